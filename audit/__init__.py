@@ -1,0 +1,1 @@
+"""Accounting: the event log, prices, the budget, and the one gateway to every model."""

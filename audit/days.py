@@ -1,0 +1,14 @@
+"""Budgets and markets both keep New York's day, wherever the server stands."""
+
+from datetime import date, datetime, time
+from zoneinfo import ZoneInfo
+
+NEW_YORK = ZoneInfo("America/New_York")
+
+
+def new_york_day(at: datetime) -> date:
+    return at.astimezone(NEW_YORK).date()
+
+
+def day_start(day: date) -> datetime:
+    return datetime.combine(day, time.min, NEW_YORK)

@@ -1,0 +1,89 @@
+"""What goes to a model and what comes back, the same for every provider."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from enum import StrEnum
+from typing import Any, Literal
+
+RULES = "rules"
+"""The model name that selects the built-in reader and analysts."""
+
+PERSONA_SLOTS = ("bull", "bear", "fundamentals", "market", "risk")
+SLOTS = (*PERSONA_SLOTS, "reader", "judge")
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str
+    """JSON as the model wrote it, so possibly malformed."""
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["user", "assistant", "tool"]
+    text: str
+    shared_prefix: str = ""
+    """Sent before `text`, and marked as the end of what a provider should cache."""
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str = ""
+    thinking: tuple[dict[str, Any], ...] = ()
+    """Signed thinking blocks, which Claude wants back with a tool's result."""
+
+
+@dataclass(frozen=True)
+class ModelRequest:
+    key: str
+    """Names this call for good: asking again returns the stored reply, unpaid."""
+    slot: str
+    system: str
+    messages: tuple[Message, ...]
+    max_tokens: int
+    deadline: datetime
+    schema: dict[str, Any] | None = None
+    """A JSON schema that the provider is asked to keep. The caller still validates the reply."""
+    tools: tuple[Tool, ...] = ()
+    allow_tool_calls: bool = True
+    """False keeps the tool list, which is part of the cached prefix, but asks for an answer."""
+    temperature_zero: bool = False
+    backlog: bool = False
+    """Reading old documents, which may take only a share of the day's cap."""
+    ticker: str = ""
+    debate_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    model: str
+    stop: Literal["end", "tool_use", "cut_off", "refusal"]
+    cost_usd: Decimal
+    tool_calls: tuple[ToolCall, ...] = ()
+    thinking: tuple[dict[str, Any], ...] = ()
+
+    def as_message(self) -> Message:
+        return Message("assistant", self.text, tool_calls=self.tool_calls, thinking=self.thinking)
+
+
+class Cause(StrEnum):
+    BUDGET = "budget"
+    PAUSED = "paused"
+    CONFIGURATION = "configuration"
+    DEADLINE = "deadline"
+    PROVIDER = "provider"
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: Cause
+    detail: str
+    """One line for the owner: what went wrong, and the remedy where there is one."""

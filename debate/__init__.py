@@ -1,0 +1,1 @@
+"""Thinking: triage, the pool, the personas, the claim check and the rulebook."""

@@ -1,0 +1,3 @@
+from finagent.cli import main
+
+main()

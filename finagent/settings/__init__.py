@@ -1,0 +1,10 @@
+"""Settings, one module a topic. docs/configuration.md lists what the owner can set."""
+
+from finagent.settings.core import *
+from finagent.settings.debate import *
+from finagent.settings.market import *
+from finagent.settings.models import *
+from finagent.settings.push import *
+from finagent.settings.service import *
+from finagent.settings.sources import *
+from finagent.settings.web import *

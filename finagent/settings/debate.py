@@ -1,0 +1,6 @@
+"""How large and how long a debate may be."""
+
+from finagent.settings import environment
+
+FINAGENT_DEBATE_DEADLINE_SECONDS = float(environment.number("FINAGENT_DEBATE_DEADLINE_SECONDS", "120"))
+FINAGENT_POOL_TOKENS = int(environment.number("FINAGENT_POOL_TOKENS", "6000"))

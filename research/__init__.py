@@ -1,0 +1,1 @@
+"""Knowing: sources, parsers, signals, market data and holdings."""

@@ -1,0 +1,13 @@
+from audit.errors import UserError
+
+
+class SourceError(UserError):
+    """An outside service failed to give what was asked."""
+
+
+class RateLimited(SourceError):
+    """The service asks us to slow down."""
+
+
+class UnknownSymbol(SourceError):
+    """The service answered, and does not know this ticker."""

@@ -1,0 +1,57 @@
+"""Cache-first fetching: asks a service only when what is stored is old, and leaves a record."""
+
+import logging
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+
+from audit.log import record, redact
+from research.errors import RateLimited, SourceError
+from research.models import LastFetch
+
+logger = logging.getLogger(__name__)
+
+# The SEC's block lasts about ten minutes, and asking during it prolongs it.
+REST_AFTER_RATE_LIMIT = timedelta(minutes=10)
+
+
+def refresh(
+    service: str, kind: str, subject: str, fetch: Callable[[], Mapping[str, Any]], *, max_age: timedelta
+) -> SourceError | None:
+    """Run `fetch`, which stores what it gets and returns what to log. Returns why it failed, if it did.
+
+    Offline, nothing is fetched and nothing fails: stored data stands alone.
+    """
+    if settings.FINAGENT_OFFLINE:
+        return None
+    now = timezone.now()
+    identity: dict[str, Any] = {"service": service, "kind": kind, "subject": subject}
+    if LastFetch.objects.filter(**identity, error="", succeeded_at__range=(now - max_age, now)).exists():
+        return None
+    if resting := LastFetch.objects.filter(service=service, rest_until__gt=now).first():
+        return RateLimited(resting.error)
+
+    try:
+        fetched = fetch()
+    except Exception as raised:
+        failure = _as_source_error(raised, service)
+        rest_until = now + REST_AFTER_RATE_LIMIT if isinstance(failure, RateLimited) else None
+        outcome = {"attempted_at": now, "error": str(failure), "rest_until": rest_until}
+        LastFetch.objects.update_or_create(defaults=outcome, **identity)
+        record("fetch.failed", ticker=subject[:20], **identity, error=str(failure))
+        return failure
+    outcome = {"attempted_at": now, "succeeded_at": now, "error": "", "rest_until": None}
+    LastFetch.objects.update_or_create(defaults=outcome, **identity)
+    record("fetch", ticker=subject[:20], **identity, fetched=dict(fetched))
+    return None
+
+
+def _as_source_error(raised: Exception, service: str) -> SourceError:
+    if isinstance(raised, SourceError):
+        return type(raised)(redact(str(raised)))
+    # A reply that we failed to understand must cost one gap, not the whole morning.
+    logger.info("Unexpected failure while fetching from %s", service, exc_info=raised)
+    return SourceError(f"{service} sent a reply that could not be read ({type(raised).__name__}).")

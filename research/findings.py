@@ -1,0 +1,46 @@
+"""What research hands to a debate: citable facts, and named gaps where there are none."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+
+@dataclass(frozen=True)
+class Fact:
+    """At most three sentences, or one table row. It reads the same whenever it is built."""
+
+    topic: str
+    """What code made (`price.move`, `fundamentals.margins`), or `signal.` and a signal's topic."""
+    text: str
+    """Written by code, or a document's verbatim words. Never a model's."""
+    source: str
+    date: date | None
+    materiality: float
+    """From 0 to 1. The pool keeps the highest."""
+    unit: str = ""
+    period: str = ""
+    origin: str = ""
+    """Facts that share an origin count as one source."""
+    values: Mapping[str, float] = field(default_factory=dict)
+    """The computed figures by name, for rules. Percentages are in points: 46.5, not 0.465."""
+    direction: int = 0
+    """For a holder: 1 good, -1 bad, 0 neither."""
+    document_id: int | None = None
+    span: tuple[int, int] | None = None
+    """Where the words stand in the document's stored text."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    facts: tuple[Fact, ...] = ()
+    gaps: tuple[str, ...] = ()
+    """Short lines such as "Options: Yahoo is rate limiting us". They hold no clock reading."""
+
+    def __add__(self, other: "Findings") -> "Findings":
+        return Findings(self.facts + other.facts, self.gaps + other.gaps)
+
+    def fact(self, topic: str) -> Fact | None:
+        return next((fact for fact in self.facts if fact.topic == topic), None)
+
+    def value(self, name: str) -> float | None:
+        return next((fact.values[name] for fact in self.facts if name in fact.values), None)

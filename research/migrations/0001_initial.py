@@ -1,0 +1,116 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='Company',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('ticker', models.CharField(max_length=20, unique=True)),
+                ('name', models.CharField(blank=True, max_length=200)),
+                ('cik', models.PositiveIntegerField(blank=True, db_index=True, null=True, verbose_name='CIK')),
+                ('is_fund', models.BooleanField(default=False)),
+                ('currency', models.CharField(default='USD', max_length=3)),
+                ('aliases', models.JSONField(blank=True, default=list, help_text='Other names that documents use for it.')),
+            ],
+            options={
+                'verbose_name_plural': 'companies',
+                'ordering': ['ticker'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Document',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('filing', 'Filing'), ('release', 'Release'), ('transcript', 'Transcript'), ('news', 'News'), ('newsletter', 'Newsletter'), ('podcast', 'Podcast'), ('other', 'Other')], max_length=20)),
+                ('title', models.CharField(max_length=300)),
+                ('publisher', models.CharField(blank=True, max_length=200)),
+                ('url', models.URLField(blank=True, max_length=1000)),
+                ('external_id', models.CharField(blank=True, db_index=True, max_length=500)),
+                ('content_hash', models.CharField(max_length=64, unique=True)),
+                ('text', models.TextField()),
+                ('parts', models.JSONField(blank=True, default=list, help_text="Sections, speakers' turns or timed cues: start, end, label, role.")),
+                ('form', models.CharField(blank=True, help_text='An SEC form, such as 10-Q.', max_length=20)),
+                ('items', models.JSONField(blank=True, default=list, help_text="An 8-K's item numbers, such as 2.02.")),
+                ('period', models.DateField(blank=True, help_text='The end of the period reported on.', null=True)),
+                ('story', models.CharField(blank=True, help_text='Shared by documents that are one source.', max_length=64)),
+                ('published_at', models.DateTimeField(blank=True, db_index=True, null=True)),
+                ('fetched_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('companies', models.ManyToManyField(related_name='documents', to='research.company')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Holding',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('quantity', models.DecimalField(blank=True, decimal_places=6, help_text='Negative if short; empty to watch.', max_digits=20, null=True)),
+                ('added_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('company', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
+            ],
+            options={
+                'ordering': ['company__ticker'],
+            },
+        ),
+        migrations.CreateModel(
+            name='LastFetch',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('service', models.CharField(max_length=20)),
+                ('kind', models.CharField(max_length=20)),
+                ('subject', models.CharField(max_length=200)),
+                ('attempted_at', models.DateTimeField()),
+                ('succeeded_at', models.DateTimeField(blank=True, null=True)),
+                ('error', models.TextField(blank=True)),
+                ('rest_until', models.DateTimeField(blank=True, null=True)),
+            ],
+            options={
+                'verbose_name_plural': 'last fetches',
+                'constraints': [models.UniqueConstraint(fields=('service', 'kind', 'subject'), name='one_last_fetch')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Signal',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('type', models.CharField(choices=[('fact', 'Fact'), ('inference', 'Inference'), ('sentiment', 'Sentiment')], max_length=10)),
+                ('topic', models.CharField(choices=[('results', 'Results'), ('guidance', 'Guidance'), ('management', 'Management'), ('legal', 'Legal'), ('risk', 'Risk'), ('capital', 'Capital'), ('product', 'Product'), ('deal', 'Deal'), ('insider', 'Insider'), ('ownership', 'Ownership'), ('analyst', 'Analyst'), ('other', 'Other')], max_length=12)),
+                ('text', models.TextField()),
+                ('quote', models.TextField()),
+                ('start', models.PositiveIntegerField()),
+                ('end', models.PositiveIntegerField()),
+                ('confidence', models.FloatField()),
+                ('importance', models.FloatField(help_text='From 0 to 1: how much a holder would care.')),
+                ('direction', models.SmallIntegerField(default=0, help_text='For a holder: 1 good, -1 bad, 0 neither.')),
+                ('material', models.BooleanField(default=False, help_text='Worth a debate by itself.')),
+                ('locator', models.CharField(blank=True, help_text='The section, speaker or timestamp.', max_length=200)),
+                ('reader', models.CharField(help_text="A model's name, `rules`, or `code` if computed.", max_length=100)),
+                ('superseded', models.BooleanField(default=False, help_text='A better reader has since read the document.')),
+                ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='signals', to='research.company')),
+                ('document', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='signals', to='research.document')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='PriceBar',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('date', models.DateField()),
+                ('open', models.DecimalField(blank=True, decimal_places=6, max_digits=18, null=True)),
+                ('close', models.DecimalField(decimal_places=6, max_digits=18)),
+                ('volume', models.BigIntegerField(blank=True, null=True)),
+                ('source', models.CharField(max_length=40)),
+                ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('company', 'date'), name='one_bar_a_day')],
+            },
+        ),
+    ]

@@ -1,0 +1,82 @@
+from django.db import models
+from django.utils import timezone
+
+from research.models.companies import Company
+
+
+class Document(models.Model):
+    """A stored text. Signals point into it by offset, so it never changes."""
+
+    class Kind(models.TextChoices):
+        FILING = "filing"
+        RELEASE = "release"
+        TRANSCRIPT = "transcript"
+        NEWS = "news"
+        NEWSLETTER = "newsletter"
+        PODCAST = "podcast"
+        OTHER = "other"
+
+    kind = models.CharField(max_length=20, choices=Kind)
+    title = models.CharField(max_length=300)
+    publisher = models.CharField(max_length=200, blank=True)
+    url = models.URLField(max_length=1000, blank=True)
+    external_id = models.CharField(max_length=500, blank=True, db_index=True)
+    content_hash = models.CharField(max_length=64, unique=True)
+    text = models.TextField()
+    parts = models.JSONField(
+        default=list,
+        blank=True,
+        help_text="Sections, speakers' turns or timed cues: start, end, label, role.",
+    )
+    form = models.CharField(max_length=20, blank=True, help_text="An SEC form, such as 10-Q.")
+    items = models.JSONField(default=list, blank=True, help_text="An 8-K's item numbers, such as 2.02.")
+    period = models.DateField(null=True, blank=True, help_text="The end of the period reported on.")
+    story = models.CharField(max_length=64, blank=True, help_text="Shared by documents that are one source.")
+    companies = models.ManyToManyField(Company, related_name="documents")
+    published_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    fetched_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Signal(models.Model):
+    """One thing that a document says about one company, with the words that say it."""
+
+    class Type(models.TextChoices):
+        FACT = "fact"
+        INFERENCE = "inference"
+        SENTIMENT = "sentiment"
+
+    class Topic(models.TextChoices):
+        RESULTS = "results"
+        GUIDANCE = "guidance"
+        MANAGEMENT = "management"
+        LEGAL = "legal"
+        RISK = "risk"
+        CAPITAL = "capital"
+        PRODUCT = "product"
+        DEAL = "deal"
+        INSIDER = "insider"
+        OWNERSHIP = "ownership"
+        ANALYST = "analyst"
+        OTHER = "other"
+
+    document = models.ForeignKey(Document, on_delete=models.PROTECT, related_name="signals")
+    company = models.ForeignKey(Company, on_delete=models.PROTECT, related_name="signals")
+    type = models.CharField(max_length=10, choices=Type)
+    topic = models.CharField(max_length=12, choices=Topic)
+    text = models.TextField()
+    quote = models.TextField()
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    confidence = models.FloatField()
+    importance = models.FloatField(help_text="From 0 to 1: how much a holder would care.")
+    direction = models.SmallIntegerField(default=0, help_text="For a holder: 1 good, -1 bad, 0 neither.")
+    material = models.BooleanField(default=False, help_text="Worth a debate by itself.")
+    locator = models.CharField(max_length=200, blank=True, help_text="The section, speaker or timestamp.")
+    reader = models.CharField(max_length=100, help_text="A model's name, `rules`, or `code` if computed.")
+    superseded = models.BooleanField(default=False, help_text="A better reader has since read the document.")
+
+    def __str__(self) -> str:
+        return self.text[:80]
