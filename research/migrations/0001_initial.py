@@ -45,6 +45,7 @@ class Migration(migrations.Migration):
                 ('story', models.CharField(blank=True, help_text='Shared by documents that are one source.', max_length=64)),
                 ('published_at', models.DateTimeField(blank=True, db_index=True, null=True)),
                 ('fetched_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('needs_reading', models.BooleanField(default=True, help_text='False when code computes all its signals.')),
                 ('companies', models.ManyToManyField(related_name='documents', to='research.company')),
             ],
         ),

@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from research.documents.parsed import Part
 from research.models.companies import Company
 
 
@@ -15,6 +16,9 @@ class Document(models.Model):
         NEWSLETTER = "newsletter"
         PODCAST = "podcast"
         OTHER = "other"
+
+    OWN_KINDS = ("filing", "release", "transcript")
+    """The kinds in which a company speaks for itself."""
 
     kind = models.CharField(max_length=20, choices=Kind)
     title = models.CharField(max_length=300)
@@ -35,9 +39,14 @@ class Document(models.Model):
     companies = models.ManyToManyField(Company, related_name="documents")
     published_at = models.DateTimeField(null=True, blank=True, db_index=True)
     fetched_at = models.DateTimeField(default=timezone.now)
+    needs_reading = models.BooleanField(default=True, help_text="False when code computes all its signals.")
 
     def __str__(self) -> str:
         return self.title
+
+    def part_at(self, offset: int) -> Part:
+        found = (Part(**part) for part in self.parts if part["start"] <= offset < part["end"])
+        return next(found, Part(0, 0, ""))
 
 
 class Signal(models.Model):

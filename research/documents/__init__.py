@@ -1,0 +1,1 @@
+"""Documents: parsed, stored once, read once into signals, and offered as evidence."""

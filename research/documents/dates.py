@@ -1,0 +1,51 @@
+"""When a document became public."""
+
+import re
+from datetime import date, datetime, timedelta, timezone
+
+from django.utils.timezone import now
+
+from audit.days import day_start
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>(?:{'|'.join(_MONTHS)})[a-z]{{0,6}})\.?"
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
+_LAYOUTS = [
+    re.compile(layout, re.I)
+    for layout in (
+        rf"\b{_MONTH}\s+{_DAY}\s*,?\s*{_YEAR}",
+        rf"\b{_DAY}\s+{_MONTH},?\s+{_YEAR}",
+        r"(?<!\d)(?P<year>(?:19|20)\d\d)([-_.]?)(?P<month>\d\d)\2(?P<day>\d\d)(?!\d)",
+    )
+]
+_FIRST_TIME_ZONE = timezone(timedelta(hours=14))
+
+
+def public_by(day: date) -> datetime:
+    """The end of that day in New York, the first moment we can be sure of; or now, if that day is today."""
+    end = day_start(day + timedelta(days=1)) - timedelta(seconds=1)
+    return end if is_future(day) else min(end, now())
+
+
+def is_future(day: date) -> bool:
+    return day > now().astimezone(_FIRST_TIME_ZONE).date()
+
+
+def dates_in(text: str) -> list[date]:
+    """Every unambiguous date in the text, in order."""
+    matches = sorted((m for layout in _LAYOUTS for m in layout.finditer(text)), key=lambda m: m.start())
+    return [day for match in matches if (day := _date_of(match))]
+
+
+def first_date(text: str) -> date | None:
+    return next(iter(dates_in(text)), None)
+
+
+def _date_of(match: re.Match[str]) -> date | None:
+    month = match["month"].lower()
+    number = int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
+    try:
+        return date(int(match["year"]), number, int(match["day"]))
+    except ValueError:
+        return None

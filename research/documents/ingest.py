@@ -1,0 +1,114 @@
+"""From a file's bytes to a stored document: parse it, date it, and work out whom it concerns."""
+
+import re
+from dataclasses import replace
+from datetime import datetime
+from pathlib import PurePath
+
+from django.db import transaction
+
+from audit.days import new_york_day
+from audit.errors import UserError
+from audit.log import record
+from research.documents import parsers
+from research.documents.dates import first_date, is_future, public_by
+from research.documents.mentions import mentioned_companies, same_name
+from research.documents.parsed import ParsedDocument
+from research.documents.store import store_document
+from research.models import Company, Document
+from research.tickers import normalize_ticker
+
+OPENING = 600
+"""A company names itself within this many characters of the start of its own release or call."""
+
+
+def ingest(
+    content: bytes, name: str, company: Company | None = None, published_at: datetime | None = None
+) -> tuple[Document, bool]:
+    """Returns the document and whether it is new. Reading it is a separate step."""
+    return ingest_parsed(parsers.parse(content, name), name, company, published_at)
+
+
+def ingest_parsed(
+    parsed: ParsedDocument, name: str, company: Company | None = None, published_at: datetime | None = None
+) -> tuple[Document, bool]:
+    """The company and date are those given, else the document's own, else those in the file's name."""
+    dated = replace(parsed, published_at=published_at or parsed.published_at or _date_in_name(name))
+    with transaction.atomic():
+        document, new = store_document(dated, companies_of(parsed, name, company))
+        if published_at and not new:
+            _correct_date(document, published_at)
+    return document, new
+
+
+def companies_of(parsed: ParsedDocument, name: str = "", given: Company | None = None) -> list[Company]:
+    """A company's own document concerns it alone, whoever else it names. Others concern all they name."""
+    known = list(Company.objects.all())
+    if given and given.cik and parsed.cik and given.cik != parsed.cik:
+        raise UserError(
+            f"{name} is from {parsed.company_name or f'CIK {parsed.cik}'}, not {given}. Check the ticker."
+        )
+    if parsed.kind in Document.OWN_KINDS:
+        own = [given] if given else _authors(parsed, name, known)
+        for company in own:
+            _learn_identity(company, parsed)
+        return own
+    named = [given] if given else _named_by_parser(parsed, known)
+    return list(dict.fromkeys([*named, *mentioned_companies(f"{parsed.title}\n{parsed.text}", known)]))
+
+
+def _authors(parsed: ParsedDocument, name: str, known: list[Company]) -> list[Company]:
+    if named := _named_by_parser(parsed, known):
+        return named
+    if ticker := _ticker(parsed.ticker):
+        return [Company.objects.get_or_create(ticker=ticker)[0]]
+    if parsed.cik or parsed.signals:
+        return []
+    first_word = re.split(r"[_\s]|-(?![A-Z][_\s])", PurePath(name).stem)[0]
+    in_file_name = [company for company in known if company.ticker == _ticker(first_word)]
+    if in_file_name or parsed.company_name:
+        return in_file_name
+    return mentioned_companies(parsed.text[:OPENING], known)[:1]
+
+
+def _named_by_parser(parsed: ParsedDocument, known: list[Company]) -> list[Company]:
+    """More than one when the owner holds several share classes."""
+    ticker = _ticker(parsed.ticker)
+    return [
+        company
+        for company in known
+        if company.ticker == ticker
+        or (
+            company.cik == parsed.cik
+            if company.cik and parsed.cik
+            else same_name(company.name, parsed.company_name)
+        )
+    ]
+
+
+def _learn_identity(company: Company, parsed: ParsedDocument) -> None:
+    if _ticker(parsed.ticker) not in ("", company.ticker):
+        return
+    name, cik = company.name or parsed.company_name[:200], company.cik or parsed.cik
+    if (name, cik) != (company.name, company.cik):
+        company.name, company.cik = name, cik
+        company.save(update_fields=["name", "cik"])
+
+
+def _ticker(written: str) -> str:
+    try:
+        return normalize_ticker(written)
+    except UserError:
+        return ""
+
+
+def _date_in_name(name: str) -> datetime | None:
+    day = first_date(PurePath(name).name)
+    return public_by(day) if day and not is_future(day) else None
+
+
+def _correct_date(document: Document, published_at: datetime) -> None:
+    if document.published_at and new_york_day(document.published_at) != new_york_day(published_at):
+        record("document.redated", document=document.pk, was=document.published_at, now=published_at)
+        document.published_at = published_at
+        document.save(update_fields=["published_at"])

@@ -1,0 +1,56 @@
+"""What a parser makes of a file, before anything is stored."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+
+@dataclass(frozen=True)
+class Part:
+    """A section, a speaker's turn or a timed cue, by its offsets in the text."""
+
+    start: int
+    end: int
+    label: str
+    """Shown in citations: "Item 1A. Risk Factors", a speaker's name, or "00:12:30"."""
+    role: str = ""
+    """`management`, `analyst` or `operator` for a speaker; `boilerplate` for what is not worth reading."""
+
+
+@dataclass(frozen=True)
+class ComputedSignal:
+    """A signal that code works out. Its quote must occur in the document's text."""
+
+    quote: str
+    topic: str
+    importance: float
+    direction: int = 0
+    material: bool = False
+    ticker: str = ""
+    """Whom it concerns, if not the document's own company. Skipped while that company is unknown."""
+
+
+@dataclass(frozen=True)
+class ParsedDocument:
+    kind: str
+    """One of `Document.Kind`."""
+    title: str
+    text: str
+    """One paragraph or table row a line."""
+    parts: tuple[Part, ...] = ()
+    publisher: str = ""
+    url: str = ""
+    external_id: str = ""
+    form: str = ""
+    items: tuple[str, ...] = ()
+    period: date | None = None
+    story: str = ""
+    """Left empty, the store works out which documents tell one story."""
+    published_at: datetime | None = None
+    """For a date with no time, use `dates.public_by`."""
+    ticker: str = ""
+    """With `cik` and `company_name`: the company that the document itself says it is from or about."""
+    cik: int | None = None
+    company_name: str = ""
+    signals: tuple[ComputedSignal, ...] = ()
+    needs_reading: bool = True
+    """False when `signals` say it all, so that no model is paid to read it."""

@@ -1,0 +1,36 @@
+"""One module a format. Each has `accepts(content, name) -> bool` and `parse(content, name)`."""
+
+import logging
+from importlib import import_module
+
+from audit.errors import UserError
+from research.documents.parsed import ParsedDocument
+
+logger = logging.getLogger(__name__)
+
+# The first that accepts a file parses it, so the more particular formats come first.
+FORMATS = [
+    "plain",
+]
+
+
+def parse(content: bytes, name: str) -> ParsedDocument:
+    """Raises UserError, naming the file, for what no parser can read."""
+    if not content.strip():
+        raise UserError(f"{name} is empty. Save or download it again.")
+    try:
+        parsers = (import_module(f"{__name__}.{module}") for module in FORMATS)
+        parser = next((parser for parser in parsers if parser.accepts(content, name)), None)
+        if parser is None:
+            raise UserError(f"{name} is not a document that can be read. Save it as text, HTML or PDF.")
+        parsed: ParsedDocument = parser.parse(content, name)
+    except UserError:
+        raise
+    except Exception as error:
+        logger.info("Could not parse %s", name, exc_info=error)
+        raise UserError(
+            f"{name} seems damaged ({type(error).__name__}). Save or download it again."
+        ) from error
+    if not parsed.text.strip():
+        raise UserError(f"{name} holds no text. Save or download it again.")
+    return parsed

@@ -1,0 +1,135 @@
+"""Stores each document once."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from django.db import transaction
+
+from audit.log import record
+from research.documents.parsed import ComputedSignal, ParsedDocument
+from research.models import Company, Document, Signal
+
+CODE = "code"
+"""The reader's name on signals that code computed."""
+
+
+def store_document(parsed: ParsedDocument, companies: Iterable[Company]) -> tuple[Document, bool]:
+    """Returns the document and whether it is new. A known one gains only what it lacked."""
+    companies = list(companies)
+    with transaction.atomic():
+        known = stored_copy(parsed)
+        document = _complete(known, parsed) if known else _create(parsed, companies)
+        document.companies.add(*companies)
+        _add_parsers_signals(document, parsed.signals, companies)
+    return document, known is None
+
+
+def stored_copy(parsed: ParsedDocument) -> Document | None:
+    same_id = Document.objects.filter(external_id=parsed.external_id[:500])
+    same_text = Document.objects.filter(content_hash=_hash(parsed.text))
+    return (same_id.first() if parsed.external_id else None) or same_text.first()
+
+
+def add_computed_signal(
+    document: Document,
+    company: Company,
+    *,
+    quote: str,
+    topic: str,
+    importance: float,
+    direction: int = 0,
+    material: bool = False,
+) -> Signal:
+    """Adding the same one again changes nothing. Raises ValueError if the quote is not in the document."""
+    start = document.text.index(quote)
+    with transaction.atomic():
+        document.companies.add(company)
+        signal, _ = Signal.objects.get_or_create(
+            document=document,
+            company=company,
+            reader=CODE,
+            start=start,
+            end=start + len(quote),
+            defaults={
+                "type": Signal.Type.FACT,
+                "topic": topic,
+                "text": quote,
+                "quote": quote,
+                "confidence": 1.0,
+                "importance": importance,
+                "direction": direction,
+                "material": material,
+                "locator": document.part_at(start).label[:200],
+            },
+        )
+    return signal
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()
+
+
+def _create(parsed: ParsedDocument, companies: list[Company]) -> Document:
+    document = Document.objects.create(
+        kind=parsed.kind,
+        title=" ".join(parsed.title.split())[:300],
+        publisher=parsed.publisher[:200],
+        url=parsed.url[:1000],
+        external_id=parsed.external_id[:500],
+        content_hash=_hash(parsed.text),
+        text=parsed.text,
+        parts=[asdict(part) for part in parsed.parts],
+        form=parsed.form,
+        items=list(parsed.items),
+        period=parsed.period,
+        story=parsed.story[:64],
+        published_at=parsed.published_at,
+        needs_reading=parsed.needs_reading,
+    )
+    record(
+        "document.stored",
+        ticker=companies[0].ticker if len(companies) == 1 else "",
+        document=document.pk,
+        title=document.title,
+        url=document.url,
+        content_hash=document.content_hash,
+        published_at=document.published_at,
+    )
+    return document
+
+
+def _complete(document: Document, parsed: ParsedDocument) -> Document:
+    """A file that the owner saved may later arrive from its source, which knows its id and exact time."""
+    offered = {
+        "external_id": parsed.external_id[:500],
+        "url": parsed.url[:1000],
+        "form": parsed.form,
+        "items": list(parsed.items),
+        "period": parsed.period,
+        "published_at": parsed.published_at,
+    }
+    gained = {name: value for name, value in offered.items() if value and not getattr(document, name)}
+    if "external_id" in gained and parsed.published_at:
+        gained["published_at"] = parsed.published_at
+    if gained:
+        Document.objects.filter(pk=document.pk).update(**gained)
+        document.refresh_from_db()
+        record("document.completed", document=document.pk, **gained)
+    return document
+
+
+def _add_parsers_signals(
+    document: Document, signals: tuple[ComputedSignal, ...], companies: list[Company]
+) -> None:
+    if not signals:
+        return
+    known = Company.objects.in_bulk(field_name="ticker")
+    for signal in signals:
+        fields = asdict(signal)
+        ticker = fields.pop("ticker")
+        concerned = ([known[ticker]] if ticker in known else []) if ticker else companies
+        # A source may reword a document and keep its id; the stored text stands.
+        if signal.quote in document.text:
+            for company in concerned:
+                add_computed_signal(document, company, **fields)
