@@ -2,6 +2,7 @@
 
 from finagent.settings.core import *
 from finagent.settings.debate import *
+from finagent.settings.feeds import *
 from finagent.settings.market import *
 from finagent.settings.models import *
 from finagent.settings.push import *
