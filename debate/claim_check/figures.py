@@ -1,0 +1,138 @@
+"""Reads the figures in a text: amounts with their scale and unit, dates, and numbers that are names."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from enum import Enum, auto
+
+from debate.claim_check import notation
+from debate.claim_check.words import Spot
+
+ONE = Decimal(1)
+PERCENT = Decimal("0.01")
+
+
+class Kind(Enum):
+    PLAIN = auto()
+    MONEY = auto()
+    PERCENT = auto()
+    YEAR = auto()
+    DAY = auto()
+    QUARTER = auto()
+    NAME = auto()
+
+
+@dataclass(frozen=True)
+class Figure:
+    spot: Spot
+    number: Decimal
+    """The digits as written, with no sign or scale. A day is month * 100 + day."""
+    kind: Kind
+    scales: tuple[Decimal, ...] = (ONE,)
+    """What the number may be multiplied by, likeliest first. The scale of a percentage is 0.01."""
+    currency: str = ""
+    sign: int = 0
+    """1 or -1 where a sign is written."""
+    bracketed: bool = False
+    """In an accountant's brackets, which may mean a loss or only an outflow."""
+    cell: bool = False
+    """A table's bare number, whose unit is written elsewhere."""
+    name: str = ""
+    """What a NAME numbers: "iphone" in "iPhone 16"."""
+
+    @property
+    def text(self) -> str:
+        return self.spot.text.strip("( |") if not self.bracketed else self.spot.text
+
+    @property
+    def is_amount(self) -> bool:
+        return self.kind in (Kind.PLAIN, Kind.MONEY, Kind.PERCENT)
+
+    @property
+    def is_bare(self) -> bool:
+        return self.kind is not Kind.PERCENT and self.scales == (ONE,)
+
+
+def read_figures(text: str) -> list[Figure]:
+    """Every figure of a cleaned text, in order."""
+    figures = [figure for match in notation.FIGURE.finditer(text) for figure in _read(match)]
+    for index in reversed(range(len(figures) - 1)):
+        figures[index] = _share_unit(figures[index], figures[index + 1])
+    return figures
+
+
+def read_evidence(text: str) -> list[Figure]:
+    """As `read_figures`, but bare numbers take the unit that the item states, such as "USD millions"."""
+    stated = tuple(dict.fromkeys(notation.scale(word) for word in notation.STATED_SCALE.findall(text)))
+    currencies = {notation.currency(mark) for mark in notation.CURRENCY_MARK.findall(text)}
+    currency = currencies.pop() if len(currencies) == 1 else ""
+    figures = []
+    for figure in read_figures(text):
+        if figure.is_amount and figure.is_bare:
+            cell = "|" in figure.spot.before[-20:] + figure.spot.after[:4]
+            scales = stated or (notation.TABLE_SCALES if cell else ())
+            figure = replace(figure, scales=(*scales, ONE), cell=cell)
+        figures.append(replace(figure, currency=figure.currency or currency))
+    return figures
+
+
+def _read(match: re.Match[str]) -> Iterator[Figure]:
+    spot = Spot(match.string, *match.span())
+    if day := notation.day(match):
+        yield Figure(spot, Decimal(day), Kind.DAY)
+        if year := match["iso_year"] or match["us_year"]:
+            yield Figure(spot, _year(year), Kind.YEAR)
+    elif quarter := match["quarter"] or match["quarter_first"] or match["quarter_word"]:
+        yield Figure(spot, Decimal(notation.ORDINALS.get(quarter.lower(), quarter)), Kind.QUARTER)
+        if match["quarter_year"]:
+            yield Figure(spot, _year(match["quarter_year"]), Kind.YEAR)
+    elif match["fiscal_year"]:
+        yield Figure(spot, _year(match["fiscal_year"]), Kind.YEAR)
+    elif match["model"]:
+        yield Figure(spot, Decimal(match["model_number"]), Kind.NAME, name=match["model"].lower())
+    elif match["digits"] or match["spelled"]:
+        yield _amount(match, spot)
+
+
+def _year(digits: str) -> Decimal:
+    return Decimal(digits if len(digits) == 4 else f"20{digits}")
+
+
+def _amount(match: re.Match[str], spot: Spot) -> Figure:
+    digits = match["digits"]
+    number = Decimal(digits.replace(",", "")) if digits else notation.spelled_number(match["spelled"])
+    if digits == match[0].strip("( )") and digits.isdigit():
+        if len(digits) == 4 and 1950 <= number <= 2069:
+            return Figure(spot, number, Kind.YEAR)
+        if len(digits) <= 4 and (product := notation.PRODUCT.search(spot.before)):
+            return Figure(spot, number, Kind.NAME, name=product[1].lower())
+    mark = match["currency"] or match["currency_after"] or match["cents"]
+    kind, scale = Kind.MONEY if mark else Kind.PLAIN, notation.scale(match["scale"] or "")
+    if match["percent"] or match["basis_points"]:
+        kind, scale = Kind.PERCENT, PERCENT if match["percent"] else PERCENT * PERCENT
+    elif match["cents"]:
+        scale = PERCENT
+    sign = (match["sign"] or match["inner_sign"] or "").strip().lower()
+    return Figure(
+        spot,
+        number,
+        kind,
+        (scale,),
+        currency=notation.currency(mark) if mark else "",
+        sign=0 if not sign else 1 if sign == "+" else -1,
+        bracketed=bool((match["open"] and match["close"]) or match["inner_open"]),
+    )
+
+
+def _share_unit(first: Figure, second: Figure) -> Figure:
+    """In "46 to 47%" and "$5-6 billion" the first number borrows the unit of the second."""
+    if not (first.is_amount and second.is_amount and first.is_bare) or second.is_bare:
+        return first
+    if not notation.RANGE_JOINT.fullmatch(first.spot.source, first.spot.end, second.spot.start):
+        return first
+    if not first.number / 10 <= second.number <= max(first.number, ONE) * 10:
+        return first
+    if second.kind is Kind.PERCENT:
+        return first if first.kind is Kind.MONEY else replace(first, kind=Kind.PERCENT, scales=second.scales)
+    return replace(first, scales=(*second.scales, ONE))

@@ -1,0 +1,48 @@
+"""Whether a claim is about what its evidence is about."""
+
+import re
+from collections.abc import Sequence
+
+from debate.claim_check.direction import MOVE
+from debate.claim_check.words import stems_of, words_of
+
+# Words that nearly any two sentences about a company may share.
+GENERIC = frozenset(
+    stems_of("""
+    company business management inc corp ltd quarter quarterly year fiscal month day ended ago earlier last
+    next new strong good well very continue said say see think usd percent thousand million billion trillion""")
+)
+COMPANY_NAME = re.compile(
+    r"^[A-Z][a-z]{2,20}(?:[A-Z][a-z]{2,20}){1,3}\b"
+    r"|\b[A-Z][\w&-]{1,30}(?=,? (?:Inc|Corp|Corporation|Ltd|plc|PLC|SE|AG|NV|SA)\b)"
+)
+
+
+def without_subject_digits(claim: str, subject: str) -> str:
+    """The digits of "3M" and "Phillips 66" are not figures."""
+    parts = re.findall(r"[\w.&-]*\w", subject)
+    for index, part in enumerate(parts):
+        if not re.search(r"\d", part):
+            continue
+        # A short bare number is the name only beside its other word.
+        short = part.isdigit() and len(part) < 4
+        name = " ".join(parts[max(0, index - 1) :][:2]) if short else part
+        pattern = rf"(?<![\w$€£¥.,]){re.escape(name)}(?![\w%]|[.,]\d)"
+        claim = re.sub(pattern, lambda match: re.sub(r"\d", "", match[0]), claim, flags=re.IGNORECASE)
+    return claim
+
+
+def shares_words(claim: str, evidence: Sequence[str], subject: str) -> bool:
+    topics = {stem for stem in stems_of(MOVE.sub(" ", claim)) if stem.isalpha() and len(stem) > 1}
+    topics -= GENERIC | set(stems_of(subject))
+    return any(not topics.isdisjoint(stems_of(item)) for item in evidence)
+
+
+def other_company(claim: str, evidence: Sequence[str], subject: str) -> str | None:
+    """Finds a name that is plainly a company's, by its legal suffix or its shape, and is cited nowhere."""
+    names = COMPANY_NAME.findall(claim) if subject else []
+    known = "".join(words_of(" ".join([subject, *evidence]))) if names else ""
+    for name in names:
+        if "".join(words_of(name)).removesuffix("s") not in known:
+            return f"{name} is neither the company under review nor in the cited evidence"
+    return None

@@ -1,0 +1,54 @@
+"""Finds the evidence for one figure of a claim, or says what is wrong with it."""
+
+from collections.abc import Sequence
+
+from debate.claim_check.direction import opposed
+from debate.claim_check.figures import Figure, Kind
+from debate.claim_check.matching import comparable, matches
+from debate.claim_check.words import stems_of
+
+# By how much another figure's wording must fit the claim better before a match is taken for a coincidence.
+MARGIN = 4
+
+
+def figure_fault(claimed: Figure, sources: Sequence[Figure], unclaimed: Sequence[Figure]) -> str | None:
+    """`unclaimed` are the sources that no figure of the claim matches."""
+    found = [source for source in sources if matches(claimed, source)]
+    agreeing = [source for source in found if not opposed(claimed, source)]
+    if found and not agreeing:
+        return f"{claimed.text} has the opposite sign or direction in the cited evidence"
+    if rival := _rival(claimed, agreeing, unclaimed):
+        return f"the cited evidence has {rival.text} where the claim has {claimed.text}"
+    if agreeing or _may_go_uncited(claimed, sources):
+        return None
+    return f"{claimed.text} is not in the cited evidence"
+
+
+def _rival(claimed: Figure, found: Sequence[Figure], unclaimed: Sequence[Figure]) -> Figure | None:
+    """Another figure that the evidence gives in the claim's words: the iPhone's growth, not the Mac's."""
+    if any(source.cell or not source.spot.text for source in found):
+        return None  # A table cell or a derived figure has no wording to compare.
+    rivals = [source for source in unclaimed if comparable(claimed, source)]
+    if not rivals:
+        return None
+    best = max(rivals, key=lambda source: claimed.spot.likeness(source.spot))
+    fit = max((claimed.spot.likeness(source.spot) for source in found), default=0)
+    return best if claimed.spot.likeness(best.spot) >= fit + MARGIN else None
+
+
+def _may_go_uncited(claimed: Figure, sources: Sequence[Figure]) -> bool:
+    """Analysts add periods, product names and small counts of their own. These fail only by contradiction."""
+    peers = [source for source in sources if comparable(claimed, source)]
+    match claimed.kind:
+        case Kind.QUARTER:
+            return True
+        case Kind.DAY | Kind.NAME:
+            return not peers
+        case Kind.YEAR:
+            # Fiscal years and "a year earlier" lie next to the year of a full date.
+            dated = any(source.kind is Kind.DAY for source in sources)
+            return not peers or (dated and any(abs(peer.number - claimed.number) == 1 for peer in peers))
+    if claimed.kind is Kind.PLAIN and claimed.text.isalpha() and claimed.number < 10:
+        counted = stems_of(claimed.spot.after)[:1]
+        return claimed.number == 1 or all(stems_of(peer.spot.after)[:1] != counted for peer in peers)
+    return False
