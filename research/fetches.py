@@ -1,8 +1,9 @@
 """Cache-first fetching: asks a service only when what is stored is old, and leaves a record."""
 
 import logging
+import threading
 from collections.abc import Callable, Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
@@ -16,6 +17,14 @@ logger = logging.getLogger(__name__)
 
 # The SEC's block lasts about ten minutes, and asking during it prolongs it.
 REST_AFTER_RATE_LIMIT = timedelta(minutes=10)
+# Without it, a service that hangs would cost every holding a timeout for each kind of data.
+REST_AFTER_TIMEOUT = timedelta(minutes=2)
+
+_in_progress: dict[tuple[str, str, str], threading.RLock] = {}
+
+
+class Unresponsive(SourceError):
+    """The service did not answer in time."""
 
 
 def refresh(
@@ -27,6 +36,14 @@ def refresh(
     """
     if settings.FINAGENT_OFFLINE:
         return None
+    # Threads that want the same thing wait for the first, and then find it stored.
+    with _in_progress.setdefault((service, kind, subject), threading.RLock()):
+        return _refresh(service, kind, subject, fetch, max_age)
+
+
+def _refresh(
+    service: str, kind: str, subject: str, fetch: Callable[[], Mapping[str, Any]], max_age: timedelta
+) -> SourceError | None:
     now = timezone.now()
     identity: dict[str, Any] = {"service": service, "kind": kind, "subject": subject}
     if LastFetch.objects.filter(**identity, error="", succeeded_at__range=(now - max_age, now)).exists():
@@ -38,8 +55,7 @@ def refresh(
         fetched = fetch()
     except Exception as raised:
         failure = _as_source_error(raised, service)
-        rest_until = now + REST_AFTER_RATE_LIMIT if isinstance(failure, RateLimited) else None
-        outcome = {"attempted_at": now, "error": str(failure), "rest_until": rest_until}
+        outcome = {"attempted_at": now, "error": str(failure), "rest_until": _rest_until(failure)}
         LastFetch.objects.update_or_create(defaults=outcome, **identity)
         record("fetch.failed", ticker=subject[:20], **identity, error=str(failure))
         return failure
@@ -47,6 +63,12 @@ def refresh(
     LastFetch.objects.update_or_create(defaults=outcome, **identity)
     record("fetch", ticker=subject[:20], **identity, fetched=dict(fetched))
     return None
+
+
+def _rest_until(failure: SourceError) -> datetime | None:
+    if isinstance(failure, RateLimited):
+        return timezone.now() + REST_AFTER_RATE_LIMIT
+    return timezone.now() + REST_AFTER_TIMEOUT if isinstance(failure, Unresponsive) else None
 
 
 def _as_source_error(raised: Exception, service: str) -> SourceError:

@@ -100,6 +100,20 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='MarketSnapshot',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(max_length=20)),
+                ('as_of', models.DateTimeField(help_text='The time that it describes.')),
+                ('fetched_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('data', models.JSONField()),
+                ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('company', 'kind', 'as_of'), name='one_snapshot')],
+            },
+        ),
+        migrations.CreateModel(
             name='PriceBar',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -107,11 +121,29 @@ class Migration(migrations.Migration):
                 ('open', models.DecimalField(blank=True, decimal_places=6, max_digits=18, null=True)),
                 ('close', models.DecimalField(decimal_places=6, max_digits=18)),
                 ('volume', models.BigIntegerField(blank=True, null=True)),
+                ('dividend', models.DecimalField(blank=True, decimal_places=6, max_digits=18, null=True)),
+                ('split', models.DecimalField(blank=True, decimal_places=6, help_text='New shares for each old one.', max_digits=18, null=True)),
                 ('source', models.CharField(max_length=40)),
                 ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
             ],
             options={
                 'constraints': [models.UniqueConstraint(fields=('company', 'date'), name='one_bar_a_day')],
+            },
+        ),
+        migrations.CreateModel(
+            name='ReportedFigure',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('measure', models.CharField(max_length=30)),
+                ('start', models.DateField(help_text='For a balance, the same as the end.')),
+                ('end', models.DateField()),
+                ('value', models.DecimalField(decimal_places=4, max_digits=22)),
+                ('form', models.CharField(max_length=20)),
+                ('filed', models.DateField()),
+                ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('company', 'measure', 'start', 'end', 'filed'), name='one_figure')],
             },
         ),
     ]

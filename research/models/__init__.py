@@ -1,5 +1,14 @@
 from research.models.companies import Company, Holding, LastFetch
 from research.models.documents import Document, Signal
-from research.models.market import PriceBar
+from research.models.market import MarketSnapshot, PriceBar, ReportedFigure
 
-__all__ = ["Company", "Document", "Holding", "LastFetch", "PriceBar", "Signal"]
+__all__ = [
+    "Company",
+    "Document",
+    "Holding",
+    "LastFetch",
+    "MarketSnapshot",
+    "PriceBar",
+    "ReportedFigure",
+    "Signal",
+]

@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from research.models.companies import Company
 
@@ -11,6 +12,10 @@ class PriceBar(models.Model):
     open = models.DecimalField(max_digits=18, decimal_places=6, null=True, blank=True)
     close = models.DecimalField(max_digits=18, decimal_places=6)
     volume = models.BigIntegerField(null=True, blank=True)
+    dividend = models.DecimalField(max_digits=18, decimal_places=6, null=True, blank=True)
+    split = models.DecimalField(
+        max_digits=18, decimal_places=6, null=True, blank=True, help_text="New shares for each old one."
+    )
     source = models.CharField(max_length=40)
 
     class Meta:
@@ -18,3 +23,39 @@ class PriceBar(models.Model):
 
     def __str__(self) -> str:
         return f"{self.company.ticker} {self.date}"
+
+
+class MarketSnapshot(models.Model):
+    """An option chain, a quote, estimates or ratios, as they stood at one time."""
+
+    company = models.ForeignKey(Company, on_delete=models.PROTECT)
+    kind = models.CharField(max_length=20)
+    as_of = models.DateTimeField(help_text="The time that it describes.")
+    fetched_at = models.DateTimeField(default=timezone.now)
+    data = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["company", "kind", "as_of"], name="one_snapshot")]
+
+    def __str__(self) -> str:
+        return f"{self.company.ticker} {self.kind} {self.as_of:%Y-%m-%d}"
+
+
+class ReportedFigure(models.Model):
+    """One XBRL figure as it was filed. A restatement is a further row."""
+
+    company = models.ForeignKey(Company, on_delete=models.PROTECT)
+    measure = models.CharField(max_length=30)
+    start = models.DateField(help_text="For a balance, the same as the end.")
+    end = models.DateField()
+    value = models.DecimalField(max_digits=22, decimal_places=4)
+    form = models.CharField(max_length=20)
+    filed = models.DateField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["company", "measure", "start", "end", "filed"], name="one_figure")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.company.ticker} {self.measure} {self.end}"

@@ -1,0 +1,3 @@
+"""Importing a module registers its models."""
+
+from research.admin import market  # noqa: F401

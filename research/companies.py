@@ -1,0 +1,65 @@
+"""Turns a typed ticker into a Company, asking Yahoo what it is and the SEC who files for it."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from research.errors import SourceError, UnknownSymbol
+from research.fetches import refresh
+from research.market import yahoo
+from research.models import Company
+from research.sources import edgar
+from research.tickers import normalize_ticker
+
+LOOK_UP_AGAIN = timedelta(days=7)
+# Until a service says otherwise.
+EXCHANGE_CURRENCIES = {
+    **dict.fromkeys(("AS", "BR", "DE", "F", "HE", "IR", "LS", "MC", "MI", "PA", "VI"), "EUR"),
+    **{"L": "GBP", "TO": "CAD", "V": "CAD", "AX": "AUD", "T": "JPY", "HK": "HKD", "SW": "CHF", "NS": "INR"},
+}
+
+
+def find_company(typed_ticker: str) -> Company:
+    """Raises UnknownSymbol only for a new ticker that Yahoo denies and the SEC does not vouch for.
+
+    A ticker that could not be looked up gets a bare row, which a later call fills in.
+    """
+    ticker = normalize_ticker(typed_ticker)
+    stored = Company.objects.filter(ticker=ticker).first()
+    found: dict[str, Any] = {}
+
+    def ask(service: str, look_up: Callable[[str], dict[str, Any]]) -> SourceError | None:
+        def fetch() -> dict[str, Any]:
+            answer = look_up(ticker)
+            found.update(answer | found)
+            return answer
+
+        max_age = LOOK_UP_AGAIN if stored and stored.name else timedelta(0)
+        return refresh(service, "company", ticker, fetch, max_age=max_age)
+
+    failure = ask(yahoo.SERVICE, _ask_yahoo)
+    _, _, suffix = ticker.partition(".")
+    if not (stored and stored.cik) and suffix not in EXCHANGE_CURRENCIES:
+        ask(edgar.SERVICE, _ask_sec)
+    if isinstance(failure, UnknownSymbol) and not stored and not found:
+        raise failure
+
+    bare = {"currency": EXCHANGE_CURRENCIES.get(suffix, "USD")}
+    company = stored or Company.objects.get_or_create(ticker=ticker, defaults=bare)[0]
+    if company.name:
+        found.pop("name", None)  # The owner may have corrected it.
+    if found:
+        Company.objects.filter(pk=company.pk).update(**found)
+        company.refresh_from_db()
+    return company
+
+
+def _ask_yahoo(ticker: str) -> dict[str, Any]:
+    quote = yahoo.quote(ticker)
+    name = {"name": quote.name[:200]} if quote.name else {}
+    return {**name, "currency": quote.currency, "is_fund": quote.is_fund}
+
+
+def _ask_sec(ticker: str) -> dict[str, Any]:
+    filer = edgar.find_cik(ticker)
+    return {"cik": filer[0], "name": filer[1][:200]} if filer else {}

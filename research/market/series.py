@@ -1,0 +1,99 @@
+"""Joins price series that were adjusted differently, so that no seam or split reads as a move."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from statistics import median, median_low
+
+from research.market.types import Bar
+
+ONE = Decimal(1)
+SMALLEST_SPLIT = math.log(1.2)
+# Not 2: a halving is as likely to be a crash, and a crash must never be explained away.
+LIKELY_SPLITS = (3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100)
+
+
+def rescale(bars: Iterable[Bar], factor: Decimal) -> list[Bar]:
+    """The same days with prices multiplied by `factor`, and so with volumes divided by it."""
+    if factor == 1:
+        return list(bars)
+    shares = factor if _is_split_sized(factor) else ONE
+    return [
+        replace(
+            bar,
+            close=bar.close * factor,
+            open=bar.open and bar.open * factor,
+            dividend=bar.dividend and bar.dividend * factor,
+            volume=bar.volume and round(bar.volume / shares),
+        )
+        for bar in bars
+    ]
+
+
+def combined_split(bars: Iterable[Bar]) -> Decimal:
+    return math.prod((bar.split for bar in bars if bar.split), start=ONE)
+
+
+def adjust_for_splits(bars: Sequence[Bar]) -> list[Bar]:
+    """Adjusts the days before each declared split, unless their prices show that it was done."""
+    adjusted: list[Bar] = []
+    for bar in bars:
+        if adjusted and bar.split and _shows_split(adjusted[-1], bar, bar.split):
+            adjusted = rescale(adjusted, 1 / bar.split)
+        adjusted.append(bar)
+    return adjusted
+
+
+def splice(preferred: Sequence[Bar], other: Sequence[Bar]) -> list[Bar]:
+    """`preferred`, and the days that only `other` has, on one scale. Both are oldest first."""
+    if not preferred or not other:
+        return [*preferred, *other]
+    others = {bar.date: bar for bar in other}
+    ratios = [bar.close / others[bar.date].close for bar in preferred if bar.date in others]
+    before = [bar for bar in other if bar.date < preferred[0].date]
+    factor = _steady(ratios[:3])
+    if factor is None and before and _shows_split(before[-1], preferred[0], combined_split(preferred)):
+        factor = 1 / combined_split(preferred)
+
+    later = [bar for bar in other if bar.date > preferred[-1].date]
+    days = {bar.date: bar for bar in rescale(other[: len(other) - len(later)], factor or ONE)}
+    for bar in preferred:
+        days[bar.date] = replace(bar, split=bar.split or others.get(bar.date, bar).split)
+    joined = sorted(days.values(), key=lambda bar: bar.date)
+
+    # The newest closes are real prices, so a split at this end rescales all that comes before.
+    if later and (last_factor := _steady(ratios[-3:])) and _is_split_sized(last_factor):
+        joined = rescale(joined, 1 / last_factor)
+    return adjust_for_splits(joined + later)
+
+
+def undeclared_split(earlier: Sequence[Bar], bar: Bar) -> Decimal | None:
+    """The split that a jump looks like: a round ratio, without the rush of money that real news brings."""
+    jump = earlier[-1].close / bar.close
+    if Decimal("0.4") < jump < Decimal("2.5"):
+        return None
+    usual = [day.close * day.volume for day in earlier[-20:] if day.volume]
+    if usual and bar.volume and bar.close * bar.volume > 3 * median(usual) * max(ONE, 1 / jump):
+        return None
+    ratios = [ratio for whole in LIKELY_SPLITS for ratio in (Decimal(whole), ONE / whole)]
+    return next((ratio for ratio in ratios if abs(jump / ratio - 1) < Decimal("0.04")), None)
+
+
+def _shows_split(before: Bar, after: Bar, split: Decimal) -> bool:
+    unexplained = math.log(after.close * split / before.close)
+    return _is_split_sized(split) and abs(unexplained) < abs(math.log(split)) / 3
+
+
+def _is_split_sized(factor: Decimal) -> bool:
+    return abs(math.log(factor)) > SMALLEST_SPLIT
+
+
+def _steady(ratios: Sequence[Decimal]) -> Decimal | None:
+    """The ratio that two shared days agree on. One day alone may be a correction, not another scale."""
+    if not ratios:
+        return None
+    middle = median_low(ratios)
+    if sum(abs(ratio / middle - 1) < Decimal("0.005") for ratio in ratios) < 2:
+        return None
+    return ONE if abs(middle - 1) < Decimal("0.00001") else middle

@@ -1,0 +1,102 @@
+"""Market data in our own terms, whichever service or file it came from.
+
+Prices are in a currency's main unit: pounds, never pence.
+"""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Bar:
+    """One finished trading day."""
+
+    date: date
+    close: Decimal
+    open: Decimal | None = None
+    volume: int | None = None
+    dividend: Decimal | None = None
+    """Per share, on its ex-dividend day. Leave it out if the closes are already adjusted for it."""
+    split: Decimal | None = None
+    """New shares for each old one, on the first day at the new price: 10, or 0.1 for a reverse split."""
+    source: str = ""
+    """Set by `store_bars`."""
+
+
+@dataclass(frozen=True)
+class Contract:
+    """One option. None is unknown."""
+
+    right: Literal["call", "put"]
+    expiry: date
+    strike: Decimal
+    bid: Decimal | None = None
+    ask: Decimal | None = None
+    volume: int | None = None
+    open_interest: int | None = None
+
+
+@dataclass(frozen=True)
+class OptionChain:
+    as_of: datetime
+    """The latest trade or quote in it, not when it was fetched."""
+    spot: Decimal
+    """The share price at that time."""
+    contracts: tuple[Contract, ...]
+    source: str
+
+
+@dataclass(frozen=True)
+class NewsItem:
+    id: str
+    title: str
+    summary: str
+    publisher: str
+    url: str
+    published_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Quote:
+    """What a security is, and what the market makes of it at one time."""
+
+    as_of: datetime
+    name: str
+    currency: str
+    is_fund: bool
+    price: Decimal
+    market_cap: Decimal | None = None
+    trailing_eps: Decimal | None = None
+    rating: str = ""
+    """Analysts' average, such as "2.0 - Buy"."""
+    next_earnings: date | None = None
+    next_earnings_is_estimate: bool = True
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Analysts' averages for the next quarter to be reported."""
+
+    quarter_end: date
+    currency: str
+    revenue: Decimal | None = None
+    eps: Decimal | None = None
+    eps_month_ago: Decimal | None = None
+    analysts: int | None = None
+
+
+@dataclass(frozen=True)
+class Ratios:
+    """A data service's own summary of the accounts, for companies with no XBRL figures."""
+
+    quarter_end: date | None
+    currency: str
+    revenue_growth_pct: float | None = None
+    gross_margin_pct: float | None = None
+    operating_margin_pct: float | None = None
+    cash: Decimal | None = None
+    operating_cash_flow: Decimal | None = None
+    debt: Decimal | None = None
+    debt_to_equity: float | None = None

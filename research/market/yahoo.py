@@ -1,0 +1,288 @@
+"""Yahoo Finance, through yfinance. Every function returns our own types or raises a SourceError."""
+
+import logging
+import math
+import re
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.utils import timezone
+
+from audit.days import new_york_day
+from research.errors import RateLimited, SourceError, UnknownSymbol
+from research.fetches import Unresponsive
+from research.market.types import Bar, Contract, Estimates, NewsItem, OptionChain, Quote, Ratios
+
+SERVICE = "Yahoo"
+MINOR_UNITS = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ILA": "ILS"}
+NEWS_COUNT = 20
+_API = "https://query2.finance.yahoo.com"
+
+_setting_up = threading.Lock()
+_last_reply = threading.local()
+
+
+def daily_bars(ticker: str, since: date) -> tuple[list[Bar], str]:
+    """Finished days, adjusted for splits but not dividends, and their currency."""
+    years = (timezone.now().date() - since).days / 365
+    period = next((f"{span}y" for span in (2, 5, 10) if years <= span), "max")
+    with _asking_about(ticker) as security:
+        frame = security.history(period=period, auto_adjust=False)
+        meta = security.history_metadata
+        session_end = meta["currentTradingPeriod"]["regular"]["end"]
+        unfinished = session_end.date() if meta["regularMarketTime"] < session_end else date.max
+    currency, unit = _currency(meta["currency"])
+    bars = [
+        Bar(
+            date=at.date(),
+            close=close,
+            open=_number(row["Open"], unit),
+            volume=_count(row["Volume"]),
+            dividend=_number(row["Dividends"] + row.get("Capital Gains", 0), unit) or None,
+            split=_number(row["Stock Splits"]) or None,
+        )
+        for at, row in zip(frame.index, frame.to_dict("records"), strict=True)
+        if at.date() < unfinished and (close := _number(row["Close"], unit))
+    ]
+    return bars, currency
+
+
+def option_chain(ticker: str, days_ahead: int) -> OptionChain | None:
+    """The nearest expiry, and the first that is at least `days_ahead` away. None if no options are listed."""
+    with _asking_about(ticker) as security:
+        pages = [security.option_chain()]
+        if pages[0].calls is None:
+            return None
+        quoted_at = _time(pages[0].underlying["regularMarketTime"])
+        wanted = str(new_york_day(quoted_at) + timedelta(days=days_ahead))
+        expiry = next((expiry for expiry in security.options if expiry >= wanted), security.options[0])
+        if expiry != security.options[0]:
+            pages.append(security.option_chain(expiry))
+    rows = {
+        row["contractSymbol"]: row
+        for page in pages
+        if page.calls is not None
+        for row in page.calls.to_dict("records") + page.puts.to_dict("records")
+    }
+    trades = [row["lastTradeDate"].to_pydatetime() for row in rows.values() if _count(row["volume"])]
+    return OptionChain(
+        as_of=max([quoted_at, *trades]),
+        spot=Decimal(str(pages[0].underlying["regularMarketPrice"])),
+        contracts=tuple(filter(None, map(_contract, rows.values()))),
+        source="Yahoo Finance",
+    )
+
+
+def quote(ticker: str) -> Quote:
+    with _asking_about(ticker) as security:
+        found = _get_json("/v7/finance/quote", symbols=security.ticker)["quoteResponse"]["result"]
+    # A symbol that died long ago is still answered, with no price.
+    if not found or not found[0].get("regularMarketPrice"):
+        raise _unknown(ticker)
+    row = found[0]
+    currency, unit = _currency(row.get("currency") or "USD")
+    as_of = _time(max(row.get(f"{session}MarketTime", 0) for session in ("pre", "regular", "post")))
+    earnings = [_time(row[key]) for key in ("earningsTimestamp", "earningsTimestampStart") if row.get(key)]
+    return Quote(
+        as_of=as_of,
+        name=row.get("longName") or row.get("shortName") or "",
+        currency=currency,
+        is_fund=row.get("quoteType") in {"ETF", "MUTUALFUND", "MONEYMARKET"},
+        price=Decimal(str(row["regularMarketPrice"])) * unit,
+        market_cap=_number(row.get("marketCap")),
+        trailing_eps=_number(row.get("epsTrailingTwelveMonths")),
+        rating=row.get("averageAnalystRating", ""),
+        next_earnings=min((new_york_day(at) for at in earnings if at > as_of), default=None),
+        next_earnings_is_estimate=row.get("isEarningsDateEstimate", True),
+    )
+
+
+def summary(ticker: str) -> tuple[Estimates | None, Ratios | None]:
+    """Either is None where Yahoo has none, as for a company that no analyst covers."""
+    try:
+        with _asking_about(ticker) as security:
+            reply = _get_json(
+                f"/v10/finance/quoteSummary/{security.ticker}",
+                modules="earningsTrend,financialData,defaultKeyStatistics",
+            )
+    except UnknownSymbol:
+        return None, None
+    modules = (reply["quoteSummary"]["result"] or [{}])[0]
+    return _estimates(modules), _ratios(modules)
+
+
+def news(ticker: str) -> list[NewsItem]:
+    with _asking_about(ticker) as security:
+        stories = [article["content"] for article in security.get_news(count=NEWS_COUNT, tab="all")]
+    return [
+        NewsItem(
+            id=f"yahoo:{story['id']}",
+            title=story["title"],
+            summary=story["summary"] or story["description"] or "",
+            publisher=(story["provider"] or {}).get("displayName") or "Yahoo Finance",
+            url=(story["canonicalUrl"] or story["clickThroughUrl"] or {}).get("url", ""),
+            published_at=datetime.fromisoformat(story["pubDate"]) if story["pubDate"] else None,
+        )
+        for story in stories
+        if story["title"]
+    ]
+
+
+def symbol(ticker: str) -> str:
+    """Yahoo writes a share class with a dash (BRK-B). L, T, V and F after a dot are exchanges."""
+    return re.sub(r"\.(?![LTVF])([A-Z])$", r"-\1", ticker)
+
+
+@contextmanager
+def _asking_about(ticker: str) -> Iterator[Any]:
+    """Yields a yfinance Ticker, and turns whatever goes wrong into a named error."""
+    import yfinance
+
+    with _setting_up:
+        session = _session(settings.FINAGENT_HOME)
+    _last_reply.status = 0
+    try:
+        yield yfinance.Ticker(symbol(ticker), session=session)
+    except Exception as raised:
+        raise _named_error(ticker, raised) from raised
+    finally:
+        status = _last_reply.status
+    # yfinance reads an error reply to an options or news request as "there are none".
+    if status >= 400:
+        raise _named_error(ticker, None)
+
+
+def _named_error(ticker: str, raised: Exception | None) -> SourceError:
+    from curl_cffi.requests import exceptions
+    from yfinance.exceptions import YFPricesMissingError
+
+    status = _last_reply.status
+    if isinstance(raised, exceptions.Timeout):
+        return Unresponsive("Yahoo did not answer in time. Try again in a few minutes.")
+    if status == 0:
+        return SourceError("Yahoo could not be reached. Check the network connection.")
+    if status == 429:
+        return RateLimited("Yahoo is rate limiting us. Try again in ten minutes.")
+    if status == 404:
+        return _unknown(ticker)
+    if isinstance(raised, YFPricesMissingError) and status in {200, 400}:
+        return SourceError(f"Yahoo has no prices for {ticker} in that period. Use `prices import`.")
+    if status >= 400:
+        return SourceError(f"Yahoo answered with an error (HTTP {status}). Try again later.")
+    return SourceError("Yahoo sent a reply that could not be read. Try again later, or upgrade yfinance.")
+
+
+def _unknown(ticker: str) -> UnknownSymbol:
+    return UnknownSymbol(f"Yahoo does not know {ticker}. Check the spelling, or whether it was delisted.")
+
+
+@lru_cache(maxsize=1)
+def _session(home: Path) -> Any:
+    """yfinance has one HTTP client a process, and no setting for its address or for most timeouts."""
+    import yfinance
+    from curl_cffi.requests import Session
+
+    class YahooSession(Session):
+        def request(self, method: Any, url: str, *args: Any, **options: Any) -> Any:
+            if settings.FINAGENT_YAHOO_URL:
+                url = settings.FINAGENT_YAHOO_URL + urlsplit(url)._replace(scheme="", netloc="").geturl()
+            options["timeout"] = settings.FINAGENT_YAHOO_TIMEOUT_SECONDS
+            _last_reply.status = 0
+            reply = super().request(method, url, *args, **options)
+            _last_reply.status = reply.status_code
+            return reply
+
+    yfinance.config.debug.hide_exceptions = False
+    yfinance.set_tz_cache_location(str(home / "cache" / "yfinance"))
+    logging.getLogger("yfinance").disabled = True
+    return YahooSession(impersonate="chrome")
+
+
+def _get_json(path: str, **query: str) -> Any:
+    """One request with yfinance's cookie and crumb. `Ticker.info` makes three, and fails if any does."""
+    from yfinance.data import YfData
+
+    return YfData().get_raw_json(_API + path, params={**query, "formatted": "false"})
+
+
+def _contract(row: Mapping[str, Any]) -> Contract | None:
+    name = re.search(r"(\d\d)(\d\d)(\d\d)([CP])\d{8}$", row["contractSymbol"])
+    if not name or not (strike := _number(row["strike"])):
+        return None
+    right: Literal["call", "put"] = "call" if name[4] == "C" else "put"
+    expiry = date(2000 + int(name[1]), int(name[2]), int(name[3]))
+    bid, ask = _number(row["bid"]), _number(row["ask"])
+    return Contract(right, expiry, strike, bid, ask, _count(row["volume"]), _count(row["openInterest"]))
+
+
+def _estimates(modules: Mapping[str, Any]) -> Estimates | None:
+    trends = modules.get("earningsTrend", {}).get("trend", [])
+    coming = next((trend for trend in trends if trend.get("period") == "0q" and trend.get("endDate")), None)
+    if coming is None:
+        return None
+    earnings, revenue = coming.get("earningsEstimate", {}), coming.get("revenueEstimate", {})
+    analysts = _count(earnings.get("numberOfAnalysts"))
+    estimates = Estimates(
+        quarter_end=date.fromisoformat(coming["endDate"]),
+        currency=revenue.get("revenueCurrency") or earnings.get("earningsCurrency") or "USD",
+        revenue=_number(revenue.get("avg")) or None,
+        eps=_number(earnings.get("avg")) if analysts else None,
+        eps_month_ago=_number(coming.get("epsTrend", {}).get("30daysAgo")) or None,
+        analysts=analysts,
+    )
+    # An ADR's earnings may be estimated in another currency than its revenue.
+    if earnings.get("earningsCurrency") not in {None, estimates.currency}:
+        estimates = Estimates(estimates.quarter_end, estimates.currency, estimates.revenue)
+    return estimates if estimates.revenue or estimates.eps is not None else None
+
+
+def _ratios(modules: Mapping[str, Any]) -> Ratios | None:
+    if not (figures := modules.get("financialData")):
+        return None
+
+    def ratio(name: str, scale: float) -> float | None:
+        """Yahoo gives zero for what does not apply, such as a bank's gross margin."""
+        return float(value) * scale if (value := _number(figures.get(name))) else None
+
+    quarter = _count(modules.get("defaultKeyStatistics", {}).get("mostRecentQuarter"))
+    return Ratios(
+        quarter_end=_time(quarter).date() if quarter else None,
+        currency=figures.get("financialCurrency") or "USD",
+        revenue_growth_pct=ratio("revenueGrowth", 100),
+        gross_margin_pct=ratio("grossMargins", 100),
+        operating_margin_pct=ratio("operatingMargins", 100),
+        cash=_number(figures.get("totalCash")),
+        operating_cash_flow=_number(figures.get("operatingCashflow")),
+        debt=_number(figures.get("totalDebt")),
+        debt_to_equity=ratio("debtToEquity", 0.01),
+    )
+
+
+def _currency(code: str) -> tuple[str, Decimal]:
+    return (MINOR_UNITS[code], Decimal("0.01")) if code in MINOR_UNITS else (code, Decimal(1))
+
+
+def _number(value: Any, unit: Decimal = Decimal(1)) -> Decimal | None:
+    """Yahoo sends a number bare or as {"raw": ...}, and a missing one as null, {}, NaN or "Infinity"."""
+    if isinstance(value, dict):
+        value = value.get("raw")
+    if not isinstance(value, int | float) or not math.isfinite(value):
+        return None
+    # Its prices are single-precision floats: 232.13999938964844 is 232.14.
+    return Decimal(f"{value:.7g}" if abs(value) < 1e5 else str(value)) * unit
+
+
+def _count(value: Any) -> int | None:
+    return None if (number := _number(value)) is None else int(number)
+
+
+def _time(seconds: int) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
