@@ -2,8 +2,11 @@
 
 import hashlib
 import json
+import re
 from datetime import UTC
+from functools import lru_cache
 from typing import Any
+from urllib.parse import quote, quote_plus
 
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
@@ -13,10 +16,15 @@ from django.utils import timezone
 from audit.models import Event
 
 FIRST_HASH = "0" * 64
+SHORTEST_SECRET = 8
+"""Anything shorter is a placeholder, such as the key `none`, and blanking it would mangle ordinary words."""
+
+_URL_PASSWORD = re.compile(r"(://[^\s/:@\"]*:)[^\s/@\"]+(?=@)")
+_URL_KEY = re.compile(r"([?&](?:api[-_]?key|key|(?:access_)?token|secret|password)=)[^\s&#\"'\\]+", re.I)
 
 
 def record(kind: str, /, *, ticker: str = "", debate_id: int | None = None, **payload: Any) -> Event:
-    content = json.loads(redact(json.dumps(payload, cls=DjangoJSONEncoder)))
+    content = loggable(payload)
     with transaction.atomic():
         previous = Event.objects.order_by("-id").values_list("hash", flat=True).first()
         event = Event(
@@ -38,7 +46,32 @@ def hash_of(event: Event) -> str:
     return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
 
 
+def loggable(value: Any) -> Any:
+    """Plain JSON values with no secret in them. SQLite refuses NaN and infinity, so they become text."""
+    return _redact_all(json.loads(json.dumps(value, cls=DjangoJSONEncoder), parse_constant=str))
+
+
+def _redact_all(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {redact(name): _redact_all(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_redact_all(item) for item in value]
+    return redact(value) if isinstance(value, str) else value
+
+
 def redact(text: str) -> str:
-    for secret in settings.FINAGENT_SECRETS:
-        text = text.replace(secret, "[secret]")
-    return text
+    for spelling in _spellings(tuple(settings.FINAGENT_SECRETS)):
+        text = text.replace(spelling, "[secret]")
+    return _URL_KEY.sub(r"\1[secret]", _URL_PASSWORD.sub(r"\1[secret]", text))
+
+
+@lru_cache(maxsize=1)
+def _spellings(secrets: tuple[str, ...]) -> list[str]:
+    """Each secret as text, JSON and URLs write it; longest first, since one may contain another."""
+    spellings = set()
+    for secret in secrets:
+        if len(secret) >= SHORTEST_SECRET:
+            escaped, raw = json.dumps(secret)[1:-1], secret.encode(errors="replace")
+            spellings |= {secret, escaped, escaped.replace("/", "\\/"), repr(secret)[1:-1]}
+            spellings |= {quote(raw), quote(raw, safe=""), quote_plus(raw)}
+    return sorted(spellings, key=len, reverse=True)

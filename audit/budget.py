@@ -1,0 +1,106 @@
+"""What has been spent, and whether more fits under the daily cap."""
+
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet, Sum
+from django.utils import timezone
+
+from audit.days import day_start, new_york_day
+from audit.exchange import Cause, Failure
+from audit.log import record
+from audit.models import LangfuseExchange, ModelCall
+from audit.pricing import SMALLEST_AMOUNT
+
+BACKLOG_SHARE = Decimal("0.25")
+SETTLING_TIME = timedelta(seconds=30)
+"""How long after its deadline a live process may still be writing a call's outcome."""
+
+State = ModelCall.State
+
+
+def total_cost(calls: QuerySet[ModelCall]) -> Decimal:
+    return Decimal(calls.aggregate(total=Sum("cost_usd"))["total"] or 0).quantize(SMALLEST_AMOUNT)
+
+
+def last_langfuse_total(day: date) -> LangfuseExchange | None:
+    return (
+        LangfuseExchange.objects.filter(kind=LangfuseExchange.Kind.TOTAL, total_usd__isnull=False)
+        .filter(at__gte=day_start(day), at__lt=day_start(day + timedelta(days=1)))
+        .order_by("at", "id")
+        .last()
+    )
+
+
+def spent_on(day: date) -> Decimal:
+    """The larger of the ledger and Langfuse's last total plus calls since. Open reservations count."""
+    calls = ModelCall.objects.filter(day=day)
+    ledger = total_cost(calls)
+    reading = last_langfuse_total(day)
+    if not reading or not reading.total_usd:
+        return ledger
+    return max(ledger, reading.total_usd + total_cost(calls.exclude(exported_at__lte=reading.at)))
+
+
+def spent_today() -> Decimal:
+    return spent_on(new_york_day(timezone.now()))
+
+
+def remaining_today() -> Decimal:
+    return max(settings.FINAGENT_DAILY_BUDGET_USD - spent_today(), Decimal(0))
+
+
+def debate_cost(debate_id: int) -> Decimal:
+    return total_cost(ModelCall.objects.filter(debate_id=debate_id).exclude(state=State.RESERVED))
+
+
+def shortfall(day: date, amount: Decimal, backlog: Decimal, keep_usd: Decimal = Decimal(0)) -> Failure | None:
+    """Why `amount`, of which `backlog` reads old documents, cannot be reserved. Call it in a transaction."""
+    cap = settings.FINAGENT_DAILY_BUDGET_USD
+    left = max(cap - spent_on(day), Decimal(0))
+    if amount > 0 and amount > left - keep_usd:
+        kept = f", of which {dollars(keep_usd)} is kept for the morning" if amount <= left else ""
+        return Failure(
+            Cause.BUDGET,
+            f"The daily budget cannot cover this: it could cost up to {dollars(amount)}, and {dollars(left)} "
+            f"of {dollars(cap)} is left{kept}. Wait for midnight in New York, or raise "
+            "FINAGENT_DAILY_BUDGET_USD.",
+        )
+    share = cap * BACKLOG_SHARE
+    if backlog > 0 and backlog + total_cost(ModelCall.objects.filter(day=day, backlog=True)) > share:
+        return Failure(
+            Cause.BUDGET,
+            f"Older documents have had their {dollars(share)} share of today's budget. "
+            "The rest are read tomorrow.",
+        )
+    return None
+
+
+def dollars(amount: Decimal) -> str:
+    return f"${amount:.4f}" if 0 < amount < Decimal("0.01") else f"${amount:.2f}"
+
+
+def release(calls: QuerySet[ModelCall], why: str) -> int:
+    """Give back the reservations among `calls` that were never sent."""
+    return calls.filter(state=State.RESERVED).update(
+        state=State.RELEASED, cost_usd=0, ended_at=timezone.now(), error=why
+    )
+
+
+def release_unused(debate_id: int) -> None:
+    release(ModelCall.objects.filter(debate_id=debate_id), "Not needed.")
+
+
+@transaction.atomic
+def close_abandoned(now: datetime) -> int:
+    """Close what a dead process left open. A call that was sent stays charged; its key may be asked again."""
+    overdue = ModelCall.objects.filter(deadline__lt=now - SETTLING_TIME)
+    released = release(overdue, "Never sent.")
+    charged = overdue.filter(state=State.SENT).update(
+        state=State.UNKNOWN, ended_at=now, error="The process stopped before the reply was stored."
+    )
+    if released or charged:
+        record("model_calls_abandoned", released=released, charged=charged)
+    return released + charged

@@ -1,0 +1,122 @@
+"""The one way to a model: reserve the worst case, call under a real deadline, settle, fall back."""
+
+import time
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from decimal import Decimal
+
+from django.utils import timezone
+
+from audit import budget, ledger, routing
+from audit.errors import UserError
+from audit.exchange import Cause, Failure, ModelRequest, Reply
+from audit.log import record
+from audit.models import ModelCall
+from audit.pricing import PricedModel
+from audit.providers import transport
+from audit.providers.outcomes import Fault
+
+OUT_OF_TIME = Failure(Cause.DEADLINE, "The deadline passed before a model could answer.")
+
+
+def call(request: ModelRequest) -> Reply | Failure:
+    """Ask the slot's models in turn. A key that was answered before returns that reply, unpaid."""
+    if reply := ledger.stored_reply(request.key):
+        return reply
+    models = _candidates(request)
+    if isinstance(models, Failure):
+        return ledger.refuse(request, models)
+    failures = []
+    for position, model in enumerate(models):
+        outcome = _attempt(request, model, models_left=len(models) - position)
+        if isinstance(outcome, Reply):
+            return outcome
+        failures.append(outcome)
+        if outcome in (ledger.PAUSED, OUT_OF_TIME):
+            break
+    details = dict.fromkeys(failure.detail for failure in failures)
+    return Failure(failures[-1].cause, " Then: ".join(details))
+
+
+def admit(requests: Sequence[ModelRequest], keep_usd: Decimal = Decimal(0)) -> Failure | None:
+    """Reserve all the requests or none, leaving `keep_usd` of the day's cap unspent."""
+    failure = _reserve_all(requests, keep_usd)
+    if failure:
+        first = requests[0]
+        record(
+            "admission_refused",
+            ticker=first.ticker,
+            debate_id=first.debate_id,
+            cause=failure.cause,
+            detail=failure.detail,
+        )
+    return failure
+
+
+def reply_begun(key: str) -> bool:
+    latest = ModelCall.objects.filter(key=key).order_by("id").values_list("first_token_at", "ended_at").last()
+    return any(latest or ())
+
+
+def warm_up(slots: Iterable[str]) -> None:
+    """Import now what these slots will need: it takes seconds, which should not come out of a deadline."""
+    for slot in slots:
+        try:
+            transport.client_for(slot, routing.route(slot)[0])
+        except UserError:
+            continue  # Rules need nothing, and a call reports any other mistake.
+
+
+def _reserve_all(requests: Sequence[ModelRequest], keep_usd: Decimal) -> Failure | None:
+    plans = []
+    for request in requests:
+        if routing.uses_rules(request.slot) or ledger.stored_reply(request.key):
+            continue
+        models = _candidates(request)
+        if isinstance(models, Failure):
+            return models
+        plans.append((request, models[0]))
+    return ledger.reserve_together(plans, keep_usd)
+
+
+def _candidates(request: ModelRequest) -> list[PricedModel] | Failure:
+    try:
+        models = routing.route(request.slot, request.temperature_zero)
+    except UserError as error:
+        return Failure(Cause.CONFIGURATION, str(error))
+    if awake := routing.awake(models, timezone.now()):
+        return awake
+    outages = ModelCall.objects.filter(provider=models[0].provider, outage=True)
+    last_error = outages.order_by("ended_at").values_list("error", flat=True).last()
+    return Failure(Cause.PROVIDER, f"The provider is resting for a minute after three failures. {last_error}")
+
+
+def _attempt(request: ModelRequest, model: PricedModel, models_left: int) -> Reply | Failure:
+    client = transport.client_for(request.slot, model)
+    begun = _begin(request, model, models_left)
+    if isinstance(begun, Failure):
+        return ledger.refuse(request, begun)
+    if isinstance(begun, Reply):
+        return begun
+    seconds = (begun.deadline - timezone.now()).total_seconds()
+    outcome = transport.send(client, request, model, seconds, lambda: ledger.note_first_token(begun))
+    if isinstance(outcome, Fault):
+        ledger.fail(begun, outcome)
+        return outcome.failure
+    return ledger.settle(begun, model, outcome)
+
+
+def _begin(request: ModelRequest, model: PricedModel, models_left: int) -> ModelCall | Reply | Failure:
+    """Claim the key, waiting for anyone who is asking it now."""
+    while (now := timezone.now()) < request.deadline:
+        try:
+            return ledger.begin(request, model, _share_of_time(now, request.deadline, models_left))
+        except ledger.InFlight:
+            budget.close_abandoned(now)
+            time.sleep(0.1)
+    return OUT_OF_TIME
+
+
+def _share_of_time(now: datetime, deadline: datetime, models_left: int) -> datetime:
+    """A model with a fallback behind it gets half of what is left, in case it hangs."""
+    return deadline if models_left == 1 else now + (deadline - now) / 2

@@ -1,0 +1,165 @@
+"""The life of a ModelCall row: reserved, sent, settled. Each step is one transaction, logged with it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import datetime
+from decimal import Decimal
+
+from django.db import transaction
+from django.utils import timezone
+
+from audit import budget
+from audit.days import new_york_day
+from audit.exchange import Cause, Failure, ModelRequest, Reply, ToolCall
+from audit.log import loggable, record
+from audit.models import ModelCall
+from audit.pause import is_paused
+from audit.pricing import PricedModel
+from audit.providers.outcomes import Completion, Fault
+
+State = ModelCall.State
+PAUSED = Failure(Cause.PAUSED, "Model spending is paused. Run `finagent resume` to start it again.")
+
+
+class InFlight(Exception):
+    """Another thread or process is asking the same key now."""
+
+
+def stored_reply(key: str) -> Reply | None:
+    call = ModelCall.objects.filter(key=key, state=State.ANSWERED).defer("request").first()
+    return _reply_of(call) if call else None
+
+
+@transaction.atomic
+def reserve_together(plans: Sequence[tuple[ModelRequest, PricedModel]], keep_usd: Decimal) -> Failure | None:
+    live = ModelCall.objects.filter(state__in=[State.RESERVED, State.SENT, State.ANSWERED])
+    covered = set(live.filter(key__in=[request.key for request, _ in plans]).values_list("key", flat=True))
+    now = timezone.now()
+    calls = {r.key: _reservation(r, model, now) for r, model in plans if r.key not in covered}.values()
+    if failure := _obstacle(list(calls), now, keep_usd):
+        return failure
+    ModelCall.objects.bulk_create(calls)
+    return None
+
+
+@transaction.atomic
+def begin(request: ModelRequest, model: PricedModel, deadline: datetime) -> ModelCall | Reply | Failure:
+    """Take over the key's reservation, or make one, and mark it sent."""
+    now = timezone.now()
+    same_key = ModelCall.objects.filter(key=request.key)
+    if same_key.filter(state=State.SENT).exists():
+        raise InFlight
+    if reply := stored_reply(request.key):
+        return reply
+    call = _reservation(request, model, now)
+    held = same_key.filter(state=State.RESERVED).first()
+    # The prompt or the model may have changed since admission, so only the difference must fit.
+    credit = held.cost_usd if held and held.day == call.day else Decimal(0)
+    if failure := _obstacle([call], now, credit=credit):
+        return failure
+    if held:
+        call.pk = held.pk
+    call.state, call.sent_at, call.deadline = State.SENT, now, deadline
+    call.temperature = 0 if request.temperature_zero else None
+    call.request = loggable(asdict(request))
+    call.save()
+    _log("model_request", call, reserved_usd=call.reserved_usd, request=call.request)
+    return call
+
+
+def note_first_token(call: ModelCall) -> None:
+    call.first_token_at = timezone.now()
+    call.save(update_fields=["first_token_at"])
+
+
+@transaction.atomic
+def settle(call: ModelCall, model: PricedModel, completion: Completion) -> Reply:
+    """A reply without believable usage is charged its whole reservation."""
+    usage = completion.usage
+    if usage.is_credible:
+        call.cost_usd = model.cost(usage)
+        call.input_tokens, call.output_tokens = usage.input, usage.output
+        call.cache_write_tokens, call.cache_read_tokens = usage.cache_write, usage.cache_read
+    call.reply = loggable({name: value for name, value in asdict(completion).items() if name != "usage"})
+    # A machine that slept may find its call given up for lost, and the key asked again.
+    if not ModelCall.objects.filter(pk=call.pk, state=State.UNKNOWN).exists():
+        call.state, call.ended_at = State.ANSWERED, timezone.now()
+        call.save()
+    _log("model_reply", call, cost_usd=call.cost_usd, usage=asdict(usage), reply=call.reply)
+    return _reply_of(call)
+
+
+@transaction.atomic
+def fail(call: ModelCall, fault: Fault) -> None:
+    call.state = State.UNKNOWN if fault.maybe_billed else State.RELEASED
+    call.cost_usd = call.reserved_usd if fault.maybe_billed else Decimal(0)
+    call.ended_at, call.error, call.outage = timezone.now(), fault.failure.detail, fault.outage
+    call.save(update_fields=["state", "cost_usd", "ended_at", "error", "outage"])
+    _log("model_failure", call, cause=fault.failure.cause, detail=call.error, cost_usd=call.cost_usd)
+
+
+@transaction.atomic
+def refuse(request: ModelRequest, failure: Failure) -> Failure:
+    """Note a call that was never sent. It gets a row, so that those waiting on its key see that it ended."""
+    same_key = ModelCall.objects.filter(key=request.key)
+    now = timezone.now()
+    call = _row(request, now)
+    if not budget.release(same_key, failure.detail) and not same_key.exists():
+        call.state, call.ended_at, call.error = State.RELEASED, now, failure.detail
+        call.save()
+    _log("model_refused", call, cause=failure.cause, detail=failure.detail)
+    return failure
+
+
+def _obstacle(
+    calls: list[ModelCall], now: datetime, keep_usd: Decimal = Decimal(0), credit: Decimal = Decimal(0)
+) -> Failure | None:
+    if calls and is_paused():
+        return PAUSED
+    amount = sum((call.cost_usd for call in calls), -credit)
+    backlog = sum((call.cost_usd for call in calls if call.backlog), -credit)
+    return budget.shortfall(new_york_day(now), amount, backlog, keep_usd)
+
+
+def _row(request: ModelRequest, now: datetime) -> ModelCall:
+    return ModelCall(
+        key=request.key,
+        slot=request.slot,
+        ticker=request.ticker,
+        debate_id=request.debate_id,
+        backlog=request.backlog,
+        day=new_york_day(now),
+        reserved_at=now,
+        deadline=request.deadline,
+    )
+
+
+def _reservation(request: ModelRequest, model: PricedModel, now: datetime) -> ModelCall:
+    call = _row(request, now)
+    call.model, call.provider = model.name, model.provider
+    call.cost_usd = call.reserved_usd = model.worst_case(request)
+    return call
+
+
+def _reply_of(call: ModelCall) -> Reply:
+    reply = call.reply or {}
+    return Reply(
+        text=reply["text"],
+        model=call.model,
+        stop=reply["stop"],
+        cost_usd=call.cost_usd,
+        tool_calls=tuple(ToolCall(**tool_call) for tool_call in reply["tool_calls"]),
+        thinking=tuple(reply["thinking"]),
+    )
+
+
+def _log(kind: str, call: ModelCall, **payload: object) -> None:
+    record(
+        kind,
+        ticker=call.ticker,
+        debate_id=call.debate_id,
+        key=call.key,
+        slot=call.slot,
+        model=call.model,
+        **payload,
+    )

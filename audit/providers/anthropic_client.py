@@ -1,0 +1,91 @@
+"""Claude through Anthropic's own SDK, which loads in a third of litellm's time and memory."""
+
+import json
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import anthropic
+
+from audit.exchange import Message, ModelRequest, ToolCall
+from audit.pricing import PricedModel, Usage
+from audit.providers.outcomes import BrokenReply, Completion, Stop
+from audit.providers.wire import CONNECT_SECONDS, anthropic_url, json_object, text_blocks
+from audit.routing import account
+
+STOPS: dict[str, Stop] = {
+    "tool_use": "tool_use",
+    "max_tokens": "cut_off",
+    "model_context_window_exceeded": "cut_off",
+    "refusal": "refusal",
+}
+
+
+async def complete(
+    request: ModelRequest, model: PricedModel, seconds: float, on_token: Callable[[], None]
+) -> Completion:
+    client = _client(account("anthropic").key, anthropic_url())
+    timeout = anthropic.Timeout(seconds, connect=min(CONNECT_SECONDS, seconds / 2))
+    async with client.messages.stream(**_arguments(request, model), timeout=timeout) as stream:
+        message = None
+        async for _ in stream:
+            on_token()
+            message = stream.current_message_snapshot
+    if message is None or message.stop_reason is None:
+        raise BrokenReply("it ended early")
+    usage = message.usage
+    return Completion(
+        text="".join(block.text for block in message.content if block.type == "text"),
+        stop=STOPS.get(message.stop_reason, "end"),
+        usage=Usage(
+            usage.input_tokens or 0,
+            usage.output_tokens or 0,
+            usage.cache_creation_input_tokens or 0,
+            usage.cache_read_input_tokens or 0,
+        ),
+        tool_calls=tuple(
+            ToolCall(block.id, block.name, json.dumps(block.input))
+            for block in message.content
+            if block.type == "tool_use"
+        ),
+        thinking=tuple(block.to_dict() for block in message.content if block.type.endswith("thinking")),
+    )
+
+
+@cache
+def _client(key: str, url: str) -> anthropic.AsyncAnthropic:
+    return anthropic.AsyncAnthropic(api_key=key, base_url=url, max_retries=0)
+
+
+def _arguments(request: ModelRequest, model: PricedModel) -> dict[str, Any]:
+    arguments: dict[str, Any] = {
+        "model": model.name,
+        "max_tokens": model.max_tokens(request),
+        "messages": [_message(message) for message in request.messages],
+    }
+    if request.system:
+        arguments["system"] = request.system
+    if request.schema:
+        arguments["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
+    if model.effort == "none":
+        arguments["thinking"] = {"type": "disabled"}
+    elif model.effort:
+        arguments.setdefault("output_config", {})["effort"] = model.effort
+    if request.tools:
+        arguments["tools"] = [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+            for tool in request.tools
+        ]
+        arguments["tool_choice"] = {"type": "auto" if request.allow_tool_calls else "none"}
+    return arguments
+
+
+def _message(message: Message) -> dict[str, Any]:
+    if message.role == "tool":
+        result = {"type": "tool_result", "tool_use_id": message.tool_call_id, "content": message.text}
+        return {"role": "user", "content": [result]}
+    tool_uses = [
+        {"type": "tool_use", "id": call.id, "name": call.name, "input": json_object(call.arguments)}
+        for call in message.tool_calls
+    ]
+    return {"role": message.role, "content": [*message.thinking, *text_blocks(message), *tool_uses]}

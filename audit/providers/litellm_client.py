@@ -1,0 +1,120 @@
+"""Every provider through litellm, with its retries, call-outs and printing switched off."""
+
+import json
+import logging
+from collections.abc import Callable
+from typing import Any
+
+import httpx
+import litellm
+
+from audit.exchange import Message, ModelRequest, ToolCall
+from audit.pricing import PricedModel, Usage
+from audit.providers.outcomes import BrokenReply, Completion, Stop
+from audit.providers.wire import CONNECT_SECONDS, anthropic_url, json_object, text_blocks
+from audit.routing import account
+
+litellm.telemetry = False
+litellm.suppress_debug_info = True
+litellm.disable_hf_tokenizer_download = True
+# With httpx underneath, a refused connection can be told from a dropped one.
+litellm.disable_aiohttp_transport = True
+logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
+
+STOPS: dict[str, Stop] = {"tool_calls": "tool_use", "length": "cut_off", "content_filter": "refusal"}
+
+
+async def complete(
+    request: ModelRequest, model: PricedModel, seconds: float, on_token: Callable[[], None]
+) -> Completion:
+    timeout = httpx.Timeout(seconds, connect=min(CONNECT_SECONDS, seconds / 2))
+    stream = await litellm.acompletion(**_arguments(request, model), **_address(model), timeout=timeout)
+    chunks = []
+    try:
+        async for chunk in stream:
+            on_token()
+            chunks.append(chunk)
+    finally:
+        await stream.aclose()
+    # When a stream just stops, litellm makes up a normal ending.
+    if not (stream.received_finish_reason or stream.intermittent_finish_reason):
+        raise BrokenReply("it ended early")
+    return _completion(litellm.stream_chunk_builder(chunks))
+
+
+def _address(model: PricedModel) -> dict[str, Any]:
+    access = account(model.provider)
+    if model.provider == "anthropic":
+        return {"model": f"anthropic/{model.name}", "api_key": access.key, "api_base": anthropic_url()}
+    route = "openai" if model.local else model.provider
+    return {"model": f"{route}/{model.name}", "api_key": access.key or "none", "api_base": access.url or None}
+
+
+def _arguments(request: ModelRequest, model: PricedModel) -> dict[str, Any]:
+    system = [{"role": "system", "content": request.system}] if request.system else []
+    arguments: dict[str, Any] = {
+        "messages": system + [_message(message, model) for message in request.messages],
+        "max_tokens": model.max_tokens(request),
+        "stream": True,
+        "stream_options": {"include_usage": True},
+        "num_retries": 0,
+        "max_retries": 0,
+    }
+    if request.temperature_zero:
+        arguments["temperature"] = 0
+    if model.effort:
+        arguments["reasoning_effort"] = model.effort
+    if request.schema:
+        schema = {"name": "reply", "schema": request.schema, "strict": True}
+        arguments["response_format"] = {"type": "json_schema", "json_schema": schema}
+    if request.tools:
+        arguments["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
+        arguments["tool_choice"] = "auto" if request.allow_tool_calls else "none"
+    # litellm edits schemas in place, and the request's own must stay as it was.
+    return json.loads(json.dumps(arguments))
+
+
+def _message(message: Message, model: PricedModel) -> dict[str, Any]:
+    claude = model.provider == "anthropic"
+    sent: dict[str, Any] = {"role": message.role, "content": message.shared_prefix + message.text}
+    if claude and message.shared_prefix:
+        sent["content"] = text_blocks(message)
+    if claude and message.thinking:
+        sent["thinking_blocks"] = message.thinking
+    if message.tool_call_id:
+        sent["tool_call_id"] = message.tool_call_id
+    if message.tool_calls:
+        sent["content"] = sent["content"] or None
+        sent["tool_calls"] = [
+            {
+                "id": call.id,
+                "type": "function",
+                "function": {"name": call.name, "arguments": json.dumps(json_object(call.arguments))},
+            }
+            for call in message.tool_calls
+        ]
+    return sent
+
+
+def _completion(response: Any) -> Completion:
+    choice = response.choices[0]
+    tool_calls = tuple(
+        ToolCall(call.id, call.function.name, call.function.arguments)
+        for call in choice.message.tool_calls or ()
+    )
+    return Completion(
+        text=choice.message.content or "",
+        stop=STOPS.get(choice.finish_reason, "tool_use" if tool_calls else "end"),
+        usage=_usage(response.usage),
+        tool_calls=tool_calls,
+        thinking=tuple(getattr(choice.message, "thinking_blocks", None) or ()),
+    )
+
+
+def _usage(usage: Any) -> Usage:
+    details = usage.prompt_tokens_details
+    read = getattr(details, "cached_tokens", 0) or 0
+    written = (
+        getattr(usage, "cache_creation_input_tokens", 0) or getattr(details, "cache_write_tokens", 0) or 0
+    )
+    return Usage(usage.prompt_tokens - read - written, usage.completion_tokens, written, read)

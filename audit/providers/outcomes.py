@@ -1,0 +1,111 @@
+"""How one attempt ends: a completion, or a fault put in the owner's words."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from audit.exchange import Cause, Failure, ToolCall
+from audit.log import redact
+from audit.pricing import PricedModel, Usage
+from audit.routing import account
+
+Stop = Literal["end", "tool_use", "cut_off", "refusal"]
+
+PROVIDER_NAMES = {
+    "anthropic": "Anthropic",
+    "openai": "OpenAI",
+    "gemini": "Gemini",
+    "local": "The model server",
+}
+TURNED_AWAY = {503, 529}
+"""Unlike other server errors, these say that the request was never taken up."""
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    stop: Stop
+    usage: Usage
+    tool_calls: tuple[ToolCall, ...] = ()
+    thinking: tuple[dict[str, Any], ...] = ()
+
+
+@dataclass(frozen=True)
+class Fault:
+    failure: Failure
+    maybe_billed: bool
+    outage: bool
+    """Counts towards resting the provider. A wrong key or model does not: the owner retries at once."""
+
+
+class BrokenReply(Exception):
+    """The provider said 200, but what followed was not a whole reply."""
+
+
+def timed_out(model: PricedModel, seconds: float) -> Fault:
+    detail = f"{model.name} timed out: no whole answer within its {seconds:.0f} s deadline."
+    return Fault(Failure(Cause.DEADLINE, detail), maybe_billed=True, outage=True)
+
+
+def fault_of(error: BaseException, model: PricedModel, reply_began: bool) -> Fault:
+    who, access = PROVIDER_NAMES[model.provider], account(model.provider)
+    causes = [] if reply_began else list(_causes(error))
+    names = {type(cause).__name__ for cause in causes}
+    if status := next(filter(None, map(_error_status, causes)), None):
+        return _refusal(status, _providers_words(error), model)
+    if "UnsupportedParamsError" in names:
+        detail = f"{model.name} cannot take this request ({_providers_words(error)}). Choose another model."
+        return Fault(Failure(Cause.CONFIGURATION, detail), maybe_billed=False, outage=False)
+    if names & {"ConnectError", "ConnectTimeout", "ProxyError"}:
+        remedy = f"Check the network and {access.url_setting}." if access.url else "Check the network."
+        detail = f"{who} could not be reached. {remedy}"
+        return Fault(Failure(Cause.PROVIDER, detail), maybe_billed=False, outage=True)
+    detail = f"{who} sent a broken reply for {model.name} ({_providers_words(error)}). Try again later."
+    return Fault(Failure(Cause.PROVIDER, detail), maybe_billed=True, outage=True)
+
+
+def _refusal(status: int, words: str, model: PricedModel) -> Fault:
+    who, key = PROVIDER_NAMES[model.provider], account(model.provider).key_setting
+    outage = status in {408, 429} or status >= 500
+    if status in {401, 403}:
+        # The provider's own words are left out, since some quote part of the key.
+        failure = Failure(Cause.CONFIGURATION, f"{who} rejected the API key (HTTP {status}). Check {key}.")
+    elif status == 404:
+        failure = Failure(
+            Cause.CONFIGURATION,
+            f"{who} does not know the model {model.name} (HTTP 404). Choose another with FINAGENT_MODEL.",
+        )
+    elif status == 429:
+        failure = Failure(Cause.PROVIDER, f"{who} is at its rate limit (HTTP 429: {words}). Try again later.")
+    elif outage:
+        failure = Failure(Cause.PROVIDER, f"{who} is down or overloaded (HTTP {status}). Try again later.")
+    else:
+        failure = Failure(
+            Cause.PROVIDER, f"{who} refused a request to {model.name} (HTTP {status}: {words})."
+        )
+    return Fault(failure, maybe_billed=status >= 500 and status not in TURNED_AWAY, outage=outage)
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    for _ in range(20):  # A chain can loop.
+        if error is None:
+            return
+        yield error
+        error = getattr(error, "original_exception", None) or error.__cause__ or error.__context__
+
+
+def _error_status(error: Any) -> int | None:
+    """The status that the server really sent: litellm's own errors carry made-up ones."""
+    if type(error).__module__.startswith("litellm"):
+        return None
+    status = getattr(getattr(error, "response", None), "status_code", 0)
+    return status if status >= 300 else None
+
+
+def _providers_words(error: BaseException) -> str:
+    text = redact(str(getattr(error, "body", None) or error))
+    quoted = re.search(r"""["']message["']:\s*(["'])(.+?)(?<!\\)\1""", text)
+    text = quoted[2] if quoted else re.sub(r"^(litellm\.\w+: |\w+(Error|Exception):? (- )?)+", "", text)
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    return " ".join(printable.split())[:160].rstrip(".") or type(error).__name__

@@ -1,0 +1,82 @@
+"""Runs one streamed call under a wall-clock deadline.
+
+An SDK's timeout restarts with every byte, so a dripping reply would outlast it. Calls therefore run on one
+background event loop, where they can be cancelled and share connections, while the caller's thread waits.
+"""
+
+import asyncio
+import os
+import threading
+import time
+from collections.abc import Callable, Coroutine
+from concurrent.futures import wait
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from audit.exchange import ModelRequest
+from audit.pricing import PricedModel
+from audit.providers.outcomes import Completion, Fault, fault_of, timed_out
+
+Client = Callable[[ModelRequest, PricedModel, float, Callable[[], None]], Coroutine[Any, Any, Completion]]
+
+NO_CALLING_OUT = {
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
+    "LITELLM_MODE": "PRODUCTION",
+    "ANTHROPIC_OPEN_TELEMETRY": "false",
+}
+
+# These packages import themselves in circles, which is not safe from two threads at once.
+_starting = threading.Lock()
+
+
+def client_for(slot: str, model: PricedModel) -> Client:
+    sdk = "anthropic" if slot == "reader" and model.provider == "anthropic" else "litellm"
+    with _starting:
+        return _load(sdk)
+
+
+@cache
+def _load(sdk: str) -> Client:
+    os.environ.update(NO_CALLING_OUT)
+    return import_module(f"audit.providers.{sdk}_client").complete
+
+
+@cache
+def _event_loop(process_id: int) -> asyncio.AbstractEventLoop:
+    """One a process, since a thread does not survive a fork."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="model-calls", daemon=True).start()
+    return loop
+
+
+def send(
+    client: Client,
+    request: ModelRequest,
+    model: PricedModel,
+    seconds: float,
+    on_first_token: Callable[[], None],
+) -> Completion | Fault:
+    give_up_at = time.monotonic() + seconds
+    began, stirred = threading.Event(), threading.Event()
+
+    def begin() -> None:
+        began.set()
+        stirred.set()
+
+    with _starting:
+        loop = _event_loop(os.getpid())
+    future = asyncio.run_coroutine_threadsafe(client(request, model, seconds + 1, begin), loop)
+    future.add_done_callback(lambda _: stirred.set())
+    try:
+        stirred.wait(seconds)
+        if began.is_set():
+            on_first_token()
+        if not wait([future], give_up_at - time.monotonic()).done:
+            return timed_out(model, seconds)
+        if error := future.exception():
+            return fault_of(error, model, began.is_set())
+        return future.result()
+    finally:
+        future.cancel()

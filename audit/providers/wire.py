@@ -1,0 +1,30 @@
+"""What both clients need in order to speak to Claude."""
+
+import json
+from typing import Any
+
+from audit.exchange import Message
+from audit.routing import account
+
+CONNECT_SECONDS = 10
+
+
+def anthropic_url() -> str:
+    """Always explicit, or litellm would take one from an environment variable of its own."""
+    return account("anthropic").url.removesuffix("/v1") or "https://api.anthropic.com"
+
+
+def text_blocks(message: Message) -> list[dict[str, Any]]:
+    """The message's text, with the end of the shared prefix marked for the cache."""
+    prefix = {"type": "text", "text": message.shared_prefix, "cache_control": {"type": "ephemeral"}}
+    blocks: list[dict[str, Any]] = [prefix, {"type": "text", "text": message.text}]
+    return [block for block in blocks if block["text"].strip()]
+
+
+def json_object(arguments: str) -> dict[str, Any]:
+    """A model may write malformed tool arguments, but will not take them back in the next turn."""
+    try:
+        parsed = json.loads(arguments)
+    except ValueError:
+        return {}
+    return parsed if isinstance(parsed, dict) else {}

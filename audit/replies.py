@@ -1,0 +1,100 @@
+"""Asks a model for a typed answer, and reads what it really wrote."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel, ValidationError
+
+Shape = TypeVar("Shape", bound="BaseModel")
+
+_STRUCTURE = {"type", "enum", "const", "description", "properties", "items", "anyOf"}
+_LIMITS = {
+    "minimum": "at least {}",
+    "maximum": "at most {}",
+    "exclusiveMinimum": "more than {}",
+    "exclusiveMaximum": "less than {}",
+    "minItems": "at least {} items",
+    "maxItems": "at most {} items",
+    "minLength": "at least {} characters",
+    "maxLength": "at most {} characters",
+    "pattern": "matching {}",
+    "format": "in {} format",
+}
+_THINKING = re.compile(r"\A.*</think(?:ing)?>|\A\s*<think(?:ing)?>.*", re.DOTALL | re.IGNORECASE)
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_OBJECT_START = re.compile(r'\{\s*["}]')
+_STRING_OR_BRACE = re.compile(rf'{_STRING}|[{{}}"]', re.DOTALL)
+_STRING_OR_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])", re.DOTALL)
+
+
+class Unreadable(ValueError):
+    """The reply holds no answer of the shape asked for. Its text is a short cause."""
+
+
+def schema_of(shape: "type[BaseModel]") -> dict[str, Any]:
+    """The subset that every provider enforces: no references, every field required, limits in words."""
+    schema = shape.model_json_schema()
+    return _strict(schema, schema.get("$defs", {}))
+
+
+def _strict(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    if "$ref" in node:
+        node = definitions[node["$ref"].rpartition("/")[2]] | node
+    if "oneOf" in node:
+        node = node | {"anyOf": node["oneOf"]}
+    strict = {name: value for name, value in node.items() if name in _STRUCTURE}
+    if limits := [words.format(node[name]) for name, words in _LIMITS.items() if name in node]:
+        strict["description"] = f"{node.get('description', '')} ({', '.join(limits)})".strip()
+    if "properties" in node:
+        fields = {name: _strict(field, definitions) for name, field in node["properties"].items()}
+        strict |= {"properties": fields, "required": list(fields), "additionalProperties": False}
+    if "items" in node:
+        strict["items"] = _strict(node["items"], definitions)
+    if "anyOf" in node:
+        strict["anyOf"] = [_strict(option, definitions) for option in node["anyOf"]]
+    return strict
+
+
+def parse_reply(text: str, shape: type[Shape]) -> Shape:
+    """The last JSON object in the reply that fits, since a draft or an example comes before the answer."""
+    from pydantic import ValidationError
+
+    if not text.lstrip().startswith(("{", "```")):
+        text = _THINKING.sub("", text)
+    cause = ""
+    for candidate in reversed(list(_objects(text))):
+        try:
+            value = json.loads(_STRING_OR_LAST_COMMA.sub(r"\1", candidate), strict=False)
+            # Where every field has a default, any stray object would pass for an empty answer.
+            if value and not value.keys() & shape.model_fields.keys():
+                cause = cause or "the reply has none of the fields asked for"
+                continue
+            return shape.model_validate_json(json.dumps(value))
+        except ValidationError as error:
+            cause = cause or _first_problem(error)
+        except (ValueError, RecursionError):
+            cause = cause or "the reply is not valid JSON"
+    raise Unreadable(cause or ("the reply holds no JSON object" if text.strip() else "the reply is empty"))
+
+
+def _objects(text: str) -> Iterator[str]:
+    """Each outermost object. One that never closes is an error: a part of it must not pass for the whole."""
+    position = 0
+    while start := _OBJECT_START.search(text, position):
+        depth = 0
+        for token in _STRING_OR_BRACE.finditer(text, start.start()):
+            depth += {"{": 1, "}": -1}.get(token[0], 0)
+            if depth == 0 or token[0] == '"':
+                break
+        if depth:
+            raise Unreadable("the reply's JSON is cut off or malformed")
+        position = token.end()
+        yield text[start.start() : position]
+
+
+def _first_problem(error: "ValidationError") -> str:
+    problem = error.errors()[0]
+    return f"{'.'.join(map(str, problem['loc'])) or 'the reply'}: {problem['msg']}"[:200]

@@ -1,0 +1,127 @@
+"""Which models serve each slot, in which order, and which providers are resting."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+from audit.errors import UserError
+from audit.exchange import RULES, SLOTS
+from audit.models import ModelCall
+from audit.pricing import PricedModel, bare_name, priced
+
+DEFAULTS = {
+    "anthropic": {"reader": "claude-haiku-5-5", "persona": "claude-sonnet-5-5", "judge": "claude-haiku-4-5"},
+    "openai": {"reader": "gpt-6-luna", "persona": "gpt-6.1-terra", "judge": "gpt-5.4-mini"},
+    "gemini": {
+        "reader": "gemini-3.1-flash-lite",
+        "persona": "gemini-3.8-flash",
+        "judge": "gemini-3.1-flash-lite",
+    },
+}
+FAILURES_BEFORE_REST = 3
+REST = timedelta(minutes=10)
+REST_WITHOUT_FALLBACK = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Account:
+    """How a provider is reached, and the names of the settings that say so."""
+
+    key_setting: str
+    url_setting: str
+
+    @property
+    def key(self) -> str:
+        return getattr(settings, self.key_setting)
+
+    @property
+    def url(self) -> str:
+        return getattr(settings, self.url_setting).rstrip("/")
+
+
+def account(provider: str) -> Account:
+    prefix = "OPENAI" if provider == "local" else provider.upper()
+    return Account(f"{prefix}_API_KEY", f"{prefix}_BASE_URL")
+
+
+def models_for(slot: str) -> tuple[str, ...]:
+    chosen = settings.FINAGENT_SLOT_MODELS.get(slot) or settings.FINAGENT_MODEL or _defaults(slot)
+    return tuple(dict.fromkeys(map(bare_name, chosen))) or (RULES,)
+
+
+def _defaults(slot: str) -> list[str]:
+    role = slot if slot in {"reader", "judge"} else "persona"
+    local = settings.FINAGENT_LOCAL_MODELS[:1]
+    # With local models, OPENAI_BASE_URL is the owner's own server, which has no GPT.
+    hosted = [name for name in DEFAULTS if account(name).key and not (local and name == "openai")]
+    return [DEFAULTS[provider][role] for provider in hosted] + local
+
+
+def uses_rules(slot: str) -> bool:
+    return models_for(slot)[0] == RULES
+
+
+def check_routes() -> None:
+    for slot in SLOTS:
+        if models_for(slot) != (RULES,):
+            route(slot, temperature_zero=slot == "judge")
+
+
+def route(slot: str, temperature_zero: bool = False) -> list[PricedModel]:
+    """The slot's models in fallback order, or a UserError that says why they cannot be called."""
+    names = models_for(slot)
+    if names == (RULES,):
+        raise UserError(f"No model is set for the {slot}. Set ANTHROPIC_API_KEY, or run `finagent init`.")
+    if RULES in names:
+        raise UserError(f"`rules` cannot be part of the {slot}'s fallback order: use it alone or remove it.")
+    models = [priced(name) for name in names]
+    for model in models:
+        _check_account(model)
+    if usable := [model for model in models if model.temperature_zero or not temperature_zero]:
+        return usable
+    raise UserError(
+        f"The {slot} needs temperature zero, which {names[0]} does not accept. "
+        f"Set FINAGENT_MODEL_{slot.upper()} to a model that does, such as "
+        f"{DEFAULTS[models[0].provider]['judge']}."
+    )
+
+
+def _check_account(model: PricedModel) -> None:
+    access = account(model.provider)
+    if model.local and not access.url:
+        raise UserError(f"{model.name} is local: set {access.url_setting}, such as http://127.0.0.1:8080/v1.")
+    if not model.local and not access.key:
+        raise UserError(f"{model.name} needs a key: set {access.key_setting}, or choose another model.")
+    if not (access.key.isascii() and access.key.isprintable()):
+        raise UserError(f"{access.key_setting} holds a character that no key has: paste it again.")
+    if access.url and not _is_web_address(access.url):
+        raise UserError(f"{access.url_setting} is not a web address: begin it with http:// or https://.")
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in {"http", "https"} and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def awake(models: list[PricedModel], now: datetime) -> list[PricedModel]:
+    """Leave out resting providers. The rest is short when there is nobody else to ask."""
+    failed_at = {provider: _failed_at(provider) for provider in {model.provider for model in models}}
+
+    def rested(rest: timedelta) -> list[PricedModel]:
+        return [m for m in models if not (at := failed_at[m.provider]) or not at <= now < at + rest]
+
+    return rested(REST) or rested(REST_WITHOUT_FALLBACK)
+
+
+def _failed_at(provider: str) -> datetime | None:
+    """When the provider last failed, if that made enough failures in a row."""
+    ended = ModelCall.objects.filter(provider=provider, sent_at__isnull=False, ended_at__isnull=False)
+    latest = list(ended.order_by("-ended_at").values_list("outage", "ended_at")[:FAILURES_BEFORE_REST])
+    if len(latest) == FAILURES_BEFORE_REST and all(outage for outage, _ in latest):
+        return latest[0][1]
+    return None

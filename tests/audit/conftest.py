@@ -1,0 +1,18 @@
+from dataclasses import dataclass
+
+import pytest
+
+from tests.support.model_server import ModelServer
+
+
+@dataclass
+class Route:
+    slot: str
+    server: ModelServer
+
+
+@pytest.fixture(params=["anthropic SDK", "litellm to Anthropic", "litellm to OpenAI"])
+def route(request):
+    """Each of the three ways that a call can travel."""
+    server = request.getfixturevalue("openai_server" if "OpenAI" in request.param else "model_server")
+    return Route("reader" if "SDK" in request.param else "bull", server)
