@@ -90,5 +90,5 @@ def _repeats(claim: str, evidence: Sequence[str]) -> bool:
 
 
 def _show(result: Figure) -> str:
-    digits = f"{result.number:,.2f}".rstrip("0").rstrip(".")
-    return f"{'-' if result.sign < 0 else ''}{digits}{'%' if result.kind is Kind.PERCENT else ''}"
+    scale, unit = (1, "%") if result.kind is Kind.PERCENT else (result.scales[0], "")
+    return f"{result.number * scale * (result.sign or 1):,.2f}".rstrip("0").rstrip(".") + unit

@@ -124,6 +124,9 @@ def _results(derivation: Derivation, operands: Sequence[Operand], value: Decimal
         return [result, percent]
     if operation == "percent_of" or all(percents):
         return [percent]
+    # In its first operand's unit, so that a later step may write it as bare as the others.
+    unit = operands[0].written.scales[0]
+    result = replace(result, number=abs(value) / unit, scales=(unit,))
     return [result, replace(percent, number=abs(value))] if operands[0].source.cell else [result]
 
 

@@ -39,7 +39,7 @@ def _same_label(claimed: Figure, source: Figure) -> bool:
     """A year or a product's number is also just a number: "2000 stores", "the 16 family"."""
     kinds = {claimed.kind, source.kind}
     if len(kinds) == 1:
-        return claimed.name == source.name or (" " in claimed.spot.before[-1:] and claimed.text.isdigit())
+        return claimed.name == source.name
     amount = claimed if claimed.is_amount else source
     return kinds in ({Kind.PLAIN, Kind.YEAR}, {Kind.PLAIN, Kind.NAME}) and ONE in amount.scales
 

@@ -48,7 +48,8 @@ FIGURE = re.compile(
         |24/7|COVID-19|(?:52|fifty-two)[-\ ]w(?:ee)?k|(?:trailing|last|past)[-\ ](?:12|twelve)[-\ ]month
         |(?:three|six|nine|twelve)[-\ ]months?\ (?:ended|to)|[12]H|H[12])s?\b
     | \b(?P<iso_year>\d{{4}})-(?P<iso_month>\d\d)-(?P<iso_day>\d\d)(?:T[\d:.+Z-]{{5,21}})?(?!\d)
-    | \b(?P<us_month>1[0-2]|0?[1-9])/(?P<us_day>{_DAY})/(?P<us_year>\d{{4}}|\d\d)\b
+    | (?P<dated>(?<=\bon\ )|(?<=\bby\ )|(?<=since\ )|(?<=through\ ))?\b(?P<us_month>1[0-2]|0?[1-9])/(?P<us_day>{_DAY})
+      (?:/(?P<us_year>\d{{4}}|\d\d)|(?(dated)|(?!)))\b
     | \b(?P<month>{_MONTH})\.?\ ?(?P<day>{_DAY})(?:st|nd|rd|th)?(?:(?=,\d{{4}})|{_NO_UNIT})
     | \b(?P<day_first>{_DAY})(?:st|nd|rd|th)?\ (?:of\ )?(?P<month_last>{_MONTH})\b(?!\.?\ {_DAY}\b)
     | \b(?:F?Q(?P<quarter>[1-4])|(?P<quarter_first>[1-4])Q)(?:(?:FY|')?(?P<quarter_year>(?:20)?\d\d))?\b
@@ -79,7 +80,9 @@ STATED_SCALE = re.compile(
 )
 RANGE_JOINT = re.compile(r" ?(?:-|–|to|and|or|vs\.?|versus) ?")
 # A capitalised word inside a sentence ("the Model 3"), or one with a capital inside it ("iPhone 16").
-PRODUCT = re.compile(r"(?:(?<=[\w,] )(?=[A-Z][a-z])|\b(?=[a-z]{1,8}[A-Z]))([A-Za-z]{2,20}) $")
+PRODUCT = re.compile(
+    rf"(?:(?<=[\w,] )(?=[A-Z][a-z])|\b(?=[a-z]{{1,8}}[A-Z]))(?!(?i:{_MONTH}|year|form) )([A-Za-z]{{2,20}}) $"
+)
 
 
 def scale(word: str) -> Decimal:

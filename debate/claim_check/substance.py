@@ -9,8 +9,9 @@ from debate.claim_check.words import stems_of, words_of
 # Words that nearly any two sentences about a company may share.
 GENERIC = frozenset(
     stems_of("""
-    company business management inc corp ltd quarter quarterly year fiscal month day ended ago earlier last
-    next new strong good well very continue said say see think usd percent thousand million billion trillion""")
+    company business management inc corp ltd quarter quarterly year fiscal month day ended
+    ago earlier last next new strong good well very continue said say see think
+    usd percent thousand million billion trillion""")
 )
 COMPANY_NAME = re.compile(
     r"^[A-Z][a-z]{2,20}(?:[A-Z][a-z]{2,20}){1,3}\b"

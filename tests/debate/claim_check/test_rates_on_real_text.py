@@ -1,0 +1,25 @@
+import pytest
+
+from benchmarks.claim_check import PARTS, measure
+
+FLOORS = {
+    "true sentence stands": 0.99,
+    "small change struck": 0.98,
+    "large change struck": 0.98,
+    "scale word struck": 0.95,
+    "direction struck": 0.95,
+    "FinDVer supported stands": 0.92,
+    "TAT-QA result stands": 0.92,
+    "TAT-QA wrong result struck": 0.95,
+}
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_the_rates_hold(samples, part):
+    outcomes = measure(samples, part)
+    for prefix, floor in FLOORS.items():
+        names = [name for name in outcomes if name.startswith(prefix)]
+        assert names
+        for name in names:
+            assert len(outcomes[name]) >= 40, name
+            assert sum(outcomes[name]) / len(outcomes[name]) >= floor, name
