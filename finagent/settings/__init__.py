@@ -1,5 +1,6 @@
 """Settings, one module a topic. docs/configuration.md lists what the owner can set."""
 
+from finagent.settings.broker import *
 from finagent.settings.core import *
 from finagent.settings.debate import *
 from finagent.settings.feeds import *

@@ -28,6 +28,23 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='PortfolioSnapshot',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('date', models.DateField(unique=True)),
+                ('taken_at', models.DateTimeField()),
+                ('value', models.DecimalField(blank=True, decimal_places=2, help_text='Of what could be valued; no cash.', max_digits=24, null=True)),
+                ('cash', models.DecimalField(blank=True, decimal_places=2, help_text='In the Alpaca paper account.', max_digits=24, null=True)),
+                ('gain', models.FloatField(blank=True, help_text="What the previous snapshot's positions have made since: 0.01 is 1%.", null=True)),
+                ('positions', models.JSONField(default=list, help_text="Each one's ticker, quantity, price and priced_on.")),
+                ('gaps', models.JSONField(blank=True, default=list, help_text='What was left out or is out of date, and why.')),
+                ('complete', models.BooleanField(default=True, help_text='No price or reply is still awaited.')),
+            ],
+            options={
+                'ordering': ['-date'],
+            },
+        ),
+        migrations.CreateModel(
             name='Document',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -97,6 +114,13 @@ class Migration(migrations.Migration):
                 ('superseded', models.BooleanField(default=False, help_text='A better reader has since read the document.')),
                 ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='signals', to='research.company')),
                 ('document', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='signals', to='research.document')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='SyncedHolding',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('holding', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='synced', to='research.holding')),
             ],
         ),
         migrations.CreateModel(

@@ -1,0 +1,52 @@
+"""Keeps the holdings in step with the Alpaca paper account. What the owner entered always wins."""
+
+from dataclasses import asdict, replace
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any
+
+from django.db import transaction
+
+from research.errors import SourceError
+from research.fetches import refresh
+from research.models import Holding
+from research.portfolio import alpaca
+from research.portfolio.holdings import Report, set_quantities
+from research.portfolio.statements import Skipped, ticker_of
+
+SYNC_EVERY = timedelta(minutes=10)
+
+
+def refresh_holdings() -> SourceError | None:
+    """Sync, unless Alpaca is not set up or was just asked. Returns why it failed, if it did."""
+    return fetch_account(SYNC_EVERY)[2] if alpaca.is_configured() else None
+
+
+def fetch_account(max_age: timedelta) -> tuple[alpaca.PaperAccount | None, Report, SourceError | None]:
+    """The account, if it was fetched; what that changed in the holdings; and any failure."""
+    account, report = None, Report()
+
+    def fetch() -> dict[str, Any]:
+        nonlocal account, report
+        fetched = alpaca.account()
+        account, report = fetched, _sync(fetched)
+        return asdict(fetched)
+
+    failure = refresh(alpaca.SERVICE, "account", "", fetch, max_age=max_age)
+    return account, report, failure
+
+
+@transaction.atomic
+def _sync(account: alpaca.PaperAccount) -> Report:
+    synced = dict(Holding.objects.values_list("company__ticker", "synced"))
+    quantities = {ticker: Decimal(0) for ticker, marker in synced.items() if marker}
+    kept, skipped = [], []
+    for position in account.positions:
+        ticker = ticker_of(position.symbol)
+        if position.asset_class != "us_equity" or not ticker:
+            skipped.append(Skipped(None, position.symbol, f"not a common share ({position.asset_class})"))
+        elif ticker in synced and not synced[ticker]:
+            kept.append(ticker)
+        else:
+            quantities[ticker] = position.quantity
+    return replace(set_quantities(quantities, "alpaca"), kept=tuple(kept), skipped=tuple(skipped))

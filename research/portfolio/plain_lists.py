@@ -1,0 +1,87 @@
+"""Reads a typed list: a ticker a line with or without its quantity, or several tickers on a line."""
+
+import re
+
+from research.portfolio.exports import HEADINGS
+from research.portfolio.statements import Position, Skipped, Statement, other_than_shares, ticker_of
+from research.tables.numbers import read_number, readings, style_shown_by
+from research.tables.rows import line_error, plain_heading
+
+_DECORATION = re.compile(r'^[-*•]\s+|^\d+[.)]\s+|(?:^|\s)(?:#|//).*|"')
+_UNIT = re.compile(r"(?i)(?<=\d) ?(?:shares?|shs?|units?)(?: of)?\b")
+_TICKER_FIRST = re.compile(r"(.+?)(?:\s+[-–x]\s+|[\s,;|:=]+)([-+−(]?[\d.][\d.,'’\s]*\)?)")
+_QUANTITY_FIRST = re.compile(r"([-+]?\d[\d.,]*)(?:\s+x\s+|[\s,;|]+)(\D+)")
+_HEADING_WORDS = {*HEADINGS["symbol"], *HEADINGS["quantity"], "stocks", "holdings"}
+_LONGEST_ENTRY = 100
+
+
+def read_plain_list(text: str, decimal: str | None) -> Statement:
+    entries: list[tuple[int, str, str]] = []
+    skipped = []
+    for line, raw in enumerate(text.split("\n"), 1):
+        typed = _DECORATION.sub("", " ".join(raw.split())).strip(" ,;|")
+        if not re.search(r"\w", typed) or (not entries and _is_heading(typed)):
+            continue
+        if found := _entries(typed):
+            entries += [(line, symbol, amount) for symbol, amount in found]
+        elif not entries and _is_title(typed):
+            skipped.append(Skipped(line, typed[:80], "a title"))
+        else:
+            raise line_error(
+                line,
+                f"{typed[:60]!r} is not a ticker and a quantity. Write it like `AAPL 10`, "
+                "or give the file a header that names its Symbol and Quantity columns.",
+            )
+    style = decimal or _style([amount for _, _, amount in entries])
+    positions = []
+    for line, symbol, amount in entries:
+        ticker = ticker_of(symbol)
+        if (reason := other_than_shares(symbol)) or not ticker:
+            skipped.append(Skipped(line, symbol, reason or "it has no ticker"))
+        else:
+            positions.append(Position(ticker, read_number(line, amount, f"quantity of {ticker}", style)))
+    return Statement(tuple(positions), tuple(skipped))
+
+
+def _entries(typed: str) -> list[tuple[str, str]]:
+    if entry := _entry(typed):
+        return [entry]
+    # Words between spaces are tickers only in capitals, or any sentence would be a portfolio.
+    for parts in (re.split(r"[,;|](?!\d)", typed), typed.split() if typed.isupper() else [""]):
+        found = [entry for part in parts if (entry := _entry(part.strip()))]
+        if len(found) == len(parts) and len({bool(amount) for _, amount in found}) == 1:
+            return found
+    return []
+
+
+def _entry(typed: str) -> tuple[str, str] | None:
+    if len(typed) > _LONGEST_ENTRY:
+        return None
+    typed = _UNIT.sub("", typed).strip()
+    candidates = [(typed, "")]
+    if match := _TICKER_FIRST.fullmatch(typed):
+        candidates.insert(0, (match[1], match[2]))
+    if match := _QUANTITY_FIRST.fullmatch(typed):
+        candidates.append((match[2], match[1].rstrip(",")))
+    for symbol, amount in candidates:
+        if symbol and (ticker_of(symbol) or other_than_shares(symbol)) and (not amount or readings(amount)):
+            return symbol, amount
+    return None
+
+
+def _is_heading(typed: str) -> bool:
+    words = re.split(r"[\s,;|]+", typed)
+    return typed.lower().startswith("sep=") or all(plain_heading(word) in _HEADING_WORDS for word in words)
+
+
+def _is_title(typed: str) -> bool:
+    """Anything that could be a holding, mistyped, is not passed over as a title."""
+    words = re.split(r"[\s,;|]+", typed)
+    begins_with_ticker = words[0].isupper() and ticker_of(words[0])
+    ends_with_quantity = readings(words[-1]) and not re.fullmatch(r"20\d\d", words[-1])
+    return not (begins_with_ticker or ends_with_quantity)
+
+
+def _style(amounts: list[str]) -> str | None:
+    # Nobody types three zeros after a decimal comma.
+    return style_shown_by(amounts) or ("point" if any(cell.endswith(",000") for cell in amounts) else None)

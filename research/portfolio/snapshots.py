@@ -1,0 +1,152 @@
+"""The daily snapshot, and the time-weighted trend that is drawn from the snapshots.
+
+Each snapshot stores what the one before it would have made since, had nothing been bought or sold. Chaining
+those gains leaves out deposits, purchases and sales.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import OuterRef, Subquery
+
+from audit.log import record
+from research.models import PortfolioSnapshot, PriceBar
+from research.portfolio import alpaca
+from research.portfolio.paper_sync import fetch_account
+from research.portfolio.positions import Valuation, valuations
+from research.tickers import BENCHMARK
+from research.trading_days import last_closed_day, opening_time, shift
+
+
+@dataclass(frozen=True)
+class TrendPoint:
+    date: date
+    value: Decimal | None
+    portfolio_pct: float
+    """The price return since the first point, in points."""
+    benchmark_pct: float | None
+    """SPY's over the same days; None while a close of SPY that it needs is not stored."""
+    gaps: tuple[str, ...]
+
+
+def take_snapshot(now: datetime) -> PortfolioSnapshot | None:
+    """The snapshot of the last closed trading day; None if there has never been anything to value.
+
+    One that lacked a price or Alpaca's answer is replaced if a later call, before the next close, lacks less.
+    """
+    day = last_closed_day(now)
+    taken = PortfolioSnapshot.objects.filter(date__gte=day).last()
+    if taken and (taken.complete or taken.date > day):
+        return taken if taken.date == day else None
+    account, _, failure = fetch_account(timedelta(0)) if alpaca.is_configured() else (None, None, None)
+    held = [_with_paper_price(row, account, now) for row in valuations(now) if row.quantity]
+    previous = PortfolioSnapshot.objects.filter(date__lt=day).first()
+    if not (held or account or (previous and previous.positions)):
+        return None
+
+    valued = [row for row in held if row.dollars is not None]
+    total = sum((row.dollars for row in valued if row.dollars), Decimal(0))
+    gain, unmeasured = _gain(previous, valued, day) if previous else (None, [])
+    late = [row for row in held if row.currency == "USD" and row.priced_on != day]
+    gaps = [
+        *([str(failure)] if failure else []),
+        *(f"{row.ticker} is left out: {row.why_not_valued}." for row in held if row.dollars is None),
+        *(f"{row.ticker} is at its close of {row.priced_on}." for row in late if row.price),
+        *(f"{ticker} is left out of the gain: no later price." for ticker in unmeasured),
+    ]
+    return _store(
+        PortfolioSnapshot(
+            date=day,
+            taken_at=now,
+            value=None if held and not valued else round(total, 2),
+            cash=round(account.cash, 2) if account and account.currency == "USD" else None,
+            gain=gain,
+            positions=[_line(row) for row in valued],
+            gaps=gaps,
+            complete=not (failure or late or unmeasured),
+        )
+    )
+
+
+def trend(since: date = date.min) -> list[TrendPoint]:
+    """Oldest first, starting from zero. A stretch in which nothing could be measured moves neither line."""
+    spy = PriceBar.objects.filter(company__ticker=BENCHMARK, date=OuterRef("date")).values("close")
+    rows = PortfolioSnapshot.objects.filter(date__gte=since).annotate(spy=Subquery(spy)).order_by("date")
+    points: list[TrendPoint] = []
+    ours, theirs, last_spy, comparable = 1.0, 1.0, None, True
+    for day, value, gain, gaps, close in rows.values_list("date", "value", "gain", "gaps", "spy"):
+        if points and gain is not None:
+            ours *= 1 + gain
+            comparable = comparable and last_spy is not None
+            if close and last_spy:
+                theirs, last_spy = theirs * float(close / last_spy), close
+        else:
+            last_spy = close
+        benchmark = 100 * (theirs - 1) if close and comparable else None
+        points.append(TrendPoint(day, value, 100 * (ours - 1), benchmark, tuple(gaps)))
+    return points
+
+
+def _with_paper_price(row: Valuation, account: alpaca.PaperAccount | None, now: datetime) -> Valuation:
+    """Alpaca's own price stands in where the day's close is not stored."""
+    day = last_closed_day(now)
+    position = (
+        next((held for held in account.positions if held.symbol == row.ticker), None) if account else None
+    )
+    if not position or row.priced_on == day:
+        return row
+    price = position.price if now < opening_time(shift(day, 1)) else position.previous_close
+    return replace(row, price=price, priced_on=day) if price else row
+
+
+def _line(row: Valuation) -> dict[str, str]:
+    return {name: str(getattr(row, name)) for name in ("ticker", "quantity", "price", "priced_on")}
+
+
+def _gain(
+    previous: PortfolioSnapshot, valued: Sequence[Valuation], day: date
+) -> tuple[float | None, list[str]]:
+    """Profit over gross exposure, in which a short gains as its price falls; and what has no measure."""
+    now = {row.ticker: row for row in valued}
+    profit = exposure = Decimal(0)
+    unmeasured = []
+    for line in previous.positions:
+        growth = _growth(line, now.get(line["ticker"]), day)
+        if growth is None:
+            unmeasured.append(line["ticker"])
+            continue
+        value = Decimal(line["quantity"]) * Decimal(line["price"])
+        profit += value * (growth - 1)
+        exposure += abs(value)
+    return (float(profit / exposure) if exposure else None), unmeasured
+
+
+def _growth(line: Mapping[str, str], row: Valuation | None, day: date) -> Decimal | None:
+    """Both closes come from today's series where it has them: a split rescales it, and is then no loss."""
+    start = date.fromisoformat(line["priced_on"])
+    bars = PriceBar.objects.filter(company__ticker=line["ticker"], date__range=(start, day))
+    closes = dict(bars.values_list("date", "close"))
+    end = row.priced_on if row else max(closes, default=start)
+    if end == start:
+        return None
+    if start in closes and end in closes:
+        return closes[end] / closes[start]
+    # Between Alpaca's own prices, only an unchanged quantity shows that there was no split.
+    if row and row.price and row.from_alpaca and row.quantity == Decimal(line["quantity"]):
+        return row.price / Decimal(line["price"])
+    return None
+
+
+@transaction.atomic
+def _store(snapshot: PortfolioSnapshot) -> PortfolioSnapshot:
+    if taken := PortfolioSnapshot.objects.filter(date=snapshot.date).first():
+        if taken.complete or not (snapshot.complete or len(snapshot.gaps) < len(taken.gaps)):
+            return taken
+        snapshot.pk = taken.pk
+    snapshot.save()
+    logged = ("date", "value", "cash", "gain", "positions", "gaps")
+    record("portfolio.snapshot", **{name: getattr(snapshot, name) for name in logged})
+    return snapshot

@@ -1,0 +1,96 @@
+"""What a file or a broker says is held, and how shares are told from everything else in it."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from audit.errors import UserError
+from research.tickers import normalize_ticker
+
+
+@dataclass(frozen=True)
+class Position:
+    ticker: str
+    quantity: Decimal | None
+    """Negative if short; None if only watched."""
+    currency: str = ""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    line: int | None
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Statement:
+    positions: tuple[Position, ...] = ()
+    """One for each lot or account, so a ticker may come more than once."""
+    skipped: tuple[Skipped, ...] = ()
+
+    def __add__(self, other: "Statement") -> "Statement":
+        return Statement(self.positions + other.positions, self.skipped + other.skipped)
+
+
+def summed(positions: Iterable[Position]) -> dict[str, Decimal | None]:
+    quantities: dict[str, Decimal | None] = {}
+    for position in positions:
+        so_far = quantities.setdefault(position.ticker, None)
+        if position.quantity is not None:
+            quantities[position.ticker] = (so_far or 0) + position.quantity
+    return quantities
+
+
+_LISTED = re.compile(r"[A-Z]{1,5}(?:[-.][A-Z]{1,3}){0,2}|[A-Z0-9-]{1,12}\.[A-Z]{1,2}")
+_TOTAL = re.compile(r"\b(?:SUB)?TOTALS?\b|^(?:SUM|SUMME|GESAMT)$")
+_OPTION_SYMBOL = re.compile(r"\d{6}[CP]\d|#[A-X]\d{4}|\d.* (?:C|P|CALL|PUT)$|\b(?:CALL|PUT)\b.*\d")
+_OPTION_NAME = re.compile(r"^(?:CALL|PUT) .*\d|\d (?:CALL|PUT)$")
+_CASH_SYMBOL = re.compile(r"^[A-Z]{3}XX$|\*\*$|\bCASH\b|^PENDING\b|MONEY MARKET|^USD$")
+_CASH_NAME = re.compile(r"MONEY M(?:AR)?KE?T|\bSWEEP\b|\bFDIC\b")
+_BOND_NAME = re.compile(r"TREAS|\bBILL\b|\bCPN\b|\bDUE\b|\bBOND\b|\d%")
+_SHARES = re.compile(r"\b(?:ETFS?|FUNDS?|FD|EQUITY|STOCKS?|STK)\b|PATHWARD|PROSHARES")
+_CODE = re.compile(r"\d[0-9A-Z]{7}\d|[A-Z]\d[0-9A-Z]{6}\d|[A-Z]{2}[0-9A-Z]{9}\d")
+_PREFERRED = re.compile(r"[A-Z]{1,5}(?:[ /.]?PR[ /.]?[A-Z]|[ /.+]WS(?:[ /.][A-Z])?|/PR|\^[A-Z]?)")
+_KINDS = {
+    "an option": re.compile(r"^(?:EQUITY |STOCK |INDEX |US_)?OPTIONS?$|^(?:OPT|FOP)$|INDEX OPTIONS"),
+    "a future": re.compile(r"^FUT(?:URES?)?$"),
+    "a crypto asset": re.compile(r"^CRYPTO"),
+    "a derivative": re.compile(r"^(?:WAR|WARRANTS?|CFDS?)$"),
+}
+
+
+def ticker_of(symbol: str) -> str | None:
+    """Stricter than what may be typed, since a word in a file's footer must not pass for a ticker."""
+    try:
+        ticker = normalize_ticker(re.sub(r"(?i)^(?:NYSE|NASDAQ|NYSEARCA|AMEX|BATS): ?", "", symbol))
+    except UserError:
+        return None
+    return ticker if _LISTED.fullmatch(ticker) else None
+
+
+def other_than_shares(symbol: str, name: str = "", kind: str = "") -> str | None:
+    """What a row is, if not shares of a company or a fund. A bond fund is a fund."""
+    symbol, name, kind = symbol[:100].upper(), name[:200].upper(), kind[:100].upper()
+    said_to_be_shares = _SHARES.search(f"{name} {kind}")
+    if _TOTAL.search(symbol or name) and (symbol or len(name.split()) < 3):
+        return "a total"
+    for what, pattern in _KINDS.items():
+        if pattern.search(kind):
+            return what
+    if _OPTION_SYMBOL.search(symbol) or _OPTION_NAME.search(name):
+        return "an option"
+    if symbol in {"CASH", "USD"} and said_to_be_shares and not _CASH_NAME.search(name):
+        return None  # Both are also real tickers.
+    if _CASH_SYMBOL.search(symbol or name) or _CASH_NAME.search(name) or re.search("CASH|MONEY M", kind):
+        return "cash"
+    if re.search(r"BOND|BILL|FIXED INCOME", kind) and not said_to_be_shares:
+        return "a bond"
+    if not symbol or _CODE.fullmatch(symbol):
+        return "a bond" if _BOND_NAME.search(name) and not said_to_be_shares else "it has no ticker"
+    if re.fullmatch(r"[A-Z]{2,5}[-/]USD", symbol):
+        return "a crypto asset"
+    if not symbol.isalpha() and _PREFERRED.fullmatch(symbol) and not ticker_of(symbol):
+        return "a preferred share or warrant"
+    return None

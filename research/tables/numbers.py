@@ -1,0 +1,64 @@
+"""Reads numbers in any common style, and asks rather than guess what 1.234 means."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from research.tables.rows import is_blank, line_error
+
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+
+_DRESSING = re.compile(r"US\$|[$€£¥%]|\b(?:USD|EUR|GBP|CAD|CHF)\b")
+_GROUPING = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
+_EXPONENT = r"(?:[eE][-+]?\d{1,2})?"
+_STYLES = {
+    "point": re.compile(
+        rf"(?:(?:\d+|[1-9]\d{{0,2}}(?:,\d{{2}})*(?:,\d{{3}})+)(?:\.\d*)?|\.\d+){_EXPONENT}", re.ASCII
+    ),
+    "comma": re.compile(rf"(?:(?:\d+|[1-9]\d{{0,2}}(?:\.\d{{3}})+)(?:,\d+)?|,\d+){_EXPONENT}", re.ASCII),
+}
+_LONGEST = 60
+
+
+def readings(cell: str) -> dict[str, Decimal]:
+    """What the cell is worth under each decimal mark that can read it."""
+    if len(cell) > _LONGEST:
+        return {}
+    text = _GROUPING.sub("", _DRESSING.sub("", cell)).replace("−", "-").replace("–", "-").strip()
+    signed = re.fullmatch(r"\((.*)\)|-(.*)|(.*)-", text)
+    digits = ("".join(signed.groups("")) if signed else text.removeprefix("+")).strip()
+    values = {}
+    for style, mark in DECIMAL_MARKS.items():
+        if _STYLES[style].fullmatch(digits):
+            value = Decimal(digits.replace("," if mark == "." else ".", "").replace(mark, "."))
+            values[style] = -value if signed else value
+    return values
+
+
+def style_shown_by(cells: Iterable[str]) -> str | None:
+    """The decimal mark of these cells, if some can be read only one way and those all agree."""
+    shown = {style for cell in cells if len(values := readings(cell)) == 1 for style in values}
+    return shown.pop() if len(shown) == 1 else None
+
+
+def read_number(line: int, cell: str, what: str, style: str | None) -> Decimal | None:
+    """None for a blank. With no style, the cell must be clear by itself."""
+    if is_blank(cell):
+        return None
+    values = {} if "%" in cell else readings(cell)
+    if not values:
+        raise line_error(line, f"the {what} {cell[:40]!r} is not a number. Correct it or delete the row.")
+    if style and style not in values:
+        raise line_error(
+            line, f"the {what} {cell!r} does not use a decimal {style}. Correct it, or set --decimal."
+        )
+    if not style and len(set(values.values())) > 1:
+        raise line_error(
+            line,
+            f"the {what} {cell!r} could be {values['point']:f} or {values['comma']:f}. "
+            "Say which with --decimal point or --decimal comma.",
+        )
+    value = values[style] if style else next(iter(values.values()))
+    if abs(value) >= 10**12:
+        raise line_error(line, f"the {what} {cell!r} is too large to be right. Correct it or delete the row.")
+    return value
