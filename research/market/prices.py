@@ -2,18 +2,83 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, fields, replace
-from datetime import datetime
+from datetime import date, datetime, timedelta
+from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 
-from research.market import series
+from audit.days import new_york_day
+from research.errors import SourceError
+from research.fetches import refresh
+from research.findings import Findings
+from research.market import price_facts, series, yahoo
+from research.market.price_facts import History
 from research.market.types import Bar
 from research.models import Company, PriceBar
-from research.trading_days import last_closed_day
+from research.tickers import BENCHMARK
+from research.trading_days import closing_time, fresh_since, last_closed_day
 
 # A file's closes are often adjusted for dividends, and Alpaca's free feed sees only part of the volume.
 TRUST = {"yahoo": 2, "alpaca": 1}
+# Long enough to hold any split since the oldest quarter that a trailing year needs.
+HISTORY = timedelta(days=500)
+ASK_AGAIN = timedelta(minutes=15)
 _FIELDS = [field.name for field in fields(Bar)]
+
+
+def price_findings(company: Company, as_of: datetime) -> Findings:
+    """There is a `price.last` fact only if the price check succeeded."""
+    failure = refresh_prices(company, as_of)
+    bars, gaps = bars_as_of(company, as_of)
+    session, since = last_closed_day(as_of), new_york_day(fresh_since(as_of))
+    cause = f". {failure}" if failure else ""
+    if not bars or bars[-1].date < since:
+        last = last_close(company, as_of)
+        problem = f"the last close is from {last.date}, too old to use" if last else "none are stored"
+        return Findings(gaps=(f"Prices: {problem}{cause}",))
+
+    stock = History(company.ticker, company.currency, bars)
+    current = bars[-1].date == session
+    if not current:
+        gaps += (f"Prices: there is no close for {session}, and the latest is from {bars[-1].date}{cause}",)
+    last_price = (price_facts.last_price(stock),) if current or not failure else ()
+    return Findings(last_price, gaps) + price_facts.describe(stock, _benchmark(company, as_of), since)
+
+
+def refresh_prices(company: Company, as_of: datetime) -> SourceError | None:
+    """Asks only while Yahoo's bar for the last finished session is missing."""
+    now = timezone.now()
+    session = last_closed_day(min(as_of, now))
+    if PriceBar.objects.filter(company=company, date=session, source="yahoo").exists():
+        return None
+
+    def from_yahoo() -> dict[str, Any]:
+        bars, company.currency = yahoo.daily_bars(company.ticker, session - HISTORY)
+        company.save(update_fields=["currency"])
+        return _store_and_report(company, bars, "yahoo")
+
+    max_age = min(ASK_AGAIN, now - closing_time(session))
+    return refresh(yahoo.SERVICE, "prices", company.ticker, from_yahoo, max_age=max_age)
+
+
+def bars_as_of(company: Company, as_of: datetime) -> tuple[list[Bar], tuple[str, ...]]:
+    """Recent finished days at the prices of that time, and a gap for each split that had to be guessed."""
+    session = last_closed_day(as_of)
+    stored = _stored_bars(company, since=session - HISTORY)
+    later_splits = series.combined_split(bar for bar in stored if bar.date > session)
+    bars: list[Bar] = []
+    gaps = []
+    for bar in series.rescale((bar for bar in stored if bar.date <= session), later_splits):
+        # The services adjust their own series, so a jump inside one is real.
+        unvouched = bars and not (_trust(bar.source) and bar.source == bars[-1].source)
+        if unvouched and (split := series.undeclared_split(bars, bar)):
+            bars = series.rescale(bars, 1 / split)
+            ratio = f"{split:.0f}-for-1" if split > 1 else f"1-for-{1 / split:.0f}"
+            gaps.append(f"Prices: the jump on {bar.date} was taken for a {ratio} split, which is unconfirmed")
+            bar = replace(bar, split=split)
+        bars.append(bar)
+    return bars, tuple(gaps)
 
 
 def store_bars(company: Company, bars: Iterable[Bar], source: str) -> int:
@@ -39,8 +104,23 @@ def last_close(company: Company, as_of: datetime) -> PriceBar | None:
     return PriceBar.objects.filter(company=company, date__lte=last_closed_day(as_of)).order_by("date").last()
 
 
-def _stored_bars(company: Company) -> list[Bar]:
-    return [Bar(**row) for row in PriceBar.objects.filter(company=company).order_by("date").values(*_FIELDS)]
+def _benchmark(company: Company, as_of: datetime) -> History:
+    if company.ticker == BENCHMARK:
+        return History(BENCHMARK, "USD", ())
+    details = {"name": "SPDR S&P 500 ETF Trust", "is_fund": True}
+    benchmark, _ = Company.objects.get_or_create(ticker=BENCHMARK, defaults=details)
+    refresh_prices(benchmark, as_of)
+    return History(BENCHMARK, "USD", bars_as_of(benchmark, as_of)[0])
+
+
+def _store_and_report(company: Company, bars: list[Bar], source: str) -> dict[str, Any]:
+    changed = store_bars(company, bars, source)
+    return {"bars": len(bars), "changed": changed, "latest": [asdict(bar) for bar in bars[-5:]]}
+
+
+def _stored_bars(company: Company, since: date = date.min) -> list[Bar]:
+    rows = PriceBar.objects.filter(company=company, date__gte=since).order_by("date").values(*_FIELDS)
+    return [Bar(**row) for row in rows]
 
 
 def _as_stored(bar: Bar) -> Bar:

@@ -74,7 +74,7 @@ def undeclared_split(earlier: Sequence[Bar], bar: Bar) -> Decimal | None:
     if Decimal("0.4") < jump < Decimal("2.5"):
         return None
     usual = [day.close * day.volume for day in earlier[-20:] if day.volume]
-    if usual and bar.volume and bar.close * bar.volume > 3 * median(usual) * max(ONE, 1 / jump):
+    if usual and bar.volume and bar.close * bar.volume > 3 * median(usual):
         return None
     ratios = [ratio for whole in LIKELY_SPLITS for ratio in (Decimal(whole), ONE / whole)]
     return next((ratio for ratio in ratios if abs(jump / ratio - 1) < Decimal("0.04")), None)

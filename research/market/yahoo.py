@@ -22,6 +22,7 @@ from research.fetches import Unresponsive
 from research.market.types import Bar, Contract, Estimates, NewsItem, OptionChain, Quote, Ratios
 
 SERVICE = "Yahoo"
+SOURCE = "Yahoo Finance"
 MINOR_UNITS = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ILA": "ILS"}
 NEWS_COUNT = 20
 _API = "https://query2.finance.yahoo.com"
@@ -55,12 +56,12 @@ def daily_bars(ticker: str, since: date) -> tuple[list[Bar], str]:
     return bars, currency
 
 
-def option_chain(ticker: str, days_ahead: int) -> OptionChain | None:
-    """The nearest expiry, and the first that is at least `days_ahead` away. None if no options are listed."""
+def option_chain(ticker: str, days_ahead: int) -> OptionChain:
+    """The nearest expiry, and the first that is at least `days_ahead` away. Empty if none are listed."""
     with _asking_about(ticker) as security:
         pages = [security.option_chain()]
         if pages[0].calls is None:
-            return None
+            return OptionChain(timezone.now(), Decimal(0), (), SOURCE)
         quoted_at = _time(pages[0].underlying["regularMarketTime"])
         wanted = str(new_york_day(quoted_at) + timedelta(days=days_ahead))
         expiry = next((expiry for expiry in security.options if expiry >= wanted), security.options[0])
@@ -73,11 +74,14 @@ def option_chain(ticker: str, days_ahead: int) -> OptionChain | None:
         for row in page.calls.to_dict("records") + page.puts.to_dict("records")
     }
     trades = [row["lastTradeDate"].to_pydatetime() for row in rows.values() if _count(row["volume"])]
+    as_of = max([quoted_at, *trades])
+    # Before the open Yahoo shows yesterday's trades with the bids cleared, which is a later state.
+    as_of = max(as_of, _time(pages[0].underlying.get("preMarketTime", 0)))
     return OptionChain(
-        as_of=max([quoted_at, *trades]),
+        as_of=as_of,
         spot=Decimal(str(pages[0].underlying["regularMarketPrice"])),
-        contracts=tuple(filter(None, map(_contract, rows.values()))),
-        source="Yahoo Finance",
+        contracts=tuple(filter(None, (_contract(row, new_york_day(quoted_at)) for row in rows.values()))),
+        source=SOURCE,
     )
 
 
@@ -127,7 +131,7 @@ def news(ticker: str) -> list[NewsItem]:
             id=f"yahoo:{story['id']}",
             title=story["title"],
             summary=story["summary"] or story["description"] or "",
-            publisher=(story["provider"] or {}).get("displayName") or "Yahoo Finance",
+            publisher=(story["provider"] or {}).get("displayName") or SOURCE,
             url=(story["canonicalUrl"] or story["clickThroughUrl"] or {}).get("url", ""),
             published_at=datetime.fromisoformat(story["pubDate"]) if story["pubDate"] else None,
         )
@@ -153,10 +157,8 @@ def _asking_about(ticker: str) -> Iterator[Any]:
         yield yfinance.Ticker(symbol(ticker), session=session)
     except Exception as raised:
         raise _named_error(ticker, raised) from raised
-    finally:
-        status = _last_reply.status
     # yfinance reads an error reply to an options or news request as "there are none".
-    if status >= 400:
+    if _last_reply.status >= 400:
         raise _named_error(ticker, None)
 
 
@@ -213,14 +215,18 @@ def _get_json(path: str, **query: str) -> Any:
     return YfData().get_raw_json(_API + path, params={**query, "formatted": "false"})
 
 
-def _contract(row: Mapping[str, Any]) -> Contract | None:
+def _contract(row: Mapping[str, Any], session: date) -> Contract | None:
     name = re.search(r"(\d\d)(\d\d)(\d\d)([CP])\d{8}$", row["contractSymbol"])
     if not name or not (strike := _number(row["strike"])):
         return None
     right: Literal["call", "put"] = "call" if name[4] == "C" else "put"
     expiry = date(2000 + int(name[1]), int(name[2]), int(name[3]))
     bid, ask = _number(row["bid"]), _number(row["ask"])
-    return Contract(right, expiry, strike, bid, ask, _count(row["volume"]), _count(row["openInterest"]))
+    # A contract keeps the volume of the last day on which it traded, however long ago.
+    volume = _count(row["volume"])
+    if volume and new_york_day(row["lastTradeDate"]) < session:
+        volume = 0
+    return Contract(right, expiry, strike, bid, ask, volume, _count(row["openInterest"]))
 
 
 def _estimates(modules: Mapping[str, Any]) -> Estimates | None:

@@ -1,0 +1,43 @@
+"""Headlines and summaries about one company, stored as documents."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from research.documents.mentions import mentions
+from research.documents.parsed import ParsedDocument
+from research.documents.store import store_document
+from research.errors import SourceError
+from research.fetches import refresh
+from research.market import yahoo
+from research.market.types import NewsItem
+from research.models import Company, Document
+
+ASK_AGAIN = timedelta(minutes=30)
+
+
+def refresh_news(company: Company) -> SourceError | None:
+    def from_yahoo() -> dict[str, Any]:
+        return _store(company, yahoo.news(company.ticker))
+
+    return refresh(yahoo.SERVICE, "news", company.ticker, from_yahoo, max_age=ASK_AGAIN)
+
+
+def _store(company: Company, items: Sequence[NewsItem]) -> dict[str, Any]:
+    """A ticker's feed is mostly about other things, and each stored story costs a model call to read."""
+    kept = [story for story in map(_as_document, items) if mentions(story.text, company)]
+    new = sum(store_document(story, [company])[1] for story in kept)
+    return {"stories": len(items), "about_the_company": len(kept), "new": new}
+
+
+def _as_document(item: NewsItem) -> ParsedDocument:
+    lines = (" ".join(line.split()) for line in (item.title, item.summary))
+    return ParsedDocument(
+        kind=Document.Kind.NEWS,
+        title=item.title,
+        text="\n".join(filter(None, lines)),
+        publisher=item.publisher,
+        url=item.url if item.url.startswith(("https://", "http://")) else "",
+        external_id=item.id,
+        published_at=item.published_at,
+    )

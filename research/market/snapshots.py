@@ -1,0 +1,37 @@
+"""Keeps chains, quotes, estimates and ratios under the time that they describe."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+from research.market.types import Estimates, OptionChain, Quote, Ratios
+from research.models import Company, MarketSnapshot
+
+Snapshot = TypeVar("Snapshot", OptionChain, Quote, Estimates, Ratios)
+
+
+def save(company: Company, snapshot: Snapshot, as_of: datetime) -> int:
+    """Returns the row's id. The first snapshot of a moment stands."""
+    data = _adapter(type(snapshot)).dump_python(snapshot, mode="json")
+    row, _ = MarketSnapshot.objects.get_or_create(
+        company=company, kind=type(snapshot).__name__, as_of=as_of, defaults={"data": data}
+    )
+    return row.pk
+
+
+def recent(
+    company: Company, kind: type[Snapshot], as_of: datetime, max_age: timedelta
+) -> Iterator[tuple[datetime, Snapshot]]:
+    """Each one with its time, newest first."""
+    rows = MarketSnapshot.objects.filter(
+        company=company, kind=kind.__name__, as_of__range=(as_of - max_age, as_of)
+    )
+    adapter = _adapter(kind)
+    for at, data in rows.order_by("-as_of").values_list("as_of", "data"):
+        yield at, adapter.validate_python(data)
+
+
+def _adapter(kind: type) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
