@@ -1,7 +1,7 @@
 """Reads a positions export. The header is found by meaning, not by broker, since layouts drift."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -44,8 +44,8 @@ class _Section:
 def read_export(table: Table, decimal: str | None) -> Statement | None:
     """None if the table has no header."""
     # An Interactive Brokers activity statement names each row's section in its first cell.
-    rows = [row for row in table.rows if row.cells[0] == "Open Positions" and row.cells[1:]] or table.rows
-    sections = list(_sections(list(rows)))
+    rows = [row for row in table.rows if row.cells[0] == "Open Positions" and row.cells[1:]]
+    sections = list(_sections(rows or table.rows))
     if not sections:
         return None
     held = [section for section in sections if "trade" not in section.columns]
@@ -63,15 +63,12 @@ def read_export(table: Table, decimal: str | None) -> Statement | None:
     )
 
 
-def _sections(rows: list[Row]) -> Iterator[_Section]:
+def _sections(rows: Sequence[Row]) -> Iterator[_Section]:
     section = None
     for row in rows:
         columns = find_columns(row, HEADINGS)
-        if "symbol" in columns and row.cells[1:] and not any(map(readings, row.cells)):
-            starts = section is None or len(columns) > 1
-        else:
-            starts = False
-        if starts:
+        could_head = "symbol" in columns and len(row.cells) > 1 and not any(map(readings, row.cells))
+        if could_head and (section is None or len(columns) > 1):
             section = _Section(row, columns)
             yield section
         elif section:
@@ -89,6 +86,8 @@ def _style(section: _Section, separator: str) -> str | None:
 def _read_section(section: _Section, style: str | None) -> Statement:
     has_summaries = any(section.cell(row, "detail").lower() == "summary" for row in section.rows)
     found: list[Position | Skipped] = []
+    if "quantity" not in section.columns:
+        found.append(Skipped(section.header.line, "quantities", "no column is headed Quantity or Shares"))
     for row in section.rows:
         symbol = section.cell(row, "symbol")
         is_lot = has_summaries and section.cell(row, "detail").lower() == "lot"

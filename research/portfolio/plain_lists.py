@@ -9,7 +9,8 @@ from research.tables.rows import line_error, plain_heading
 
 _DECORATION = re.compile(r'^[-*•]\s+|^\d+[.)]\s+|(?:^|\s)(?:#|//).*|"')
 _UNIT = re.compile(r"(?i)(?<=\d) ?(?:shares?|shs?|units?)(?: of)?\b")
-_TICKER_FIRST = re.compile(r"(.+?)(?:\s+[-–x]\s+|[\s,;|:=]+)([-+−(]?[\d.][\d.,'’\s]*\)?)")
+_TICKER_FIRST = re.compile(r"(.+?)(?:\s+[-–x]\s+|[\s,;|:=]+)([-+−(]?[\d.][\d.,'’\s]*(?:E[-+]\d+)?\)?)")
+_NO_QUANTITY = re.compile(r"[\s,;|:=]+(?:(?i:n/a|null|none)|NaN|-+)$")
 _QUANTITY_FIRST = re.compile(r"([-+]?\d[\d.,]*)(?:\s+x\s+|[\s,;|]+)(\D+)")
 _HEADING_WORDS = {*HEADINGS["symbol"], *HEADINGS["quantity"], "stocks", "holdings"}
 _LONGEST_ENTRY = 100
@@ -47,7 +48,8 @@ def _entries(typed: str) -> list[tuple[str, str]]:
     if entry := _entry(typed):
         return [entry]
     # Words between spaces are tickers only in capitals, or any sentence would be a portfolio.
-    for parts in (re.split(r"[,;|](?!\d)", typed), typed.split() if typed.isupper() else [""]):
+    splits = [re.split(r"[,;|](?!\d)", typed)] if typed.isupper() or typed.islower() else []
+    for parts in [*splits, typed.split()] if typed.isupper() else splits:
         found = [entry for part in parts if (entry := _entry(part.strip()))]
         if len(found) == len(parts) and len({bool(amount) for _, amount in found}) == 1:
             return found
@@ -57,7 +59,7 @@ def _entries(typed: str) -> list[tuple[str, str]]:
 def _entry(typed: str) -> tuple[str, str] | None:
     if len(typed) > _LONGEST_ENTRY:
         return None
-    typed = _UNIT.sub("", typed).strip()
+    typed = _NO_QUANTITY.sub("", _UNIT.sub("", typed).strip())
     candidates = [(typed, "")]
     if match := _TICKER_FIRST.fullmatch(typed):
         candidates.insert(0, (match[1], match[2]))

@@ -44,10 +44,11 @@ def summed(positions: Iterable[Position]) -> dict[str, Decimal | None]:
 
 
 _LISTED = re.compile(r"[A-Z]{1,5}(?:[-.][A-Z]{1,3}){0,2}|[A-Z0-9-]{1,12}\.[A-Z]{1,2}")
+_EXCHANGE = re.compile(r"(?i)^(?:NYSE|NASDAQ|NYSEARCA|AMEX|BATS): ?")
 _TOTAL = re.compile(r"\b(?:SUB)?TOTALS?\b|^(?:SUM|SUMME|GESAMT)$")
 _OPTION_SYMBOL = re.compile(r"\d{6}[CP]\d|#[A-X]\d{4}|\d.* (?:C|P|CALL|PUT)$|\b(?:CALL|PUT)\b.*\d")
 _OPTION_NAME = re.compile(r"^(?:CALL|PUT) .*\d|\d (?:CALL|PUT)$")
-_CASH_SYMBOL = re.compile(r"^[A-Z]{3}XX$|\*\*$|\bCASH\b|^PENDING\b|MONEY MARKET|^USD$")
+_CASH_SYMBOL = re.compile(r"^[A-Z]{3}XX$|^\w+\*\*$|\bCASH\b|^PENDING\b|MONEY MARKET|^USD$")
 _CASH_NAME = re.compile(r"MONEY M(?:AR)?KE?T|\bSWEEP\b|\bFDIC\b")
 _BOND_NAME = re.compile(r"TREAS|\bBILL\b|\bCPN\b|\bDUE\b|\bBOND\b|\d%")
 _SHARES = re.compile(r"\b(?:ETFS?|FUNDS?|FD|EQUITY|STOCKS?|STK)\b|PATHWARD|PROSHARES")
@@ -64,7 +65,7 @@ _KINDS = {
 def ticker_of(symbol: str) -> str | None:
     """Stricter than what may be typed, since a word in a file's footer must not pass for a ticker."""
     try:
-        ticker = normalize_ticker(re.sub(r"(?i)^(?:NYSE|NASDAQ|NYSEARCA|AMEX|BATS): ?", "", symbol))
+        ticker = normalize_ticker(_EXCHANGE.sub("", symbol.strip("*`")))
     except UserError:
         return None
     return ticker if _LISTED.fullmatch(ticker) else None

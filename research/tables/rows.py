@@ -23,6 +23,8 @@ _SNIFFED_ROWS = 200
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _BLANKS = {"", "-", "--", "---", "–", "—", "n/a", "na", "#n/a", "nan", "null", "none"}
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+_PLAIN = {**_INVISIBLE, **_FULL_WIDTH}
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def table_text(content: bytes) -> str:
         raise UserError(f"The file is over {MAX_BYTES // 1_000_000} MB. Export a smaller part of it.")
     if content.startswith(_WORKBOOKS):
         raise UserError("The file is a workbook or an archive. Open it, save the sheet as CSV, and use that.")
-    text = decode(content).replace("\r\n", "\n").replace("\r", "\n").translate(_INVISIBLE)
+    text = decode(content).replace("\r\n", "\n").replace("\r", "\n").translate(_PLAIN)
     if text.count("\n") > MAX_LINES:
         raise UserError(f"The file has over {MAX_LINES:,} lines. Export a smaller part of it.")
     return text
