@@ -38,15 +38,18 @@ _BUSINESS = re.compile(
     re.I,
 )
 _ANOTHER_NAME_FOLLOWS = re.compile(
-    r"\s+(?:Hospitality|REIT|Bank|Bancorp|Realty|Trust|County|Valley|River|Basin|[Rr]ainforest|Street|Jones)\b"
+    r"\s+(?:Hospitality|REIT|Bank|Bancorp|Realty|Trust|County|Valley|River|Basin|[Rr]ainforest|Street|"
+    r"Jones)\b"
 )
 _ANOTHER_NAME_PRECEDES = re.compile(r"\b(?:Big|Nikola|Price|price)\s$")
 _EXCHANGE = r"(?i:nyse(?: ?arca| american)?|nasdaq\w{0,2}|amex|otc\w{0,4}|lse|tsx|ticker|symbol)"
 # Tickers that are also words or abbreviations count only as $ALL or NYSE: ALL.
 _WORD_TICKERS = re.compile(
-    r".{1,2}|ALL|ANY|API|APP|ARE|ARM|BEST|BIG|BILL|BOX|CAN|CAR|CARS|CASH|CAT|CEO|COO|COST|CPI|DASH|DAY|DOC|DOW|"
+    r".{1,2}|ALL|ANY|API|APP|ARE|ARM|BEST|BIG|BILL|BOX|CAN|CAR|CARS|CASH|CAT|CEO|COO|COST|CPI|DASH|DAY|DOC|"
+    r"DOW|"
     r"EAT|EDIT|EPS|ESG|ETF|EVER|EYE|FAST|FCF|FIVE|FOR|FOUR|FUN|GAP|GDP|GOLD|GOOD|HAS|HOPE|ICE|IPO|IRS|JOB|"
-    r"KEY|LIFE|LNG|LOVE|LOW|MAIN|MAN|MAR|NET|NEW|NEXT|NICE|NOW|ONE|OPEN|OUT|PATH|PAY|PEAK|PLAY|PLUS|POOL|POST|"
+    r"KEY|LIFE|LNG|LOVE|LOW|MAIN|MAN|MAR|NET|NEW|NEXT|NICE|NOW|ONE|OPEN|OUT|PATH|PAY|PEAK|PLAY|PLUS|POOL|"
+    r"POST|"
     r"PPI|REAL|ROOT|RUN|SAFE|SAVE|SEE|SHOP|SITE|SNAP|SNOW|SPOT|SUN|TEAM|TECH|TOP|TRUE|TWO|UNIT|USA|USB|USD|"
     r"WELL|WOW|YOU|\d+"
 )

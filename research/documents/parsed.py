@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import accumulate, pairwise
+
+CELL = " | "
+"""Stands between the cells of a table row."""
+BOILERPLATE = "boilerplate"
 
 
 @dataclass(frozen=True)
@@ -54,3 +59,12 @@ class ParsedDocument:
     signals: tuple[ComputedSignal, ...] = ()
     needs_reading: bool = True
     """False when `signals` say it all, so that no model is paid to read it."""
+
+
+def parts_from(lines: list[str], headings: dict[int, tuple[str, str]]) -> tuple[Part, ...]:
+    """The parts of the lines joined by newlines, given a label and role for each line that begins one."""
+    offsets = [0, *accumulate(len(line) + 1 for line in lines)]
+    edges = [*sorted(headings), len(lines)]
+    return tuple(
+        Part(offsets[first], offsets[after] - 1, *headings[first]) for first, after in pairwise(edges)
+    )

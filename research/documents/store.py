@@ -115,7 +115,7 @@ def _complete(document: Document, parsed: ParsedDocument) -> Document:
     if gained:
         Document.objects.filter(pk=document.pk).update(**gained)
         document.refresh_from_db()
-        record("document.completed", document=document.pk, **gained)
+        record("document.completed", document=document.pk, gained=gained)
     return document
 
 

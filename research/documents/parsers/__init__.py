@@ -5,13 +5,23 @@ from importlib import import_module
 
 from audit.errors import UserError
 from research.documents.parsed import ParsedDocument
+from research.tables import decode
 
 logger = logging.getLogger(__name__)
 
 # The first that accepts a file parses it, so the more particular formats come first.
 FORMATS = [
+    "sec_html",
     "plain",
 ]
+
+
+def text_or_nothing(content: bytes) -> str:
+    """For `accepts`, which must pass over a binary file without raising."""
+    try:
+        return decode(content)
+    except UserError:
+        return ""
 
 
 def parse(content: bytes, name: str) -> ParsedDocument:
@@ -22,7 +32,7 @@ def parse(content: bytes, name: str) -> ParsedDocument:
         parsers = (import_module(f"{__name__}.{module}") for module in FORMATS)
         parser = next((parser for parser in parsers if parser.accepts(content, name)), None)
         if parser is None:
-            raise UserError(f"{name} is not a document that can be read. Save it as text, HTML or PDF.")
+            raise UserError(f"{name} is binary, not a document. Save it as text, HTML or PDF.")
         parsed: ParsedDocument = parser.parse(content, name)
     except UserError:
         raise

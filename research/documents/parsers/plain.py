@@ -1,18 +1,64 @@
-"""Plain text and Markdown."""
+"""Plain text and Markdown: a filing, a release or a call if it reads like one."""
 
+import re
 from pathlib import PurePath
 
-from research.documents.parsed import ParsedDocument
+from research.documents.dates import first_date, is_future, public_by
+from research.documents.parsed import CELL, ParsedDocument
+from research.documents.parsers import release, report, text_or_nothing, transcript
+from research.documents.parsers.html_lines import tidy_lines
+from research.tables import decode
+
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
+_MARKUP = re.compile(r"^(?:#{1,6} |> )|\*\*|^[-=*_| :]{3,}$|!\[[^\]\n]*\]\([^)\n]*\)", re.M)
+_LINK = re.compile(r"\[([^\]\n]+)\]\([^)\s]+\)")
+_DATELINE = re.compile(
+    r"(?:(?:date|published|posted|updated)(?: on)?:? )?(?:\w+day,? )?\S+(?: \S+ \S+)?", re.I
+)
 
 
 def accepts(content: bytes, name: str) -> bool:
-    return b"\0" not in content
+    return bool(text_or_nothing(content))
 
 
 def parse(content: bytes, name: str) -> ParsedDocument:
-    return from_text(content.decode(errors="replace"), name)
+    return from_text(decode(content), name)
 
 
 def from_text(text: str, name: str) -> ParsedDocument:
     """Also for text taken out of another format, such as a PDF or a web page."""
-    return ParsedDocument(kind="other", title=PurePath(name).stem, text=text.strip())
+    text = _LINK.sub(r"\1", _MARKUP.sub("", _CONTROL.sub("", "\n".join(text.splitlines()))))
+    lines = [_table_row(line) for line in tidy_lines(_unwrapped(text))]
+    if report.form_of(lines):
+        return report.from_lines(lines)
+    if call := transcript.from_lines(lines, name):
+        return call
+    if release.is_release(lines):
+        return release.from_lines(lines, name)
+    day = next((day for line in lines[:5] if _DATELINE.fullmatch(line) and (day := first_date(line))), None)
+    headed = (
+        len(lines) > 1
+        and len(lines[0]) < 150
+        and not lines[0].endswith(".")
+        and not _DATELINE.fullmatch(lines[0])
+    )
+    return ParsedDocument(
+        kind="other",
+        title=lines[0] if headed else PurePath(name).stem,
+        text="\n".join(lines),
+        published_at=public_by(day) if day and not is_future(day) else None,
+    )
+
+
+def _unwrapped(text: str) -> str:
+    """Joins the lines of paragraphs that an editor or mail program wrapped at a fixed width."""
+    lengths = [len(line) for line in text.split("\n") if line.strip()]
+    width = sorted(lengths)[len(lengths) * 9 // 10] if lengths else 0
+    if not 55 <= width <= 130 or len(re.findall(r"\w\n[a-z]", text)) < max(1, len(lengths) // 8):
+        return text
+    new_block = r"\s*\n|\s*[-•*|]|[A-Z][\w.]*(?: [A-Z][\w.]*){0,3} ?:"
+    return re.sub(rf"(?m)^([^|\n]{{{width - 18},}})\n(?!{new_block})", r"\1 ", text)
+
+
+def _table_row(line: str) -> str:
+    return CELL.join(filter(None, map(str.strip, line.split("|")))) or line if line.startswith("|") else line

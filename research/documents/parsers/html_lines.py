@@ -1,0 +1,94 @@
+"""Turns the HTML of a filing or release into lines: one a paragraph, one a table row."""
+
+import re
+from collections import Counter
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from research.documents.parsed import CELL
+
+_UNSEEN = {"head", "script", "style", "noscript", "ix:header", "-comment"}
+_BLOCKS = {"p", "div", "li", "br", "hr", "tr", "td", "th", "center", "dd", "dt", "section", "blockquote"}
+_BLOCKS |= {f"h{level}" for level in range(1, 7)}
+_HIDDEN = re.compile(r"display\s*:\s*none", re.I)
+_MARKER = re.compile(r"[•●◦▪·\uf0b7*-]|\(?\w{1,3}\)|\d{1,2}\.|[A-Z]\.|Item\s*[\d.]+[A-Z]?\.?", re.I)
+_FOOTNOTE_MARK = re.compile(r"\s*(?:\(\w\)|\d|,|\s)+")
+_TABLE_HEADING = re.compile(r"\||ended|millions|thousands|.{100}", re.I)
+_PAGE_FURNITURE = re.compile(
+    r"(?:page\s+)?-?\s*(?:[A-Z]-)?\d{1,3}\s*-?|[ivx]{1,4}|table of contents|.{0,60}\| [^|"
+    r"]*Form \d\d-\w \| \d+",
+    re.I,
+)
+
+
+def lines_of(tree: LexborHTMLParser) -> list[str]:
+    return tidy_lines(_text_of(tree.body) if tree.body else "")
+
+
+def tidy_lines(text: str) -> list[str]:
+    """Without empty lines, page numbers and running headers, and with broken sentences joined."""
+    lines: list[str] = []
+    spaced = (" ".join(line.replace("\u200b", "").split()) for line in text.splitlines())
+    for line in _without_furniture([line for line in spaced if line]):
+        if lines and _continues(lines[-1], line):
+            lines[-1] += " " + line
+        else:
+            lines.append(line)
+    return lines
+
+
+def _without_furniture(lines: list[str]) -> list[str]:
+    breaks = {index for index, line in enumerate(lines) if _PAGE_FURNITURE.fullmatch(line)}
+    tops = {index + step for index in breaks for step in (1, 2, 3) if index + step < len(lines)}
+    counts = Counter(lines[index] for index in tops)
+    headers = {
+        index for index in tops if counts[lines[index]] >= 6 and not _TABLE_HEADING.search(lines[index])
+    }
+    dropped = breaks | headers
+    return [line for index, line in enumerate(lines) if index not in dropped]
+
+
+def _continues(previous: str, line: str) -> bool:
+    """A page break can fall in the middle of a sentence."""
+    broken = len(previous) > 60 and previous[-1] not in '.:;?!”"' and line.split()[0].islower()
+    return broken and CELL not in previous and CELL not in line
+
+
+def _text_of(root: LexborNode) -> str:
+    # A stack, since tags left unclosed nest deeper than Python may recurse.
+    pieces: list[str] = []
+    stack: list[LexborNode | str] = [root]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, str):
+            pieces.append(node)
+        elif node.tag == "-text":
+            pieces.append((node.text_content or "").replace("\n", " "))
+        elif node.tag in _UNSEEN or _is_hidden(node):
+            continue
+        elif node.tag == "pre":
+            pieces.append(f"\n{node.text()}\n")
+        elif node.tag == "tr" and not node.css_first("table"):
+            pieces.append(f"\n{_row(node)}\n")
+        else:
+            edge = "\n" if node.tag in _BLOCKS else ""
+            stack += [edge, *reversed(list(node.iter(include_text=True))), edge]
+    return "".join(pieces)
+
+
+def _is_hidden(node: LexborNode) -> bool:
+    style = node.attributes.get("style") or ""
+    raised = node.tag == "sup" or "vertical-align:super" in style or "position:relative;top:-" in style
+    return bool(_HIDDEN.search(style) or (raised and _FOOTNOTE_MARK.fullmatch(node.text())))
+
+
+def _row(row: LexborNode) -> str:
+    texts = [text for cell in row.iter() if (text := _text_of(cell).strip())]
+    if len(texts) == 1:
+        return texts[0]
+    cells = [" ".join(text.split()) for text in texts]
+    if len(cells) == 2 and _MARKER.fullmatch(cells[0]):
+        return " ".join(cells)
+    # Filings give currency signs, brackets and per cent signs cells of their own.
+    line = re.sub(r"([$€£(]) \| ", r"\1", CELL.join(cells))
+    return re.sub(r"(?<=[\d)—])(?: \|)? (?=[%)])", "", line)

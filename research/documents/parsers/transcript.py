@@ -1,0 +1,181 @@
+"""Earnings calls, with each turn's speaker, so that management's word is told from an analyst's."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import PurePath
+
+from research.documents.dates import dates_in, is_future, public_by
+from research.documents.parsed import ParsedDocument, parts_from
+
+MANAGEMENT, ANALYST, OPERATOR = "management", "analyst", "operator"
+
+_WORD = r"(?:[A-ZÀ-Þ][\w.'’-]*|van|von|de|der|da|di|la)"
+_NAME = rf"(?P<name>[A-ZÀ-Þ][\w.'’-]*(?: {_WORD}){{0,4}})"
+_INLINE = re.compile(
+    rf"{_NAME}(?:(?:,| -+| [—–]| \() ?(?P<title>[A-Z][^:.]{{1,70}}?)\)?)? ?:(?: (?P<said>.+))?"
+)
+_TITLED = re.compile(rf"{_NAME} (?:--?|[—–]) (?P<title>[A-Z].{{1,100}})")
+_ALONE = re.compile(rf"(?P<name>Operator|[A-Z][\w.'’-]*(?: {_WORD}){{1,3}}(?<!\.))")
+_NOT_A_NAME = re.compile(
+    r"\b(?:date|company|quarter|year|ticker|symbol|title|source|notes?|contents|duration|remarks|"
+    r"participants|"
+    r"questions?|answers?|session|transcript|call|earnings|time|url|presentation|disclaimer|stocks?)\b",
+    re.I,
+)
+_END = re.compile(r"Duration: \d+ minutes|Call participants:?", re.I)
+_A_CALL = re.compile(r"(?:earnings|conference|results)[ _-]call|webcast|transcript", re.I)
+_INTRODUCES = re.compile(r"(?:question|move on to|go to|line of)\b.{0,80}\b(?:from|with|at|of) [A-Z]")
+_PASSES_ON_A_QUESTION = re.compile(r"\b(?:first|next|last|final) (?:set of )?questions?\b", re.I)
+_TICKER = re.compile(
+    r"\( ?(?:[A-Za-z]+: ?)?([A-Z][A-Z.]{0,5})(?: [+-][\d.]+%)? ?\) Q[1-4]|(?:Ticker|Symbol|"
+    r"Company): ([A-Z][A-Z.]{0,5})(?!\w)"
+)
+_WELCOME = re.compile(
+    r"(?i:welcome)(?: \w+)? to (?:the )?((?:[A-Z][\w.&-]*,? ){0,3}?[A-Z][\w.&-]*)(?:['’]s)? "
+    r"((?i:Q[1-4]|first|second|third|fourth|fiscal|FY|20\d\d)[\w -]{0,45}?)(?i: earnings| financial|"
+    r" results| conference| Q&A|[.,])"
+)
+
+
+@dataclass
+class Turn:
+    name: str
+    title: str
+    paragraphs: list[str] = field(default_factory=list)
+
+    @property
+    def said(self) -> str:
+        return " ".join(self.paragraphs)
+
+
+def from_lines(lines: list[str], name: str) -> ParsedDocument | None:
+    """Nothing if the lines are not an earnings call."""
+    header, turns = _turns(_with_titles_joined(lines))
+    if len(turns) < 2 or not _is_a_call(header, turns, name):
+        return None
+    roles = _roles(turns)
+    kept: list[str] = []
+    headings = {}
+    for index, turn in enumerate(turns):
+        hosting = (
+            roles[turn.name] == MANAGEMENT
+            and len(turn.said) < 600
+            and _PASSES_ON_A_QUESTION.match(_gist(turn))
+        )
+        label = f"{turn.name}, {turn.title}" if turn.title else turn.name
+        headings[len(kept)] = (label, OPERATOR if hosting and index else roles[turn.name])
+        kept += [f"{label}:", *turn.paragraphs]
+    opening = " ".join(turn.said[:3000] for turn in turns[:2])
+    ticker, welcome = _TICKER.search(" ".join(header)), _WELCOME.search(opening)
+    day = _day(header, opening)
+    return ParsedDocument(
+        kind="transcript",
+        title=f"{welcome[1]} {welcome[2]} earnings call" if welcome else _title(header, name),
+        text="\n".join(kept),
+        parts=parts_from(kept, headings),
+        published_at=public_by(day) if day else None,
+        ticker=ticker[1] or ticker[2] if ticker else "",
+        company_name=welcome[1].strip() if welcome else "",
+    )
+
+
+def _with_titles_joined(lines: list[str]) -> list[str]:
+    """Text copied from a web page can hold a name, two dashes and a title on three lines."""
+    return "\n".join(lines).replace("\n--\n", " -- ").split("\n")
+
+
+def _turns(lines: list[str]) -> tuple[list[str], list[Turn]]:
+    """The lines before the first speaker, and the turns. One transcript keeps to one layout."""
+
+    speakers = max((_speakers(lines, layout) for layout in (_INLINE, _TITLED, _ALONE)), key=_returning)
+    turns: list[Turn] = []
+    for index, line in enumerate(lines):
+        if len(turns) > 2 and _END.fullmatch(line):
+            break
+        if speaker := speakers.get(index):
+            turns.append(speaker)
+        elif turns and not (len(line) < 40 and _NOT_A_NAME.search(line) and line[-1] not in ".?"):
+            paragraphs = turns[-1].paragraphs
+            if paragraphs and line[0].islower() and line.split()[0].islower():
+                paragraphs[-1] += " " + line
+            else:
+                paragraphs.append(line)
+    return lines[: min(speakers, default=0)], [turn for turn in turns if turn.paragraphs]
+
+
+def _speakers(lines: list[str], layout: re.Pattern[str]) -> dict[int, Turn]:
+    speakers = {}
+    for index, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
+        match = layout.fullmatch(line) or (_ALONE.fullmatch(line) if line == "Operator" else None)
+        if not match or _NOT_A_NAME.search(match["name"]):
+            continue
+        said = match.groupdict().get("said")
+        if said or re.search(r"[.?!\]](?: |$)", following):
+            speakers[index] = Turn(
+                match["name"], match.groupdict().get("title") or "", [said] if said else []
+            )
+    return speakers
+
+
+def _returning(speakers: dict[int, Turn]) -> int:
+    """Speakers come back; headings that look like names do not."""
+    return sum(count**2 for count in Counter(turn.name for turn in speakers.values()).values())
+
+
+def _is_a_call(header: list[str], turns: list[Turn], name: str) -> bool:
+    names = [turn.name for turn in turns]
+    announced = _A_CALL.search(" ".join([name, *header[:1]])) and re.search(
+        "earnings|Q[1-4]", " ".join([name, *header]), re.I
+    )
+    opened = (
+        _A_CALL.search(turns[0].said + turns[1].said)
+        and len(set(names)) < len(names)
+        and _WELCOME.search(turns[0].said)
+    )
+    return bool("Operator" in map(str.title, names) or announced or opened)
+
+
+def _gist(turn: Turn) -> str:
+    """A turn from where it passes on a question, if it does so at once."""
+    found = _PASSES_ON_A_QUESTION.search(turn.said[:80])
+    return turn.said[found.start() :] if found and ("?" in turn.said or _INTRODUCES.search(turn.said)) else ""
+
+
+def _roles(turns: list[Turn]) -> dict[str, str]:
+    """A speaker's title tells, or else how they came to speak first."""
+    roles: dict[str, str] = {}
+    for index, turn in enumerate(turns):
+        if turn.name in roles:
+            continue
+        if turn.name.title() in ("Operator", "Moderator") or "conference operator" in turn.said[:300]:
+            roles[turn.name] = OPERATOR
+        elif re.search(r"analyst|research", f"{turn.name} {turn.title}", re.I) and "Chief" not in turn.title:
+            roles[turn.name] = ANALYST
+        elif re.search(r"\bC[A-Z]O\b|chief|president|investor relations", turn.title, re.I):
+            roles[turn.name] = MANAGEMENT
+        else:
+            called_on = MANAGEMENT in roles.values() and _calls_on(turns[index - 1], turn, roles)
+            roles[turn.name] = ANALYST if called_on else MANAGEMENT
+    return roles
+
+
+def _calls_on(host: Turn, guest: Turn, roles: dict[str, str]) -> bool:
+    if roles[host.name] == OPERATOR:
+        return bool(re.search(r"question|line", host.said))
+    introduction = _INTRODUCES.search(host.said[-200:])
+    return bool(
+        introduction and any(word[:3] in introduction.string for word in guest.name.split() if word[2:])
+    )
+
+
+def _day(header: list[str], opening: str) -> date | None:
+    stated = [line for line in header[-25:] if not re.search(r"\bend(?:ed|ing)\b", line)]
+    spoken = re.findall(r"\btoday,? (.{8,20})", opening)
+    days = [day for text in [*reversed(stated), *spoken] for day in dates_in(text) if not is_future(day)]
+    return days[0] if days else None
+
+
+def _title(header: list[str], name: str) -> str:
+    return next((line for line in header if re.search(r"\d.*earnings call", line, re.I)), PurePath(name).stem)
