@@ -23,6 +23,7 @@ Evidence
   research        Poll every source now
   ingest          Store and read documents from files
   prices          Import daily prices from a file
+  managers        Follow fund managers' 13F reports
   signals         Show what was read about a company
 
 Check the agent

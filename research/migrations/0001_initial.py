@@ -28,6 +28,19 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Manager',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('cik', models.PositiveIntegerField(help_text="Its number in the SEC's EDGAR search.", unique=True, verbose_name='CIK')),
+                ('name', models.CharField(blank=True, help_text="Left empty, the SEC's name is used.", max_length=200)),
+                ('last_success', models.DateTimeField(blank=True, editable=False, null=True)),
+                ('last_error', models.TextField(blank=True, editable=False)),
+            ],
+            options={
+                'ordering': ['name', 'cik'],
+            },
+        ),
+        migrations.CreateModel(
             name='PortfolioSnapshot',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -67,6 +80,14 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='FilingCursor',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('checked_to', models.DateTimeField()),
+                ('company', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, to='research.company')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Holding',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -93,6 +114,23 @@ class Migration(migrations.Migration):
             options={
                 'verbose_name_plural': 'last fetches',
                 'constraints': [models.UniqueConstraint(fields=('service', 'kind', 'subject'), name='one_last_fetch')],
+            },
+        ),
+        migrations.CreateModel(
+            name='ManagerReport',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('cik', models.PositiveIntegerField(db_index=True, verbose_name='CIK')),
+                ('accession', models.CharField(max_length=20)),
+                ('form', models.CharField(max_length=20)),
+                ('period', models.DateField()),
+                ('accepted_at', models.DateTimeField()),
+                ('url', models.URLField(max_length=1000)),
+                ('adds_holdings', models.BooleanField(help_text='An amendment that adds to the report, not restates it.')),
+                ('positions', models.JSONField()),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('cik', 'accession'), name='one_manager_report')],
             },
         ),
         migrations.CreateModel(
@@ -168,6 +206,25 @@ class Migration(migrations.Migration):
             ],
             options={
                 'constraints': [models.UniqueConstraint(fields=('company', 'measure', 'start', 'end', 'filed'), name='one_figure')],
+            },
+        ),
+        migrations.CreateModel(
+            name='WantedFiling',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('accession', models.CharField(max_length=20)),
+                ('form', models.CharField(max_length=20)),
+                ('accepted_at', models.DateTimeField()),
+                ('period', models.DateField(blank=True, null=True)),
+                ('items', models.JSONField(blank=True, default=list)),
+                ('stored', models.BooleanField(default=False)),
+                ('failures', models.PositiveIntegerField(default=0)),
+                ('failed_at', models.DateTimeField(blank=True, null=True)),
+                ('error', models.TextField(blank=True)),
+                ('company', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='research.company')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('company', 'accession'), name='wanted_once')],
             },
         ),
     ]

@@ -1,17 +1,22 @@
 from research.models.companies import Company, Holding, LastFetch
 from research.models.documents import Document, Signal
 from research.models.market import MarketSnapshot, PriceBar, ReportedFigure
+from research.models.ownership import FilingCursor, Manager, ManagerReport, WantedFiling
 from research.models.portfolio import PortfolioSnapshot, SyncedHolding
 
 __all__ = [
     "Company",
     "Document",
+    "FilingCursor",
     "Holding",
     "LastFetch",
+    "Manager",
+    "ManagerReport",
     "MarketSnapshot",
     "PortfolioSnapshot",
     "PriceBar",
     "ReportedFigure",
     "Signal",
     "SyncedHolding",
+    "WantedFiling",
 ]

@@ -7,6 +7,7 @@ is the only cache of filings.
 
 import fcntl
 import json
+import logging
 import re
 import time
 from dataclasses import dataclass
@@ -20,11 +21,14 @@ from django.conf import settings
 from django.utils import timezone
 
 from audit.days import NEW_YORK
+from audit.errors import UserError
 from audit.log import record
 from research.errors import RateLimited, SourceError
 from research.fetches import REST_AFTER_RATE_LIMIT
 from research.models import LastFetch
 from research.sources.edgar_listing import Filing, Listing, read_filings
+
+logger = logging.getLogger(__name__)
 
 SERVICE = "SEC"
 MAX_BYTES = 100_000_000
@@ -123,6 +127,16 @@ def read_index(filing: Filing) -> Index:
 
 def download(file: File) -> bytes:
     return _get(_ARCHIVE_HOST, file.path, f"file {file.name}")
+
+
+def failure_of(filing: Filing, error: Exception) -> str:
+    """Log why one filing could not be stored, and say it in a line. An outage is raised again."""
+    if isinstance(error, OUTAGES):
+        raise error
+    logger.info("Could not store %s", filing.accession, exc_info=error)
+    cause = str(error) if isinstance(error, UserError) else f"It cannot be read ({type(error).__name__})."
+    record("filing.failed", cik=filing.cik, accession=filing.accession, error=cause)
+    return cause
 
 
 def _tickers() -> dict[str, Any]:

@@ -25,7 +25,7 @@ class Filing:
         return self.form.removesuffix("/A")
 
     def __str__(self) -> str:
-        return f"{self.form} of {self.accepted_at.astimezone(NEW_YORK):%Y-%m-%d}"
+        return f"Form {self.form} of {self.accepted_at.astimezone(NEW_YORK):%Y-%m-%d}"
 
 
 @dataclass(frozen=True)

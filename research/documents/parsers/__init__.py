@@ -11,6 +11,9 @@ logger = logging.getLogger(__name__)
 
 # The first that accepts a file parses it, so the more particular formats come first.
 FORMATS = [
+    "form4",
+    "form13f",
+    "form25",
     "sec_html",
     "plain",
 ]

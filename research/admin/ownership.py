@@ -1,0 +1,34 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from audit.admin_base import ReadOnlyAdmin
+from research.models import FilingCursor, Manager, ManagerReport, WantedFiling
+
+
+@admin.register(Manager)
+class ManagerAdmin(admin.ModelAdmin):
+    list_display = ["__str__", "cik", "last_success", "last_error"]
+    readonly_fields = ["last_success", "last_error"]
+
+
+@admin.register(ManagerReport)
+class ManagerReportAdmin(ReadOnlyAdmin):
+    list_display = ["cik", "form", "period", "accepted_at", "accession"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ManagerReport]:
+        return super().get_queryset(request).defer("positions")
+
+
+@admin.register(FilingCursor)
+class FilingCursorAdmin(ReadOnlyAdmin):
+    list_display = ["company", "checked_to"]
+    list_select_related = ["company"]
+
+
+@admin.register(WantedFiling)
+class WantedFilingAdmin(ReadOnlyAdmin):
+    list_display = ["company", "form", "accepted_at", "stored", "failures", "error"]
+    list_select_related = ["company"]
+    list_filter = ["stored", "form"]
+    ordering = ["-accepted_at"]

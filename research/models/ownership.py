@@ -1,0 +1,70 @@
+"""What the SEC pollers remember: how far they got, what is still to fetch, and managers' holdings."""
+
+from django.db import models
+
+from research.models.companies import Company
+
+
+class FilingCursor(models.Model):
+    """Every filing accepted up to this time has been noted for fetching."""
+
+    company = models.OneToOneField(Company, on_delete=models.CASCADE)
+    checked_to = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.company.ticker
+
+
+class WantedFiling(models.Model):
+    """Noted before it is fetched, so that neither a crash nor a broken file loses it."""
+
+    company = models.ForeignKey(Company, on_delete=models.CASCADE)
+    accession = models.CharField(max_length=20)
+    form = models.CharField(max_length=20)
+    accepted_at = models.DateTimeField()
+    period = models.DateField(null=True, blank=True)
+    items = models.JSONField(default=list, blank=True)
+    stored = models.BooleanField(default=False)
+    failures = models.PositiveIntegerField(default=0)
+    failed_at = models.DateTimeField(null=True, blank=True)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["company", "accession"], name="wanted_once")]
+
+    def __str__(self) -> str:
+        return f"{self.form} {self.accession}"
+
+
+class Manager(models.Model):
+    """A fund manager whose 13F reports the owner follows."""
+
+    cik = models.PositiveIntegerField("CIK", unique=True, help_text="Its number in the SEC's EDGAR search.")
+    name = models.CharField(max_length=200, blank=True, help_text="Left empty, the SEC's name is used.")
+    last_success = models.DateTimeField(null=True, blank=True, editable=False)
+    last_error = models.TextField(blank=True, editable=False)
+
+    class Meta:
+        ordering = ["name", "cik"]
+
+    def __str__(self) -> str:
+        return self.name or f"CIK {self.cik}"
+
+
+class ManagerReport(models.Model):
+    """One 13F as filed, in dollars. Kept by CIK, so that it outlasts following the manager."""
+
+    cik = models.PositiveIntegerField("CIK", db_index=True)
+    accession = models.CharField(max_length=20)
+    form = models.CharField(max_length=20)
+    period = models.DateField()
+    accepted_at = models.DateTimeField()
+    url = models.URLField(max_length=1000)
+    adds_holdings = models.BooleanField(help_text="An amendment that adds to the report, not restates it.")
+    positions = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["cik", "accession"], name="one_manager_report")]
+
+    def __str__(self) -> str:
+        return f"{self.form} {self.accession}"

@@ -1,0 +1,114 @@
+"""Tells an insider's choice to buy or sell from pay, gifts and plans. Pure rules."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from enum import Enum
+
+from research.documents.parsed import ComputedSignal
+from research.ownership.figures import count, dollars
+
+
+class Kind(Enum):
+    """How it is worded, how much a holder would care, and whether it is good or bad news."""
+
+    PURCHASE = ("bought {} in an open-market or private purchase", 0.7, 1)
+    SALE = ("sold {} in an open-market or private sale, with no trading plan stated", 0.4, -1)
+    PLANNED_SALE = ("sold {} under a Rule 10b5-1 trading plan set up in advance", 0.15, 0)
+    AUTOMATIC_PURCHASE = ("acquired {} through a dividend or employee purchase plan", 0.05, 0)
+    TAX = ("gave up {} to cover tax or an exercise price", 0.05, 0)
+    GRANT = ("received {} as a grant from the company", 0.05, 0)
+    GIFT_MADE = ("gave away {} as a gift", 0.05, 0)
+    GIFT_RECEIVED = ("received {} as a gift", 0.05, 0)
+    EXERCISE = ("acquired {} by exercising or converting an award or other right", 0.05, 0)
+    EXERCISED_RIGHT = ("exercised or converted {}", 0.05, 0)
+    OTHER_IN = ("acquired {} in another kind of transaction", 0.1, 0)
+    OTHER_OUT = ("disposed of {} in another kind of transaction", 0.1, 0)
+
+    def __init__(self, wording: str, importance: float, direction: int) -> None:
+        self.wording, self.importance, self.direction = wording, importance, direction
+
+
+@dataclass(frozen=True)
+class Trade:
+    kind: Kind
+    security: str
+    is_derivative: bool
+    day: date | None
+    shares: Decimal
+    price: Decimal
+    held_after: Decimal | None
+    account: str
+    """Held directly, or through which trust or relative. Each has its own balance."""
+
+
+_PLAN = re.compile(r"10b-?5\W{0,2}1", re.I)
+_NO_PLAN = re.compile(r"\b(?:not|outside)\b(?:\W+\w+){0,7}?\W+10b-?5", re.I)
+_FOR_TAX = re.compile(
+    r"sell.to.cover|(?:cover|satisfy|pay)\w*\b[^.]{0,80}\b(?:tax(?:es)?|withholding)\b", re.I
+)
+_AUTOMATIC = re.compile(r"dividend reinvest|reinvest\w* (?:of )?dividend|employee stock purchase", re.I)
+# "Includes 40 shares acquired under the employee plan" explains the balance, not the trade.
+_ABOUT_BALANCE = re.compile(r"(?:\w+ ){0,5}?(?:includes?|reflects|excludes?)\b", re.I)
+
+
+def classify(code: str, acquired: bool, notes: Sequence[str], *, plan_box: bool, is_derivative: bool) -> Kind:
+    """`code` is the form's transaction code, and `notes` are the footnotes and remarks on that row."""
+    if code == "P" and not is_derivative:
+        automatic = any(_AUTOMATIC.search(note) and not _ABOUT_BALANCE.match(note) for note in notes)
+        return Kind.AUTOMATIC_PURCHASE if automatic else Kind.PURCHASE
+    if code == "S" and not is_derivative:
+        if any(_FOR_TAX.search(note) for note in notes):
+            return Kind.TAX
+        planned = plan_box or any(_PLAN.search(note) and not _NO_PLAN.search(note) for note in notes)
+        return Kind.PLANNED_SALE if planned else Kind.SALE
+    if code == "G":
+        return Kind.GIFT_RECEIVED if acquired else Kind.GIFT_MADE
+    if code in {"M", "X", "C", "O"}:
+        return Kind.EXERCISE if acquired else Kind.EXERCISED_RIGHT
+    return {"A": Kind.GRANT, "F": Kind.TAX}.get(code, Kind.OTHER_IN if acquired else Kind.OTHER_OUT)
+
+
+def trade_signals(insider: str, trades: Sequence[Trade]) -> list[ComputedSignal]:
+    """One for each kind of trade in each security, since one order is often filed as many rows."""
+    groups: dict[tuple[Kind, str], list[Trade]] = defaultdict(list)
+    for trade in trades:
+        groups[trade.kind, trade.security].append(trade)
+    return [
+        ComputedSignal(
+            quote=_sentence(insider, group, trades),
+            topic="insider",
+            importance=kind.importance,
+            direction=kind.direction,
+            material=kind is Kind.PURCHASE,
+        )
+        for (kind, _), group in groups.items()
+    ]
+
+
+def _sentence(insider: str, group: Sequence[Trade], every_trade: Sequence[Trade]) -> str:
+    first = group[0]
+    shares = sum((trade.shares for trade in group), Decimal(0))
+    value = sum((trade.shares * trade.price for trade in group), Decimal(0))
+    what = f"{count(shares)} {'units' if first.is_derivative else 'shares'} of {first.security}"
+    if shares and all(trade.price for trade in group):
+        average = "an average of " if len({trade.price for trade in group}) > 1 else ""
+        what += f" for {dollars(value)} ({average}${value / shares:,.{2 if value >= shares else 4}f} each)"
+    days = sorted({trade.day for trade in group if trade.day})
+    when = f"From {days[0]} to {days[-1]} " if len(days) > 1 else "".join(f"On {day} " for day in days)
+    return f"{when}{insider} {first.kind.wording.format(what)}{_balance(group, every_trade)}."
+
+
+def _balance(group: Sequence[Trade], every_trade: Sequence[Trade]) -> str:
+    """What is left gives a trade its scale. It is stated only where one account makes it plain."""
+    first = group[0]
+    if first.kind not in {Kind.PURCHASE, Kind.SALE, Kind.PLANNED_SALE}:
+        return ""
+    same = [t for t in every_trade if (t.security, t.account) == (first.security, first.account)]
+    if same[-1].held_after is None or any(trade.account != first.account for trade in group):
+        return ""
+    how = "directly" if first.account.startswith("D") else "in that indirect holding"
+    return f", and then held {count(same[-1].held_after)} shares {how}"

@@ -1,0 +1,63 @@
+"""A manager's positions, and the unit that its 13F counts them in. Pure rules."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from statistics import geometric_mean
+
+STOCK = "shares"
+PRINCIPAL = "principal"
+
+# A typical price per share, as the raw figures give it. Between these two either unit is believable.
+_SURELY_THOUSANDS, _SURELY_DOLLARS = 0.5, 5.0
+_HALFWAY = 1.6
+_ENOUGH_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Position:
+    cusip: str
+    issuer: str
+    title: str
+    """The class of security: COM, CL A."""
+    instrument: str
+    """`shares`, `principal` (of a bond), `put` or `call`."""
+    shares: int
+    value: int
+    ticker: str = ""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.cusip, self.instrument
+
+    @property
+    def price(self) -> float:
+        return self.value / self.shares if self.shares else 0.0
+
+    def __str__(self) -> str:
+        return f"{self.issuer} ({self.ticker or f'{self.title}, CUSIP {self.cusip}'})"
+
+
+def combine(rows: Iterable[Position]) -> list[Position]:
+    """One position a security, largest first: a 13F lists it once for each sub-manager."""
+    held: dict[tuple[str, str], Position] = {}
+    for row in rows:
+        if same := held.get(row.key):
+            row = replace(same, shares=same.shares + row.shares, value=same.value + row.value)
+        held[row.key] = row
+    return sorted((row for row in held.values() if row.shares), key=lambda row: -row.value)
+
+
+def is_in_thousands(rows: Sequence[Position], rule_says_thousands: bool | None) -> bool:
+    """The rule went from thousands to dollars in January 2023, and filers break it in both directions.
+
+    So the share prices that the figures imply decide, and the rule only breaks a tie.
+    """
+    prices = [row.price for row in rows if row.instrument == STOCK and row.price > 0]
+    if not prices:
+        return bool(rule_says_thousands)
+    typical = geometric_mean(prices)
+    if typical < _SURELY_THOUSANDS:
+        return True
+    if typical > _SURELY_DOLLARS and len(prices) >= _ENOUGH_ROWS:
+        return False
+    return typical < _HALFWAY if rule_says_thousands is None else rule_says_thousands

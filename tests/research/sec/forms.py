@@ -1,0 +1,47 @@
+"""Made-up SEC forms."""
+
+
+def trade(code, shares=1000, price=50, *, note="", day="2025-09-02", table="nonDerivative", acquired=None):
+    acquired = code in "PAM" if acquired is None else acquired
+    mark = f'<footnoteId id="{note}"/>' if note else ""
+    return f"""<{table}Transaction><securityTitle><value>Common Stock</value></securityTitle>
+      <transactionDate><value>{day}</value></transactionDate>
+      <transactionCoding><transactionCode>{code}</transactionCode>{mark}</transactionCoding>
+      <transactionAmounts><transactionShares><value>{shares}</value></transactionShares>
+        <transactionPricePerShare><value>{price}</value></transactionPricePerShare>
+        <transactionAcquiredDisposedCode>{"A" if acquired else "D"}</transactionAcquiredDisposedCode>
+      </transactionAmounts></{table}Transaction>"""
+
+
+def form4(cik, *trades, owner="Insider One", plan_box=0, notes=None, form="4", symbol="ZZZT"):
+    footnotes = "".join(f'<footnote id="{key}">{text}</footnote>' for key, text in (notes or {}).items())
+    return f"""<?xml version="1.0"?><ownershipDocument><documentType>{form}</documentType>
+      <periodOfReport>2025-09-02</periodOfReport>
+      <issuer><issuerCik>{cik}</issuerCik><issuerName>Zed Tools</issuerName>
+        <issuerTradingSymbol>{symbol}</issuerTradingSymbol></issuer>
+      <reportingOwner><rptOwnerName>{owner}</rptOwnerName><isDirector>1</isDirector></reportingOwner>
+      <aff10b5One>{plan_box}</aff10b5One>{"".join(trades)}<footnotes>{footnotes}</footnotes>
+      </ownershipDocument>"""
+
+
+def form25(cik, security):
+    return f"""<?xml version="1.0"?><notificationOfRemoval>
+      <exchange><cik>1</cik><entityName>An Exchange</entityName></exchange>
+      <issuer><cik>{cik}</cik><entityName>Zed Tools</entityName></issuer>
+      <descriptionClassSecurity>{security}</descriptionClassSecurity></notificationOfRemoval>"""
+
+
+def holding(cusip, shares, value, *, option="", unit="SH", issuer="SOME CORP"):
+    return f"""<infoTable><nameOfIssuer>{issuer}</nameOfIssuer><titleOfClass>COM</titleOfClass>
+      <cusip>{cusip}</cusip><value>{value}</value><putCall>{option}</putCall>
+      <shrsOrPrnAmt><sshPrnamt>{shares}</sshPrnamt><sshPrnamtType>{unit}</sshPrnamtType></shrsOrPrnAmt>
+      </infoTable>"""
+
+
+def table(*holdings):
+    return f"<informationTable>{''.join(holdings)}</informationTable>"
+
+
+def cover(amendment=""):
+    return f"""<edgarSubmission xmlns="http://www.sec.gov/edgar/thirteenffiler">
+      <amendmentInfo><amendmentType>{amendment}</amendmentType></amendmentInfo></edgarSubmission>"""

@@ -1,0 +1,141 @@
+from datetime import datetime
+
+import pytest
+
+from audit.days import NEW_YORK
+from audit.errors import UserError
+from research.documents.ingest import ingest
+from research.documents.parsers import parse
+from research.models import Company, Document
+from research.sources.filings import refresh_filings
+from tests.research.sec.forms import form4, trade
+
+PLAN = "Sold under a Rule 10b5-1 trading plan adopted in May."
+
+
+def only_signal(xml):
+    (signal,) = parse(xml.encode(), "form4.xml").signals
+    return signal
+
+
+def test_a_real_submission_of_planned_sales(samples):
+    path = samples / "sec/form4/AAPL_form4_2022-05-04_submission.txt"
+    document, _ = ingest(path.read_bytes(), path.name)
+    signal = document.signals.get()
+    assert (document.form, document.external_id) == ("4", "0000320193-22-000061")
+    assert document.published_at == datetime(2022, 5, 6, 18, 30, 57, tzinfo=NEW_YORK)
+    assert (signal.company.ticker, signal.topic, signal.material, signal.direction) == (
+        "AAPL",
+        "insider",
+        0,
+        0,
+    )
+    assert "sold 25,000 shares of Common Stock for $4.04 million" in signal.quote
+    assert "under a Rule 10b5-1 trading plan" in signal.quote
+
+
+@pytest.mark.parametrize(
+    ("name", "ticker", "deeds"),
+    [
+        (
+            "AAPL_form4_2026-02-24.xml",
+            "AAPL",
+            ["gave away 1,113 shares", "received 1,011 units of Restricted"],
+        ),
+        (
+            "374Water_form4.xml",
+            "SCWO",
+            ["received 757,756 shares", "received 757,576 units of Stock options"],
+        ),
+    ],
+)
+def test_real_gifts_and_grants_are_not_material(samples, name, ticker, deeds):
+    document, _ = ingest((samples / "sec/form4" / name).read_bytes(), name)
+    for signal, deed in zip(document.signals.order_by("start"), deeds, strict=True):
+        assert deed in signal.quote
+        assert (signal.company.ticker, signal.material) == (ticker, False)
+
+
+def test_a_purchase_in_several_rows_is_one_material_signal():
+    signal = only_signal(form4(7, trade("P", 1000, 10), trade("P", 3000, 12)))
+    assert (signal.material, signal.direction) == (True, 1)
+    assert "bought 4,000 shares of Common Stock for $46,000 (an average of $11.50 each)" in signal.quote
+
+
+@pytest.mark.parametrize(
+    ("code", "note", "plan_box", "words", "direction"),
+    [
+        ("S", "", 0, "no trading plan stated", -1),
+        ("S", "", "true", "10b5-1", 0),
+        ("S", PLAN, 0, "10b5-1", 0),
+        ("S", "This sale was not made under a Rule 10b5-1 plan.", 0, "no trading plan stated", -1),
+        ("S", "Sold to cover tax withholding on vested units.", 0, "to cover tax", 0),
+        ("F", "", 0, "to cover tax", 0),
+        ("M", "", 0, "by exercising", 0),
+        ("P", "Acquired through dividend reinvestment.", 0, "dividend or employee", 0),
+        ("J", "", 0, "another kind", 0),
+    ],
+)
+def test_other_trades_are_told_apart_and_are_not_material(code, note, plan_box, words, direction):
+    signal = only_signal(form4(7, trade(code, note="F1"), plan_box=plan_box, notes={"F1": note}))
+    assert words in signal.quote
+    assert (signal.material, signal.direction) == (False, direction)
+
+
+def test_a_footnote_on_the_balance_does_not_make_a_purchase_automatic():
+    notes = {"F1": "Includes 40 shares acquired through dividend reinvestment."}
+    assert only_signal(form4(7, trade("P", note="F1"), notes=notes)).material
+
+
+def test_a_plan_covers_only_the_rows_that_cite_it():
+    xml = form4(7, trade("S", 100, note="F1"), trade("S", 200), notes={"F1": PLAN})
+    assert [signal.direction for signal in parse(xml.encode(), "form4.xml").signals] == [0, -1]
+
+
+def test_an_amendment_is_not_news_again():
+    assert not only_signal(form4(7, trade("P"), form="4/A")).material
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_form_saved_by_an_editor_reads_the_same(encoding):
+    xml = form4(7, trade("P"), owner="Société Exemple")
+    assert parse(f"\r\n{xml}".encode(encoding), "saved.txt") == parse(xml.encode(), "form4.xml")
+
+
+def test_entities_and_cut_files_are_refused():
+    xml = form4(7, trade("P"), owner="&who;")
+    with pytest.raises(UserError, match="XML entities"):
+        parse(xml.replace("?>", '?><!DOCTYPE d [<!ENTITY who "Someone">]>').encode(), "form4.xml")
+    with pytest.raises(UserError, match="damaged XML"):
+        parse(form4(7, trade("P"))[:-40].encode(), "form4.xml")
+
+
+def test_the_company_s_purchase_of_another_is_no_insider_trade_in_it(sec_server):
+    cik = sec_server.add_company("ZZZT")
+    own = sec_server.file(cik, "4", form4(cik, trade("P")), "2025-09-03 18:30")
+    sec_server.file(cik, "4", form4(7, trade("P", 5), owner="Zed Tools", symbol="OTHR"), "2025-09-03 18:31")
+    company = Company.objects.create(ticker="ZZZT")
+    assert refresh_filings(company, datetime(2025, 9, 4, tzinfo=NEW_YORK)) is None
+    assert [signal.document.external_id for signal in company.signals.filter(material=True)] == [own]
+    assert Document.objects.count() == 1
+
+
+def test_a_cluster_of_unplanned_sales_is_material_once(sec_server):
+    cik = sec_server.add_company("ZZZT")
+    company = Company.objects.create(ticker="ZZZT")
+
+    def material_after(day, owner, plan_box=0):
+        xml = form4(cik, trade("S", day=day), owner=owner, plan_box=plan_box)
+        sec_server.file(cik, "4", xml, f"{day} 18:30")
+        refresh_filings(company, datetime.fromisoformat(f"{day}T20:00-04:00"))
+        return list(company.signals.filter(material=True))
+
+    assert not material_after("2025-08-01", "Insider Long Ago")
+    assert not material_after("2025-09-02", "Insider One")
+    assert not material_after("2025-09-03", "Insider One")
+    assert not material_after("2025-09-04", "Insider Two")
+    assert not material_after("2025-09-05", "Insider With A Plan", plan_box=1)
+    (cluster,) = material_after("2025-09-08", "Insider Three")
+    assert cluster.quote.startswith("3 insiders of ZZZT Inc. reported selling")
+    assert cluster.document.published_at == datetime(2025, 9, 8, 18, 30, tzinfo=NEW_YORK)
+    assert material_after("2025-09-09", "Insider Four") == [cluster]
