@@ -21,6 +21,7 @@ Every day
 
 Evidence
   research        Poll every source now
+  feeds           Follow newsletters and podcasts by RSS
   ingest          Store and read documents from files
   prices          Import daily prices from a file
   managers        Follow fund managers' 13F reports

@@ -12,6 +12,7 @@ PRIVATE_PREFIXES = (
     "GEMINI_",
     "LANGFUSE_",
     "ALPACA_",
+    "ALPHAVANTAGE_",
     "APCA_",
     "EDGAR_",
 )

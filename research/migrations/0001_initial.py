@@ -28,6 +28,16 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='InboxFile',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('path', models.TextField(unique=True)),
+                ('version', models.CharField(max_length=100)),
+                ('error', models.TextField(blank=True)),
+                ('seen_at', models.DateTimeField(auto_now=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Manager',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -80,6 +90,20 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Feed',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('url', models.URLField(max_length=1000, unique=True, verbose_name='address')),
+                ('title', models.CharField(blank=True, help_text="Left empty, the feed's own is used.", max_length=200)),
+                ('etag', models.TextField(blank=True, editable=False)),
+                ('last_modified', models.TextField(blank=True, editable=False)),
+                ('company', models.ForeignKey(blank=True, help_text='If every entry is about one.', null=True, on_delete=django.db.models.deletion.PROTECT, to='research.company')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
             name='FilingCursor',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -115,6 +139,18 @@ class Migration(migrations.Migration):
                 'verbose_name_plural': 'last fetches',
                 'constraints': [models.UniqueConstraint(fields=('service', 'kind', 'subject'), name='one_last_fetch')],
             },
+        ),
+        migrations.CreateModel(
+            name='LatestCall',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('quarter', models.CharField(blank=True, help_text='Fiscal, such as 2025Q3.', max_length=6)),
+                ('period', models.DateField(blank=True, null=True)),
+                ('held_on', models.DateField(blank=True, null=True)),
+                ('stored', models.BooleanField(default=False)),
+                ('asked_at', models.DateTimeField(blank=True, null=True)),
+                ('company', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, to='research.company')),
+            ],
         ),
         migrations.CreateModel(
             name='ManagerReport',
@@ -160,6 +196,27 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('holding', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='synced', to='research.holding')),
             ],
+        ),
+        migrations.CreateModel(
+            name='FeedItem',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.CharField(max_length=64)),
+                ('title', models.TextField(blank=True)),
+                ('link', models.TextField(blank=True)),
+                ('published_at', models.DateTimeField(blank=True, null=True)),
+                ('body', models.TextField(blank=True)),
+                ('audio', models.TextField(blank=True)),
+                ('transcripts', models.JSONField(blank=True, default=list)),
+                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('stored', 'Stored'), ('skipped', 'Skipped'), ('failed', 'Failed')], default='waiting', max_length=10)),
+                ('attempts', models.PositiveSmallIntegerField(default=0)),
+                ('error', models.TextField(blank=True)),
+                ('found_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('feed', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='items', to='research.feed')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('feed', 'key'), name='one_item_a_key')],
+            },
         ),
         migrations.CreateModel(
             name='MarketSnapshot',

@@ -1,5 +1,6 @@
 from research.models.companies import Company, Holding, LastFetch
 from research.models.documents import Document, Signal
+from research.models.feeds import Feed, FeedItem, InboxFile, LatestCall
 from research.models.market import MarketSnapshot, PriceBar, ReportedFigure
 from research.models.ownership import FilingCursor, Manager, ManagerReport, WantedFiling
 from research.models.portfolio import PortfolioSnapshot, SyncedHolding
@@ -7,9 +8,13 @@ from research.models.portfolio import PortfolioSnapshot, SyncedHolding
 __all__ = [
     "Company",
     "Document",
+    "Feed",
+    "FeedItem",
     "FilingCursor",
     "Holding",
+    "InboxFile",
     "LastFetch",
+    "LatestCall",
     "Manager",
     "ManagerReport",
     "MarketSnapshot",

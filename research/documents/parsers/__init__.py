@@ -11,10 +11,15 @@ logger = logging.getLogger(__name__)
 
 # The first that accepts a file parses it, so the more particular formats come first.
 FORMATS = [
+    "pdf",
+    "feed",
+    "mail",
+    "captions",
     "form4",
     "form13f",
     "form25",
     "sec_html",
+    "web_page",
     "plain",
 ]
 

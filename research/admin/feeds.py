@@ -1,0 +1,53 @@
+from datetime import datetime
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from audit.admin_base import ReadOnlyAdmin
+from research.models import Feed, FeedItem, InboxFile, LatestCall
+
+
+@admin.register(Feed)
+class FeedAdmin(admin.ModelAdmin):
+    list_display = ["__str__", "company", "last_success", "last_error"]
+    list_select_related = ["company"]
+    search_fields = ["title", "url"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Feed]:
+        return Feed.objects.with_status()
+
+    def last_success(self, feed: Any) -> datetime | None:
+        return feed.last_success
+
+    def last_error(self, feed: Any) -> str:
+        return feed.last_error
+
+    def save_model(self, request: HttpRequest, obj: Feed, form: Any, change: bool) -> None:
+        if "url" in form.changed_data:  # The old address's cursor means nothing to the new one.
+            obj.etag = obj.last_modified = ""
+        super().save_model(request, obj, form, change)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
+        """A feed's list of seen entries goes with it, read-only though it is. Its documents stay."""
+        listed, counts, _, protected = super().get_deleted_objects(objs, request)
+        return listed, counts, set(), protected
+
+
+@admin.register(FeedItem)
+class FeedItemAdmin(ReadOnlyAdmin):
+    list_display = ["title", "feed", "published_at", "state", "error"]
+    list_filter = ["state", "feed"]
+    list_select_related = ["feed"]
+
+
+@admin.register(InboxFile)
+class InboxFileAdmin(ReadOnlyAdmin):
+    list_display = ["path", "seen_at", "error"]
+
+
+@admin.register(LatestCall)
+class LatestCallAdmin(ReadOnlyAdmin):
+    list_display = ["company", "quarter", "held_on", "stored", "asked_at"]
+    list_select_related = ["company"]

@@ -1,0 +1,55 @@
+"""Files and addresses that may hold several documents: a feed's entries, an e-mail's attachments."""
+
+from dataclasses import replace
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from audit.errors import UserError
+from audit.log import record
+from research.documents import parsers
+from research.documents.parsed import ParsedDocument
+from research.downloads import download, shown
+
+MAX_ATTACHMENTS = 20
+
+
+def parse_all(content: bytes, name: str) -> list[ParsedDocument]:
+    """At least one document, or a UserError."""
+    from research.documents.parsers import feed, mail
+
+    if feed.accepts(content, name):
+        channel = feed.read_feed(content, name)
+        found = [feed.own_text(entry, channel.title) for entry in channel.entries]
+    elif mail.accepts(content, name) and (attached := mail.attachments(content)):
+        letter = mail.parse(content, name)
+        found = [letter, *(_attachment(*file, letter) for file in attached[:MAX_ATTACHMENTS])]
+    else:
+        return [parsers.parse(content, name)]
+    if not (found := [parsed for parsed in found if parsed.text.strip()]):
+        raise UserError(f"{name} holds nothing that can be read. Save or download it again.")
+    return found
+
+
+def parse_url(url: str) -> list[ParsedDocument]:
+    """The documents at an address that the owner typed."""
+    answer = download(url, from_owner=True)
+    found = parse_all(answer.content, file_name(answer.url))
+    return [replace(parsed, url=parsed.url or shown(answer.url)) for parsed in found]
+
+
+def file_name(url: str) -> str:
+    parts = urlsplit(url)
+    return PurePosixPath(unquote(parts.path)).name or parts.hostname or ""
+
+
+def _attachment(name: str, content: bytes, letter: ParsedDocument) -> ParsedDocument:
+    try:
+        parsed = parsers.parse(content, name)
+    except UserError as error:
+        record("attachment.refused", mail=letter.title, cause=str(error))
+        return replace(letter, text="")
+    return replace(
+        parsed,
+        publisher=parsed.publisher or letter.publisher,
+        published_at=parsed.published_at or letter.published_at,
+    )

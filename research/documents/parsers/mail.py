@@ -1,0 +1,86 @@
+"""E-mail saved as .eml."""
+
+import email
+import email.policy
+import re
+from dataclasses import replace
+from email.message import EmailMessage, MIMEPart
+
+from research.documents.parsed import ParsedDocument
+from research.documents.parsers.datelines import believed, written_date
+from research.documents.parsers.sniffing import opening
+from research.documents.parsers.web_page import from_body, text_of
+from research.tables import decode
+
+_HEADER = re.compile(
+    r"^(from|subject|date|mime-version|message-id|received|return-path|delivered-to):", re.I | re.M
+)
+_FORWARDED = re.compile(
+    r"(?:forwarded|original) message.{0,400}?^\W*(?:Date|Sent):([^\n]+)", re.I | re.M | re.S
+)
+_LINK = re.compile(r"[(<\[]\s*(?:https?://|mailto:)\S+?\s*[)>\]]")
+
+
+def accepts(content: bytes, name: str) -> bool:
+    headers = {header.lower() for header in _HEADER.findall(opening(content).split("\n\n")[0])}
+    return len(headers) >= (1 if name.lower().endswith(".eml") else 3)
+
+
+def parse(content: bytes, name: str) -> ParsedDocument:
+    message = _message(content)
+    subject, text = str(message["Subject"] or ""), _body(message)
+    parsed = from_body(text, name, "newsletter")
+    sender = next(iter(getattr(message["From"], "addresses", ())), None)
+    sent = believed(getattr(message["Date"], "datetime", None))
+    # Passing an old newsletter on does not make it news.
+    forwarded = _FORWARDED.search(text[:2000])
+    first_sent = written_date(forwarded[1]) if forwarded else None
+    return replace(
+        parsed,
+        title=subject or parsed.title,
+        publisher=(sender.display_name or sender.addr_spec) if sender else "",
+        published_at=min(filter(None, [sent, first_sent]), default=parsed.published_at),
+    )
+
+
+def attachments(content: bytes) -> list[tuple[str, bytes]]:
+    """The name and bytes of each attached document. Pictures, calendars and signatures are not."""
+    found = []
+    for part in _attached(_message(content)):
+        name = part.get_filename() or ""
+        if part.get_content_type() == "message/rfc822":
+            found.append((name or "attached.eml", part.get_content().as_bytes()))
+        elif re.search(r"\.(?:pdf|html?|txt|md|eml|srt|vtt)$", name, re.I):
+            found.append((name, _bytes_of(part)))
+    return found
+
+
+def _attached(part: MIMEPart) -> list[MIMEPart]:
+    """Apple Mail tucks attachments inside the body's own parts."""
+    if part.get_content_maintype() != "multipart":
+        return [part]
+    return [leaf for child in part.iter_parts() for leaf in _attached(child)]
+
+
+def _message(content: bytes) -> EmailMessage:
+    if b"\0" in content[:200]:  # Saved again by an editor, as UTF-16.
+        content = decode(content).encode()
+    return email.message_from_bytes(content.lstrip(b"\xef\xbb\xbf \r\n"), policy=email.policy.default)
+
+
+def _body(message: EmailMessage) -> str:
+    body = message.get_body(("html", "plain"))
+    if body is None or not (content := _bytes_of(body)).strip():
+        return ""
+    try:
+        text = content.decode(body.get_content_charset() or "utf-8")
+    except (LookupError, UnicodeError):
+        text = decode(content)
+    if body.get_content_subtype() == "html":
+        return text_of(text)
+    return "\n".join(line.rstrip() for line in _LINK.sub("", text).splitlines())
+
+
+def _bytes_of(part: MIMEPart) -> bytes:
+    content = part.get_payload(decode=True)
+    return content if isinstance(content, bytes) else b""

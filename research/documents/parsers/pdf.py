@@ -1,0 +1,92 @@
+"""PDF files that hold text. Scanned pages are not read."""
+
+import re
+import threading
+from contextlib import closing
+from dataclasses import replace
+from itertools import pairwise, takewhile
+
+from audit.errors import UserError
+from research.documents.parsed import CELL, ParsedDocument, Part
+from research.documents.parsers.datelines import dateline, written_date
+from research.documents.parsers.web_page import from_body
+
+MAX_PAGES = 1000
+
+_pdfium = threading.Lock()  # PDFium crashes if two threads call it at once.
+_ROW = re.compile(r"[\d)%—]\s+[$(\s]*[\d—][\d,.]*\)?\s?%?\)?$")
+_FIGURE = re.compile(r"\$?(?:—%?|\(?-?\d(?:[\d,.]*\d)?%?\)?%?)")
+_FULL_STOP = re.compile(r"[.:!?][\"”’)]?$")
+_NEW_BLOCK = re.compile(r"[•●▪☒☐]|(?:Item|ITEM|Note|PART) [\dI]+[A-Z]?\b[.\s]+[A-Z–—-]")
+
+
+def accepts(content: bytes, name: str) -> bool:
+    return bool(re.search(rb"%PDF-\d", content[:1024]))
+
+
+def parse(content: bytes, name: str) -> ParsedDocument:
+    pages, about = _extract(content, name)
+    title = " ".join(about.get("Title", "").split())
+    if pages and " " in title:  # A headline in large type wraps long before the line is full.
+        pages[0] = re.sub(r"\s+".join(map(re.escape, title.split())), lambda _: title, pages[0], count=1)
+    pages = ["\n".join(map(_with_cells, _unwrapped(page))) for page in pages]
+    if not any(pages):
+        raise UserError(f"{name} holds pictures but no text. Run it through OCR first.")
+    parsed = from_body("\n".join(filter(None, pages)), name, "newsletter")
+    # The PDF's own creation date says only when someone printed it. EDGAR's copies say when it was filed.
+    filed = re.search(r"filed on (\S+)", about.get("Subject", ""))
+    return replace(
+        parsed,
+        title=title if " " in title and parsed.kind != "filing" else parsed.title,
+        parts=parsed.parts or _page_parts(parsed.text, pages),
+        published_at=written_date(filed[1]) if filed else parsed.published_at or dateline(parsed.text),
+    )
+
+
+def _extract(content: bytes, name: str) -> tuple[list[str], dict[str, str]]:
+    import pypdfium2
+
+    try:
+        with _pdfium, closing(pypdfium2.PdfDocument(content)) as pdf:
+            if len(pdf) > MAX_PAGES:
+                raise UserError(f"{name} has more than {MAX_PAGES} pages. Split it.")
+            pages = []
+            for page in pdf:
+                with closing(page):
+                    pages.append(page.get_textpage().get_text_range())
+            return pages, pdf.get_metadata_dict()
+    except pypdfium2.PdfiumError as error:
+        if "password" in str(error).lower():
+            raise UserError(f"{name} is locked with a password. Save a copy without one.") from None
+        raise
+
+
+def _unwrapped(page: str) -> list[str]:
+    """A PDF has lines, not paragraphs. One that fills the page's width runs on into the next."""
+    page = page.replace("\ufffe", "-").replace("\x02", "-")  # PDFium's marks for a hyphen at a line's end.
+    lines = [" ".join(line.split()) for line in page.splitlines() if line.strip()]
+    full = max(50, 0.7 * max(map(len, lines), default=0))
+    paragraphs = lines[:1]
+    for previous, line in pairwise(lines):
+        wrapped = len(previous) >= full or (len(previous) >= 50 and line[0].islower())
+        ended = _FULL_STOP.search(previous) and not line[0].islower()
+        if wrapped and not (ended or _ROW.search(previous) or _ROW.search(line) or _NEW_BLOCK.match(line)):
+            paragraphs[-1] += f" {line}"
+        else:
+            paragraphs.append(line)
+    return paragraphs
+
+
+def _with_cells(line: str) -> str:
+    """A row that ends in several figures gets the same cells as one from an HTML table."""
+    words = re.sub(r"(?<=\$) | (?=%)", "", line).split()
+    figures = list(takewhile(_FIGURE.fullmatch, reversed(words)))[::-1]
+    if len(figures) < 2 or not _ROW.search(line):
+        return line
+    return CELL.join(filter(None, [" ".join(words[: -len(figures)]), *figures]))
+
+
+def _page_parts(text: str, pages: list[str]) -> tuple[Part, ...]:
+    starts = [(text.find(page[:60]), number) for number, page in enumerate(pages, 1) if page]
+    edges = [*sorted(start for start in starts if start[0] >= 0), (len(text), 0)]
+    return tuple(Part(start, end, f"Page {number}") for (start, number), (end, _) in pairwise(edges))

@@ -1,0 +1,67 @@
+"""Articles and newsletters in HTML."""
+
+import re
+import warnings
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+
+from selectolax.lexbor import LexborHTMLParser
+
+from research.documents.parsed import ParsedDocument
+from research.documents.parsers import plain
+from research.documents.parsers.datelines import believed, dateline, written_date
+from research.documents.parsers.html_lines import lines_of
+from research.documents.parsers.sniffing import opening
+from research.tables import decode
+
+_TAG = re.compile(r"<(?:!doctype html|html|head|body|article|div|p|h1|table)[\s>]", re.I)
+_PADDING = re.compile("[\u034f\u00ad\u200c\u200d\u2060\ufeff]")  # Fills out an e-mail's preview line.
+
+
+def accepts(content: bytes, name: str) -> bool:
+    start = opening(content)
+    named = name.lower().endswith((".html", ".htm"))
+    return (named or start.startswith("<")) and bool(_TAG.search(start) or (named and start.startswith("<")))
+
+
+def parse(content: bytes, name: str) -> ParsedDocument:
+    with warnings.catch_warnings(action="ignore"):  # It complains of a proxy library that we never use.
+        import trafilatura
+
+    html = decode(content)
+    tree = LexborHTMLParser(html)
+    # An e-mail is laid out in tables within tables and has no menus; trafilatura would drop stories.
+    is_mail = bool(tree.css_first("table table")) and not tree.css_first("article, main, nav")
+    article = None if is_mail else trafilatura.extract(html, include_comments=False, favor_recall=True)
+    parsed = from_body(article or text_of(html), name, "newsletter" if is_mail else "news")
+    about = trafilatura.extract_metadata(html, date_config={"extensive_search": False, "original_date": True})
+    dated = _exact_time(tree) or parsed.published_at or written_date(about.date or "")
+    return replace(
+        parsed,
+        title=about.title or parsed.title,
+        publisher=about.sitename or parsed.publisher,
+        url=about.url or "",
+        published_at=dated or dateline(parsed.text),
+    )
+
+
+def text_of(html: str) -> str:
+    """All that a reader would see: for e-mails and feed entries, which hold nothing but the article."""
+    return "\n".join(lines_of(LexborHTMLParser(_PADDING.sub("", html))))
+
+
+def from_body(text: str, name: str, kind: str) -> ParsedDocument:
+    """A filing, release or call keeps its own kind, however it came."""
+    if not text.strip():
+        return ParsedDocument(kind=kind, title=name, text="")
+    parsed = plain.from_text(text, name)
+    return replace(parsed, kind=kind) if parsed.kind == "other" else parsed
+
+
+def _exact_time(tree: LexborHTMLParser) -> datetime | None:
+    tag = tree.css_first('meta[property="article:published_time"]')
+    with suppress(ValueError):
+        time = datetime.fromisoformat((tag and tag.attributes.get("content")) or "")
+        return believed(time) if time.tzinfo else None
+    return None

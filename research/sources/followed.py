@@ -1,0 +1,40 @@
+"""Filings and news for each holding, and 13F reports for each manager. Each has its own interval."""
+
+from datetime import datetime
+from functools import partial
+
+from research.market import yahoo
+from research.market.news import refresh_news
+from research.models import Company, Manager
+from research.sources import edgar
+from research.sources.filings import NotAFiler, refresh_filings
+from research.sources.managers import refresh_manager
+from research.sources.source import Outcome, Source
+
+
+def sources(now: datetime, eager: bool) -> list[Source]:
+    held = list(Company.objects.filter(holding__isnull=False))
+    filings = [
+        Source("filings", c.ticker, partial(_filings, c, now), (edgar.SERVICE, "filings", c.ticker))
+        for c in held
+        if not c.is_fund
+    ]
+    news = [Source("news", c.ticker, partial(_news, c), (yahoo.SERVICE, "news", c.ticker)) for c in held]
+    managers = [
+        Source("13F", str(m), partial(_reports, m), (edgar.SERVICE, "13F", f"CIK {m.cik}"))
+        for m in Manager.objects.all()
+    ]
+    return filings + news + managers
+
+
+def _filings(company: Company, now: datetime) -> Outcome:
+    failure = refresh_filings(company, now)
+    return Outcome(notes=(str(failure),)) if isinstance(failure, NotAFiler) else Outcome.of(failure)
+
+
+def _news(company: Company) -> Outcome:
+    return Outcome.of(refresh_news(company))
+
+
+def _reports(manager: Manager) -> Outcome:
+    return Outcome.of(refresh_manager(manager))

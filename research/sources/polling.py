@@ -1,0 +1,63 @@
+"""Asks every source for what is new. No model is called, and one failure never stops the rest."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.conf import settings
+
+from audit.errors import UserError
+from audit.log import record, redact
+from research.models import Document, LastFetch
+from research.sources import alpha_vantage, feeds, followed, inbox, podcast_audio
+from research.sources.source import Outcome, Source
+
+logger = logging.getLogger(__name__)
+
+# Audio is last because it is slow, and because the feeds find its episodes.
+MODULES = (inbox, followed, feeds, alpha_vantage, podcast_audio)
+
+
+@dataclass(frozen=True)
+class Report:
+    source: str
+    subject: str
+    new_documents: int
+    errors: tuple[str, ...]
+    notes: tuple[str, ...]
+    last_success: datetime | None
+
+
+def poll_all(
+    now: datetime, on_progress: Callable[[int, int], None] | None = None, *, eager: bool = False
+) -> list[Report]:
+    """Cheap enough to call every 15 minutes: a source that is not due is not asked.
+
+    `on_progress` gets how many sources are done, and how many there are.
+    """
+    modules = (inbox,) if settings.FINAGENT_OFFLINE else MODULES
+    sources = [source for module in modules for source in module.sources(now, eager)]
+    reports: list[Report] = []
+    for source in sources:
+        reports.append(_poll(source))
+        if on_progress:
+            on_progress(len(reports), len(sources))
+    return reports
+
+
+def _poll(source: Source) -> Report:
+    before = Document.objects.count()
+    try:
+        outcome = source.poll()
+    except Exception as raised:
+        logger.info("Could not poll %s %s", source.kind, source.subject, exc_info=raised)
+        known = isinstance(raised, UserError | OSError)
+        cause = redact(str(raised)) if known else f"It failed unexpectedly ({type(raised).__name__})."
+        record("poll.failed", source=source.kind, subject=source.subject, error=cause)
+        outcome = Outcome(errors=(cause,))
+    service, kind, subject = source.last_fetch
+    fetch = LastFetch.objects.filter(service=service, kind=kind, subject=subject).first()
+    last_success = fetch.succeeded_at if fetch else None
+    new = Document.objects.count() - before
+    return Report(source.kind, source.subject, new, outcome.errors, outcome.notes, last_success)
