@@ -130,9 +130,7 @@ def download(file: File) -> bytes:
 
 
 def failure_of(filing: Filing, error: Exception) -> str:
-    """Log why one filing could not be stored, and say it in a line. An outage is raised again."""
-    if isinstance(error, OUTAGES):
-        raise error
+    """Log why one filing could not be stored, and say it in a line."""
     logger.info("Could not store %s", filing.accession, exc_info=error)
     cause = str(error) if isinstance(error, UserError) else f"It cannot be read ({type(error).__name__})."
     record("filing.failed", cik=filing.cik, accession=filing.accession, error=cause)

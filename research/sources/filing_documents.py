@@ -8,6 +8,7 @@ from audit.errors import UserError
 from audit.log import record
 from research.documents import parsers
 from research.documents.parsed import ParsedDocument
+from research.documents.parsers import sec_html
 from research.documents.store import store_document
 from research.models import Company, Document
 from research.sources import edgar
@@ -15,7 +16,7 @@ from research.sources.edgar_listing import Filing
 
 _WITH_EXHIBITS = {"8-K", "6-K", "40-F"}
 _ABOUT_AN_ISSUER = {"4", "25-NSE"}
-_READABLE = (".htm", ".html", ".txt")
+_HTML = (".htm", ".html")
 _MAX_EXHIBITS = 6
 _RESULTS = re.compile(
     r"\b(?:quarter|Q[1-4]|half|year|annual|interim|fiscal|financial)\b.*\b(?:results|earnings|EPS)\b", re.I
@@ -54,12 +55,22 @@ def _exhibits(filing: Filing, index: edgar.Index) -> list[edgar.File]:
         return []
     attached = [file for file in index.files[1:] if file.type.upper().startswith("EX-99")]
     # A PDF is as a rule a courtesy copy of the HTML beside it.
-    readable = [file for file in attached if file.name.lower().endswith(_READABLE)]
+    readable = [file for file in attached if file.name.lower().endswith((*_HTML, ".txt"))]
     return (readable or [file for file in attached if file.name.lower().endswith(".pdf")])[:_MAX_EXHIBITS]
 
 
+def _parse(content: bytes, file: edgar.File) -> ParsedDocument:
+    if not file.name.lower().endswith(_HTML):
+        return parsers.parse(content, file.name)
+    # Left to guess, the registry may take a bare exhibit for a web article, and drop its tables.
+    parsed = sec_html.parse(content, file.name)
+    if not parsed.text.strip():
+        raise UserError(f"{file.name} holds no text.")
+    return parsed
+
+
 def _read_main(file: edgar.File, filing: Filing, filer: str) -> ParsedDocument | None:
-    parsed = parsers.parse(edgar.download(file), file.name)
+    parsed = _parse(edgar.download(file), file)
     if filing.base_form in _ABOUT_AN_ISSUER and parsed.cik not in (None, filing.cik):
         return None  # The company is the owner here: these are its dealings in another's shares.
     return replace(
@@ -75,13 +86,13 @@ def _read_main(file: edgar.File, filing: Filing, filer: str) -> ParsedDocument |
 
 
 def _read_results(file: edgar.File, filing: Filing, filer: str) -> ParsedDocument:
-    return _as_exhibit(parsers.parse(edgar.download(file), file.name), file, filing, filer, is_results=True)
+    return _as_exhibit(_parse(edgar.download(file), file), file, filing, filer, is_results=True)
 
 
 def _read_exhibit(file: edgar.File, filing: Filing, filer: str) -> ParsedDocument | None:
     content = edgar.download(file)
     try:
-        parsed = parsers.parse(content, file.name)
+        parsed = _parse(content, file)
     except UserError as error:  # Slides filed as pictures hold no text, and never will.
         record("filing.exhibit_skipped", accession=filing.accession, url=file.url, cause=str(error))
         return None

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import F
 from django.utils import timezone
 
-from research.errors import SourceError
+from research.errors import RateLimited, SourceError
 from research.fetches import refresh
 from research.models import Company, FilingCursor, WantedFiling
 from research.ownership.insider_clusters import note_sale_clusters
@@ -53,9 +53,9 @@ def _poll(company: Company, as_of: datetime) -> dict[str, Any]:
     _note_new_filings(company, cik, as_of)
     share_classes = list(Company.objects.filter(cik=cik, is_fund=False))
     waiting = WantedFiling.objects.filter(company=company, stored=False, accepted_at__lte=as_of)
-    # Newest first: should the SEC stop answering, what matters most is already here.
-    due = [wanted for wanted in waiting.order_by("-accepted_at") if _is_due(wanted, as_of)]
-    stored = [wanted.accession for wanted in due if _fetch(wanted, cik, share_classes)]
+    # Untried and newest first: should the SEC stop answering, what matters most is already here.
+    due = [wanted for wanted in waiting.order_by("failures", "-accepted_at") if _is_due(wanted, as_of)]
+    stored = _fetch_all(due, cik, share_classes)
     note_sale_clusters(company, share_classes, as_of - timedelta(days=30))
 
     missing = [wanted for wanted in waiting.order_by("-accepted_at") if _is_fresh(wanted, as_of)]
@@ -89,22 +89,34 @@ def _note_new_filings(company: Company, cik: int, as_of: datetime) -> None:
         FilingCursor.objects.update_or_create(company=company, defaults={"checked_to": as_of})
 
 
-def _fetch(wanted: WantedFiling, cik: int, share_classes: list[Company]) -> bool:
-    filing = _filing(wanted, cik)
-    try:
-        store_filing(filing, share_classes)
-    except Exception as error:
-        cause = edgar.failure_of(filing, error)
-        unstored = WantedFiling.objects.filter(pk=wanted.pk, stored=False)
-        unstored.update(failures=F("failures") + 1, failed_at=timezone.now(), error=cause)
-        return False
-    WantedFiling.objects.bulk_create(
-        [_wanted(company, filing, stored=True) for company in share_classes],
-        update_conflicts=True,
-        unique_fields=["company", "accession"],
-        update_fields=["stored", "error"],
-    )
-    return True
+def _fetch_all(due: list[WantedFiling], cik: int, share_classes: list[Company]) -> list[str]:
+    """Returns the accession numbers stored."""
+    stored: list[str] = []
+    suspect = False
+    for wanted in due:
+        filing = _filing(wanted, cik)
+        try:
+            store_filing(filing, share_classes)
+        except RateLimited:
+            raise
+        except Exception as error:
+            WantedFiling.objects.filter(pk=wanted.pk, stored=False).update(
+                failures=F("failures") + 1, failed_at=timezone.now(), error=edgar.failure_of(filing, error)
+            )
+            # One file that hangs is that file's fault. Two in a row are the network's.
+            if suspect and isinstance(error, edgar.OUTAGES):
+                raise
+            suspect = isinstance(error, edgar.OUTAGES)
+            continue
+        suspect = False
+        stored.append(filing.accession)
+        WantedFiling.objects.bulk_create(
+            [_wanted(company, filing, stored=True) for company in share_classes],
+            update_conflicts=True,
+            unique_fields=["company", "accession"],
+            update_fields=["stored", "error"],
+        )
+    return stored
 
 
 def _is_due(wanted: WantedFiling, as_of: datetime) -> bool:

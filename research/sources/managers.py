@@ -117,6 +117,8 @@ def _try_to_store(filing: Filing) -> str | None:
     """Returns why it failed, if it did."""
     try:
         _store(filing)
+    except edgar.OUTAGES:
+        raise
     except Exception as error:
         return edgar.failure_of(filing, error)
     return None

@@ -1,4 +1,6 @@
+import fcntl
 import json
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import date, datetime, timedelta
 
 import pytest
@@ -73,6 +75,17 @@ def test_after_the_rate_page_nothing_is_asked_for_ten_minutes(sec_server):
     sec_server.recover()
     with time_machine.travel(timezone.now() + timedelta(minutes=11)):
         assert edgar.company_facts(cik) == {"facts": {}}
+
+
+def test_a_request_waits_while_another_process_has_the_turn(sec_server, home):
+    cik = sec_server.add_company("ZZZT", facts={"facts": {}})
+    edgar.company_facts(cik)
+    with ThreadPoolExecutor() as threads:
+        with (home / "edgar/turn.lock").open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            asking = threads.submit(edgar.company_facts, cik)
+            assert not wait([asking], timeout=0.3).done
+        assert asking.result() == {"facts": {}}
 
 
 def test_a_server_error_is_tried_twice(sec_server):

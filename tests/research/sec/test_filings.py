@@ -7,7 +7,7 @@ from audit.days import NEW_YORK
 from research.documents.ingest import ingest
 from research.errors import RateLimited
 from research.models import Company, Document, WantedFiling
-from research.sources.edgar import NoContact
+from research.sources.edgar import NoContact, Refused
 from research.sources.filings import NotAFiler, refresh_filings
 from tests.research.sec.forms import form25
 from tests.support.loopback import Response
@@ -124,6 +124,17 @@ def test_an_old_broken_filing_is_no_gap_and_is_tried_rarely(sec_server, zed):
     assert not stored()
     poll(zed, hours=7)
     assert stored() == {broken}
+
+
+def test_one_refused_file_is_passed_over_but_two_in_a_row_end_the_poll(sec_server, zed):
+    oldest, *others = [file(sec_server, "8-K", f"2025-08-0{day} 09:00") for day in (4, 5, 6, 7)]
+    sec_server.fail("undeclared", "/Archives/")
+    assert isinstance(poll(zed), Refused)
+    assert sum("/Archives/" in request.path for request in sec_server.requests) == 2
+    sec_server.recover()
+    sec_server.fail("undeclared", others[0])
+    assert poll(zed, hours=7) is None
+    assert stored() == {oldest, *others[1:]}
 
 
 def test_a_missing_release_is_reported_though_its_cover_is_stored(sec_server, zed):
