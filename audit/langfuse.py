@@ -1,0 +1,206 @@
+"""Copies the ledger to Langfuse, and reads back its total for the day.
+
+Nothing here runs during a model call. It uses the SDK's API client, because the tracing client drops what the
+server refuses and does not say so.
+"""
+
+import fcntl
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from audit.budget import dollars, last_langfuse_total, total_cost
+from audit.days import day_start, new_york_day
+from audit.langfuse_spans import iso_time, resource_spans
+from audit.log import record
+from audit.models import LangfuseExchange, ModelCall
+
+READ_EVERY = timedelta(minutes=30)
+"""At most 48 requests a day, failed ones included, of the free plan's 100."""
+INGESTION_LAG = timedelta(minutes=10)
+TOLERANCE_USD = Decimal("0.01")
+SENDING_SECONDS = 20
+TIMEOUT_SECONDS = 10
+
+Kind = LangfuseExchange.Kind
+
+
+@dataclass(frozen=True)
+class Status:
+    configured: bool
+    down: bool = False
+    unsent: int = 0
+    totals_disagree: bool = False
+    total_usd: Decimal | None = None
+    """Langfuse's last total for today."""
+    problems: tuple[str, ...] = ()
+
+
+class _Rejected(Exception):
+    """Langfuse is up, but will not take this one generation."""
+
+
+def is_configured() -> bool:
+    return bool(settings.LANGFUSE_PUBLIC_KEY and settings.LANGFUSE_SECRET_KEY)
+
+
+def send_pending() -> int:
+    """Send finished calls, newest first, and return how many were accepted. The rest wait for next time."""
+    if not is_configured() or not _unsent().exists():
+        return 0
+    sent, error = 0, ""
+    with _connection() as api:
+        stop_at = time.monotonic() + SENDING_SECONDS
+        for call_id in list(_unsent().order_by("-id").values_list("id", flat=True)):
+            spans = resource_spans(ModelCall.objects.get(id=call_id))
+            try:
+                _export(api, spans)
+            except Exception as fault:  # The SDK raises its own errors, httpx's and pydantic's.
+                error = _explain(fault)
+                if not isinstance(fault, _Rejected):
+                    break
+            else:
+                sent += ModelCall.objects.filter(id=call_id).update(exported_at=timezone.now())
+            if time.monotonic() > stop_at:
+                break
+        _note(Kind.SEND, timezone.now(), error)
+    return sent
+
+
+def refresh_total() -> Decimal | None:
+    """Read today's total if a reading is due. None if it was not, or failed. Call it as often as you like."""
+    if not is_configured() or not _reading_is_due():
+        return None
+    with _connection() as api:
+        if not _reading_is_due():
+            return None
+        now, total, error = timezone.now(), None, ""
+        try:
+            total = _read_total(api, now)
+        except Exception as fault:
+            error = _explain(fault)
+        _note(Kind.TOTAL, now, error, total)
+    return total
+
+
+def status() -> Status:
+    """Reads only the database."""
+    if not is_configured():
+        half_set = settings.LANGFUSE_PUBLIC_KEY or settings.LANGFUSE_SECRET_KEY
+        advice = "Langfuse has only one key. Set both LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY."
+        return Status(configured=False, problems=(advice,) if half_set else ())
+    latest = (LangfuseExchange.objects.filter(kind=kind).order_by("at", "id").last() for kind in Kind)
+    errors = dict.fromkeys(exchange.error for exchange in latest if exchange and exchange.error)
+    reading = last_langfuse_total(new_york_day(timezone.now()))
+    disagreement = _disagreement(reading) if reading else ""
+    return Status(
+        configured=True,
+        down=bool(errors),
+        unsent=_unsent().count(),
+        totals_disagree=bool(disagreement),
+        total_usd=reading.total_usd if reading else None,
+        problems=tuple(filter(None, [*errors, disagreement])),
+    )
+
+
+def _disagreement(reading: LangfuseExchange) -> str:
+    calls = ModelCall.objects.filter(day=new_york_day(reading.at))
+    least = total_cost(calls.filter(exported_at__lte=reading.at - INGESTION_LAG))
+    most = total_cost(calls.filter(exported_at__lte=reading.at))
+    total = reading.total_usd or Decimal(0)
+    if least - TOLERANCE_USD <= total <= most + TOLERANCE_USD:
+        return ""
+    return (
+        f"Langfuse counts {dollars(total)} today, but was sent {dollars(most)}; the cap uses the larger. "
+        "Check whether something else writes to the same project and environment."
+    )
+
+
+def _unsent() -> QuerySet[ModelCall]:
+    return ModelCall.objects.filter(exported_at=None, sent_at__isnull=False, ended_at__isnull=False)
+
+
+def _reading_is_due() -> bool:
+    now = timezone.now()
+    return not LangfuseExchange.objects.filter(kind=Kind.TOTAL, at__gt=now - READ_EVERY, at__lte=now).exists()
+
+
+def _note(kind: str, at: datetime, error: str, total: Decimal | None = None) -> None:
+    LangfuseExchange.objects.create(kind=kind, at=at, error=error, total_usd=total)
+    if error or total is not None:
+        record(f"langfuse_{kind}", error=error, total_usd=total)
+
+
+@contextmanager
+def _connection() -> Iterator[Any]:
+    """One process at a time: two would send the same call, or read a total while it changes."""
+    import httpx
+    from langfuse.api import LangfuseAPI
+
+    with (settings.FINAGENT_HOME / "langfuse.lock").open("w") as lock, httpx.Client() as http:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield LangfuseAPI(
+            base_url=settings.LANGFUSE_BASE_URL,
+            username=settings.LANGFUSE_PUBLIC_KEY,
+            password=settings.LANGFUSE_SECRET_KEY,
+            headers={"x-langfuse-ingestion-version": "4"},
+            timeout=TIMEOUT_SECONDS,
+            httpx_client=http,
+        )
+
+
+def _export(api: Any, spans: list[dict[str, Any]]) -> None:
+    """One generation a request, since a partial success does not say which ones were dropped."""
+    from langfuse.api.core import ApiError
+
+    try:
+        reply = api.opentelemetry.export_traces(resource_spans=spans, request_options={"max_retries": 0})
+    except ApiError as error:
+        if error.status_code in {400, 413, 422}:
+            raise _Rejected from error
+        raise
+    if int((getattr(reply, "partialSuccess", None) or {}).get("rejectedSpans") or 0):
+        raise _Rejected
+
+
+def _read_total(api: Any, now: datetime) -> Decimal:
+    environment = settings.LANGFUSE_TRACING_ENVIRONMENT
+    query = {
+        "view": "observations",
+        "metrics": [{"measure": "totalCost", "aggregation": "sum"}],
+        "dimensions": [],
+        "filters": [{"column": "environment", "operator": "=", "value": environment, "type": "string"}],
+        "fromTimestamp": iso_time(day_start(new_york_day(now))),
+        "toTimestamp": iso_time(now),
+    }
+    rows = api.metrics.metrics(query=json.dumps(query), request_options={"max_retries": 0}).data
+    total = Decimal(str(rows[0]["sum_totalCost"] or 0)) if rows else Decimal(0)
+    if not 0 <= total < 1_000_000:
+        raise ValueError(total)
+    return round(total, 9)
+
+
+def _explain(fault: Exception) -> str:
+    import httpx
+
+    code = getattr(fault, "status_code", None)
+    if isinstance(fault, _Rejected):
+        cause = "rejected a generation. It needs a server of version 4.59 or later"
+    elif code in {401, 403}:
+        cause = "rejected the keys. Check LANGFUSE_PUBLIC_KEY, LANGFUSE_SECRET_KEY and LANGFUSE_BASE_URL"
+    elif code and code >= 400:
+        cause = f"is down or refusing requests (HTTP {code})"
+    elif isinstance(fault, httpx.HTTPError | httpx.InvalidURL):
+        cause = "could not be reached. Check the network and LANGFUSE_BASE_URL"
+    else:
+        cause = "sent an unreadable answer. Check LANGFUSE_BASE_URL"
+    return f"Langfuse {cause}. The local ledger holds the cap meanwhile."
