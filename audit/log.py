@@ -23,6 +23,14 @@ _URL_PASSWORD = re.compile(r"(://[^\s/:@\"]*:)[^\s/@\"]+(?=@)")
 _URL_KEY = re.compile(r"([?&](?:api[-_]?key|key|(?:access_)?token|secret|password)=)[^\s&#\"'\\]+", re.I)
 
 
+class _Encoder(DjangoJSONEncoder):
+    def default(self, o: Any) -> Any:
+        try:
+            return super().default(o)
+        except TypeError:  # A path or an exception is no reason to lose the event.
+            return str(o)
+
+
 def record(kind: str, /, *, ticker: str = "", debate_id: int | None = None, **payload: Any) -> Event:
     content = loggable(payload)
     with transaction.atomic():
@@ -48,7 +56,7 @@ def hash_of(event: Event) -> str:
 
 def loggable(value: Any) -> Any:
     """Plain JSON values with no secret in them. SQLite refuses NaN and infinity, so they become text."""
-    return _redact_all(json.loads(json.dumps(value, cls=DjangoJSONEncoder), parse_constant=str))
+    return _redact_all(json.loads(json.dumps(value, cls=_Encoder), parse_constant=str))
 
 
 def _redact_all(value: Any) -> Any:
@@ -69,7 +77,8 @@ def redact(text: str) -> str:
 def _spellings(secrets: tuple[str, ...]) -> list[str]:
     """Each secret as text, JSON and URLs write it; longest first, since one may contain another."""
     spellings = set()
-    for secret in secrets:
+    listed_urls = [url for secret in secrets for url in re.split(r"[\s,]+", secret) if "://" in url]
+    for secret in (*secrets, *listed_urls):
         if len(secret) >= SHORTEST_SECRET:
             escaped, raw = json.dumps(secret)[1:-1], secret.encode(errors="replace")
             spellings |= {secret, escaped, escaped.replace("/", "\\/"), repr(secret)[1:-1]}

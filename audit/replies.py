@@ -72,7 +72,7 @@ def parse_reply(text: str, shape: type[Shape]) -> Shape:
             if value and not value.keys() & shape.model_fields.keys():
                 cause = cause or "the reply has none of the fields asked for"
                 continue
-            return shape.model_validate_json(json.dumps(value))
+            return shape.model_validate_json(json.dumps(_mended(value, schema_of(shape))))
         except ValidationError as error:
             cause = cause or _first_problem(error)
         except (ValueError, RecursionError):
@@ -93,6 +93,25 @@ def _objects(text: str) -> Iterator[str]:
             raise Unreadable("the reply's JSON is cut off or malformed")
         position = token.end()
         yield text[start.start() : position]
+
+
+def _mended(value: Any, schema: dict[str, Any]) -> Any:
+    """Mend only what has one possible meaning: a choice's capitals, or "15%" on a scale of 0 to 1."""
+    for option in schema.get("anyOf", ()):
+        value = _mended(value, option)
+    if isinstance(value, dict):
+        return {
+            name: _mended(item, schema.get("properties", {}).get(name, {})) for name, item in value.items()
+        }
+    if isinstance(value, list):
+        return [_mended(item, schema.get("items", {})) for item in value]
+    if not isinstance(value, str):
+        return value
+    is_fraction = re.search(r"at most 1(\.0)?\)$", schema.get("description", ""))
+    if is_fraction and (percent := re.fullmatch(r"(\d+(?:\.\d+)?) ?%", value.strip())):
+        return float(percent[1]) / 100
+    choices = {str(choice).lower(): choice for choice in schema.get("enum", ())}
+    return choices.get(value.strip().lower(), value)
 
 
 def _first_problem(error: "ValidationError") -> str:

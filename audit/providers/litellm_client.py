@@ -118,3 +118,13 @@ def _usage(usage: Any) -> Usage:
         getattr(usage, "cache_creation_input_tokens", 0) or getattr(details, "cache_write_tokens", 0) or 0
     )
     return Usage(usage.prompt_tokens - read - written, usage.completion_tokens, written, read)
+
+
+def _rehearse() -> None:
+    """litellm loads much of itself during its first call. A mock one, which sends nothing, does that now."""
+    messages = [{"role": "user", "content": "Hello"}]
+    stream = litellm.completion("anthropic/claude-haiku-4-5", messages, stream=True, mock_response="Hello")
+    litellm.stream_chunk_builder(list(stream))
+
+
+_rehearse()

@@ -1,0 +1,88 @@
+"""Keeps the event log append-only, and checks that it has stayed so."""
+
+from dataclasses import dataclass
+
+from django.db import connection, transaction
+
+from audit.log import FIRST_HASH, hash_of
+from audit.models import Event
+
+RECENT_EVENTS = 500
+
+_GUARDS = {
+    "audit_event_no_update": "BEFORE UPDATE ON audit_event",
+    "audit_event_no_delete": "BEFORE DELETE ON audit_event",
+    # INSERT OR REPLACE fires no delete trigger on a connection with SQLite's default settings.
+    "audit_event_no_replace": "BEFORE INSERT ON audit_event WHEN NEW.id IN (SELECT id FROM audit_event)",
+}
+TRIGGERS = {
+    name: f"CREATE TRIGGER {name} {when} BEGIN SELECT RAISE(ABORT, 'the event log is append-only'); END"
+    for name, when in _GUARDS.items()
+}
+
+
+@dataclass(frozen=True)
+class Verification:
+    events: int
+    checked: int
+    last_hash: str
+    problems: tuple[str, ...]
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+
+@transaction.atomic
+def install_triggers() -> None:
+    """Run after every migration, since SQLite drops a table's triggers when Django rebuilds it."""
+    if Event._meta.db_table not in connection.introspection.table_names():
+        return
+    with connection.cursor() as cursor:
+        for name, statement in TRIGGERS.items():
+            cursor.execute(f"DROP TRIGGER IF EXISTS {name}")
+            cursor.execute(statement)
+
+
+def verify(quick: bool = False, expected_hash: str = "") -> Verification:
+    """Check the chain, its length and its guards.
+
+    `quick` rehashes only the latest events, and still sees any removal. `expected_hash` is a last hash noted
+    earlier and kept elsewhere: the only way to see that the whole chain was forged afresh.
+    """
+    with connection.cursor() as cursor:
+        # One statement is one snapshot, so events that are being appended meanwhile do not disturb it.
+        cursor.execute(
+            "SELECT (SELECT count(*) FROM audit_event), (SELECT max(id) FROM audit_event),"
+            " (SELECT seq FROM sqlite_sequence WHERE name = 'audit_event')"
+        )
+        count, last_id, ever_written = (number or 0 for number in cursor.fetchone())
+        cursor.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'")
+        installed = dict(cursor.fetchall())
+
+    after = max(last_id - RECENT_EVENTS, 0) if quick else 0
+    checked, last_hash, broken_link = _walk(after, last_id)
+    problems = [broken_link] if broken_link else []
+    if ever_written > last_id:
+        problems.append(f"The event log was cut short: it ends at event {last_id} of {ever_written}.")
+    if count < last_id:
+        problems.append(f"The event log lacks {last_id - count} of its first {last_id} events.")
+    if expected_hash and not Event.objects.filter(hash=expected_hash).exists():
+        problems.append("No event has the expected hash: the log was rewritten or replaced by an older one.")
+    if not TRIGGERS.items() <= installed.items():
+        problems.append("The event log has lost its append-only triggers. Run `finagent migrate`.")
+    return Verification(count, checked, last_hash, tuple(problems))
+
+
+def _walk(after: int, last_id: int) -> tuple[int, str, str]:
+    """How many events hold, the hash of the last that does, and what is wrong with the next."""
+    earlier = Event.objects.filter(id__lte=after).order_by("id").values_list("hash", flat=True)
+    previous, checked = earlier.last() or FIRST_HASH, 0
+    for event in Event.objects.filter(id__gt=after, id__lte=last_id).order_by("id").iterator(100):
+        # A time that no longer parses is read as None.
+        if not event.at or event.hash != hash_of(event):
+            return checked, previous, f"Event {event.pk} was altered after it was written."
+        if event.previous_hash != previous:
+            return checked, previous, f"Event {event.pk} does not follow from the event before it."
+        previous, checked = event.hash, checked + 1
+    return checked, previous, ""
