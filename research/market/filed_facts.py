@@ -56,7 +56,7 @@ class Report:
 
 
 def growth(report: Report) -> Fact | None:
-    sentences, values = [], {}
+    sentences, values, leaning = [], {}, 0
     for measure, label, write in (
         ("revenue", "revenue", wording.money),
         ("eps", "diluted earnings per share (EPS)", wording.price),
@@ -70,6 +70,7 @@ def growth(report: Report) -> Fact | None:
         sentence += "about " * rough + write(figure.value, DOLLARS)
         sentence += " (the year less its earlier quarters)" * rough
         if (before := report.value(measure, year_before=True)) is not None:
+            leaning += wording.lean(float(figure.value - before) / abs(float(before) or 1) * 100, 3)
             if before > 0 and figure.value >= 0:
                 values[f"{measure}_growth_pct"] = change = float(figure.value / before - 1) * 100
                 sentence += f", {wording.up_or_down(change)} from"
@@ -77,8 +78,7 @@ def growth(report: Report) -> Fact | None:
                 sentence += ", against"
             sentence += f" {write(before, DOLLARS)} a year earlier"
         sentences.append(sentence + ".")
-    leans = [wording.lean(values.get(f"{measure}_growth_pct", 0), 3) for measure in ("revenue", "eps")]
-    return report.fact("growth", sentences, 0.75, values=values, direction=wording.lean(sum(leans), 1))
+    return report.fact("growth", sentences, 0.75, values=values, direction=wording.lean(leaning, 1))
 
 
 def margins(report: Report) -> Fact | None:

@@ -24,6 +24,8 @@ FILING_DAY_ENDS = time(17, 30)
 """A figure has only its filing's date. What the SEC accepts after this hour is dated the next day."""
 OLDEST_PERIOD = timedelta(days=200)
 OLDEST_SNAPSHOT = timedelta(days=45)
+ROUNDING = timedelta(days=20)
+"""Yahoo rounds a fiscal quarter's end to a month's."""
 ASK_SEC_AGAIN = timedelta(hours=20)
 ASK_SEC_AFTER_A_REPORT = timedelta(minutes=30)
 ASK_YAHOO_AGAIN = timedelta(hours=4)
@@ -41,9 +43,9 @@ def fundamental_findings(company: Company, as_of: datetime) -> Findings:
 
     splits = [bar for bar in bars if bar.split]
     report = _report(company, as_of, splits)
-    filed = _filed(company, report, last) if report else []
-    quoted = _quoted(company, as_of, last, splits)
     current = report is not None and today - report.end <= OLDEST_PERIOD
+    filed = _filed(company, report, last if current else None) if report else []
+    quoted = _quoted(company, as_of, last, splits) + _expected(company, as_of, report)
     chosen = {fact.topic: fact for fact in (quoted + filed if current else filed + quoted)}
     facts = tuple(sorted(chosen.values(), key=lambda fact: (-fact.materiality, fact.topic)))
 
@@ -70,9 +72,9 @@ def store_company_facts(company: Company, company_facts: Mapping[str, Any]) -> i
 
 
 def consensus_for(company: Company, quarter_end: date, before: datetime) -> Estimates | None:
-    """The last estimates stored for a quarter. Yahoo rounds a fiscal quarter's end to a month's."""
+    """The last estimates stored for a quarter."""
     stored = snapshots.recent(company, Estimates, before, timedelta(days=120))
-    return next((found for _, found in stored if abs((found.quarter_end - quarter_end).days) <= 20), None)
+    return next((found for _, found in stored if abs(found.quarter_end - quarter_end) <= ROUNDING), None)
 
 
 def refresh_estimates(company: Company) -> SourceError | None:
@@ -145,17 +147,26 @@ def _filed(company: Company, report: Report, last: Bar | None) -> list[Fact]:
 
 
 def _quoted(company: Company, as_of: datetime, last: Bar | None, splits: Sequence[Bar]) -> list[Fact]:
-    quoted_at, quote = next(snapshots.recent(company, Quote, as_of, OLDEST_SNAPSHOT), (None, None))
-    estimated_at, estimates = next(snapshots.recent(company, Estimates, as_of, OLDEST_SNAPSHOT), (None, None))
-    facts: list[Fact | None] = []
-    if ratios := next(snapshots.recent(company, Ratios, as_of, OLDEST_SNAPSHOT), None):
-        facts += quoted_facts.from_ratios(company.ticker, new_york_day(ratios[0]), ratios[1])
-    if quote and last and not any(split.date > new_york_day(quote.as_of) for split in splits):
-        facts.append(quoted_facts.valuation(company.ticker, quote, last))
-    if at := estimated_at or quoted_at:
-        facts.append(
-            quoted_facts.consensus(company.ticker, new_york_day(at), estimates, quote.rating if quote else "")
-        )
-    if quote:
-        facts.append(quoted_facts.next_earnings(company.ticker, quote, new_york_day(as_of)))
+    facts = []
+    if found := snapshots.latest(company, Ratios, as_of, OLDEST_SNAPSHOT):
+        facts += quoted_facts.from_ratios(company.ticker, *found)
+    if last and (quoted := snapshots.latest(company, Quote, as_of, OLDEST_SNAPSHOT)):
+        day, quote = quoted
+        if all(split.date <= day for split in splits):
+            facts += filter(None, [quoted_facts.valuation(company.ticker, quote, last)])
+    return facts
+
+
+def _expected(company: Company, as_of: datetime, report: Report | None) -> list[Fact]:
+    if not (quoted := snapshots.latest(company, Quote, as_of, OLDEST_SNAPSHOT)):
+        return []
+    day, quote = quoted
+    estimates = None
+    found = snapshots.latest(company, Estimates, as_of, OLDEST_SNAPSHOT)
+    if found and (report is None or found[1].quarter_end > report.end + ROUNDING):
+        day, estimates = found
+    facts = [
+        quoted_facts.consensus(company.ticker, day, estimates, quote.rating),
+        quoted_facts.next_earnings(company.ticker, quote, new_york_day(as_of)),
+    ]
     return list(filter(None, facts))

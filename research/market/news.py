@@ -8,8 +8,7 @@ from research.documents.mentions import mentions
 from research.documents.parsed import ParsedDocument
 from research.documents.store import store_document
 from research.errors import SourceError
-from research.fetches import refresh
-from research.market import yahoo
+from research.market.services import Service, refresh_from_any
 from research.market.types import NewsItem
 from research.models import Company, Document
 
@@ -17,10 +16,10 @@ ASK_AGAIN = timedelta(minutes=30)
 
 
 def refresh_news(company: Company) -> SourceError | None:
-    def from_yahoo() -> dict[str, Any]:
-        return _store(company, yahoo.news(company.ticker))
+    def fetch(service: Service) -> dict[str, Any]:
+        return _store(company, service.news(company.ticker))
 
-    return refresh(yahoo.SERVICE, "news", company.ticker, from_yahoo, max_age=ASK_AGAIN)
+    return refresh_from_any("news", company.ticker, fetch, ASK_AGAIN)
 
 
 def _store(company: Company, items: Sequence[NewsItem]) -> dict[str, Any]:

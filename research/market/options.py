@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from audit.days import new_york_day
 from research.errors import SourceError
-from research.fetches import refresh
 from research.findings import Fact, Findings
-from research.market import snapshots, wording, yahoo
+from research.market import snapshots, wording
+from research.market.services import Service, refresh_from_any
 from research.market.types import Contract, OptionChain
 from research.models import Company, MarketSnapshot
 from research.trading_days import closing_time, last_closed_day
@@ -51,12 +51,13 @@ def option_findings(company: Company, as_of: datetime) -> Findings:
 def refresh_options(company: Company) -> SourceError | None:
     """Bids vanish overnight, so a morning briefing has options only if this ran the day before."""
 
-    def from_yahoo() -> dict[str, Any]:
-        return store_chain(company, yahoo.option_chain(company.ticker, DAYS_AHEAD))
+    def fetch(service: Service) -> dict[str, Any]:
+        chain = service.option_chain(company.ticker, DAYS_AHEAD)
+        return store_chain(company, chain or OptionChain(timezone.now(), Decimal(0), (), service.SERVICE))
 
     now = timezone.now()
     max_age = min(ASK_AGAIN, now - closing_time(last_closed_day(now)))
-    return refresh(yahoo.SERVICE, "options", company.ticker, from_yahoo, max_age=max_age)
+    return refresh_from_any("options", company.ticker, fetch, max_age)
 
 
 def store_chain(company: Company, chain: OptionChain) -> dict[str, Any]:

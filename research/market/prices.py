@@ -9,17 +9,18 @@ from django.db import transaction
 from django.utils import timezone
 
 from audit.days import new_york_day
+from audit.log import record
 from research.errors import SourceError
-from research.fetches import refresh
 from research.findings import Findings
-from research.market import price_facts, series, yahoo
+from research.market import price_facts, series
 from research.market.price_facts import History
+from research.market.services import Service, refresh_from_any
 from research.market.types import Bar
 from research.models import Company, PriceBar
 from research.tickers import BENCHMARK
 from research.trading_days import closing_time, fresh_since, last_closed_day
 
-# A file's closes are often adjusted for dividends, and Alpaca's free feed sees only part of the volume.
+# A file's closes are often adjusted for dividends, and Alpaca's bars name no dividend or split.
 TRUST = {"yahoo": 2, "alpaca": 1}
 # Long enough to hold any split since the oldest quarter that a trailing year needs.
 HISTORY = timedelta(days=500)
@@ -53,13 +54,14 @@ def refresh_prices(company: Company, as_of: datetime) -> SourceError | None:
     if PriceBar.objects.filter(company=company, date=session, source="yahoo").exists():
         return None
 
-    def from_yahoo() -> dict[str, Any]:
-        bars, company.currency = yahoo.daily_bars(company.ticker, session - HISTORY)
+    def fetch(service: Service) -> dict[str, Any]:
+        bars, company.currency = service.daily_bars(company.ticker, session - HISTORY)
         company.save(update_fields=["currency"])
-        return _store_and_report(company, bars, "yahoo")
+        changed = store_bars(company, bars, service.SERVICE.lower())
+        return {"bars": len(bars), "changed": changed, "latest": [asdict(bar) for bar in bars[-5:]]}
 
     max_age = min(ASK_AGAIN, now - closing_time(session))
-    return refresh(yahoo.SERVICE, "prices", company.ticker, from_yahoo, max_age=max_age)
+    return refresh_from_any("prices", company.ticker, fetch, max_age)
 
 
 def bars_as_of(company: Company, as_of: datetime) -> tuple[list[Bar], tuple[str, ...]]:
@@ -82,11 +84,16 @@ def bars_as_of(company: Company, as_of: datetime) -> tuple[list[Bar], tuple[str,
 
 
 def store_bars(company: Company, bars: Iterable[Bar], source: str) -> int:
-    """Merges finished days into the company's one series. Returns how many days were added or changed."""
+    """Merges finished days into the company's one series. Returns how many days were added or changed.
+
+    Pass a file's prices as they are written: splits and pence are dealt with here.
+    """
     by_day = {bar.date: replace(bar, source=source[:40]) for bar in bars if bar.close > 0}
     incoming = series.adjust_for_splits([by_day[day] for day in sorted(by_day)])
     with transaction.atomic():
         stored = _stored_bars(company)
+        if not _trust(source) and _in_pence(company, incoming, stored):
+            incoming = series.pence_to_pounds(incoming)
         trusted = [bar for bar in stored if _trust(bar.source) > _trust(source)]
         merged = series.splice(series.splice(trusted, incoming), stored)
         changed = set(map(_as_stored, merged)) - set(stored)
@@ -96,6 +103,9 @@ def store_bars(company: Company, bars: Iterable[Bar], source: str) -> int:
             unique_fields=["company", "date"],
             update_fields=[name for name in _FIELDS if name != "date"],
         )
+        days = {bar.date for bar in changed}
+        if replaced := [asdict(bar) for bar in stored if bar.date in days]:
+            record("prices.replaced", ticker=company.ticker, by=source, bars=replaced)
     return len(changed)
 
 
@@ -113,9 +123,12 @@ def _benchmark(company: Company, as_of: datetime) -> History:
     return History(BENCHMARK, "USD", bars_as_of(benchmark, as_of)[0])
 
 
-def _store_and_report(company: Company, bars: list[Bar], source: str) -> dict[str, Any]:
-    changed = store_bars(company, bars, source)
-    return {"bars": len(bars), "changed": changed, "latest": [asdict(bar) for bar in bars[-5:]]}
+def _in_pence(company: Company, bars: list[Bar], stored: list[Bar]) -> bool:
+    """London is quoted in pence, and a file does not say which unit it uses."""
+    if company.currency != "GBP" or not bars:
+        return False
+    nearest = min(stored, key=lambda bar: abs(bar.date - bars[-1].date), default=None)
+    return bars[-1].close > 20 * (nearest.close if nearest else 1)
 
 
 def _stored_bars(company: Company, since: date = date.min) -> list[Bar]:

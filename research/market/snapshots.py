@@ -1,9 +1,10 @@
 """Keeps chains, quotes, estimates and ratios under the time that they describe."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any, TypeVar
 
+from audit.days import new_york_day
 from research.market.types import Estimates, OptionChain, Quote, Ratios
 from research.models import Company, MarketSnapshot
 
@@ -21,14 +22,20 @@ def save(company: Company, snapshot: Snapshot, as_of: datetime) -> int:
 
 def recent(
     company: Company, kind: type[Snapshot], as_of: datetime, max_age: timedelta
-) -> Iterator[tuple[datetime, Snapshot]]:
-    """Each one with its time, newest first."""
+) -> Iterator[tuple[date, Snapshot]]:
+    """Each one with its day, newest first."""
     rows = MarketSnapshot.objects.filter(
         company=company, kind=kind.__name__, as_of__range=(as_of - max_age, as_of)
     )
     adapter = _adapter(kind)
     for at, data in rows.order_by("-as_of").values_list("as_of", "data"):
-        yield at, adapter.validate_python(data)
+        yield new_york_day(at), adapter.validate_python(data)
+
+
+def latest(
+    company: Company, kind: type[Snapshot], as_of: datetime, max_age: timedelta
+) -> tuple[date, Snapshot] | None:
+    return next(recent(company, kind, as_of, max_age), None)
 
 
 def _adapter(kind: type) -> Any:

@@ -1,6 +1,6 @@
 """Market data in our own terms, whichever service or file it came from.
 
-Prices are in a currency's main unit: pounds, never pence.
+Prices are in a currency's main unit: pounds, not pence.
 """
 
 from dataclasses import dataclass

@@ -38,6 +38,8 @@ def daily_bars(ticker: str, since: date) -> tuple[list[Bar], str]:
     with _asking_about(ticker) as security:
         frame = security.history(period=period, auto_adjust=False)
         meta = security.history_metadata
+        if meta.get("dataGranularity", "1d") != "1d":
+            raise ValueError("not one bar a day")
         session_end = meta["currentTradingPeriod"]["regular"]["end"]
         unfinished = session_end.date() if meta["regularMarketTime"] < session_end else date.max
     currency, unit = _currency(meta["currency"])
@@ -56,12 +58,12 @@ def daily_bars(ticker: str, since: date) -> tuple[list[Bar], str]:
     return bars, currency
 
 
-def option_chain(ticker: str, days_ahead: int) -> OptionChain:
-    """The nearest expiry, and the first that is at least `days_ahead` away. Empty if none are listed."""
+def option_chain(ticker: str, days_ahead: int) -> OptionChain | None:
+    """The nearest expiry, and the first that is at least `days_ahead` away. None if no options are listed."""
     with _asking_about(ticker) as security:
         pages = [security.option_chain()]
         if pages[0].calls is None:
-            return OptionChain(timezone.now(), Decimal(0), (), SOURCE)
+            return None
         quoted_at = _time(pages[0].underlying["regularMarketTime"])
         wanted = str(new_york_day(quoted_at) + timedelta(days=days_ahead))
         expiry = next((expiry for expiry in security.options if expiry >= wanted), security.options[0])
@@ -156,6 +158,8 @@ def _asking_about(ticker: str) -> Iterator[Any]:
     try:
         yield yfinance.Ticker(symbol(ticker), session=session)
     except Exception as raised:
+        # It would otherwise keep an error page as the answer for the life of the process.
+        yfinance.data.YfData.cache_get.cache_clear()
         raise _named_error(ticker, raised) from raised
     # yfinance reads an error reply to an options or news request as "there are none".
     if _last_reply.status >= 400:

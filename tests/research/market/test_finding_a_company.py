@@ -47,3 +47,11 @@ def test_a_bare_row_made_in_an_outage_is_filled_in_later(yahoo_server):
 
 def test_offline_the_currency_follows_the_exchange():
     assert [find_company(ticker).currency for ticker in ("AAPL", "BRK.B", "VOD.L")] == ["USD", "USD", "GBP"]
+
+
+def test_the_sec_gives_the_cik_and_vouches_for_a_ticker_that_yahoo_lacks(yahoo_server, sec_server):
+    cik = sec_server.add_company("NEWCO", name="Newco Holdings")
+
+    company = find_company("newco")
+
+    assert (company.cik, company.name) == (cik, "Newco Holdings")

@@ -1,0 +1,36 @@
+"""Yahoo first, and Alpaca when Yahoo fails. Their modules offer the same three functions."""
+
+from collections.abc import Callable, Mapping
+from datetime import date, timedelta
+from typing import Any, Protocol
+
+from research.errors import SourceError
+from research.fetches import refresh
+from research.market import yahoo
+from research.market.types import Bar, NewsItem, OptionChain
+from research.portfolio import alpaca
+
+
+class Service(Protocol):
+    SERVICE: str
+
+    def daily_bars(self, ticker: str, since: date) -> tuple[list[Bar], str]: ...
+
+    def option_chain(self, ticker: str, days_ahead: int) -> OptionChain | None: ...
+
+    def news(self, ticker: str) -> list[NewsItem]: ...
+
+
+def refresh_from_any(
+    kind: str, ticker: str, fetch: Callable[[Service], Mapping[str, Any]], max_age: timedelta
+) -> SourceError | None:
+    """As `fetches.refresh`. It fails only if every service does, and then gives each one's cause."""
+
+    def ask(service: Service) -> SourceError | None:
+        return refresh(service.SERVICE, kind, ticker, lambda: fetch(service), max_age=max_age)
+
+    failure = ask(yahoo)
+    if failure is None or not alpaca.is_configured():
+        return failure
+    second = ask(alpaca)
+    return type(failure)(f"{failure} {second}") if second else None

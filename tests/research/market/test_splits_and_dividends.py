@@ -1,0 +1,139 @@
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from pytest import approx
+
+from audit.models import Event
+from research.companies import find_company
+from research.market.prices import last_close, price_findings, store_bars
+from research.models import Company
+from tests.research.market.made_up import FRIDAY, MORNING, at, bars, stored_closes, wobble
+
+THURSDAY = date(2025, 8, 28)
+
+
+def move(company):
+    return price_findings(company, MORNING).value("move_pct")
+
+
+@pytest.mark.parametrize("source", ["yahoo", "file"])
+@pytest.mark.parametrize("split", [10, 2, 1.5, 0.1])
+def test_a_split_rescales_the_bars_stored_before_it(acme, yahoo_server, source, split):
+    store_bars(acme, bars(wobble(1100, 100), THURSDAY), source)
+    yahoo_server.serve_prices(
+        "ACME", [*wobble(1100 / split, 10), 1100 / split], FRIDAY, splits={FRIDAY: split}
+    )
+
+    found = price_findings(acme, MORNING)
+
+    assert found.value("move_pct") == approx(0, abs=0.01)
+    assert found.value("return_3m_pct") == approx(0, abs=1.1)
+    assert found.value("drawdown_pct") < 1.1
+    assert Event.objects.get(kind="prices.replaced").payload["bars"][-1]["close"] == "1100.000000"
+
+
+def test_a_split_that_yahoo_declares_but_has_not_yet_applied(acme, yahoo_server):
+    yahoo_server.serve_prices("ACME", [*wobble(1100), 110], FRIDAY, splits={FRIDAY: 10})
+
+    assert move(acme) == approx(0)
+
+
+def test_a_declared_split_is_applied_once_however_often_the_file_is_imported(acme):
+    series = bars([1100, 1100, 110])
+    series[-1] = replace(series[-1], split=Decimal(10))
+
+    assert [store_bars(acme, series, "file") for _ in range(2)] == [3, 0]
+    assert stored_closes(acme) == [110, 110, 110]
+
+
+def test_old_bars_that_do_not_overlap_the_new_are_still_rescaled(acme):
+    new = bars([110, 111, 112])
+    new[1] = replace(new[1], split=Decimal(10))
+    store_bars(acme, new, "yahoo")
+    store_bars(acme, bars([1000, 1050], "2025-07-01"), "file")
+
+    assert stored_closes(acme) == [100, 105, 110, 111, 112]
+
+
+def test_a_crash_on_the_day_of_a_split_is_still_a_crash(acme, yahoo_server):
+    yahoo_server.serve_prices("ACME", [*wobble(1100), 77], FRIDAY, splits={FRIDAY: 10})
+
+    assert move(acme) == approx(-30)
+
+
+def test_an_undeclared_round_split_in_a_file_is_no_move_but_is_named(acme):
+    store_bars(acme, bars([*wobble(1100), 110]), "file")
+
+    found = price_findings(acme, MORNING)
+
+    assert found.value("move_pct") == approx(0)
+    assert "taken for a 10-for-1 split" in found.gaps[0]
+
+
+@pytest.mark.parametrize(
+    ("source", "close", "volume"), [("file", 50, 10**6), ("file", 10, 10**8), ("yahoo", 10, 10**6)]
+)
+def test_a_real_crash_is_not_taken_for_a_split(acme, source, close, volume):
+    store_bars(acme, bars(wobble(100), THURSDAY) + bars([close], volume=volume), source)
+
+    assert move(acme) == approx(close - 100)
+
+
+def test_the_past_is_shown_at_the_prices_of_its_time(acme, yahoo_server):
+    yahoo_server.serve_prices("ACME", [*wobble(110), 110], FRIDAY, splits={FRIDAY: 10})
+
+    assert price_findings(acme, at("2025-08-29 08:00")).value("close") == 1100
+
+
+def test_going_ex_dividend_is_no_fall(acme, yahoo_server):
+    yahoo_server.serve_prices("ACME", [*wobble(100), 92], FRIDAY, dividends={FRIDAY: 8})
+
+    fact = price_findings(acme, MORNING).fact("price.move")
+
+    assert fact.values["move_pct"] == approx(0)
+    assert "counting a dividend of $8.00" in fact.text
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_file_adjusted_for_dividends_joins_yahoos_closes_without_a_seam(acme, order):
+    for series, source in [(bars([95] * 6), "file"), (bars([100] * 3), "yahoo")][::order]:
+        store_bars(acme, series, source)
+
+    assert stored_closes(acme) == [100] * 6
+
+
+def test_correcting_one_day_leaves_the_others(acme):
+    store_bars(acme, bars([100, 100, 100]), "file")
+    store_bars(acme, bars([70]), "file")
+
+    assert stored_closes(acme) == [100, 100, 70]
+
+
+def test_pence_become_pounds(yahoo_server):
+    company = Company.objects.create(ticker="VOD.L")
+    yahoo_server.serve_prices("VOD.L", [*wobble(88.5), 88.54], FRIDAY, currency="GBp")
+
+    last = price_findings(company, MORNING).fact("price.last")
+
+    assert (last.text, last.unit) == ("VOD.L closed at 0.8854 GBP on 2025-08-29.", "GBP")
+    assert Company.objects.get(ticker="VOD.L").currency == "GBP"
+
+
+def test_a_newer_file_in_pence_does_not_turn_stored_pounds_into_pence():
+    company = Company.objects.create(ticker="VOD.L", currency="GBP")
+    store_bars(company, bars([0.88] * 3, THURSDAY), "yahoo")
+    store_bars(company, bars([88, 88, 88, 90]), "file")
+
+    assert stored_closes(company) == [0.88, 0.88, 0.88, 0.9]
+    assert last_close(company, MORNING).source == "file"
+
+
+@pytest.mark.parametrize("close", [88.5, 0.885])
+def test_a_first_london_file_may_be_in_pence_or_pounds(close):
+    company = find_company("VOD.L")
+    store_bars(company, bars([close]), "file")
+
+    last = last_close(company, MORNING)
+    assert (last.close, last.volume) == (Decimal("0.885"), 1_000_000)
