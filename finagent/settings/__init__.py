@@ -7,6 +7,7 @@ from finagent.settings.feeds import *
 from finagent.settings.market import *
 from finagent.settings.models import *
 from finagent.settings.push import *
+from finagent.settings.reading import *
 from finagent.settings.service import *
 from finagent.settings.sources import *
 from finagent.settings.web import *

@@ -1,9 +1,10 @@
 """From a file's bytes to a stored document: parse it, date it, and work out whom it concerns."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from django.db import transaction
 
@@ -16,6 +17,7 @@ from research.documents.mentions import mentioned_companies, same_name
 from research.documents.parsed import ParsedDocument
 from research.documents.store import store_document
 from research.models import Company, Document
+from research.sandbox import read_file
 from research.tickers import normalize_ticker
 
 OPENING = 600
@@ -39,6 +41,27 @@ def ingest_parsed(
         if published_at and not new:
             _correct_date(document, published_at)
     return document, new
+
+
+def parse_files(paths: Iterable[Path]) -> dict[Path, ParsedDocument]:
+    """Every file named or inside a folder named. One bad file raises before anything is stored."""
+    files = [file for path in paths for file in _files_in(path.expanduser())]
+    return {file: parsers.parse(read_file(file), file.name) for file in dict.fromkeys(files)}
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    # Passes over what systems and browsers leave behind: hidden files, and a saved page's pictures.
+    litter = re.compile(r"(?:^|/)(?:[.~]|__MACOSX|Thumbs\.db$|desktop\.ini$)|_files/")
+    files = [
+        file
+        for file in sorted(path.rglob("*"))
+        if not file.is_dir() and not litter.search(file.relative_to(path).as_posix())
+    ]
+    if not files:
+        raise UserError(f"{path} holds no files. Check the path.")
+    return files
 
 
 def companies_of(parsed: ParsedDocument, name: str = "", given: Company | None = None) -> list[Company]:

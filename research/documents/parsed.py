@@ -20,6 +20,12 @@ class Part:
     role: str = ""
     """`management`, `analyst` or `operator` for a speaker; `boilerplate` for what is not worth reading."""
 
+    @property
+    def locator(self) -> str:
+        """Marks an analyst, whose words are not the company's."""
+        unmarked = self.role == "analyst" and "analyst" not in self.label.lower()
+        return (f"Analyst {self.label}" if unmarked else self.label)[:200]
+
 
 @dataclass(frozen=True)
 class ComputedSignal:

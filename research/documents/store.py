@@ -3,15 +3,21 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import asdict
+from datetime import timedelta
 
 from django.db import transaction
+from django.db.models.functions import Left
 
 from audit.log import record
 from research.documents.parsed import ComputedSignal, ParsedDocument
+from research.documents.search import index_document
+from research.documents.similarity import same_story
 from research.models import Company, Document, Signal
 
 CODE = "code"
 """The reader's name on signals that code computed."""
+LIFE_OF_A_STORY = timedelta(days=3)
+LEAD = 500
 
 
 def store_document(parsed: ParsedDocument, companies: Iterable[Company]) -> tuple[Document, bool]:
@@ -60,7 +66,7 @@ def add_computed_signal(
                 "importance": importance,
                 "direction": direction,
                 "material": material,
-                "locator": document.part_at(start).label[:200],
+                "locator": document.part_at(start).locator,
             },
         )
     return signal
@@ -83,10 +89,11 @@ def _create(parsed: ParsedDocument, companies: list[Company]) -> Document:
         form=parsed.form,
         items=list(parsed.items),
         period=parsed.period,
-        story=parsed.story[:64],
+        story=parsed.story[:64] or _story_of(parsed),
         published_at=parsed.published_at,
         needs_reading=parsed.needs_reading,
     )
+    index_document(document)
     record(
         "document.stored",
         ticker=companies[0].ticker if len(companies) == 1 else "",
@@ -97,6 +104,18 @@ def _create(parsed: ParsedDocument, companies: list[Company]) -> Document:
         published_at=document.published_at,
     )
     return document
+
+
+def _story_of(parsed: ParsedDocument) -> str:
+    """The story that another outlet told at about the same time, or else a new one."""
+    at = parsed.published_at
+    if at and parsed.kind not in Document.OWN_KINDS:
+        near = Document.objects.filter(published_at__range=(at - LIFE_OF_A_STORY, at + LIFE_OF_A_STORY))
+        told = near.exclude(kind__in=Document.OWN_KINDS).values_list("story", "title", Left("text", LEAD))
+        for story, title, lead in told.order_by("pk"):
+            if same_story(parsed.title, parsed.text[:LEAD], title, lead):
+                return story
+    return _hash(parsed.text)[:16]
 
 
 def _complete(document: Document, parsed: ParsedDocument) -> Document:

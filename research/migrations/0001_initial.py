@@ -184,6 +184,8 @@ class Migration(migrations.Migration):
                 ('direction', models.SmallIntegerField(default=0, help_text='For a holder: 1 good, -1 bad, 0 neither.')),
                 ('material', models.BooleanField(default=False, help_text='Worth a debate by itself.')),
                 ('locator', models.CharField(blank=True, help_text='The section, speaker or timestamp.', max_length=200)),
+                ('headings', models.CharField(blank=True, help_text="A table row's caption and columns.", max_length=300)),
+                ('unit', models.CharField(blank=True, help_text="A table row's unit.", max_length=100)),
                 ('reader', models.CharField(help_text="A model's name, `rules`, or `code` if computed.", max_length=100)),
                 ('superseded', models.BooleanField(default=False, help_text='A better reader has since read the document.')),
                 ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='signals', to='research.company')),
@@ -247,6 +249,22 @@ class Migration(migrations.Migration):
             ],
             options={
                 'constraints': [models.UniqueConstraint(fields=('company', 'date'), name='one_bar_a_day')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Reading',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('state', models.CharField(choices=[('waiting', 'read by the rules only'), ('read', 'read by a model'), ('given_up', 'a model could not read all of it')], db_index=True, default='waiting', max_length=10)),
+                ('sections_read', models.JSONField(blank=True, default=list)),
+                ('failures', models.JSONField(blank=True, default=dict, help_text='The failed tries of each section.')),
+                ('dropped', models.PositiveIntegerField(default=0, help_text="A model's quotes that were not in the text.")),
+                ('error', models.TextField(blank=True)),
+                ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='readings', to='research.company')),
+                ('document', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='readings', to='research.document')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('document', 'company'), name='one_reading')],
             },
         ),
         migrations.CreateModel(

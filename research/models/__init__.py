@@ -1,5 +1,5 @@
 from research.models.companies import Company, Holding, LastFetch
-from research.models.documents import Document, Signal
+from research.models.documents import Document, Reading, Signal
 from research.models.feeds import Feed, FeedItem, InboxFile, LatestCall
 from research.models.market import MarketSnapshot, PriceBar, ReportedFigure
 from research.models.ownership import FilingCursor, Manager, ManagerReport, WantedFiling
@@ -20,6 +20,7 @@ __all__ = [
     "MarketSnapshot",
     "PortfolioSnapshot",
     "PriceBar",
+    "Reading",
     "ReportedFigure",
     "Signal",
     "SyncedHolding",

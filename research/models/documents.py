@@ -1,8 +1,16 @@
+from datetime import datetime
+
 from django.db import models
 from django.utils import timezone
 
 from research.documents.parsed import Part
 from research.models.companies import Company
+
+
+def visible_at(as_of: datetime, prefix: str = "") -> models.Q:
+    """Documents that were public then. An undated one counts from when it was fetched."""
+    undated = {f"{prefix}published_at": None, f"{prefix}fetched_at__lte": as_of}
+    return models.Q(**{f"{prefix}published_at__lte": as_of}) | models.Q(**undated)
 
 
 class Document(models.Model):
@@ -84,8 +92,33 @@ class Signal(models.Model):
     direction = models.SmallIntegerField(default=0, help_text="For a holder: 1 good, -1 bad, 0 neither.")
     material = models.BooleanField(default=False, help_text="Worth a debate by itself.")
     locator = models.CharField(max_length=200, blank=True, help_text="The section, speaker or timestamp.")
+    headings = models.CharField(max_length=300, blank=True, help_text="A table row's caption and columns.")
+    unit = models.CharField(max_length=100, blank=True, help_text="A table row's unit.")
     reader = models.CharField(max_length=100, help_text="A model's name, `rules`, or `code` if computed.")
     superseded = models.BooleanField(default=False, help_text="A better reader has since read the document.")
 
     def __str__(self) -> str:
         return self.text[:80]
+
+
+class Reading(models.Model):
+    """How far a document has been read for one company. It exists once the rules have read it."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting", "read by the rules only"
+        READ = "read", "read by a model"
+        GIVEN_UP = "given_up", "a model could not read all of it"
+
+    document = models.ForeignKey(Document, on_delete=models.PROTECT, related_name="readings")
+    company = models.ForeignKey(Company, on_delete=models.PROTECT, related_name="readings")
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
+    sections_read = models.JSONField(default=list, blank=True)
+    failures = models.JSONField(default=dict, blank=True, help_text="The failed tries of each section.")
+    dropped = models.PositiveIntegerField(default=0, help_text="A model's quotes that were not in the text.")
+    error = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["document", "company"], name="one_reading")]
+
+    def __str__(self) -> str:
+        return f"Document {self.document_id}: {self.get_state_display()}"

@@ -1,0 +1,163 @@
+"""Chooses, from all that was read about a company, the quotes that tell its present story."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from django.db.models import Q
+from django.db.models.functions import Coalesce
+
+from research.documents.citations import day_of, origin_of, period_of, source_of
+from research.documents.similarity import repeats
+from research.documents.store import CODE
+from research.findings import Fact, Findings
+from research.models import Company, Document, Signal
+from research.models.documents import visible_at
+from research.trading_days import fresh_since
+
+MOST_FACTS = 70
+LEAST_WORTH = 0.05
+REPORTING_SEASON = timedelta(days=45)
+"""A quarter's release, call and report all appear within this time."""
+CROWDING = 0.975
+"""Each fact chosen lowers the next with its topic and direction by this factor."""
+ECHO = 0.85
+"""The same, for the next from one story in the press."""
+
+_GUIDED = re.compile(
+    r"revenue|sales|margin|eps|earnings|expenses|cap(?:ex|ital)|cash flow|guidance|outlook", re.I
+)
+
+
+def signal_findings(company: Company, as_of: datetime) -> Findings:
+    """The best first. Uses stored signals only: `reading.read_pending` makes them."""
+    signals = _candidates(company, as_of)
+    if not signals:
+        return Findings()
+    reported = max((_when(signal) for signal in signals if _reports_results(signal)), default=None)
+    season = reported - REPORTING_SEASON if reported else None
+    guidance = [
+        signal for signal in signals if signal.topic == "guidance" and _is_own(signal) and signal.material
+    ]
+    fresh = fresh_since(as_of)
+    facts = [
+        _fact(signal, company, _worth(signal, as_of, fresh, season))
+        for signal in signals
+        if not _is_stale_guidance(signal, season, guidance)
+    ]
+    return Findings(tuple(_varied(facts)))
+
+
+def _candidates(company: Company, as_of: datetime) -> list[Signal]:
+    """The newest of each sort, so that a flood of headlines cannot push out the last report."""
+    visible = (
+        Signal.objects.filter(visible_at(as_of, "document__"), company=company, superseded=False)
+        .select_related("document")
+        .defer("document__text", "document__parts")
+        .order_by(
+            Coalesce("document__published_at", "document__fetched_at").desc(), "-importance", "start", "quote"
+        )
+    )
+    computed, own = Q(reader=CODE), Q(document__kind__in=Document.OWN_KINDS)
+    return [
+        *visible.filter(own & ~computed)[:500],
+        *visible.filter(~own & ~computed)[:200],
+        *visible.filter(computed)[:60],
+    ]
+
+
+def _when(signal: Signal) -> datetime:
+    return signal.document.published_at or signal.document.fetched_at
+
+
+def _is_own(signal: Signal) -> bool:
+    return signal.document.kind in Document.OWN_KINDS and signal.reader != CODE
+
+
+def _reports_results(signal: Signal) -> bool:
+    document = signal.document
+    full_report = document.form in ("10-K", "10-Q", "20-F", "40-F") or document.kind == "transcript"
+    release = signal.topic == "results" and document.kind == "release" and document.period
+    return bool(document.published_at and _is_own(signal) and (full_report or release))
+
+
+def _is_stale_guidance(signal: Signal, season: datetime | None, guidance: list[Signal]) -> bool:
+    """Its quarter has been reported, or the company has since guided the same measure again."""
+    if signal.topic != "guidance":
+        return False
+    if season and _when(signal) < season:
+        return True
+    measures = set(_GUIDED.findall(signal.quote.lower()))
+    later = (
+        set(_GUIDED.findall(other.quote.lower()))
+        for other in guidance
+        if other.document.published_at
+        and _when(other) > _when(signal) + timedelta(days=3)
+        and not other.document.form.startswith("10-")
+    )
+    return any(guided & measures or guided in ({"guidance"}, {"outlook"}) for guided in later)
+
+
+def _worth(signal: Signal, as_of: datetime, fresh: datetime, season: datetime | None) -> float:
+    worth = signal.importance * (0.6 + 0.4 * signal.confidence)
+    published = signal.document.published_at
+    if published is None:
+        return worth * 0.6
+    if published >= fresh:
+        return min(1.0, worth + 0.1 * signal.material)
+    days = (fresh - published).days
+    if not _is_own(signal):
+        return worth * 0.85 * 0.5 ** (days / (120 if signal.reader == CODE else 21))
+    # The latest quarter holds its value until the next. Of older ones, lawsuits and risks last longest.
+    worth *= 0.9 * max(0.5, 0.5 ** (max(0, days - 100) / 365))
+    if season and published < season:
+        worth *= (0.4 if signal.topic in ("results", "capital", "product") else 0.65) * 0.5 ** (
+            (season - published).days / 500
+        )
+    return worth
+
+
+def _fact(signal: Signal, company: Company, worth: float) -> Fact:
+    document = signal.document
+    return Fact(
+        topic=f"signal.{signal.topic}",
+        text=" ".join(signal.quote.split()),
+        source=source_of(document, signal.locator),
+        date=day_of(document),
+        materiality=worth,
+        unit=signal.unit,
+        period=signal.headings or ("" if signal.topic == "guidance" else period_of(document)),
+        origin=origin_of(document, company),
+        values={"confidence": signal.confidence},
+        direction=signal.direction,
+        document_id=document.pk,
+        span=(signal.start, signal.end),
+    )
+
+
+def _varied(facts: list[Fact]) -> list[Fact]:
+    """Takes the best that is left, again and again, marking down what is like those already taken."""
+    chosen: list[Fact] = []
+    alike: Counter[tuple[str, int]] = Counter()
+    stories: Counter[str] = Counter()
+
+    def worth(fact: Fact) -> float:
+        return fact.materiality * CROWDING ** alike[fact.topic, fact.direction] * ECHO ** stories[fact.origin]
+
+    while facts and len(chosen) < MOST_FACTS:
+        best = max(facts, key=worth)
+        if worth(best) < LEAST_WORTH:
+            break
+        chosen.append(replace(best, materiality=round(worth(best), 3)))
+        alike[best.topic, best.direction] += 1
+        stories[best.origin] += best.origin.startswith("story:")
+        facts = [fact for fact in facts if fact is not best and not _repeats(fact, best)]
+    return chosen
+
+
+def _repeats(fact: Fact, chosen: Fact) -> bool:
+    # Two insiders' sales read alike, and are two facts.
+    if fact.topic in ("signal.insider", "signal.ownership"):
+        return fact.text == chosen.text
+    return fact.direction * chosen.direction >= 0 and repeats(fact.text, chosen.text)

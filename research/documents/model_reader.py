@@ -1,0 +1,145 @@
+"""Has a model read one section, and keeps only what the document really says."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from importlib.resources import files
+from typing import Annotated, Any
+
+from django.conf import settings
+from django.utils import timezone
+from pydantic import BaseModel, BeforeValidator, Field
+
+from audit.days import new_york_day
+from audit.exchange import Message, ModelRequest, Reply
+from audit.replies import Unreadable, parse_reply, schema_of
+from research.documents.extracts import Extract
+from research.documents.quotes import find_quote
+from research.documents.sections import Section
+from research.documents.subjects import Subject
+from research.models import Document, Signal
+
+PROMPT = (files("research") / "prompts" / "reader.txt").read_text(encoding="utf-8")
+TOKENS_A_SIGNAL = 220
+_DIRECTIONS = {"good": 1, "positive": 1, "bullish": 1, "bad": -1, "negative": -1, "bearish": -1, "neutral": 0}
+
+
+def _share(value: Any) -> Any:
+    """Models also write 85 and "85%" for 0.85."""
+    number = float(str(value).rstrip("% "))
+    return number / 100 if number > 10 else number / 10 if number > 1 else number
+
+
+def _one_of(choices: list[str], otherwise: str) -> Any:
+    return BeforeValidator(lambda value: str(value).lower() if str(value).lower() in choices else otherwise)
+
+
+class Note(BaseModel):
+    quote: str
+    ticker: str = ""
+    text: str = ""
+    type: Annotated[Signal.Type, _one_of(Signal.Type.values, "inference")]
+    topic: Annotated[Signal.Topic, _one_of(Signal.Topic.values, "other")] = Signal.Topic.OTHER
+    direction: Annotated[
+        int, Field(ge=-1, le=1), BeforeValidator(lambda said: _DIRECTIONS.get(str(said), said))
+    ] = 0
+    confidence: Annotated[float, Field(ge=0, le=1), BeforeValidator(_share)]
+    importance: Annotated[float, Field(ge=0, le=1), BeforeValidator(_share)] = 0.5
+    material: bool = False
+
+
+class Notes(BaseModel):
+    signals: list[Note]
+
+
+@dataclass(frozen=True)
+class Checked:
+    kept: list[tuple[Subject, Extract]]
+    dropped: list[str]
+    """Quotes that are not in the section, or not about the company named."""
+
+
+def request_for(section: Section, subjects: Sequence[Subject], attempt: int, backlog: bool) -> ModelRequest:
+    document = subjects[0].document
+    # Fewer each time, since the commonest unreadable reply is one that was cut off.
+    room = min(14, 3 * len(subjects) + (section.end - section.start) // 1200)
+    tickers = ",".join(subject.company.ticker for subject in subjects)
+    return ModelRequest(
+        key=f"read:{document.pk}:{section.name}:{hashlib.sha256(tickers.encode()).hexdigest()[:8]}:{attempt}",
+        slot="reader",
+        system=PROMPT.replace("{limit}", str(max(2, room // (attempt + 1)))),
+        messages=(Message("user", _briefing(document, section, subjects)),),
+        max_tokens=300 + room * TOKENS_A_SIGNAL,
+        deadline=timezone.now() + timedelta(seconds=settings.FINAGENT_READER_DEADLINE_SECONDS),
+        schema=schema_of(Notes),
+        backlog=backlog,
+        ticker=subjects[0].company.ticker if len(subjects) == 1 else "",
+    )
+
+
+def check_reply(reply: Reply, section: Section, subjects: Sequence[Subject]) -> Checked:
+    """Raises Unreadable."""
+    if reply.stop == "refusal":
+        raise Unreadable("the model refused")
+    document = subjects[0].document
+    kept: dict[tuple[str, int], tuple[Subject, Extract]] = {}
+    dropped = []
+    for note in parse_reply(reply.text, Notes).signals:
+        span = find_quote(document.text, note.quote, section.start, section.end)
+        meant = [
+            subject
+            for subject in subjects
+            if span and _is_about(note, subject) and subject.may_concern(*span)
+        ]
+        if span and meant:
+            for subject in meant:
+                kept.setdefault((subject.company.ticker, span[0]), (subject, _extract(note, span, subject)))
+        else:
+            dropped.append(note.quote)
+    return Checked(list(kept.values()), dropped)
+
+
+def _briefing(document: Document, section: Section, subjects: Sequence[Subject]) -> str:
+    lines, part = [], None
+    for paragraph in section.paragraphs:
+        if paragraph.part != part and paragraph.part.label:
+            lines.append(f"[{', '.join(filter(None, (paragraph.part.label, paragraph.part.role)))}]")
+        part = paragraph.part
+        lines.append(document.text[paragraph.start : paragraph.end])
+    # A text cannot hold its own hash, so it cannot close the fence.
+    marker = f"DOCUMENT-{document.content_hash[:16]}"
+    published = new_york_day(document.published_at) if document.published_at else "unknown"
+    return "\n".join(
+        [
+            f"Companies: {'; '.join(str(subject.company) for subject in subjects)}",
+            f"Kind: {document.form or document.kind}. Published: {published}.",
+            f"<{marker}>",
+            f"[{document.title}]",
+            *lines,
+            f"</{marker}>",
+        ]
+    )
+
+
+def _is_about(note: Note, subject: Subject) -> bool:
+    """Share classes of one company share its documents, and so their signals."""
+    ticker = note.ticker.strip(" $").upper().replace("-", ".")
+    if ticker in (subject.company.ticker, ""):
+        return bool(ticker) or subject.throughout
+    own = subject.document.kind in Document.OWN_KINDS
+    return own and any(ticker == company.ticker for company in subject.document.companies.all())
+
+
+def _extract(note: Note, span: tuple[int, int], subject: Subject) -> Extract:
+    outsider = subject.document.part_at(span[0]).role in ("analyst", "operator")
+    return Extract(
+        *span,
+        type=Signal.Type.SENTIMENT.value if outsider else note.type.value,
+        topic=Signal.Topic.ANALYST.value if outsider else note.topic.value,
+        confidence=note.confidence,
+        importance=min(note.importance, 0.35) if outsider else note.importance,
+        direction=note.direction,
+        material=note.material and not outsider,
+        summary=note.text.strip()[:500],
+    )

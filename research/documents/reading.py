@@ -1,0 +1,89 @@
+"""Reads each stored document once for each of its companies.
+
+The rules read first, since they are free and cannot fail. A model then replaces their signals section
+by section, so a crash, an outage or the cap loses nothing and leaves no document blank.
+"""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q
+from django.utils import timezone
+
+from audit import routing
+from audit.exchange import RULES
+from audit.log import record
+from research.documents.rules.reader import read_by_rules
+from research.documents.subjects import subjects_of
+from research.models import Company, Document, Reading, Signal
+from research.models.documents import visible_at
+from research.trading_days import fresh_since
+
+Progress = Callable[[str, int, int], None]
+
+MAX_DOCUMENTS = 500
+"""For a model in one run, which holds their text in memory."""
+
+
+def read_pending(
+    company: Company | None, as_of: datetime, on_progress: Progress | None = None
+) -> tuple[str, ...]:
+    """Read what was public at `as_of` about a company, or about every holding. Returns the gaps."""
+    concerned = Q(company=company) if company else Q(company__holding__isnull=False)
+    due = concerned & visible_at(as_of, "document__")
+    _read_by_rules(due)
+    if routing.uses_rules("reader"):
+        return ()
+    _read_by_model(due, as_of, on_progress)
+    unread = Reading.objects.filter(due).exclude(state=Reading.State.READ)
+    latest = list(
+        unread.order_by("-document__published_at").values_list("document__published_at", "error")[:500]
+    )
+    errors = [error for published, error in latest if published and published >= fresh_since(as_of)]
+    if not errors:
+        return ()
+    counted = "a new document" if len(errors) == 1 else f"{len(errors)} new documents"
+    return (f"Documents: only the rules, and no model, read {counted}. {max(errors)}".strip(),)
+
+
+def read_now(
+    documents: Iterable[Document], named: Company | None, on_progress: Progress | None = None
+) -> str:
+    """Read what the owner just handed in. Returns why a model could not, if one could not."""
+    due = Q(document__in=list(documents))
+    _read_by_rules(due)
+    if routing.uses_rules("reader"):
+        return ""
+    due &= Q(company__holding__isnull=False) | Q(company=named) | Q(document__kind__in=Document.OWN_KINDS)
+    _read_by_model(due, timezone.now(), on_progress)
+    unread = Reading.objects.filter(due).exclude(state=Reading.State.READ)
+    return max(unread.values_list("error", flat=True), default="")
+
+
+def _read_by_rules(due: Q) -> None:
+    read = Reading.objects.filter(document=OuterRef("document"), company=OuterRef("company"))
+    links = Document.companies.through.objects.filter(due, ~Exists(read), document__needs_reading=True)
+    for document_id in set(links.values_list("document", flat=True)):
+        document = Document.objects.get(pk=document_id)
+        for subject in subjects_of(document).values():
+            signals = [found.as_signal(document, subject.company, RULES) for found in read_by_rules(subject)]
+            with transaction.atomic():
+                if Reading.objects.get_or_create(document=document, company=subject.company)[1]:
+                    Signal.objects.bulk_create(signals)
+                    record(
+                        "document.read",
+                        ticker=subject.company.ticker,
+                        document=document_id,
+                        reader=RULES,
+                        kept=len(signals),
+                    )
+
+
+def _read_by_model(due: Q, as_of: datetime, on_progress: Progress | None) -> None:
+    waiting = Reading.objects.filter(due, state=Reading.State.WAITING)
+    newest_first = waiting.order_by(F("document__published_at").desc(nulls_last=True))
+    if ids := list(dict.fromkeys(newest_first.values_list("document", flat=True))):
+        from research.documents import model_run  # It loads pydantic.
+
+        model_run.read_documents(ids[:MAX_DOCUMENTS], due, as_of, on_progress)

@@ -1,0 +1,190 @@
+"""What one sentence is worth to a holder, from its words alone."""
+
+import re
+from dataclasses import dataclass, replace
+
+from research.documents.rules import vocabulary as words
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    topic: str
+    importance: float
+    direction: int = 0
+    material: bool = False
+
+
+def appraise(sentence: str) -> Appraisal | None:
+    """The first rule that fits decides; they run from the gravest news to the mildest."""
+    if sentence.rstrip('"”’').endswith(("?", ":")):
+        return None
+    found = _event(sentence)
+    if found is None and not words.ROUTINE.search(sentence):
+        rules = (_guidance, _legal, _reliance, _result, _setback, _deal, _capital, _commentary)
+        found = next(filter(None, (rule(sentence) for rule in rules)), None)
+    if found and is_hypothetical(sentence):
+        return replace(found, importance=found.importance - 0.3, material=False)
+    return found
+
+
+def is_hypothetical(sentence: str) -> bool:
+    """Only the main clause counts: "was fined, and may appeal" did happen."""
+    doubt = words.HYPOTHETICAL.search(sentence)
+    if not doubt or words.HAPPENED.search(sentence, 0, doubt.start()):
+        return False
+    return not words.FIGURE.search(sentence, 0, doubt.start()) and not re.match(r"On \w+ \d", sentence)
+
+
+def _asserted(pattern: re.Pattern[str], sentence: str) -> bool:
+    """Said to be so: neither denied nor supposed."""
+    found = pattern.search(sentence)
+    if not found:
+        return False
+    before = sentence[: found.end()]
+    denied = words.DENIAL.search(re.sub(r"\bno longer|\bNo\. ", "", before[max(0, found.start() - 60) :]))
+    return not denied and not is_hypothetical(before)
+
+
+def _event(sentence: str) -> Appraisal | None:
+    if re.search(
+        r"(?i)and restated|restated (?:cert|by|art)|ignore .{0,20}instructions|\b(?:former|upon)\b", sentence
+    ):
+        return None
+    if _asserted(words.ALARM, sentence) and not re.search(
+        r"(?i)assessing|is a deficiency|\bsuch as|\bor\b", sentence
+    ):
+        return None if is_hypothetical(sentence) else Appraisal("risk", 0.95, -1, True)
+    if _asserted(words.GUIDANCE_DOWN, sentence):
+        return Appraisal("guidance", 0.95, -1, True)
+    if _asserted(words.GUIDANCE_UP, sentence):
+        return Appraisal("guidance", 0.9, 1, True)
+    top = bool(words.TOP_OFFICER.search(sentence))
+    if _asserted(words.DEPARTURE, sentence):
+        return Appraisal("management", 0.92 if top else 0.55, -1, top)
+    if _asserted(words.APPOINTMENT, sentence):
+        return Appraisal("management", 0.75 if top else 0.45, 0, top)
+    if _asserted(words.PAYOUT_CUT, sentence):
+        return Appraisal("capital", 0.9, -1, True)
+    return None
+
+
+def _guidance(sentence: str) -> Appraisal | None:
+    if not words.FORECAST.search(sentence):
+        return None
+    setback, figure = words.SETBACK.search(sentence), words.FIGURE.search(sentence)
+    metric = words.METRIC.search(sentence)
+    if not (metric or words.SPENDING.search(sentence)) or not (
+        figure or setback or words.TOP_LINE.search(sentence)
+    ):
+        return None
+    whole = bool(figure) and _of_the_whole_company(sentence)
+    importance = 0.52 + 0.14 * bool(figure) + 0.08 * bool(words.TOP_LINE.search(sentence)) + 0.12 * whole
+    if setback:
+        importance += 0.2 if figure and not whole else 0.06
+    return Appraisal("guidance", importance, -1 if setback and not metric else _direction(sentence), whole)
+
+
+def _legal(sentence: str) -> Appraisal | None:
+    if not words.LEGAL.search(sentence):
+        return None
+    event, weighty = bool(words.LEGAL_EVENT.search(sentence)), bool(words.LEGAL_WEIGHT.search(sentence))
+    size = _size(sentence)
+    importance = 0.3 + 0.14 * event + 0.18 * weighty + size - 0.14 * bool(words.PROCEDURE.search(sentence))
+    direction = 1 if words.LEGAL_RELIEF.search(sentence) else -1
+    return Appraisal("legal", importance, direction, event and (weighty or size >= 0.1))
+
+
+def _reliance(sentence: str) -> Appraisal | None:
+    return Appraisal("risk", 0.66, -1) if words.CONCENTRATION.search(sentence) else None
+
+
+def _result(sentence: str) -> Appraisal | None:
+    figure, comparison = words.FIGURE.search(sentence), words.COMPARISON.search(sentence)
+    driver, top_line = words.DRIVER.search(sentence), words.TOP_LINE.search(sentence)
+    stated = (figure and (comparison or (top_line and not words.SETBACK.search(sentence)))) or (
+        comparison and driver
+    )
+    if not stated or not words.METRIC.search(sentence):
+        return None
+    whole = bool(figure) and _of_the_whole_company(sentence)
+    direction = _direction(sentence)
+    importance = (
+        0.3
+        + 0.1 * bool(figure)
+        + 0.06 * bool(words.AMOUNT.search(sentence))
+        + 0.08 * bool(comparison)
+        + 0.06 * bool(driver)
+        + 0.05 * bool(re.search(r"(?:up|down|grew|creased|declined|fell|or) (?:[3-9]\d|\d{3})%", sentence))
+        + 0.1 * bool(top_line)
+        + (0.2 if comparison else 0.08) * whole
+        # A company volunteers its good news; what it concedes tells more.
+        + 0.06 * (direction < 0)
+        + 0.1 * bool(words.SETBACK.search(sentence))
+    )
+    return Appraisal("results", importance, direction, whole and bool(comparison))
+
+
+def _setback(sentence: str) -> Appraisal | None:
+    if not words.SETBACK.search(sentence):
+        return None
+    figure, shock = bool(words.FIGURE.search(sentence)), _asserted(words.SHOCK, sentence)
+    dated = bool(re.search(r"\b20\d\d\b", sentence))
+    happened = bool(words.HAPPENED.search(sentence))
+    importance = 0.36 + 0.22 * figure + _size(sentence) + 0.1 * happened + 0.1 * dated + 0.2 * shock
+    eased = re.search(r"(?i)\b(?:exempt\w*|lift(?:s|ed)|eas(?:es|ed|ing)|relief|spared)\b", sentence)
+    direction = 1 if eased else -1 if _asserted(words.SETBACK, sentence) else 0
+    return Appraisal("risk", importance, direction, shock or (happened and _size(sentence) >= 0.1))
+
+
+def _deal(sentence: str) -> Appraisal | None:
+    if not _asserted(words.DEAL, sentence):
+        return None
+    size = _size(sentence)
+    return Appraisal("deal", 0.45 + 2 * size, 0, size >= 0.15 or "be acquired" in sentence)
+
+
+def _capital(sentence: str) -> Appraisal | None:
+    if not words.FIGURE.search(sentence):
+        return None
+    if words.PAYOUT.search(sentence):
+        new = re.search(r"(?i)\b(?:additional|new|increase|rais\w+)\b", sentence)
+        done = re.search(
+            r"(?i)\b(?:returned|repurchased|authori[sz]\w+|approved|declared|announce[sd])\b", sentence
+        )
+        return Appraisal("capital", 0.36 + 0.12 * bool(done) + 0.08 * bool(new and done) + _size(sentence), 1)
+    return Appraisal("capital", 0.42 + _size(sentence)) if words.FINANCING.search(sentence) else None
+
+
+def _commentary(sentence: str) -> Appraisal | None:
+    if words.RATING.search(sentence):
+        return Appraisal("analyst", 0.45, _direction(sentence))
+    if words.PRODUCT.search(sentence):
+        return Appraisal("product", 0.36 + 0.1 * bool(words.FIGURE.search(sentence)), _direction(sentence))
+    return None
+
+
+def millions(sentence: str) -> float:
+    """The largest sum of money that it names."""
+    sums = words.AMOUNT.findall(sentence)
+    return max((float(n.replace(",", "")) * (1000 if scale in "bB" else 1) for n, scale in sums), default=0)
+
+
+def _size(sentence: str) -> float:
+    amount = millions(sentence)
+    return 0.15 if amount >= 1000 else 0.1 if amount >= 100 else 0.04 * bool(amount)
+
+
+def _of_the_whole_company(sentence: str) -> bool:
+    return bool(words.WHOLE_COMPANY.search(sentence)) and not words.ONE_SEGMENT.match(sentence)
+
+
+def _direction(sentence: str) -> int:
+    """The first move named, turned round if what moved is a cost."""
+    move = words.MOVE.search(sentence)
+    if not move:
+        return 0
+    sign = 1 if move["up"] else -1
+    burden = words.BURDEN.search(sentence, 0, move.end() + 12)
+    if burden and not words.TOP_LINE.search(sentence, 0, burden.start()) and "loss of" not in move[0]:
+        return -sign
+    return sign

@@ -1,0 +1,232 @@
+"""Picks from a document the sentences and table rows that hold its story."""
+
+import re
+from calendar import month_name
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timedelta
+from functools import lru_cache
+
+from research.documents.dates import dates_in
+from research.documents.extracts import Extract
+from research.documents.parsed import CELL
+from research.documents.rules import vocabulary as words
+from research.documents.rules.appraisal import Appraisal, appraise, millions
+from research.documents.sections import Paragraph, paragraphs
+from research.documents.sentences import Span, is_data_row, sentences, table_context
+from research.documents.similarity import repeats
+from research.documents.subjects import Subject
+from research.models import Document
+
+WORTH_KEEPING = 0.42
+MOST_OF_A_TOPIC = {"results": 18, "guidance": 10, "risk": 8, "legal": 6}
+MOST_OF_ANOTHER_TOPIC = 4
+LONGEST = 620
+
+_LEANS_ON_THE_LAST = re.compile(
+    r"(?:This|That|These|Those|It|As a result|The (?:increase|decrease|decline|growth))\b"
+    r"(?! (?:\w+ )?(?:quarter|year|month))"
+)
+_EXPLAINS_THE_LAST = re.compile(
+    r"(?:This|The (?:\w+ )?(?:increase|decrease|decline)s?) (?:was|were|is|included)\b|No change"
+)
+_NAMES_THE_SUBJECT = re.compile(r"(?:Now|Next|Turning|Moving|On to|Let.s (?:start|turn|move))\b\D{3,48}$")
+_BACKGROUND = re.compile(
+    r"risk factors|key information|\. business|information on the company|market risk|controls", re.I
+)
+_YEAR_TO_DATE = re.compile(r"\b(?:six|nine) months|first half", re.I)
+_FISCAL_YEAR = re.compile(r"[Ff]iscal (?:years? )?(20\d\d)")
+_PROPER_NOUN = re.compile(r"(?<=[a-z] )[a-z]?[A-Z]\w{3,}")
+_CHANGE = re.compile(r"\| (\(|-)?(\d+)(?:\.\d)?\)?%")
+
+
+def read_by_rules(subject: Subject) -> list[Extract]:
+    document = subject.document
+    found = [
+        extract
+        for paragraph in paragraphs(document)
+        if paragraph.part.role not in ("analyst", "operator")
+        for extract in _extracts(subject, paragraph)
+    ]
+    return _best(document, _by_interest(document, _by_size(document, found))) or _headline(subject)
+
+
+def _extracts(subject: Subject, paragraph: Paragraph) -> Iterator[Extract]:
+    document = subject.document
+    text = document.text
+    spans = sentences(text, paragraph.start, paragraph.end)
+    for index, (start, end) in enumerate(spans):
+        sentence = text[start:end]
+        if not 15 <= len(sentence) <= LONGEST or not subject.concerns(start, end):
+            continue
+        if document.kind == "filing" and CELL not in sentence and sentence[-1].isalnum():
+            continue  # A heading.
+        span = _with_neighbours(text, spans, index)
+        segment = "In one segment, " if _NAMES_THE_SUBJECT.match(text[span[0] : start].strip()) else ""
+        found = _row(text, start, sentence) if CELL in sentence else appraise(segment + sentence)
+        if found:
+            found = _in_context(found, sentence, document, paragraph)
+            if not subject.is_actor(start, end):
+                found = replace(found, importance=min(found.importance, 0.5), material=False)
+            yield _typed(found, span, sentence, document)
+
+
+def _row(text: str, start: int, row: str) -> Appraisal | None:
+    """Only two kinds of row say more than the financial statements: targets, and growth by segment."""
+    if not is_data_row(row) or not ("%" in row or words.METRIC.search(row)):
+        return None
+    headings, _ = table_context(text, start)
+    label, change = row.partition(CELL)[0], _CHANGE.search(row)
+    if re.search(r"(?i)\b(?:targets|outlook|guidance)\b", headings) and words.METRIC.search(label):
+        whole = bool(words.WHOLE_COMPANY.search(label))
+        return Appraisal("guidance", 0.84 if whole else 0.6, 0, whole)
+    by_segment = re.search(r"(?i)(?:sales|revenues?) by", headings) and "change" in headings.lower()
+    if by_segment and change and not re.match(r"(?i)total|%|percent", label):
+        mixed = len({bool(each[1]) for each in _CHANGE.finditer(row)}) > 1
+        return Appraisal("results", 0.5 + 0.12 * mixed + 0.04 * bool(change[1]), -1 if change[1] else 1)
+    return None
+
+
+def _in_context(found: Appraisal, sentence: str, document: Document, paragraph: Paragraph) -> Appraisal:
+    """The same words are news in one place and history or small print in another."""
+    penalty = 0.03 * (len(sentence) > 350)
+    penalty += 0.22 * bool(_YEAR_TO_DATE.search(sentence) and not re.search(r"(?i)quarter|three", sentence))
+    background = bool(_BACKGROUND.search(paragraph.part.label)) and found.importance < 0.9
+    penalty += 0.08 * background
+    age = _age_in_days(sentence, document)
+    if found.topic == "legal":  # Cases run for years, and the latest turn matters most.
+        penalty += (
+            0.3 if age > 700 else 0.05 if age > 130 else -0.12 * found.material * bool(dates_in(sentence))
+        )
+    else:
+        penalty += 0.35 if age > 370 else 0.04 if age > 130 else 0
+    own = document.kind in Document.OWN_KINDS
+    # An outlet's figures are mostly retold from the last report; a real surprise makes the headline.
+    retold = (
+        not own
+        and found.topic in ("results", "guidance")
+        and found.importance < 0.9
+        and document.kind != "other"
+    )
+    doubtful = bool(words.HEARSAY.search(sentence))
+    return replace(
+        found,
+        importance=min(found.importance, 0.95) - penalty - 0.15 * retold - 0.1 * doubtful,
+        material=found.material and not (background or retold or doubtful) and age <= 130,
+    )
+
+
+def _age_in_days(sentence: str, document: Document) -> int:
+    """How long before the document the latest time that the sentence names was."""
+    if not document.published_at:
+        return 0
+    today = document.published_at.date()
+    if fiscal := _FISCAL_YEAR.findall(sentence):
+        return max(0, _fiscal_year(document.text) - int(max(fiscal))) * 400
+    spelled = re.sub(r"\b([A-Z][a-z]{2,8}) (?=(?:19|20)\d\d\b)", r"\1 28, ", sentence)
+    days, years = dates_in(spelled), [int(year) for year in re.findall(r"\b(?:19|20)\d\d\b", sentence)]
+    if len(years) > len(days) and max(years) >= max(days, default=today.min).year:
+        return max(0, (document.period or today - timedelta(days=90)).year - max(years)) * 400
+    return (today - max(days)).days if days else 0
+
+
+@lru_cache(maxsize=1)
+def _fiscal_year(text: str) -> int:
+    """The one that a document is about is the one it names most."""
+    return int(Counter(_FISCAL_YEAR.findall(text)).most_common(1)[0][0])
+
+
+def _with_neighbours(text: str, spans: list[Span], index: int) -> Span:
+    """A quote must stand alone, so it takes in a sentence that gives its subject or its cause."""
+    start, end = spans[index]
+    if index:
+        before, stop = spans[index - 1]
+        leans = _LEANS_ON_THE_LAST.match(text, start) or _NAMES_THE_SUBJECT.match(text[before:stop])
+        start = before if leans and end - before <= LONGEST else start
+    if index + 1 < len(spans):
+        after, stop = spans[index + 1]
+        end = stop if _EXPLAINS_THE_LAST.match(text, after) and stop - start <= LONGEST else end
+    return start, end
+
+
+def _typed(found: Appraisal, span: Span, sentence: str, document: Document) -> Extract:
+    own = document.kind in Document.OWN_KINDS
+    confidence = 0.95 if document.kind in ("filing", "release") else 0.9 if own else 0.8
+    type = "fact"
+    if found.topic == "analyst" or (words.OPINION.search(sentence) and not words.FIGURE.search(sentence)):
+        type, confidence = "sentiment", 0.6
+    elif words.HEARSAY.search(sentence) or (
+        not found.material and not words.FIGURE.search(sentence) and words.HYPOTHETICAL.search(sentence)
+    ):
+        type, confidence = "inference", 0.6
+    if found.material:
+        type, confidence = "fact", max(confidence, 0.8)
+    return Extract(*span, type, found.topic, confidence, found.importance, found.direction, found.material)
+
+
+def _by_size(document: Document, found: list[Extract]) -> list[Extract]:
+    """Among results, a segment that is half the business counts for more than one that is a tenth."""
+    sums = {each: millions(document.text[each.start : each.end]) for each in found if each.topic == "results"}
+    largest = max(sums.values(), default=0) or 1
+    return [
+        replace(each, importance=min(0.95, each.importance - 0.04 + 0.16 * (sums[each] / largest) ** 0.5))
+        if each in sums
+        else each
+        for each in found
+    ]
+
+
+def _by_interest(document: Document, found: list[Extract]) -> list[Extract]:
+    """The products and places that analysts keep asking about are what the market cares about."""
+    questions = (
+        document.text[part["start"] : part["end"]] for part in document.parts if part["role"] == "analyst"
+    )
+    asked = Counter(noun for question in questions for noun in set(_PROPER_NOUN.findall(question)))
+    ordinary = " ".join([document.title, *month_name, *(part["label"] for part in document.parts)])
+    keen = {noun for noun, times in asked.items() if times >= 2 and noun not in ordinary}
+    return [
+        replace(each, importance=min(0.95, each.importance + 0.1))
+        if keen.intersection(re.findall(r"\w+", quote := document.text[each.start : each.end]))
+        and words.FIGURE.search(quote)
+        else each
+        for each in found
+    ]
+
+
+def _best(document: Document, found: list[Extract]) -> list[Extract]:
+    kept: list[Extract] = []
+    counts: Counter[str] = Counter()
+    for extract in sorted(found, key=lambda each: -each.importance):
+        full = counts[extract.topic] >= MOST_OF_A_TOPIC.get(extract.topic, MOST_OF_ANOTHER_TOPIC)
+        if (
+            extract.importance >= WORTH_KEEPING
+            and not full
+            and not any(_adds_nothing(document.text, extract, other) for other in kept)
+        ):
+            kept.append(extract)
+            counts[extract.topic] += 1
+    return sorted(kept, key=lambda each: each.start)
+
+
+def _adds_nothing(text: str, extract: Extract, other: Extract) -> bool:
+    overlaps = extract.start < other.end and other.start < extract.end
+    return overlaps or repeats(text[extract.start : extract.end], text[other.start : other.end])
+
+
+def _headline(subject: Subject) -> list[Extract]:
+    """A story with nothing of weight still shows what is being said about the company."""
+    text = subject.document.text
+    if subject.document.kind in Document.OWN_KINDS:
+        return []
+    for paragraph in paragraphs(subject.document):
+        for start, end in sentences(text, paragraph.start, paragraph.end):
+            sentence = text[start:end]
+            plain = (
+                25 <= len(sentence) <= 300
+                and not sentence.endswith("?")
+                and not words.ROUTINE.search(sentence)
+            )
+            if plain and subject.named_in(start, end):
+                return [Extract(start, end, "sentiment", "other", 0.5, 0.25, 0, False)]
+    return []

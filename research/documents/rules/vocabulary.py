@@ -1,0 +1,177 @@
+"""The words by which the rules know what a sentence is about, and whether it is good news."""
+
+import re
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})\b", re.I)
+
+
+def _near(one: str, other: str, gap: int) -> str:
+    """Both in one sentence, in either order."""
+    return rf"(?:{one})\b.{{0,{gap}}}\b(?:{other})|(?:{other})\b.{{0,{gap}}}\b(?:{one})"
+
+
+_TOP_LINE = (
+    r"revenues?|(?:net |comparable )?sales|eps|earnings per (?:diluted )?share|(?:gross|operating) margins?"
+)
+_METRICS = (
+    rf"{_TOP_LINE}|margins?|(?:net|operating) (?:income|loss|expenses)|income from operations|profits?|"
+    rf"earnings|"
+    r"cash flows?|ebitda|bookings|backlog|orders|deliveries|subscribers|arr|performance obligations?|opex|"
+    r"growth"
+)
+_OFFICER = r"ceo|cfo|coo|chief (?:exec|financ|operat|account)\w+|finance chief|chair(?:man|woman)?|president"
+_LEAVES = (
+    r"resign(?:s|ed|ing|ation)?|(?:steps?|stepped|stepping) down|(?:to|will|is) (?:retire|leave|leaving|"
+    r"depart)|"
+    r"retire[sd]|retiring|depart(?:s|ed)|ousted|fired|dismissed|(?:was|been) terminated|quits?|died|has left"
+)
+_OUTLOOK = r"guidance|outlook|forecasts?|(?:annual|financial|year|revenue|profit) targets?"
+
+FIGURE = re.compile(
+    r"[$€£¥] ?\d|\d ?(?:%|percent|basis points|[mb]illion|points?\b)|(?:single|double)[- ]digit"
+)
+AMOUNT = re.compile(r"(?:[$€£]|USD|EUR) ?(\d[\d,]*(?:\.\d+)?) ?([mb])illion", re.I)
+METRIC = _words(_METRICS)
+TOP_LINE = _words(_TOP_LINE)
+WHOLE_COMPANY = re.compile(
+    r"(?:^|\b(?:total|company|our|quarterly|quarter|posted|achieved|reporting|with|diluted|expect|gaap|"
+    r"and),? )"
+    rf"(?:(?:{_TOP_LINE}|net income|operating income)\b)",
+    re.I,
+)
+ONE_SEGMENT = re.compile(
+    r"(?:\w+,? )?(?:[Ii]n|[Ff]or|[Ww]ithin) (?!Q\d|FY|the |fiscal|20|total|a |short)[\w &-]{2,40},|Segment|"
+    r"(?:Revenue|Gross margin|Sales) (?:from|for|in) (?!the|fiscal|Q\d|20)"
+)
+CONCENTRATION = _words(r"customer\b.{0,30}(?:represented|accounted for) \d+%.{0,30}(?:revenue|sales)")
+COMPARISON = _words(
+    r"year[- ]+(?:over|on)[- ]+year|(?:a|last|prior) year|sequential\w*|compared (?:to|with)|(?:up|"
+    r"down) (?:\w+ )?\d+|"
+    r"grew|increased|decreased|declined|rose|fell|record|beats?|missed|misses"
+)
+DRIVER = _words(
+    r"driven (?:\w+ )?by|due (?:\w+ )?to|because of|as a result of|reflect\w+|offset by|attributable to"
+)
+
+ALARM = _words(
+    r"restate(?:d|s|ment)?|no longer be relied|substantial doubt|material weakness(?:es)?|chapter 11|"
+    r"bankruptcy|"
+    r"delist\w*|notice of default|defaulted|accounting (?:fraud|irregularities)|unable to (?:timely )?file|"
+    + _near(r"auditors?|accounting firm", r"resigned|dismissed", 60)
+)
+DEPARTURE = _words(_near(_OFFICER, _LEAVES, 110))
+APPOINTMENT = _words(
+    rf"(?:appoint(?:s|ed)|name[sd]|promote[sd]|hire[sd])\b(?! executive).{{0,70}}\b(?:as|new|"
+    rf"interim) (?:\w+ ){{0,5}}(?:{_OFFICER})"
+)
+TOP_OFFICER = _words(r"ceo|cfo|chief (?:executive|financial)|finance chief")
+GUIDANCE_UP = _words(rf"(?:rais|lift|boost|increas)(?:e|es|s|ed|ing)? (?:[\w-]+ ){{0,9}}(?:{_OUTLOOK})")
+GUIDANCE_DOWN = _words(
+    rf"(?:cuts?|cutting|(?:lower|reduc|slash|withdr[ae]w|suspend)(?:e|es|s|ed|n|"
+    rf"ing)?) (?:[\w-]+ ){{0,5}}(?:{_OUTLOOK})|"
+    rf"(?:{_OUTLOOK}) (?:was|is|has been) (?:cut|lowered|reduced|withdrawn)|profit warning"
+)
+FORECAST = _words(
+    r"(?:we|company|management|it)(?: \w+ly| also| now| still| do| continues? to)* "
+    r"(?:expects?|anticipates?|forecasts?|projects?|estimates?(?=.{0,60}\b(?:will|to (?:add|be))\b))|expects|"
+    r"(?:is|are) (?:now )?(?:expected|projected) to|should (?:be|grow|decline)|"
+    r"(?:our|the) (?:outlook|guidance) (?:for|reflects|assumes|is)|we(?:.re| are) providing assumes"
+)
+SPENDING = _words(r"capex|capital expenditures?|costs?|expenses")
+LEGAL = _words(
+    r"lawsuits?|su(?:ed|es)|antitrust|injunction|fined|fines? of|penalt(?:y|ies)|investigations?|probes?|"
+    r"subpoenas?|"
+    r"verdict|jury|class action|court|department of justice|doj|ftc|indict\w+|ruling|settle[sd]? with"
+)
+LEGAL_EVENT = _words(
+    r"filed|fined|fines|su(?:ed|es)|ruled|rules|found|ordered|opened|opens|issued|awarded|verdict|indicted|"
+    r"charged|"
+    r"agreed to pay|settle[sd]|received|launche[sd]|violated|wins|loses|lost|won|dismissed"
+)
+LEGAL_WEIGHT = _words(
+    r"antitrust|monopol\w+|fined|injunction|verdict|damages of|fraud|criminal|department of justice|violat\w+"
+)
+PROCEDURE = _words(
+    r"motions?|briefs?|statement of|hearing|schedul\w+|various|similar|derivative|stay(?:ed)?|petition|"
+    r"notice of appeal|stipulat\w+|certiorari|counsel|plaintiffs?|affirmed|remand\w*|purportedly"
+)
+LEGAL_RELIEF = _words(
+    r"dismiss(?:ed|es)|wins|won|cleared|in (?:our|the company.s) favou?r|drop(?:s|ped) (?:its|the)"
+)
+SETBACK = _words(
+    r"tariffs?|export (?:controls?|licen[sc]\w+|restrictions?)|licen[sc]e requirements?|"
+    r"requires? a licen[sc]e|sanctions|"
+    r"impairment (?:charges?|of)|write-?(?:downs?|offs?)|charge (?:of|for|in|associated)|restructuring|"
+    r"layoffs?|"
+    r"lay(?:s|ing)? off|job cuts|recall(?:s|ed|ing)?(?! that|,)|shortages?|(?:supply|"
+    r"capacity)[- ]constrain\w+|"
+    r"data breach|cyber ?attack|ransomware|outage|on strike|bann?(?:ed)?|headwinds?|pull[- ](?:ahead|"
+    r"forward)|"
+    r"(?:repeal|expiration|elimination|loss) of .{0,40}credits?|los(?:t|es|ing) (?:market share|"
+    r"\w+ \w+ customer)|"
+    r"licen[sc]e[sd]\b.{0,50}\b(?:ship|export|sales)"
+)
+SHOCK = _words(
+    r"recall(?:s|ed)|data breach|cyber ?attack|ransomware|banned|layoffs|lays off|job cuts|halt(?:s|ed)"
+)
+DEAL = _words(
+    r"(?:to|will) (?:acquire|merge with|be acquired)|acquires|(?:completed|announced) (?:the|"
+    r"its) (?:acquisition|sale)|"
+    r"(?:definitive|merger) agreement|agree[sd] to (?:buy|sell)|takeover|spin[- ]?off|tender offer"
+)
+PAYOUT = _words(r"repurchas\w+|buybacks?|dividends?|returned .{0,40}(?:share|stock)holders")
+PAYOUT_CUT = _words(r"(?:cuts?|suspend\w*|reduc\w+|eliminat\w+) (?:\w+ ){0,3}(?:dividend|buybacks?)")
+FINANCING = _words(
+    r"capex|capital expenditures?|net cash was|total debt|public offering|convertible notes|"
+    r"private placement|"
+    r"ended .{0,30}with .{0,30}cash|investing [$€£]\d+"
+)
+RATING = _words(
+    r"(?:up|down)grade[sd]? .{0,50}(?:to|from|stock|shares)|price target|(?:over|under)weight|(?:buy|"
+    r"sell) rating"
+)
+PRODUCT = _words(
+    r"launch(?:es|ed)?|unveil(?:s|ed)|approv(?:al|ed)|delay(?:s|ed)?|ramp\w*|production|demand|market share"
+)
+
+HYPOTHETICAL = _words(
+    r"could|(?-i:may)|might|would|can|if|whether|no assurance|from time to time|in the event|risks? (?:of|"
+    r"that)|any|potential"
+)
+HAPPENED = _words(r"incurred|recorded|informed us|fined|(?:was|were) (?:up|down)|we estimate|we expect")
+DENIAL = _words(r"no|not|never|none|den(?:y|ies|ied)|without")
+HEARSAY = _words(
+    r"reportedly|rumou?r\w*|people familiar|sources sa\w+|according to a report|is said to|in talks"
+)
+OPINION = _words(
+    r"(?:i|we) (?:think|believe|feel)|confident|optimistic|excited|pleased|proud|bullish|bearish"
+)
+ROUTINE = _words(
+    r"forward-looking|refer to|see note|following table|webcast|replay|reconciliations?|ordinary course|"
+    r"fair value|"
+    r"amortiz\w+|deferred (?:revenue|tax)|unrecognized|recogniz(?:e|ed|es) (?:as|over|revenue|in)|hedg\w+|"
+    r"derivative instr\w+|"
+    r"rsus?|stock options?|10b5-1|leases?|effective tax rate|statutory|hypothetical|customer satisfaction|"
+    r"incorporated (?:herein )?by reference|not material|immaterial|exclud(?:e|es) |oi&e|other income|"
+    r"interest income|"
+    r"accumulated|carrying|restated (?:certificate|bylaws|articles)|and restated|compensation (?:plan|"
+    r"committee)|"
+    r"ignore (?:\w+ ){1,3}instructions|consists? (?:primarily )?of|(?:will|to) (?:report|announce|host)|"
+    r"expect to recognize|provision release|^cost of|net effect|as discussed in|self-funding"
+)
+
+_UP = (
+    r"up(?! to)|grew|grow(?:s|ing|th)?|increas\w+|higher|rose|rises?|record(?! as| on)|all-time high|"
+    r"accelerat\w+|"
+    r"expand\w+|improv\w+|beats?|exceed\w+|doubl(?:ed|ing)|jump\w+|surg\w+|strong\w*|upgrade[sd]|rais(?:es|"
+    r"ed)|soar\w+"
+)
+_DOWN = (
+    r"down|fell|falls?|declin\w+|decreas\w+|lower(?:s|ed)?|drop\w*|weak\w*|miss(?:ed|es)|shr[ai]nk|slow\w+|"
+    r"slump\w*|"
+    r"plung\w+|downgrade[sd]|cuts?|unfavou?rable|loss of|delay(?:s|ed)"
+)
+MOVE = re.compile(rf"\b(?:(?P<up>{_UP})|{_DOWN})\b", re.I)
+BURDEN = _words(r"(?<!-related )costs?|expenses?|opex|loss(?:es)?|debt|churn")
