@@ -30,19 +30,19 @@ class Report:
 
 
 def poll_all(
-    now: datetime, on_progress: Callable[[int, int], None] | None = None, *, eager: bool = False
+    now: datetime, on_progress: Callable[[str, int, int], None] | None = None, *, eager: bool = False
 ) -> list[Report]:
     """Cheap enough to call every 15 minutes: a source that is not due is not asked.
 
-    `on_progress` gets how many sources are done, and how many there are.
+    `on_progress` gets the source about to be asked, how many are done, and how many there are.
     """
     modules = (inbox,) if settings.FINAGENT_OFFLINE else MODULES
     sources = [source for module in modules for source in module.sources(now, eager)]
     reports: list[Report] = []
     for source in sources:
-        reports.append(_poll(source))
         if on_progress:
-            on_progress(len(reports), len(sources))
+            on_progress(f"{source.kind} {source.subject}", len(reports), len(sources))
+        reports.append(_poll(source))
     return reports
 
 

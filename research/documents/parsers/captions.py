@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePath
@@ -16,6 +17,8 @@ PARAGRAPH_SECONDS = 30
 
 _TIME = r"(?:\d+:){0,2}\d+(?:[.,]\d+)?"
 _TIMING = re.compile(rf"^[ \t]*({_TIME})[ \t]*-->[ \t]*{_TIME}.*$", re.M)
+_STYLE = re.compile(r"</?\w[^<>]*>|\{\\[^{}]*\}")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f]")
 _VOICE = re.compile(r"<v[.\w]*\s+([^<>]+)>")
 _NAME = re.compile(r"(?:>>\s*|-\s*)?((?:[A-ZÀ-Þ][\w.'’-]*)(?: [A-ZÀ-Þ\d][\w.'’-]*){0,3}):\s+")
 _HTML_CUE = re.compile(rf"<time[^<>]*>\s*{_TIME}\s*</time>\s*<p\b", re.I)
@@ -61,8 +64,8 @@ def _paragraphs(cues: Iterable[Cue]) -> list[Cue]:
     paragraphs: list[Cue] = []
     speaker = ""
     for written in cues:
-        speaker = " ".join(written.speaker.split()) or speaker
-        cue = Cue(written.seconds, " ".join(written.text.split()), speaker)
+        speaker = _spoken(written.speaker) or speaker
+        cue = Cue(written.seconds, _spoken(written.text), speaker)
         if not cue.text:
             continue
         if paragraphs and _continues(paragraphs[-1], cue):
@@ -70,6 +73,10 @@ def _paragraphs(cues: Iterable[Cue]) -> list[Cue]:
         else:
             paragraphs.append(cue)
     return paragraphs
+
+
+def _spoken(marked: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", _CONTROL.sub("", html.unescape(_STYLE.sub("", marked)))).split())
 
 
 def _continues(paragraph: Cue, cue: Cue) -> bool:
@@ -82,7 +89,7 @@ def _subtitle_cues(text: str) -> Iterator[Cue]:
     for start, block in zip(pieces[1::2], pieces[2::2], strict=True):
         # After the cue's words come a blank line, perhaps a note, and the next cue's number.
         marked = re.split(r"\n\s*\n", re.sub(r"\n\d+\s*\n\Z", "", block).strip())[0]
-        words = html.unescape(re.sub(r"</?\w[^<>]*>|\{\\[^{}]*\}", "", marked)).strip()
+        words = _spoken(marked)
         if voice := _VOICE.search(marked):
             yield Cue(_seconds(start), words, voice[1])
         elif named := _NAME.match(words):
@@ -93,10 +100,12 @@ def _subtitle_cues(text: str) -> Iterator[Cue]:
 
 def _json_cues(text: str) -> Iterator[Cue]:
     """The podcast namespace's keys, or Whisper's."""
+    seconds = 0.0
     for segment in json.loads(text)["segments"]:
-        start = segment.get("startTime", segment.get("start"))
+        start = str(segment.get("startTime", segment.get("start")))
+        seconds = _seconds(start) if re.fullmatch(_TIME, start) else seconds  # Untimed, it follows the last.
         words = segment.get("body") or segment.get("text") or ""
-        yield Cue(_seconds(str(start)), words, str(segment.get("speaker") or ""))
+        yield Cue(seconds, words, str(segment.get("speaker") or ""))
 
 
 def _html_cues(text: str) -> Iterator[Cue]:

@@ -28,7 +28,7 @@ def accepts(content: bytes, name: str) -> bool:
 
 def parse(content: bytes, name: str) -> ParsedDocument:
     message = _message(content)
-    subject, text = str(message["Subject"] or ""), _body(message)
+    subject, text = " ".join(str(message["Subject"] or "").split()), _body(message)
     parsed = from_body(text, name, "newsletter")
     sender = next(iter(getattr(message["From"], "addresses", ())), None)
     sent = believed(getattr(message["Date"], "datetime", None))
@@ -65,6 +65,8 @@ def _attached(part: MIMEPart) -> list[MIMEPart]:
 def _message(content: bytes) -> EmailMessage:
     if b"\0" in content[:200]:  # Saved again by an editor, as UTF-16.
         content = decode(content).encode()
+    if b"\n" not in content:
+        content = content.replace(b"\r", b"\n")
     return email.message_from_bytes(content.lstrip(b"\xef\xbb\xbf \r\n"), policy=email.policy.default)
 
 

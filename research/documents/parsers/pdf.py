@@ -16,6 +16,8 @@ MAX_PAGES = 1000
 _pdfium = threading.Lock()  # PDFium crashes if two threads call it at once.
 _ROW = re.compile(r"[\d)%—]\s+[$(\s]*[\d—][\d,.]*\)?\s?%?\)?$")
 _FIGURE = re.compile(r"\$?(?:—%?|\(?-?\d(?:[\d,.]*\d)?%?\)?%?)")
+_DAY = r"[A-Z][a-z]{2,8}\.?\s\d{1,2},(?:\s\d{4})?"
+_STACKED_DATES = re.compile(rf"^{_DAY}(?:\n{_DAY})+$", re.M)
 _FULL_STOP = re.compile(r"[.:!?][\"”’)]?$")
 _NEW_BLOCK = re.compile(r"[•●▪☒☐]|(?:Item|ITEM|Note|PART) [\dI]+[A-Z]?\b[.\s]+[A-Z–—-]")
 
@@ -64,7 +66,8 @@ def _extract(content: bytes, name: str) -> tuple[list[str], dict[str, str]]:
 def _unwrapped(page: str) -> list[str]:
     """A PDF has lines, not paragraphs. One that fills the page's width runs on into the next."""
     page = page.replace("\ufffe", "-").replace("\x02", "-")  # PDFium's marks for a hyphen at a line's end.
-    lines = [" ".join(line.split()) for line in page.splitlines() if line.strip()]
+    page = "\n".join(" ".join(line.split()) for line in page.splitlines() if line.strip())
+    lines = _STACKED_DATES.sub(_heading_row, page).splitlines()
     full = max(50, 0.7 * max(map(len, lines), default=0))
     paragraphs = lines[:1]
     for previous, line in pairwise(lines):
@@ -77,11 +80,16 @@ def _unwrapped(page: str) -> list[str]:
     return paragraphs
 
 
+def _heading_row(stack: re.Match[str]) -> str:
+    """Column headings that wrap come out one piece a line, and would say nothing about the figures."""
+    return CELL.join(" ".join(day.split()) for day in re.findall(_DAY, stack[0]))
+
+
 def _with_cells(line: str) -> str:
     """A row that ends in several figures gets the same cells as one from an HTML table."""
     words = re.sub(r"(?<=\$) | (?=%)", "", line).split()
     figures = list(takewhile(_FIGURE.fullmatch, reversed(words)))[::-1]
-    if len(figures) < 2 or not _ROW.search(line):
+    if len(figures) < 2 or CELL in line or not _ROW.search(line):
         return line
     return CELL.join(filter(None, [" ".join(words[: -len(figures)]), *figures]))
 

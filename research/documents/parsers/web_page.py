@@ -1,6 +1,7 @@
 """Articles and newsletters in HTML."""
 
 import re
+import unicodedata
 import warnings
 from contextlib import suppress
 from dataclasses import replace
@@ -55,7 +56,7 @@ def from_body(text: str, name: str, kind: str) -> ParsedDocument:
     """A filing, release or call keeps its own kind, however it came."""
     if not text.strip():
         return ParsedDocument(kind=kind, title=name, text="")
-    parsed = plain.from_text(text, name)
+    parsed = plain.from_text(unicodedata.normalize("NFC", text), name)
     return replace(parsed, kind=kind) if parsed.kind == "other" else parsed
 
 

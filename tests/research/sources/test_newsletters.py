@@ -109,6 +109,7 @@ def test_a_real_filing_in_pdf(sample):
     assert (parsed.kind, parsed.form, parsed.period) == ("filing", "10-Q", date(2023, 7, 1))
     assert (parsed.company_name, new_york_day(parsed.published_at)) == ("Apple Inc.", date(2023, 8, 4))
     assert "Total net sales | 81,797 | 82,959 | 293,787 | 304,182" in parsed.text.splitlines()
+    assert "July 1, 2023 | June 25, 2022 | July 1, 2023 | June 25, 2022" in parsed.text.splitlines()
     assert any("Risk Factors" in part.label for part in parsed.parts)
 
 
@@ -147,3 +148,10 @@ def test_a_saved_feed_gives_a_document_an_entry(sample):
     assert len({post.published_at for post in posts}) == 20
     assert {(post.kind, post.publisher) for post in posts} == {("newsletter", "Interconnects AI")}
     assert "Consolidation has been one of the paths" in posts[0].text
+
+
+@pytest.mark.parametrize("line_end", [b"\r", b"\r\n"])
+def test_an_email_reads_the_same_with_any_line_end(line_end):
+    message = mail("Sales rose.")
+    message.add_alternative("<p>Sales <b>rose</b>.</p>", subtype="html")
+    assert parse(message.as_bytes().replace(b"\n", line_end), "saved.eml").text == "Sales rose."
