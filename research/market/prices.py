@@ -84,16 +84,11 @@ def bars_as_of(company: Company, as_of: datetime) -> tuple[list[Bar], tuple[str,
 
 
 def store_bars(company: Company, bars: Iterable[Bar], source: str) -> int:
-    """Merges finished days into the company's one series. Returns how many days were added or changed.
-
-    Pass a file's prices as they are written: splits and pence are dealt with here.
-    """
+    """Merges finished days into the company's one series. Returns how many days were added or changed."""
     by_day = {bar.date: replace(bar, source=source[:40]) for bar in bars if bar.close > 0}
     incoming = series.adjust_for_splits([by_day[day] for day in sorted(by_day)])
     with transaction.atomic():
         stored = _stored_bars(company)
-        if not _trust(source) and _in_pence(company, incoming, stored):
-            incoming = series.pence_to_pounds(incoming)
         trusted = [bar for bar in stored if _trust(bar.source) > _trust(source)]
         merged = series.splice(series.splice(trusted, incoming), stored)
         changed = set(map(_as_stored, merged)) - set(stored)
@@ -121,14 +116,6 @@ def _benchmark(company: Company, as_of: datetime) -> History:
     benchmark, _ = Company.objects.get_or_create(ticker=BENCHMARK, defaults=details)
     refresh_prices(benchmark, as_of)
     return History(BENCHMARK, "USD", bars_as_of(benchmark, as_of)[0])
-
-
-def _in_pence(company: Company, bars: list[Bar], stored: list[Bar]) -> bool:
-    """London is quoted in pence, and a file does not say which unit it uses."""
-    if company.currency != "GBP" or not bars:
-        return False
-    nearest = min(stored, key=lambda bar: abs(bar.date - bars[-1].date), default=None)
-    return bars[-1].close > 20 * (nearest.close if nearest else 1)
 
 
 def _stored_bars(company: Company, since: date = date.min) -> list[Bar]:

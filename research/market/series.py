@@ -31,11 +31,6 @@ def rescale(bars: Iterable[Bar], factor: Decimal) -> list[Bar]:
     ]
 
 
-def pence_to_pounds(bars: Sequence[Bar]) -> list[Bar]:
-    pounds = rescale(bars, Decimal("0.01"))
-    return [replace(new, volume=old.volume) for new, old in zip(pounds, bars, strict=True)]
-
-
 def combined_split(bars: Iterable[Bar]) -> Decimal:
     return math.prod((bar.split for bar in bars if bar.split), start=ONE)
 

@@ -6,8 +6,7 @@ import pytest
 from pytest import approx
 
 from audit.models import Event
-from research.companies import find_company
-from research.market.prices import last_close, price_findings, store_bars
+from research.market.prices import price_findings, store_bars
 from research.models import Company
 from tests.research.market.made_up import FRIDAY, MORNING, at, bars, stored_closes, wobble
 
@@ -119,21 +118,3 @@ def test_pence_become_pounds(yahoo_server):
 
     assert (last.text, last.unit) == ("VOD.L closed at 0.8854 GBP on 2025-08-29.", "GBP")
     assert Company.objects.get(ticker="VOD.L").currency == "GBP"
-
-
-def test_a_newer_file_in_pence_does_not_turn_stored_pounds_into_pence():
-    company = Company.objects.create(ticker="VOD.L", currency="GBP")
-    store_bars(company, bars([0.88] * 3, THURSDAY), "yahoo")
-    store_bars(company, bars([88, 88, 88, 90]), "file")
-
-    assert stored_closes(company) == [0.88, 0.88, 0.88, 0.9]
-    assert last_close(company, MORNING).source == "file"
-
-
-@pytest.mark.parametrize("close", [88.5, 0.885])
-def test_a_first_london_file_may_be_in_pence_or_pounds(close):
-    company = find_company("VOD.L")
-    store_bars(company, bars([close]), "file")
-
-    last = last_close(company, MORNING)
-    assert (last.close, last.volume) == (Decimal("0.885"), 1_000_000)
