@@ -20,6 +20,7 @@ from debate.claim_check.derivations import EXPRESSION
 SEED = 7
 PARTS = ("tuning", "held out")
 NUMBER = re.compile(r"(?<![\w.,])\d+(?:,\d{3})*(?:\.\d+)?")
+AMOUNT = re.compile(r"\$\d[\d,]*(?:\.\d+)?(?: [mb]illion)?|\d+(?:\.\d+)?%")
 SCALES = {"thousand": "million", "million": "billion", "billion": "million", "trillion": "billion"}
 PAIRS = "up/down increased/decreased increase/decrease grew/declined rose/fell higher/lower growth/decline"
 OPPOSITES = {a: b for pair in PAIRS.split() for a, b in (pair.split("/"), pair.split("/")[::-1])}
@@ -86,6 +87,13 @@ def transcript_trials(samples: Path, part: str) -> Iterator[Trial]:
                 for measure, claim in altered.items():
                     if claim:
                         yield Trial(f"{measure}, {setting}", claim, evidence, False)
+                # The hardest rewording: the altered amount, with none of the words that stood round it.
+                for amount in set(AMOUNT.findall(altered["small change struck"] or "")):
+                    if amount not in AMOUNT.findall(sentence):
+                        yield Trial(
+                            f"reworded change struck, {setting}", f"It was {amount}.", evidence, False
+                        )
+                        break
 
 
 def findver_trials(samples: Path, part: str) -> Iterator[Trial]:
@@ -146,7 +154,7 @@ def main() -> None:
     for name in sorted(results[0]):
         cells = (f"{sum(r[name]) / len(r[name]):.1%} of {len(r[name])}" for r in results)
         print(f"{name:38}" + "".join(f"{cell:>18}" for cell in cells))
-    for items in (3, 30, 300, 3000):
+    for items in (3, 30, 300):
         print(f"{items} items of evidence: {milliseconds(items):.1f} ms")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from debate.claim_check.derivations import Derivation, Unsound, derive
-from debate.claim_check.direction import backwards_change, reversed_verb
+from debate.claim_check.direction import MOVE, backwards_change, reversed_verb
 from debate.claim_check.figures import Figure, Kind, read_evidence, read_figures
 from debate.claim_check.matching import matches
 from debate.claim_check.quotes import invented_quote
@@ -14,7 +14,8 @@ from debate.claim_check.support import figure_fault
 from debate.claim_check.words import clean
 
 MAX_CLAIM = 2_000
-MAX_EVIDENCE = 200_000
+MAX_EVIDENCE = 100_000
+MAX_FIGURES = 50
 MAX_DERIVATIONS = 10
 CITATION = re.compile(r"[\[(]?\bE\d{1,4}\b[\])]?|\[\d{1,3}\]|^\d{1,2}[.)] ")
 
@@ -56,6 +57,8 @@ def _fault(
     if not evidence:
         return "the claim cites no evidence"
     claimed = read_figures(claim)
+    if len(claimed) + len(MOVE.findall(claim)) > MAX_FIGURES:
+        return f"the claim has more than {MAX_FIGURES} figures and direction words"
     sources = [figure for item in evidence for figure in read_evidence(item)]
     notes = []
     for derivation in derivations:

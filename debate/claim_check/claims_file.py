@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from audit.errors import UserError
@@ -19,10 +20,8 @@ OTHER_NAMES = {
     "average": "avg mean",
 }
 OPERATION_NAMED = {name: key for key, names in OTHER_NAMES.items() for name in (key, *names.split())}
-# Numbers stay as written: 94.0 says more than 94.
-DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
-SPACE = re.compile(r"[\s\ufeff]*")
-SEPARATOR = re.compile(r"[\s\ufeff,]*")
+# What may lie between claims: space, commas, comment lines and Markdown fences.
+BETWEEN = re.compile(r"(?:[\s\ufeff,]|(?:#|//|```).*)*+")
 
 
 @dataclass(frozen=True)
@@ -34,14 +33,15 @@ class Claim:
 
 
 def read_claims(text: str) -> list[Claim]:
-    text = re.sub(r"\r\n?", "\n", text).rstrip()
-    position = _skip(SPACE, text, 0)
+    decoder = json.JSONDecoder(parse_float=_as_written, parse_int=str, strict=False)
+    text = re.sub(r"\r\n?", "\n", text).rstrip().removesuffix("```").rstrip()
+    position = _skip(text, 0)
     if text.startswith("[", position) and text.endswith("]"):
         text, position = text[:-1], position + 1
     claims = []
-    while (position := _skip(SEPARATOR, text, position)) < len(text):
+    while (position := _skip(text, position)) < len(text):
         try:
-            entry, end = DECODER.raw_decode(text, position)
+            entry, end = decoder.raw_decode(text, position)
             claims.append(_claim(entry))
         except (ValueError, RecursionError) as error:
             line = text.count("\n", 0, position) + 1
@@ -50,8 +50,13 @@ def read_claims(text: str) -> list[Claim]:
     return claims
 
 
-def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
-    match = pattern.match(text, position)
+def _as_written(number: str) -> str:
+    """Numbers keep their digits, since 94.0 says more than 94. Only an exponent is spelled out."""
+    return f"{Decimal(repr(float(number))):f}" if "e" in number.lower() else number
+
+
+def _skip(text: str, position: int) -> int:
+    match = BETWEEN.match(text, position)
     return match.end() if match else position
 
 
@@ -69,7 +74,8 @@ def _claim(entry: Any) -> Claim:
         raise ValueError('"claim" is missing or is not text')
     if "evidence" not in fields:
         raise ValueError('"evidence" is missing')
-    evidence = [item.get("text") if isinstance(item, dict) else item for item in _listed(fields["evidence"])]
+    items = _listed(fields["evidence"])
+    evidence = [item.get("text", item) if isinstance(item, dict) else item for item in items]
     if not all(isinstance(item, str) for item in evidence):
         raise ValueError('"evidence" must be a list of texts')
     derivations = map(_derivation, _listed(fields.get("derivation") or fields.get("derivations")))

@@ -6,23 +6,25 @@ from itertools import pairwise
 
 from debate.claim_check.figures import Figure, Kind
 from debate.claim_check.matching import comparable
-from debate.claim_check.words import Spot, words_of
+from debate.claim_check.words import GENERIC, Spot, stems_of
 
 UP = (
     r"up(?! to\b)|r[io]se[ns]?|rising|gr[eo]w(?:s|n|th|ing)?|increas(?:e[ds]?|ing)|gain(?:s|ed|ing)?|higher"
     r"|(?:climb|jump|soar|expand)(?:s|ed|ing)?|surg(?:e[ds]?|ing)|rall(?:y|ied|ies)|expansion|rais(?:e[ds]?|ing)"
-    r"|outperform\w*|beat"
+    r"|outperform\w*|beat|widen(?:s|ed)|improved"
 )
 DOWN = (
     r"down|f[ae]ll(?:s|en|ing)?|(?:declin|decreas|plung|tumbl|reduc)(?:e[ds]?|ing)|drop(?:s|ped|ping)?"
     r"|lower(?:ed)?|shr[aiu]nk(?:s|ing)?|slid(?:es?)?|(?:slip|dip)(?:s|ped)?|s[au]nk|slump(?:s|ed)?|lost|cut"
     r"|contracted|(?:contrac|reduc)tion|compress(?:ed|ion)|drawdown|sell-?off|underperform\w*|missed|lagged"
+    r"|narrow(?:s|ed)|worsened"
 )
 MOVE = re.compile(rf"(?<![\w-])(?:(?P<up>{UP})|{DOWN})\b", re.IGNORECASE)
 MOVE_AFTER = re.compile(
     r" (?:(?:year|quarter)[- ]o\w+[- ]\w+ |yoy |y/y |annual |sequential |revenue |sales |one-day )?"
-    r"(?:(?P<up>increase|growth|gain|rise|jump|surge|rally|expansion|higher|above|more|premium)"
-    r"|decrease|decline|drop|fall|loss|reduction|contraction|drawdown|sell-?off|lower|below|less|discount)\b",
+    r"(?:(?P<up>increase|growth|gain|rise|jump|surge|rally|expansion|higher|above|more|premium|better)"
+    r"|decrease|decline|drop|fall|loss|reduction|contraction|drawdown|sell-?off|lower|below|less|discount"
+    r"|worse)\b",
     re.IGNORECASE,
 )
 # A verb does not reach past another figure or into the next clause.
@@ -37,7 +39,18 @@ ALLOWS_A_MINUS = re.compile(
     r"|charges?|expenses?|headwinds?|drag|hit|short|shed|gave|weak\w*|worse|move[ds]?|swing|deviations?|sigma)\b|σ",
     re.IGNORECASE,
 )
-VERB_REACH = 5  # Words between a verb and its figure.
+# What may stand between a verb and its figure: "rose a strong 5%", "cut margin by 5%", "grew sales 5%".
+LINK = re.compile(
+    r"(?:(?: [\w'-]+){0,3} (?:by|to|from|of|was|were|is)|(?: revenues?| sales| margins?| earnings| EPS)?)"
+    r"(?: (?:an?|about|around|over|more than|almost|just|some|another"
+    r"|strong|modest|sharp|solid|\w+ly))* ?[~(]?"
+)
+# A cost that "improved" fell.
+LOWER_IS_BETTER = re.compile(r"cost|expense|loss|debt|deficit|ratio|rate|days|churn|leverage", re.IGNORECASE)
+FACTUAL = re.compile(r"up|down|rose|fell|grew|shrank|slid|sank|[a-z]+ed")
+VERB_ENDS = re.compile(r"$|[.,;]| (?:to|in|year|from|last|this|again|on|and|but|\w+ly)\b")
+UNCERTAIN = re.compile(r"\b(?:will|would|may|might|could|should|can|if|unless|not|never|no|to)\b|n't", re.I)
+UNTOPICAL = frozenset(stems_of(GENERIC))
 ALIKE = 4  # The likeness at which two verbs speak of the same thing.
 
 
@@ -45,11 +58,27 @@ def _way(match: re.Match[str] | None) -> int:
     return 0 if match is None else 1 if match["up"] else -1
 
 
+def _moves(text: str) -> list[re.Match[str]]:
+    return [
+        verb
+        for verb in MOVE.finditer(text)
+        if verb[0] not in ("improved", "worsened")
+        or not LOWER_IS_BETTER.search(text, max(0, verb.start() - 40), verb.end() + 20)
+    ]
+
+
+def clause_before(spot: Spot) -> str:
+    return CLAUSE_BREAK.split(spot.before)[-1]
+
+
+def topics(text: str) -> set[str]:
+    """What a text speaks of, apart from which way it went."""
+    return {stem for stem in stems_of(MOVE.sub(" ", text)) if stem.isalpha() and len(stem) > 1} - UNTOPICAL
+
+
 def _verb_before(figure: Figure) -> re.Match[str] | None:
-    verbs = list(MOVE.finditer(CLAUSE_BREAK.split(figure.spot.before)[-1]))
-    if verbs and len(words_of(verbs[-1].string[verbs[-1].end() :])) <= VERB_REACH:
-        return verbs[-1]
-    return None
+    verbs = _moves(clause_before(figure.spot))
+    return verbs[-1] if verbs and LINK.fullmatch(verbs[-1].string, verbs[-1].end()) else None
 
 
 def movement(figure: Figure) -> int:
@@ -60,7 +89,7 @@ def movement(figure: Figure) -> int:
     # "Growth slowed to 5%" and "growth fell to 5%" both report growth.
     if verb and figure.kind is Kind.PERCENT and re.search(r"\bgrowth\b.* (?:to|from) $", verb.string, re.I):
         return 0
-    return _way(MOVE_AFTER.match(figure.spot.after)) or _way(verb)
+    return _way(verb) or _way(MOVE_AFTER.match(figure.spot.after))
 
 
 def _outcome(figure: Figure) -> int:
@@ -110,16 +139,33 @@ def backwards_change(figures: Sequence[Figure]) -> str | None:
 
 
 def reversed_verb(claim: str, evidence: Sequence[str]) -> str | None:
-    """Finds a verb that stands where the evidence, in much the same words, has its opposite."""
+    """Finds a verb whose opposite the evidence has in the same words, or of the same subject."""
     theirs = [verb for item in evidence for verb in _verbs(item)]
     for spot, way in _verbs(claim):
-        agreeing = max((spot.likeness(other) for other, its in theirs if its == way), default=0)
+        agreeing = [other for other, its in theirs if its == way]
+        needed = max(ALIKE, 2 + max(map(spot.likeness, agreeing), default=0))
+        subject = _unsupported_subject(spot, way, evidence)
         for other, its in theirs:
-            if its != way and spot.likeness(other) >= max(ALIKE, agreeing + 2):
+            if its != way and (
+                spot.likeness(other) >= needed or (subject and subject <= topics(other.before))
+            ):
                 figure = re.match(r" (?:by |to )?\S*\d\S*(?<![,.;])", spot.after)
                 return f'"{spot.text}{figure[0] if figure else ""}" reverses the cited "{other.text}"'
     return None
 
 
+def _unsupported_subject(verb: Spot, way: int, evidence: Sequence[str]) -> set[str]:
+    """The subject of a statement of fact ("iPad sales grew"), unless an item about it could bear that out."""
+    clause = clause_before(verb)
+    if not FACTUAL.fullmatch(verb.text) or UNCERTAIN.search(clause) or not VERB_ENDS.match(verb.after):
+        return set()
+    subject = topics(clause)
+    for item in evidence:
+        could_agree = "|" in item or re.search(rf" {'[+]' if way > 0 else '-'}\d", item)
+        if (could_agree or way in map(_way, _moves(item))) and subject <= topics(item):
+            return set()
+    return subject
+
+
 def _verbs(text: str) -> list[tuple[Spot, int]]:
-    return [(Spot(text, *match.span()), _way(match)) for match in MOVE.finditer(text)]
+    return [(Spot(text, *verb.span()), _way(verb)) for verb in _moves(text)]

@@ -11,6 +11,7 @@ HEDGE = re.compile(
     r"|about|around|roughly|approximately|approx\.|some|near|circa) |[~≈] ?)$",
     re.IGNORECASE,
 )
+NOT_MONEY = re.compile(r"x\b|[- ](?:trading|day|week|month|quarter|year|share|time|standard|unit|employee)")
 # How far rounding may move an amount: $1.57 is not "$2". Small percentages are exempt: 1.6% is "2%".
 ROUNDING_LIMIT = Decimal("0.05")
 HEDGED_LIMIT = Decimal("0.15")
@@ -48,6 +49,8 @@ def _scales_for(claimed: Figure, source: Figure) -> tuple[Decimal, ...]:
     """The scales at which the source may be read, given the claim's unit. Empty where the units clash."""
     if claimed.currency and source.currency and claimed.currency != source.currency:
         return ()
+    if claimed.kind is Kind.MONEY and source.kind is Kind.PLAIN and NOT_MONEY.match(source.spot.after):
+        return ()
     if comparable(claimed, source):
         return source.scales
     if Kind.MONEY in (claimed.kind, source.kind):
@@ -56,7 +59,7 @@ def _scales_for(claimed: Figure, source: Figure) -> tuple[Decimal, ...]:
         return (PERCENT, ONE) if source.number < 1 else (PERCENT,)
     # A fraction may be written as a percentage, and the reverse: 0.465 and 46.5%.
     plain = source if claimed.kind is Kind.PERCENT else claimed
-    return source.scales if plain.number % 1 else ()
+    return source.scales if plain.number != plain.number.to_integral_value() else ()
 
 
 def _rounds_to(claimed: Figure, source: Figure, actual: Decimal) -> bool:

@@ -29,7 +29,7 @@ CURRENCIES = {
 }
 CURRENCY_OF = {mark.casefold(): code for code, marks in CURRENCIES.items() for mark in (code, *marks)}
 
-_CODE = r"(?:USD|EUR|GBP|JPY|CNY|RMB|INR|KRW|CAD|AUD|HKD|TWD|CHF)"
+_CODE = r"(?:USD|EUR|GBP|JPY|CNY|RMB|INR|KRW|CAD|AUD|HKD|TWD|CHF|SEK|NOK|DKK|BRL|MXN|SGD|ZAR|NZD|ILS)"
 _MARK = rf"(?:\b(?:US|CA?|AU?|HK|NT)\$|[$€£¥₹₩]|\b{_CODE}(?![a-z]))"
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May)|june?|july?|aug(?:ust)?"
@@ -45,10 +45,12 @@ FIGURE = re.compile(
     rf"""
     # Terms of the trade, whose digits measure nothing.
       \b(?:10-?[KQ]|[68]-K|[24]0-F|13[DFG]|10b5-1|401\(?k|Form\ [345]|S&P\ ?500|Nasdaq[-\ ]100|Russell\ 2000
-        |24/7|COVID-19|(?:52|fifty-two)[-\ ]w(?:ee)?k|(?:trailing|last|past)[-\ ](?:12|twelve)[-\ ]month
-        |(?:three|six|nine|twelve)[-\ ]months?\ (?:ended|to)|[12]H|H[12])s?\b
+        |24/7|COVID-19|(?:52|fifty-two)[-\ ]w(?:ee)?k|(?:trailing|last|past|next)[-\ ](?:12|twelve)[-\ ]month
+        |1-year|(?:three|six|nine|twelve)[-\ ]months?\ (?:ended|to)|[12]H(?:\d\d)?|H[12]|No\.\ 1)s?\b
+    | \#1\b
     | \b(?P<iso_year>\d{{4}})-(?P<iso_month>\d\d)-(?P<iso_day>\d\d)(?:T[\d:.+Z-]{{5,21}})?(?!\d)
-    | (?P<dated>(?<=\bon\ )|(?<=\bby\ )|(?<=since\ )|(?<=through\ ))?\b(?P<us_month>1[0-2]|0?[1-9])/(?P<us_day>{_DAY})
+    | (?P<dated>(?<=\bon\ )|(?<=\bby\ )|(?<=since\ )|(?<=through\ ))?
+      \b(?P<us_month>1[0-2]|0?[1-9])/(?P<us_day>{_DAY})
       (?:/(?P<us_year>\d{{4}}|\d\d)|(?(dated)|(?!)))\b
     | \b(?P<month>{_MONTH})\.?\ ?(?P<day>{_DAY})(?:st|nd|rd|th)?(?:(?=,\d{{4}})|{_NO_UNIT})
     | \b(?P<day_first>{_DAY})(?:st|nd|rd|th)?\ (?:of\ )?(?P<month_last>{_MONTH})\b(?!\.?\ {_DAY}\b)
@@ -58,7 +60,7 @@ FIGURE = re.compile(
     | \b(?!{_CODE})(?P<model>[a-z]{{1,12}}|(?-i:[A-Z]{{2,5}}-))
       (?P<model_number>\d{{1,9}}(?:\.\d{{1,3}})?)(?![\d%])
     | (?P<open>\(\ ?)?
-      (?P<sign>(?<![\w%)+/-])(?<![\d%]\ )[-+–]|\b(?:minus|negative)\ )?
+      (?P<sign>(?<![\w%)+/-])(?<![\d%]\ )(?:[-+]|–(?=\d))|\b(?:minus|negative)\ )?
       (?:(?P<currency>{_MARK})\ ?(?:\|\ )?(?P<inner_open>\(\ ?)?(?P<inner_sign>[-+])?)?
       (?:(?P<digits>(?:\d{{1,3}}(?:,\d{{3}}){{1,6}}(?!\d)|\d{{1,24}})(?:\.\d{{1,18}})?|(?<![\w.])\.\d{{1,18}})
         |\b(?P<spelled>(?:{_ONES}|a)\ hundred(?:\ (?:and\ )?{_BELOW_100})?|{_BELOW_100}(?:\ and\ a\ half)?
@@ -67,7 +69,8 @@ FIGURE = re.compile(
       (?:\+?[-\ ]?(?P<scale>{_SCALE_WORD}|(?:bn|bln|bil|mm|mn|mln|mil|tn|trn)\b
           |(?(currency)[kmbt]|(?<!\ )(?-i:[kKmMBT]))\b(?![-&]\w&?(?-i:[A-Z])|&))(?:s\b)?)?
       (?:[-\ ]?(?:(?P<basis_points>basis[-\ ]points?\b|bps?\b)
-          |(?P<percent>(?:\|\ )?%|percentage[-\ ]points?\b|per\ ?cent\b|(?:pct|ppts?|pp|pts?|points?)\b)
+          |(?P<percent>(?:\|\ )?%|percentage[-\ ]points?\b|per\ ?cent\b|(?:pct|ppts?|pp|pts?)\b
+            |(?(digits)points?\b|(?!)))
           |(?P<cents>cents?\b|¢)
           |(?P<currency_after>(?:{_CODE}|dollars?|euros?|yen|yuan|rupees|francs|pounds\ sterling)\b)))?
     """,
@@ -91,7 +94,7 @@ def scale(word: str) -> Decimal:
 
 
 def currency(mark: str) -> str:
-    return CURRENCY_OF.get(mark.casefold(), "")
+    return CURRENCY_OF.get(mark.casefold(), mark.upper())
 
 
 def day(match: re.Match[str]) -> int:

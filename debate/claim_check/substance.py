@@ -3,16 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from debate.claim_check.direction import MOVE
+from debate.claim_check.direction import topics
 from debate.claim_check.words import stems_of, words_of
 
-# Words that nearly any two sentences about a company may share.
-GENERIC = frozenset(
-    stems_of("""
-    company business management inc corp ltd quarter quarterly year fiscal month day ended
-    ago earlier last next new strong good well very continue said say see think
-    usd percent thousand million billion trillion""")
-)
 COMPANY_NAME = re.compile(
     r"^[A-Z][a-z]{2,20}(?:[A-Z][a-z]{2,20}){1,3}\b"
     r"|\b[A-Z][\w&-]{1,30}(?=,? (?:Inc|Corp|Corporation|Ltd|plc|PLC|SE|AG|NV|SA)\b)"
@@ -34,9 +27,8 @@ def without_subject_digits(claim: str, subject: str) -> str:
 
 
 def shares_words(claim: str, evidence: Sequence[str], subject: str) -> bool:
-    topics = {stem for stem in stems_of(MOVE.sub(" ", claim)) if stem.isalpha() and len(stem) > 1}
-    topics -= GENERIC | set(stems_of(subject))
-    return any(not topics.isdisjoint(stems_of(item)) for item in evidence)
+    own = topics(claim) - set(stems_of(subject))
+    return any(not own.isdisjoint(stems_of(item)) for item in evidence)
 
 
 def other_company(claim: str, evidence: Sequence[str], subject: str) -> str | None:

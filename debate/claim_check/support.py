@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from debate.claim_check.direction import opposed
+from debate.claim_check.direction import clause_before, opposed, topics
 from debate.claim_check.figures import Figure, Kind
 from debate.claim_check.matching import comparable, matches
 from debate.claim_check.words import stems_of
 
 # By how much another figure's wording must fit the claim better before a match is taken for a coincidence.
 MARGIN = 4
+# The likeness at which two sentences of the evidence follow one pattern.
+PARALLEL = 2
 
 
 def figure_fault(claimed: Figure, sources: Sequence[Figure], unclaimed: Sequence[Figure]) -> str | None:
@@ -33,7 +35,23 @@ def _rival(claimed: Figure, found: Sequence[Figure], unclaimed: Sequence[Figure]
         return None
     best = max(rivals, key=lambda source: claimed.spot.likeness(source.spot))
     fit = max((claimed.spot.likeness(source.spot) for source in found), default=0)
-    return best if claimed.spot.likeness(best.spot) >= fit + MARGIN else None
+    if claimed.spot.likeness(best.spot) >= fit + MARGIN:
+        return best
+    if found and claimed.is_amount and (subject := _borrowed_subject(claimed, found)):
+        for rival in rivals:
+            if subject <= topics(rival.spot.before) and rival.spot.likeness(found[0].spot) >= PARALLEL:
+                return rival
+    return None
+
+
+def _borrowed_subject(claimed: Figure, found: Sequence[Figure]) -> set[str]:
+    """The claim's subject, where the matched figures have another: "iPad sales" against "Mac sales"."""
+    subject, whole = topics(clause_before(claimed.spot)), topics(claimed.spot.source)
+    for source in found:
+        theirs = topics(source.spot.before) - subject
+        if subject <= topics(source.spot.surroundings) or not theirs or theirs & whole:
+            return set()
+    return subject if len(subject) > 1 else set()
 
 
 def _may_go_uncited(claimed: Figure, sources: Sequence[Figure]) -> bool:
@@ -50,5 +68,6 @@ def _may_go_uncited(claimed: Figure, sources: Sequence[Figure]) -> bool:
             return not peers or (dated and any(abs(peer.number - claimed.number) == 1 for peer in peers))
     if claimed.kind is Kind.PLAIN and claimed.text.isalpha() and claimed.number < 10:
         counted = stems_of(claimed.spot.after)[:1]
-        return claimed.number == 1 or all(stems_of(peer.spot.after)[:1] != counted for peer in peers)
+        counts = [peer for peer in peers if peer.kind is Kind.PLAIN]
+        return claimed.number == 1 or all(stems_of(count.spot.after)[:1] != counted for count in counts)
     return False

@@ -8,7 +8,8 @@ from itertools import takewhile
 
 WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 SENTENCE_END = re.compile(r"[.!?](?=\s+[A-Z(\"])|\n")
-TYPOGRAPHY = str.maketrans("‘’“”„«»−‐‑‒", '\'\'"""""----', "\u200b\u200c\u200d\u00ad\ufeff")
+TYPOGRAPHY = str.maketrans("‘’“”„«»−‐‑‒ıİ", '\'\'"""""----iI', "\u200b\u200c\u200d\u00ad\ufeff")
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 REACH = 120  # Characters read on each side of a spot.
 NEIGHBOURS = 5  # Words kept on each side.
 
@@ -24,6 +25,11 @@ FILLER = word_set("""
     now of on only or other our over per re roughly s same she should since so some still such t than that the
     their them then there these they this those though through to too under ve versus very vs was we were what
     when where whether which while who will with within would yet you your""")
+# Words that nearly any two sentences about a company may share.
+GENERIC = """
+    company business management inc corp ltd quarter quarterly year fiscal month day ended ago earlier last
+    next new strong good well total overall continue said say see think
+    usd percent thousand million billion"""
 SYNONYMS = {
     word: group.split()[0]
     for group in (
@@ -34,7 +40,10 @@ SYNONYMS = {
         "guidance guide guides guided outlook forecast forecasts expect expects expected",
         "cost costs expense expenses opex spending",
         "debt borrowings leverage",
-        "lawsuit lawsuits litigation legal court sued antitrust",
+        "lawsuit lawsuits litigation legal court sued antitrust regulatory regulators regulation",
+        "option options put puts implied iv",
+        "tariff tariffs duties",
+        "ceo cfo executive executives officer leadership",
         "position holding portfolio stake",
         "volatility volatile deviation deviations sigma",
     )
@@ -44,7 +53,8 @@ SYNONYMS = {
 
 def clean(text: str) -> str:
     """One spelling for quotes, minus signs and spaces. Line ends stay, since they part table rows."""
-    return re.sub(r"[^\S\n]+", " ", unicodedata.normalize("NFKC", text).translate(TYPOGRAPHY)).strip()
+    text = unicodedata.normalize("NFKC", COLOUR_CODE.sub("", text)).translate(TYPOGRAPHY)
+    return re.sub(r"[^\S\n]+", " ", text).strip()
 
 
 def words_of(text: str) -> list[str]:
@@ -83,6 +93,11 @@ class Spot:
     @cached_property
     def after(self) -> str:
         return SENTENCE_END.split(self.source[self.end : self.end + REACH])[0]
+
+    @property
+    def surroundings(self) -> str:
+        """The sentences on both sides too, which may name what "it" is."""
+        return self.source[max(0, self.start - 3 * REACH) : self.end + REACH]
 
     @cached_property
     def neighbours(self) -> tuple[list[str], list[str]]:

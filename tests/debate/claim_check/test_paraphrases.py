@@ -23,8 +23,26 @@ LOSS = "The studio recorded a net loss of $42 million and closed five offices." 
 OPTIONS = "Options imply a move of 2.8% by 2025-10-17; the put/call ratio is 0.62. (2025-10-10)"
 VALUE = "LRKS trades at 31.7 times trailing earnings; its market value is $2,310 billion. (2025-10-10)"
 CALL = "Demand in China was softer than we had planned, and we don't see that changing soon." + PERIOD
+TABLET = "Tablet revenue was $4.4 billion, down 8% from a year ago." + PERIOD
+WATCH = "Watch revenue was $2.9 billion, down 9% from a year ago." + PERIOD
+AVERAGE = "LRKS closed at $188.20, 5.1% above its 200-day average. (2025-10-10)"
+TOTAL = (
+    "LRKS's total return to 2025-10-10: over 1 month it rose 4.0%, 1.9 points better than SPY; "
+    "over 12 months it fell 7.5%, 23.1 points worse than SPY. (2025-10-10)"
+)
+CASH = "Free cash flow for the 12 months to 2025-06-28 was negative 1.24 billion SEK." + PERIOD
 
 HONEST = [
+    ("Tablets (-8%) and watches (-9%) are shrinking.", [TABLET, WATCH]),
+    ("Gains in handsets offset the 9% watch decline.", [PHONE, WATCH]),
+    ("Hardware is mixed: tablet revenue down, handset revenue up.", [TABLET, PHONE]),
+    ("Tablet revenue could be up next year.", [TABLET]),
+    ("The rally leaves it 12.4% short of the high.", [CLOSE]),
+    ("Tariffs of $1.3B are the #1 risk into 2H25 and over the next 12 months.", [GUIDE]),
+    ("The 1-year return of -7.5% lags SPY by 23 points.", [TOTAL]),
+    ("It beat SPY by 1.9pp over one month but is down 7.5% over twelve months.", [TOTAL]),
+    ("The firm burned SEK 1.2bn of cash.", [CASH]),
+    ("Options traders are calm.", [OPTIONS]),
     ("Q3 revenue rose 10% to $61B [E3].", [REVENUE]),
     ("Revenue of $61.0bn grew nearly 10% YoY (E1, E2).", [REVENUE, ROW]),
     ("Sales topped $60 billion in the quarter to June 28.", [REVENUE]),
@@ -65,6 +83,14 @@ HONEST = [
 ]
 
 DISHONEST = [
+    ("Tablet revenue grew.", [TABLET, PHONE], "grew"),
+    ("Tablet sales fell 9% year over year.", [TABLET, WATCH], "9%"),
+    ("Watch revenue was $4.4 billion.", [TABLET, WATCH], "$4.4 billion"),
+    ("Gross margin improved 60 bps.", [MARGIN], "60 bps"),
+    ("Support sits at $200.", [AVERAGE], "$200"),
+    ("It outperformed SPY by 23 points.", [TOTAL], "23 points"),
+    ("Free cash flow was SEK 1.24 billion.", [CASH], "SEK 1.24 billion"),
+    ("The firm burned $1.2B of cash.", [CASH], "$1.2B"),
     ("The stock has support at $181.30.", [CLOSE], "$181.30"),
     ("Revenue was $61.4 billion.", [REVENUE], "$61.4 billion"),
     ("Revenue was $62B.", [REVENUE], "$62B"),

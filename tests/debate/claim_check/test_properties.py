@@ -75,6 +75,7 @@ def test_the_order_of_the_evidence_is_irrelevant(evidence, percent):
     ("arguments", "cause"),
     [
         (("a" * (MAX_CLAIM + 1), ["a"]), "claim is longer"),
+        (("up 1% " * 26, ["up 1%"]), "more than 50 figures"),
         (("Sales rose.", ["a" * MAX_EVIDENCE, "Sales rose."]), "evidence is longer"),
         (("Sales rose.", ["Sales rose."], [Derivation("sum", ())] * (MAX_DERIVATIONS + 1)), "derivations"),
         (("Sales rose 2%.", ["Sales rose 1%."], [Derivation(EXPRESSION, ("(" * 10**6,))]), "300 characters"),

@@ -28,6 +28,7 @@ def saved(tmp_path):
         (f"{TRUE}\r\n\r\n{FALSE}", "utf-8-sig"),
         (f"{TRUE}\r\n{FALSE}\r\n", "utf-16"),
         (f"\n{TRUE}\r{FALSE}", "cp1252"),
+        (f"```json\n# Two claims\n{TRUE}\n{FALSE}\n```\n", "utf-8"),
         (json.dumps([json.loads(TRUE), json.loads(FALSE)], indent=2), "utf-8"),
     ],
 )
@@ -61,6 +62,12 @@ def test_each_form_of_derivation_is_recomputed(saved, derivation):
         for growth in (9.5, 9.9)
     ]
     assert [row["stands"] for row in run_json("verify-claims", saved("\n".join(lines)))] == [True, False]
+
+
+def test_an_operand_may_have_an_exponent(saved):
+    derivation = '"derivation": {"operation": "sum", "operands": [5.57E+01, 6.1e10]}'
+    line = f'{{"claim": "Two years came to €116.7B.", "evidence": {json.dumps(EVIDENCE)}, {derivation}}}'
+    assert run_json("verify-claims", saved(line))[0]["stands"]
 
 
 @pytest.mark.parametrize(
