@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import QuerySet, URLField
 from django.http import HttpRequest
 
 from audit.admin_base import ReadOnlyAdmin
@@ -14,6 +14,7 @@ class FeedAdmin(admin.ModelAdmin):
     list_display = ["__str__", "company", "last_success", "last_error"]
     list_select_related = ["company"]
     search_fields = ["title", "url"]
+    formfield_overrides = {URLField: {"assume_scheme": "https"}}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Feed]:
         return Feed.objects.with_status()
@@ -28,6 +29,15 @@ class FeedAdmin(admin.ModelAdmin):
         if "url" in form.changed_data:  # The old address's cursor means nothing to the new one.
             obj.etag = obj.last_modified = ""
         super().save_model(request, obj, form, change)
+
+    def delete_model(self, request: HttpRequest, obj: Feed) -> None:
+        from research.sources.feeds import unfollow
+
+        unfollow(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Feed]) -> None:
+        for feed in queryset:
+            self.delete_model(request, feed)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
         """A feed's list of seen entries goes with it, read-only though it is. Its documents stay."""

@@ -1,7 +1,7 @@
 """From a file's bytes to a stored document: parse it, date it, and work out whom it concerns."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path, PurePath
@@ -12,6 +12,7 @@ from audit.days import new_york_day
 from audit.errors import UserError
 from audit.log import record
 from research.documents import parsers
+from research.documents.bundles import file_name, parse_all, parse_url
 from research.documents.dates import first_date, is_future, public_by
 from research.documents.mentions import mentioned_companies, same_name
 from research.documents.parsed import ParsedDocument
@@ -43,10 +44,12 @@ def ingest_parsed(
     return document, new
 
 
-def parse_files(paths: Iterable[Path]) -> dict[Path, ParsedDocument]:
-    """Every file named or inside a folder named. One bad file raises before anything is stored."""
-    files = [file for path in paths for file in _files_in(path.expanduser())]
-    return {file: parsers.parse(read_file(file), file.name) for file in dict.fromkeys(files)}
+def parse_files(typed: Sequence[str]) -> list[tuple[ParsedDocument, str]]:
+    """Each document in these files, folders and addresses, with its file's name. Nothing is stored yet."""
+    urls = [url for url in typed if url.lower().startswith(("http://", "https://"))]
+    files = [file for path in typed if path not in urls for file in _files_in(Path(path).expanduser())]
+    saved = [(p, file.name) for file in dict.fromkeys(files) for p in parse_all(read_file(file), file.name)]
+    return saved + [(parsed, file_name(url)) for url in urls for parsed in parse_url(url)]
 
 
 def _files_in(path: Path) -> list[Path]:

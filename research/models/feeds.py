@@ -3,6 +3,7 @@
 from urllib.parse import urlsplit
 
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from research.models.companies import Company, LastFetch
@@ -10,11 +11,13 @@ from research.models.companies import Company, LastFetch
 
 class FeedQuerySet(models.QuerySet["Feed"]):
     def with_status(self) -> models.QuerySet["Feed"]:
-        """Adds `last_success` and `last_error`, in the same query."""
+        """Adds `last_success` and `last_error` (its own, else a waiting entry's), in the same query."""
         fetch = LastFetch.objects.filter(service=Feed.SERVICE, kind=models.OuterRef("pk"))
+        item = FeedItem.objects.filter(feed=models.OuterRef("pk"), state=FeedItem.State.WAITING)
+        errors = (models.Subquery(rows.exclude(error="").values("error")[:1]) for rows in (fetch, item))
         return self.annotate(
             last_success=models.Subquery(fetch.values("succeeded_at")[:1]),
-            last_error=models.Subquery(fetch.values("error")[:1]),
+            last_error=Coalesce(*errors),
         )
 
 

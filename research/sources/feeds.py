@@ -40,7 +40,7 @@ def follow(typed: str, company: Company | None = None) -> Feed:
 def _address(typed: str) -> str:
     from urllib3.util import parse_url
 
-    url = typed if "://" in typed else f"https://{typed}"
+    url = typed if "://" in typed or "." not in typed else f"https://{typed}"
     with suppress(ValueError):
         parts = parse_url(url)
         if parts.scheme in {"http", "https"} and parts.host and len(url.split()) == 1 and len(url) <= 1000:

@@ -1,6 +1,5 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from datetime import date, datetime
-from pathlib import Path
 from typing import Any
 
 from django.db import transaction
@@ -25,24 +24,22 @@ def publication_time(text: str) -> datetime:
 
 
 class Command(base.Command):
-    help = "Store documents from files and folders, and read them into signals."
+    help = "Store documents from files, folders and addresses, and read them into signals."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        parser.add_argument("paths", nargs="+", metavar="PATH", help="a file, a folder or an http(s) address")
         parser.add_argument("--ticker", help="the company, if the document does not say")
         parser.add_argument("--published", type=publication_time, metavar="DATE", help="such as 2025-07-31")
 
     def run(self, **options: Any) -> base.Result:
-        files = parse_files(options["paths"])
+        files = list(dict.fromkeys(parse_files(options["paths"])))
         company = find_company(options["ticker"]) if options["ticker"] else None
         with transaction.atomic():
             # Those that state their ticker go first: the rest may name the company that they bring.
-            order = sorted(files, key=lambda path: not files[path].ticker)
-            stored = {
-                path: ingest_parsed(files[path], path.name, company, options["published"]) for path in order
-            }
+            order = sorted(files, key=lambda file: not file[0].ticker)
+            stored = {file: ingest_parsed(*file, company, options["published"]) for file in order}
         failure = read_now([document for document, _ in stored.values()], company, self._show_progress)
-        rows = [_as_json(*stored[path]) for path in files]
+        rows = [_as_json(*stored[file]) for file in files]
         notes = []
         if failure:
             self.progress.print(f"Stored, but so far read by the rules only. {failure}", soft_wrap=True)

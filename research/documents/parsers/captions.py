@@ -76,7 +76,9 @@ def _paragraphs(cues: Iterable[Cue]) -> list[Cue]:
 
 
 def _spoken(marked: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", _CONTROL.sub("", html.unescape(_STYLE.sub("", marked)))).split())
+    return " ".join(
+        unicodedata.normalize("NFC", _CONTROL.sub("", html.unescape(_STYLE.sub("", marked)))).split()
+    )
 
 
 def _continues(paragraph: Cue, cue: Cue) -> bool:

@@ -86,6 +86,7 @@ def test_a_link_that_is_down_is_tried_again_and_stops_no_other(publish, web_serv
     publish(teaser("Late", "/late"), teaser("Gone", "/gone"), item("whole"))
     assert ["HTTP 404" in error for error in poll().errors] == [True, True]
     assert titles() == ["whole"]
+    assert "HTTP 404" in run_json("feeds", "list")[0]["last_error"]
     web_server.routes["/late"] = Response(page("lateness"))
     for _ in range(feed_items.ATTEMPTS - 1):
         poll()
@@ -193,7 +194,11 @@ def test_the_owner_adds_lists_and_removes_feeds(web_server):
 
 def test_what_is_not_a_feed_is_not_added(web_server):
     web_server.routes["/"] = Response(page("home"))
-    for typed, cause in [(web_server.url, "not an RSS"), ("two words", "not a feed's"), ("ftp://x", "not a")]:
+    for typed, cause in [
+        (web_server.url, "not an RSS"),
+        ("newsletter", "not a feed's"),
+        ("ftp://x", "not a"),
+    ]:
         with pytest.raises(UserError, match=cause):
             run_json("feeds", "add", typed)
     with pytest.raises(UserError, match="names no feeds"):

@@ -5,10 +5,12 @@ import pytest
 
 from audit.days import new_york_day
 from audit.errors import UserError
-from research.documents.bundles import parse_all, parse_url
+from research.documents.bundles import parse_all
 from research.documents.parsers import parse
 from research.documents.parsers.feed import read_feed
+from research.models import Document
 from tests.research.sources.publishing import page
+from tests.support.commands import run_json
 from tests.support.loopback import Response
 
 
@@ -52,8 +54,8 @@ def test_what_a_page_hides_from_readers_is_not_read():
 
 def test_an_address_gives_a_document_that_remembers_it(online, web_server):
     web_server.routes["/post"] = Response(page("chips"))
-    (parsed,) = parse_url(f"{web_server.url}/post")
-    assert (parsed.title, parsed.url) == ("On chips", f"{web_server.url}/post")
+    (stored,) = run_json("ingest", f"{web_server.url}/post")
+    assert (stored["title"], Document.objects.get().url) == ("On chips", f"{web_server.url}/post")
 
 
 def test_an_email_gives_its_body_and_each_readable_attachment():

@@ -81,6 +81,9 @@ def test_real_transcripts(samples, name, words, label, ending):
 
 
 def test_a_segment_with_markup_or_no_time_is_still_read():
-    segments = [{"startTime": 61, "body": "<b>Cafe\u0301</b>&nbsp;sales"}, {"startTime": None, "body": "\0rose."}]
+    segments = [
+        {"startTime": 61, "body": "<b>Cafe\u0301</b>&nbsp;sales"},
+        {"startTime": None, "body": "\0rose."},
+    ]
     parsed = parse(json.dumps({"segments": segments}).encode(), "episode.json")
     assert (parsed.text, label_at(parsed, "rose")) == ("Café sales rose.", "00:01:01")
