@@ -1,11 +1,12 @@
 """What has been spent, and whether more fits under the daily cap."""
 
+import os
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet, Sum
+from django.db.models import Q, QuerySet, Sum
 from django.utils import timezone
 
 from audit.days import day_start, new_york_day
@@ -96,11 +97,22 @@ def release_unused(debate_id: int) -> None:
 @transaction.atomic
 def close_abandoned(now: datetime) -> int:
     """Close what a dead process left open. A call that was sent stays charged; its key may be asked again."""
-    overdue = ModelCall.objects.filter(deadline__lt=now - SETTLING_TIME)
-    released = release(overdue, "Never sent.")
-    charged = overdue.filter(state=State.SENT).update(
+    overdue = Q(deadline__lt=now - SETTLING_TIME)
+    released = release(ModelCall.objects.filter(overdue), "Never sent.")
+    sent = ModelCall.objects.filter(state=State.SENT)
+    # Without this, a command that is run again after Ctrl-C would wait out the old call's deadline.
+    dead = [pid for pid in sent.values_list("process_id", flat=True) if pid and not _is_running(pid)]
+    charged = sent.filter(overdue | Q(process_id__in=dead)).update(
         state=State.UNKNOWN, ended_at=now, error="The process stopped before the reply was stored."
     )
     if released or charged:
         record("model_calls_abandoned", released=released, charged=charged)
     return released + charged
+
+
+def _is_running(process_id: int) -> bool:
+    try:
+        os.kill(process_id, 0)  # Signal 0 only asks.
+    except OSError as error:
+        return not isinstance(error, ProcessLookupError)
+    return True

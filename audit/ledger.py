@@ -1,5 +1,6 @@
 """The life of a ModelCall row: reserved, sent, settled. Each step is one transaction, logged with it."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
@@ -60,6 +61,7 @@ def begin(request: ModelRequest, model: PricedModel, deadline: datetime) -> Mode
     if held:
         call.pk = held.pk
     call.state, call.sent_at, call.deadline = State.SENT, now, deadline
+    call.process_id = os.getpid()
     call.temperature = 0 if request.temperature_zero else None
     call.request = loggable(asdict(request))
     call.save()

@@ -62,6 +62,7 @@ class ModelCall(models.Model):
         null=True, blank=True, db_index=True, help_text="When Langfuse accepted it."
     )
 
+    process_id = models.PositiveIntegerField(null=True, blank=True, help_text="The process that sent it.")
     error = models.TextField(blank=True)
     outage = models.BooleanField(default=False, help_text="The provider was down, slow or rate-limiting.")
     # The two large columns come last, so that SQLite can sum the ledger without reading them.

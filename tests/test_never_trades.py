@@ -81,7 +81,9 @@ def names_in(node):
 
 def look_up_argument(node):
     if isinstance(node, ast.Call) and node.args and set(names_in(node.func)) & LOOK_UPS:
-        return node.args[1 if names_in(node.func) == ["getattr"] else 0]
+        if names_in(node.func) != ["getattr"]:
+            return node.args[0]
+        return None if names_in(node.args[0]) == ["settings"] else node.args[1]
     return None
 
 
@@ -150,7 +152,8 @@ def test_a_planted_way_to_trade_is_caught(planted):
         "from alpaca.trading.client import TradingClient\nTradingClient().get_all_positions()",
         "from alpaca.trading.requests import GetOrdersRequest",
         "from research.portfolio import alpaca\nHolding.objects.all().delete()",
-        "requests.post(ping_url)\ngetattr(settings, name)",
+        "requests.post(ping_url)\ngetattr(parser, name)",
+        "import alpaca\ngetattr(settings, name)",
     ],
 )
 def test_reading_is_allowed(innocent):

@@ -73,6 +73,7 @@ class Migration(migrations.Migration):
                 ('first_token_at', models.DateTimeField(blank=True, null=True)),
                 ('ended_at', models.DateTimeField(blank=True, null=True)),
                 ('exported_at', models.DateTimeField(blank=True, db_index=True, help_text='When Langfuse accepted it.', null=True)),
+                ('process_id', models.PositiveIntegerField(blank=True, help_text='The process that sent it.', null=True)),
                 ('error', models.TextField(blank=True)),
                 ('outage', models.BooleanField(default=False, help_text='The provider was down, slow or rate-limiting.')),
                 ('request', models.JSONField(blank=True, null=True)),

@@ -17,6 +17,8 @@ from audit.routing import account
 litellm.telemetry = False
 litellm.suppress_debug_info = True
 litellm.disable_hf_tokenizer_download = True
+# Where a provider reports no usage, litellm would pass off its own guess as the bill.
+litellm.disable_token_counter = True
 # With httpx underneath, a refused connection can be told from a dropped one.
 litellm.disable_aiohttp_transport = True
 logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)

@@ -28,12 +28,13 @@ NO_CALLING_OUT = {
 }
 
 # These packages import themselves in circles, which is not safe from two threads at once.
+_importing = threading.Lock()
 _starting = threading.Lock()
 
 
 def client_for(slot: str, model: PricedModel) -> Client:
     sdk = "anthropic" if slot == "reader" and model.provider == "anthropic" else "litellm"
-    with _starting:
+    with _importing:
         return _load(sdk)
 
 

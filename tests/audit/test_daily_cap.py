@@ -122,17 +122,25 @@ def test_a_call_belongs_to_the_new_york_day_of_its_reservation(model_server):
 def test_after_a_kill_the_sent_call_stays_charged_and_may_be_asked_again(model_server):
     arrived = threading.Event()
     model_server.script = lambda asked: arrived.set() or Answer(hang=True)
-    gateway.admit([request_for(key="never sent")])
     program = "import django; django.setup(); from tests.audit.asking import ask; ask(key='lost')"
     with subprocess.Popen(
         [sys.executable, "-c", program], env=environment(**model_server.environment), cwd=ROOT
     ) as worker:
         arrived.wait(200)
+        assert budget.close_abandoned(timezone.now()) == 0
         worker.kill()
+
+    model_server.script = lambda asked: "found"
+    assert ask(key="lost").text == "found"
+    lost = ModelCall.objects.get(state="unknown")
+    assert lost.cost_usd == lost.reserved_usd
+
+
+def test_what_is_left_open_past_its_deadline_is_closed(model_server):
+    gateway.admit([request_for(key="sent"), request_for(key="unsent")])
+    ModelCall.objects.filter(key="sent").update(state="sent")
 
     assert budget.close_abandoned(timezone.now()) == 0
     assert budget.close_abandoned(timezone.now() + timedelta(minutes=3)) == 2
-    lost, unsent = ModelCall.objects.order_by("key")
-    assert (lost.cost_usd, unsent.cost_usd) == (lost.reserved_usd, 0)
-    model_server.script = lambda asked: "found"
-    assert ask(key="lost").text == "found"
+    sent, unsent = ModelCall.objects.order_by("key")
+    assert (sent.state, sent.cost_usd, unsent.cost_usd) == ("unknown", sent.reserved_usd, 0)

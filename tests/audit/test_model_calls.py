@@ -1,12 +1,15 @@
 import json
+from decimal import Decimal
 
 import pytest
+import requests
 
 from audit import gateway
 from audit.budget import spent_today
 from audit.exchange import Message, Tool
 from audit.models import Event, ModelCall
 from tests.audit.asking import ask, request_for
+from tests.support.loopback import Response
 from tests.support.model_protocols import Tokens
 from tests.support.model_server import Answer
 
@@ -110,3 +113,58 @@ def test_a_local_model_needs_no_key_and_no_budget(openai_server, settings):
     settings.FINAGENT_DAILY_BUDGET_USD = 0
     reply = ask("judge", temperature_zero=True, schema=SCHEMA)
     assert (reply.text, reply.cost_usd, openai_server.asked[0].model) == ("ok", 0, "smol/lm-2")
+
+
+def event_stream(*events):
+    body = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
+    return Response(body, headers={"Content-Type": "text/event-stream"})
+
+
+def test_a_reply_with_no_usage_is_charged_the_whole_reservation(openai_server):
+    choice = {"index": 0, "delta": {"content": "ok"}, "finish_reason": "stop"}
+    openai_server.respond = lambda request: event_stream({"id": "1", "choices": [choice]})
+    reply = ask("bull")
+    assert (reply.text, reply.cost_usd) == ("ok", ModelCall.objects.get().reserved_usd)
+
+
+def test_gemini_is_charged_for_its_thinking_and_credited_its_cache(web_server, settings):
+    settings.GEMINI_API_KEY, settings.GEMINI_BASE_URL = "gemini-key", web_server.url
+    answer = {"content": {"role": "model", "parts": [{"text": "ok"}]}, "finishReason": "STOP"}
+    usage = {
+        "promptTokenCount": 100,
+        "cachedContentTokenCount": 40,
+        "candidatesTokenCount": 5,
+        "thoughtsTokenCount": 20,
+        "totalTokenCount": 125,
+    }
+    web_server.routes["/models/gemini-3.8-flash:streamGenerateContent"] = event_stream(
+        {"candidates": [answer], "usageMetadata": usage}
+    )
+    reply = ask("bull", prefix="Evidence. " * 3000, schema=SCHEMA)
+    assert (reply.text, reply.cost_usd) == ("ok", Decimal("0.00014175"))
+    assert len(web_server.requests) == 1
+
+
+def test_a_model_that_litellm_sends_to_the_responses_api_is_bounded_and_settled(openai_server, settings):
+    settings.FINAGENT_MODEL = ["gpt-6.2-sol"]
+    usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
+    whole = {"id": "1", "created_at": 1, "status": "completed", "output": [], "usage": usage}
+    place = {"item_id": "1", "output_index": 0, "content_index": 0}
+    openai_server.respond = lambda request: event_stream(
+        {"type": "response.output_text.delta", "delta": "ok", **place},
+        {"type": "response.completed", "response": whole},
+    )
+    reply = ask("bull", tools=(LOOK_UP,))
+    assert (reply.text, reply.cost_usd) == ("ok", Decimal("0.0003"))
+    assert json.loads(openai_server.requests[0].body)["max_output_tokens"] == 1224
+
+
+@pytest.mark.parametrize("path", ["/v1/messages", "/v1/chat/completions"])
+def test_the_model_server_also_answers_unstreamed(model_server, path):
+    from anthropic.types import Message as ClaudeMessage
+    from openai.types.chat import ChatCompletion
+
+    model_server.script = lambda asked: Answer("ok", tool_calls=[("look_up", {"topic": "debt"})])
+    body = {"model": "any", "max_tokens": 50, "messages": [{"role": "user", "content": "Hello"}]}
+    sent = requests.post(model_server.url + path, json=body, headers={"x-api-key": model_server.key}).json()
+    assert "debt" in str((ClaudeMessage if "messages" in path else ChatCompletion).model_validate(sent))
