@@ -54,6 +54,7 @@ def changes_document(manager: str, report: ManagerReport, reports: Sequence[Mana
         publisher=manager,
         url=report.url,
         external_id=report.accession,
+        story=report.accession,
         form=report.form,
         period=report.period,
         published_at=report.accepted_at,
@@ -109,7 +110,8 @@ def _deed(change: Change) -> str:
     verb = "added to" if change.traded > 0 else "trimmed"
     size = abs(change.traded) / max(change.shares_before, 1)
     by = f"{size:,.1%}" if size >= 0.001 else "under 0.1%"
-    return f"{verb} its position by {by}, from {count(change.shares_before)} to {holding}, worth {worth}"
+    before = count(change.shares_before)
+    return f"{verb} its position by {by}, from {before} to {holding}, a holding then worth {worth}"
 
 
 def _split_note(change: Change) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from research.ownership.positions import STOCK, Position, combine
 
@@ -54,6 +54,7 @@ def changes(before: Sequence[Position], after: Sequence[Position], true_return: 
     found = []
     for old, new in pairs:
         old = old or next((gone.pop(key) for key, lost in gone.items() if _is_renumbered(lost, new)), None)
+        new = replace(new, ticker=old.ticker) if old and not new.ticker else new
         found.append(_compare(old, new, true_return(new.ticker)) if old else Change(None, new))
     found += [Change(position, None) for position in gone.values()]
     return sorted(found, key=lambda change: -change.traded_value)
@@ -76,10 +77,10 @@ def amend(held: Sequence[Position], filed: Sequence[Position], adds_holdings: bo
 
 
 def _is_renumbered(old: Position, new: Position) -> bool:
-    """A reverse split or a move abroad gives the same stock a new CUSIP."""
-    same_class = (old.cusip[:6], old.issuer, old.title) == (new.cusip[:6], new.issuer, new.title)
+    """A reverse split, a move abroad or a typing slip gives the same stock another CUSIP."""
+    same_class = (old.issuer, old.title) == (new.issuer, new.title)
     same_ticker = bool(old.ticker) and old.ticker == new.ticker
-    # One fund family shares a CUSIP prefix and often a name, so known tickers overrule the class.
+    # One family's funds often share a name and a class, so known tickers overrule those.
     unmapped = not (old.ticker and new.ticker)
     return old.instrument == new.instrument == STOCK and (same_ticker or (same_class and unmapped))
 

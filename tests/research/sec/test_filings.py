@@ -39,6 +39,8 @@ def test_apple_as_of_a_past_morning_gets_the_filings_of_that_time(sec_server, sa
     real = (samples / "sec/submissions/CIK0000320193.json").read_bytes()
     sec_server.routes["/submissions/CIK0000320193.json"] = Response(real)
     apple = Company.objects.create(ticker="AAPL")
+    saved = samples / "sec/8k/AAPL_EX-99.1_2025-07-31.html"
+    by_hand, _ = ingest(saved.read_bytes(), saved.name, apple)
     failure = refresh_filings(apple, datetime(2025, 9, 2, 8, tzinfo=NEW_YORK))
 
     # The real list names Forms 4 that the samples lack, and two of them are fresh.
@@ -56,6 +58,7 @@ def test_apple_as_of_a_past_morning_gets_the_filings_of_that_time(sec_server, sa
     cover, release = found["8-K", "2025-07-31T16:30:25"], found["EX-99.1", "2025-07-31T16:30:25"]
     assert (cover.items, cover.external_id) == (["2.02", "9.01"], "0000320193-25-000071")
     assert (release.kind, release.story) == ("release", cover.story)
+    assert release == by_hand
     assert "$94.0 billion" in release.text
     assert release.url.startswith("https://www.sec.gov/Archives/edgar/data/320193/000032019325000071/")
     assert found["10-Q", "2025-08-01T06:00:42"].period == date(2025, 6, 28)
@@ -177,7 +180,7 @@ def test_the_rate_page_stops_the_poll_and_loses_nothing(sec_server, zed):
 
 
 def test_a_file_ingested_by_hand_is_stored_once_and_gains_its_time(sec_server, zed):
-    release = page("Zed Tools sold 12% more drills in the quarter.")
+    release = page("Exhibit 99.1", "Zed Tools sold 12% more drills in the quarter.")
     by_hand, _ = ingest(release.encode(), "release.htm", zed)
     file(sec_server, "8-K", "2025-09-03 16:05", items=["2.02"], exhibits={"EX-99.1": release})
     poll(zed)

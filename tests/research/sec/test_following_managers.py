@@ -47,7 +47,7 @@ def stock(shares, price, cusip="123456789", ticker="ZZZT"):
 
 
 def test_real_quarters_in_different_units_give_the_real_changes(fund, samples):
-    Company.objects.bulk_create([Company(ticker="TSM"), Company(ticker="KO")])
+    Company.objects.bulk_create([Company(ticker="TSM"), Company(ticker="KO"), Company(ticker="NU")])
     folder = samples / "sec/13f"
     fund.file("2022-09-30", "2022-11-14 16:00", (folder / "berkshire_2022Q3_infotable.xml").read_bytes())
     latest = fund.file(
@@ -62,6 +62,7 @@ def test_real_quarters_in_different_units_give_the_real_changes(fund, samples):
         "TSM": (True, -1),
         "AAPL": (False, 1),
         "KO": (False, 0),
+        "NU": (False, 0),  # The earlier report mistypes its CUSIP.
     }
     assert found["TSM"].document.published_at == datetime(2023, 2, 14, 16, tzinfo=NEW_YORK)
 
