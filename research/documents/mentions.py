@@ -27,15 +27,28 @@ _ACTS_AS_A_COMPANY = re.compile(
     r"(?:shares?|stock|shareholders|investors|earnings|revenues?|profits?|margins?|guidance|quarter\w*|"
     r"q[1-4]|ceo|cfo|chief|executives?|board|valuation|said|says|report(?:s|ed)?|announc\w+|unveil\w*|"
     r"launch\w*|post(?:s|ed)|beats?|miss(?:es|ed)|rais(?:es|ed)|cuts|plans|expects|warn(?:s|ed)|su(?:es|ed)|"
-    r"faces|acquir\w+|buys?|bought|agree[sd]|hire[sd]|los(?:es|t)|wins|won|fined|recall(?:s|ed)|names|named|"
+    r"faces|files|suspend\w+|lower(?:s|ed)|reaffirm\w+|den(?:ies|ied)|debuts|hires|settle[sd]|"
+    r"acquir\w+|buys?|bought|agree[sd]|hire[sd]|los(?:es|t)|wins|won|fined|recall(?:s|ed)|names|named|"
     r"(?:up|down)graded|(?:rose|fell|gained|dropped|jumped|slid|climbed)\s+\d)\b",
     re.I,
 )
 _BUSINESS = re.compile(
     r"\b(?:shares|stocks?|investors?|earnings|revenues?|margins?|ceo|cfo|analysts?|wall street|company|"
-    r"companies|quarter(?:ly)?|antitrust|lawsuit|regulators?|tariffs?|billion|suppliers?|software|chips?|"
-    r"ai|tech|devices?|\w*phones?|acquisition|buybacks?|dividend|guidance|valuation|downgraded?|upgraded?)\b",
+    r"companies|quarter(?:ly)?|antitrust|lawsuit|court|regulators?|sec|fda|ftc|tariffs?|[mb]illion|"
+    r"suppliers?|software|chips?|ai|tech|devices?|apps?|\w*phones?|acquisition|buybacks?|dividend|guidance|"
+    r"results|valuation|(?:down|up)grade[sd]?|price target|products?|manufacturing|operations|bankruptcy|"
+    r"accounting|users|(?-i:[a-z]{1,3}[A-Z][a-z]+))\b",
     re.I,
+)
+# What stands near those names when they are meant in their everyday sense.
+_EVERYDAY_SENSE = re.compile(
+    r"\b(?:fruits?|orchards?|growers?|farm(?:s|ers?)|harvests?|crops?|pies?|cider|juice|trees?|pears?|"
+    r"bananas?|recipes?|rainforest|deforestation|river|immigra\w+|passports?|h-1b|embassy|applicants?|"
+    r"variant|shell compan\w+|(?:inflation|emissions?|climate) targets?)\b",
+    re.I,
+)
+_A_VERB = re.compile(
+    r" (?:[a-z]+(?:s|ed)|is|was|will|to|may|could|can|and|hit|cut|set|sold|paid|made|took)\b", re.I
 )
 _ANOTHER_NAME_FOLLOWS = re.compile(
     r"\s+(?:Hospitality|REIT|Bank|Bancorp|Realty|Trust|County|Valley|River|Basin|[Rr]ainforest|Street|"
@@ -106,6 +119,7 @@ def _name_mentions(text: str, name: str, established: bool) -> list[int]:
         if all(not word.islower() or word in name.split() or len(word) < 4 for word in match[0].split())
         and (not match[0].islower() or name.islower())
         and not _ANOTHER_NAME_FOLLOWS.match(text, match.end())
+        and not _EVERYDAY_SENSE.match(text, match.end() + 1)
         and not _ANOTHER_NAME_PRECEDES.search(text[max(0, match.start() - 8) : match.start()])
     ]
     doubtful = (_EVERYDAY.fullmatch(name) or len(name) < 3) and not established
@@ -116,8 +130,15 @@ def _name_mentions(text: str, name: str, established: bool) -> list[int]:
 
 def _is_the_company(text: str, match: re.Match[str]) -> bool:
     before, after = text[max(0, match.start() - 200) : match.start()], text[match.end() : match.end() + 200]
-    if re.match(rf"(?i:,?\s+(?:{_LEGAL})\b)|\s*\([A-Z.]{{1,6}}\)", after) or _ACTS_AS_A_COMPANY.match(after):
+    if re.match(rf"(?i:,?\s+(?:{_LEGAL})\b)|\s*\([A-Z.]{{1,6}}\)", after):
         return True
-    # Only inside a sentence does a capital letter show a name.
-    a_name = re.search(r"(?:\b[a-z]+|,) $", before) or re.match(r"['’]s\b|,? (?:and )?[A-Z]", after)
-    return bool(a_name and _BUSINESS.search(before + " " + after))
+    around = f"{before} {after}"
+    if _EVERYDAY_SENSE.search(around):
+        return False
+    if _ACTS_AS_A_COMPANY.match(after):
+        return True
+    # A capital letter shows a name only inside a sentence. At its start, what follows must show it.
+    inside = re.search(r"(?:\b[a-z]+|,|\bvs\.) $", before)
+    a_name = inside or re.match(r"['’]s\b|,? (?:and )?[A-Z]", after) or _A_VERB.match(after)
+    also_a_word = not inside and re.search(rf"\b{re.escape(match[0].lower())}s?\b(?!\.com)", around)
+    return bool(a_name and not also_a_word and _BUSINESS.search(around))

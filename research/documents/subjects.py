@@ -9,6 +9,7 @@ from research.models import Company, Document
 _SOMEONE_ELSE = re.compile(
     r"\S+(?: Inc\.?)?(?:['’]s|-backed)? ?(?:\w+ )?(?:supplier|rival|partner|competitor|customer)s?\b"
 )
+_EMPLOYER = re.compile(r"\b(?!The\b|Its\b|Says\b)[A-Z][\w.]+(?:['’]s)? (?:CEO|CFO|[Cc]hief)\b")
 _REFERS_BACK = re.compile(
     r"\W*(?:the|its?|this|that|they|their|we|our|shares|revenues?|sales|earnings|margins?|management|no|but|"
     r"however|in|on|for|as|last|guidance|gross|net|operating)\b",
@@ -63,7 +64,13 @@ class Subject:
         place = next((place for place in self.places if start <= place < end), None)
         if self.company.is_fund or place is None:
             return not self.company.is_fund and self.throughout
-        return not _SOMEONE_ELSE.match(self.document.text, place) and (place - start < 40 or self.throughout)
+        text = self.document.text
+        employers = _EMPLOYER.finditer(text, start, end)
+        if _SOMEONE_ELSE.match(text, place) or any(
+            not self.named_in(each.start() - 10, each.end()) for each in employers
+        ):
+            return False
+        return place - start < 40 or self.throughout
 
     def _named_last(self, start: int, end: int) -> bool:
         last = max((place for place in self.places if start <= place < end), default=None)

@@ -58,6 +58,8 @@ def _event(sentence: str) -> Appraisal | None:
         return Appraisal("guidance", 0.95, -1, True)
     if _asserted(words.GUIDANCE_UP, sentence):
         return Appraisal("guidance", 0.9, 1, True)
+    if _asserted(words.SURPRISE, sentence):
+        return Appraisal("results", 0.9, -1 if re.search(r"(?i)\bmiss", sentence) else 1, True)
     top = bool(words.TOP_OFFICER.search(sentence))
     if _asserted(words.DEPARTURE, sentence):
         return Appraisal("management", 0.92 if top else 0.55, -1, top)

@@ -20,7 +20,7 @@ from research.documents.subjects import Subject
 from research.models import Document
 
 WORTH_KEEPING = 0.42
-MOST_OF_A_TOPIC = {"results": 18, "guidance": 10, "risk": 8, "legal": 6}
+MOST_OF_A_TOPIC = {"results": 24, "guidance": 10, "risk": 8, "legal": 6}
 MOST_OF_ANOTHER_TOPIC = 4
 LONGEST = 620
 
@@ -68,7 +68,7 @@ def _extracts(subject: Subject, paragraph: Paragraph) -> Iterator[Extract]:
         if found:
             found = _in_context(found, sentence, document, paragraph)
             if not subject.is_actor(start, end):
-                found = replace(found, importance=min(found.importance, 0.5), material=False)
+                found = Appraisal("other", min(found.importance, 0.45))
             yield _typed(found, span, sentence, document)
 
 
@@ -94,7 +94,15 @@ def _in_context(found: Appraisal, sentence: str, document: Document, paragraph: 
     penalty += 0.22 * bool(_YEAR_TO_DATE.search(sentence) and not re.search(r"(?i)quarter|three", sentence))
     background = bool(_BACKGROUND.search(paragraph.part.label)) and found.importance < 0.9
     penalty += 0.08 * background
-    age = _age_in_days(sentence, document)
+    # An announcement is news even if it concerns past years, as a restatement does.
+    announced = (
+        found.importance >= 0.9 and found.topic != "results" and not document.form.startswith(("10-", "20-"))
+    )
+    age = (
+        0
+        if announced and not re.match(r"\W*(?:In|On|Back|Last) ", sentence)
+        else _age_in_days(sentence, document)
+    )
     if found.topic == "legal":  # Cases run for years, and the latest turn matters most.
         penalty += (
             0.3 if age > 700 else 0.05 if age > 130 else -0.12 * found.material * bool(dates_in(sentence))

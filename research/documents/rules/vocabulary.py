@@ -25,7 +25,8 @@ _OFFICER = r"ceo|cfo|coo|chief (?:exec|financ|operat|account)\w+|finance chief|c
 _LEAVES = (
     r"resign(?:s|ed|ing|ation)?|(?:steps?|stepped|stepping) down|(?:to|will|is) (?:retire|leave|leaving|"
     r"depart)|"
-    r"retire[sd]|retiring|depart(?:s|ed)|ousted|fired|dismissed|(?:was|been) terminated|quits?|died|has left"
+    r"retire[sd]|retiring|depart(?:s|ed)|ousted|fired(?! back| up| \d)|dismissed|(?:was|been) terminated|"
+    r"quits?|died|has left"
 )
 _OUTLOOK = r"guidance|outlook|forecasts?|(?:annual|financial|year|revenue|profit) targets?"
 
@@ -49,7 +50,8 @@ CONCENTRATION = _words(r"customer\b.{0,30}(?:represented|accounted for) \d+%.{0,
 COMPARISON = _words(
     r"year[- ]+(?:over|on)[- ]+year|(?:a|last|prior) year|sequential\w*|compared (?:to|with)|(?:up|"
     r"down) (?:\w+ )?\d+|"
-    r"grew|increased|decreased|declined|rose|fell|record|beats?|missed|misses"
+    r"grew|increased|decreased|declined|rose|fell|(?:revenue|sales|all-time) record|record (?:revenue|sales|"
+    r"profit|of)|beats?|missed|misses"
 )
 DRIVER = _words(
     r"driven (?:\w+ )?by|due (?:\w+ )?to|because of|as a result of|reflect\w+|offset by|attributable to"
@@ -79,6 +81,9 @@ FORECAST = _words(
     r"(?:is|are) (?:now )?(?:expected|projected) to|should (?:be|grow|decline)|"
     r"(?:our|the) (?:outlook|guidance) (?:for|reflects|assumes|is)|we(?:.re| are) providing assumes"
 )
+SURPRISE = _words(
+    r"(?:beats|tops|misses|missing|beating) (?:[\w-]+ ){0,3}(?:estimates|expectations|forecasts)"
+)
 SPENDING = _words(r"capex|capital expenditures?|costs?|expenses")
 LEGAL = _words(
     r"lawsuits?|su(?:ed|es)|antitrust|injunction|fined|fines? of|penalt(?:y|ies)|investigations?|probes?|"
@@ -91,7 +96,8 @@ LEGAL_EVENT = _words(
     r"agreed to pay|settle[sd]|received|launche[sd]|violated|wins|loses|lost|won|dismissed"
 )
 LEGAL_WEIGHT = _words(
-    r"antitrust|monopol\w+|fined|injunction|verdict|damages of|fraud|criminal|department of justice|violat\w+"
+    r"antitrust|monopol\w+|fined|injunction|verdict|damages of|fraud|criminal|accounting|"
+    r"department of justice|violat\w+"
 )
 PROCEDURE = _words(
     r"motions?|briefs?|statement of|hearing|schedul\w+|various|similar|derivative|stay(?:ed)?|petition|"
@@ -107,14 +113,16 @@ SETBACK = _words(
     r"layoffs?|"
     r"lay(?:s|ing)? off|job cuts|recall(?:s|ed|ing)?(?! that|,)|shortages?|(?:supply|"
     r"capacity)[- ]constrain\w+|"
-    r"data breach|cyber ?attack|ransomware|outage|on strike|bann?(?:ed)?|headwinds?|pull[- ](?:ahead|"
+    r"data breach|cyber ?attack|ransomware|outage|rejects|rejected|complete response letter|on strike|"
+    r"bann?(?:ed)?|headwinds?|pull[- ](?:ahead|"
     r"forward)|"
     r"(?:repeal|expiration|elimination|loss) of .{0,40}credits?|los(?:t|es|ing) (?:market share|"
     r"\w+ \w+ customer)|"
     r"licen[sc]e[sd]\b.{0,50}\b(?:ship|export|sales)"
 )
 SHOCK = _words(
-    r"recall(?:s|ed)|data breach|cyber ?attack|ransomware|banned|layoffs|lays off|job cuts|halt(?:s|ed)"
+    r"recall(?:s|ed)|data breach|cyber ?attack|ransomware|banned|layoffs|lays off|job cuts|halt(?:s|ed)|"
+    r"fda rejects|complete response"
 )
 DEAL = _words(
     r"(?:to|will) (?:acquire|merge with|be acquired)|acquires|(?:completed|announced) (?:the|"
@@ -129,7 +137,8 @@ FINANCING = _words(
     r"ended .{0,30}with .{0,30}cash|investing [$€£]\d+"
 )
 RATING = _words(
-    r"(?:up|down)grade[sd]? .{0,50}(?:to|from|stock|shares)|price target|(?:over|under)weight|(?:buy|"
+    r"downgrade[sd]|upgrade[sd]? .{0,50}(?:to (?:buy|hold|neutral|outperform)|stock|shares)|price target|"
+    r"(?:over|under)weight|(?:buy|"
     r"sell) rating"
 )
 PRODUCT = _words(
@@ -165,7 +174,8 @@ ROUTINE = _words(
 _UP = (
     r"up(?! to)|grew|grow(?:s|ing|th)?|increas\w+|higher|rose|rises?|record(?! as| on)|all-time high|"
     r"accelerat\w+|"
-    r"expand\w+|improv\w+|beats?|exceed\w+|doubl(?:ed|ing)|jump\w+|surg\w+|strong\w*|upgrade[sd]|rais(?:es|"
+    r"expand\w+|improv\w+|beats?|exceed(?:ed|ing)|doubl(?:ed|ing)|jump\w+|surg\w+|strong\w*|upgrade[sd]|"
+    r"rais(?:es|"
     r"ed)|soar\w+"
 )
 _DOWN = (
