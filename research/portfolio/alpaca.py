@@ -60,8 +60,11 @@ def check_paper_only() -> None:
         raise UserError(
             "ALPACA_API_KEY is not a paper key, and live keys are refused. Use one that starts PK."
         )
-    for name, host in (("ALPACA_BASE_URL", PAPER_HOST), ("ALPACA_DATA_URL", DATA_HOST)):
-        if not is_allowed_url(getattr(settings, name), host):
+    for name, url, host in (
+        ("ALPACA_BASE_URL", settings.ALPACA_BASE_URL, PAPER_HOST),
+        ("ALPACA_DATA_URL", settings.ALPACA_DATA_URL, DATA_HOST),
+    ):
+        if not is_allowed_url(url, host):
             raise UserError(
                 f"{name} is refused: only paper trading is allowed. Unset it, or use https://{host}."
             )
@@ -82,8 +85,10 @@ def is_allowed_url(url: str, host: str) -> bool:
 def account() -> PaperAccount:
     with _named_errors():
         client = _trading_client()
-        found = client.get_account()
-        positions = tuple(map(_position, client.get_all_positions()))
+        found, rows = client.get_account(), client.get_all_positions()
+        if not isinstance(rows, list):
+            raise TypeError("an empty object must not read as every position sold")
+        positions = tuple(map(_position, rows))
         return PaperAccount(Decimal(found["cash"]), Decimal(found["equity"]), found["currency"], positions)
 
 

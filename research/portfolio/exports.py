@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 
 from audit.errors import UserError
 from research.portfolio.statements import Position, Skipped, Statement, other_than_shares, ticker_of
@@ -38,7 +39,13 @@ class _Section:
 
     def cell(self, row: Row, meaning: str) -> str:
         cell = row.cell(self.columns.get(meaning))
-        return "" if is_blank(cell) else cell
+        is_ticker = meaning == "symbol" and cell in {"NA", "NAN"}
+        return "" if is_blank(cell) and not is_ticker else cell
+
+    @cached_property
+    def lists_trades(self) -> bool:
+        said = {self.cell(row, meaning).lower() for row in self.rows for meaning in ("type", "side")}
+        return "trade" in self.columns or bool(said & {"sell", "sold"})
 
 
 def read_export(table: Table, decimal: str | None) -> Statement | None:
@@ -48,7 +55,7 @@ def read_export(table: Table, decimal: str | None) -> Statement | None:
     sections = list(_sections(rows or table.rows))
     if not sections:
         return None
-    held = [section for section in sections if "trade" not in section.columns]
+    held = [section for section in sections if not section.lists_trades]
     if not held:
         raise UserError("The file lists transactions, not positions. Export your positions instead.")
     statement = Statement()
@@ -58,7 +65,7 @@ def read_export(table: Table, decimal: str | None) -> Statement | None:
         skipped=tuple(
             Skipped(section.header.line, f"{len(section.rows)} rows", "transactions, not positions")
             for section in sections
-            if "trade" in section.columns
+            if section.lists_trades
         )
     )
 

@@ -7,7 +7,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
 from audit.errors import UserError
-from research.tables.rows import Row, Table, line_error
+from research.tables.rows import MAX_LINES, Row, Table, line_error
 
 MAX_DEPTH = 20
 
@@ -62,6 +62,8 @@ class _Collector:
         if self.depth > MAX_DEPTH:
             raise UserError(f"The XML file is nested over {MAX_DEPTH} deep. Export it again.")
         if tag.rpartition("}")[2] == "OpenPosition":
+            if len(self.found) == MAX_LINES:
+                raise UserError(f"The XML file has over {MAX_LINES:,} positions. Export a single day.")
             self.found.append((self.expat.CurrentLineNumber, attributes))
 
     def end(self, tag: str) -> None:

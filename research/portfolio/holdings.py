@@ -42,7 +42,7 @@ class Report:
 
 def add_holding(typed_ticker: str, typed_quantity: str | None = None) -> Report:
     """Set a quantity, not add to it. With none, a new ticker is watched and a held one stays as it is."""
-    quantity = None if typed_quantity is None else _typed_quantity(typed_quantity)
+    quantity = None if typed_quantity is None else _typed_quantity(typed_ticker, typed_quantity)
     return set_quantities({find_company(typed_ticker).ticker: quantity}, "hand")
 
 
@@ -123,11 +123,11 @@ def offline_company(ticker: str, currency: str = "") -> Company:
     return Company.objects.get_or_create(ticker=ticker, defaults={"currency": currency})[0]
 
 
-def _typed_quantity(typed: str) -> Decimal:
+def _typed_quantity(typed_ticker: str, typed: str) -> Decimal:
     quantity = None if "%" in typed or "$" in typed else readings(typed).get("point")
     if quantity is None:
         raise UserError(f"{typed[:40]!r} is not a quantity. Write it like 10, 2.5, or -10 if short.")
-    if abs(quantity) < _STORED_PLACES:
+    if not _stored(typed_ticker, quantity):
         raise UserError("The quantity is zero. Leave it out to watch the ticker, or use `holdings remove`.")
     return quantity
 

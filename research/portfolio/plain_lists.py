@@ -2,14 +2,17 @@
 
 import re
 
+from audit.errors import UserError
 from research.portfolio.exports import HEADINGS
 from research.portfolio.statements import Position, Skipped, Statement, other_than_shares, ticker_of
 from research.tables.numbers import read_number, readings, style_shown_by
 from research.tables.rows import line_error, plain_heading
 
+MAX_LIST_CHARACTERS = 100_000
+
 _DECORATION = re.compile(r'^[-*•]\s+|^\d+[.)]\s+|(?:^|\s)(?:#|//).*|"')
 _UNIT = re.compile(r"(?i)(?<=\d) ?(?:shares?|shs?|units?)(?: of)?\b")
-_TICKER_FIRST = re.compile(r"(.+?)(?:\s+[-–x]\s+|[\s,;|:=]+)([-+−(]?[\d.][\d.,'’\s]*(?:E[-+]\d+)?\)?)")
+_TICKER_FIRST = re.compile(r"(.+?)(\s+[-–x]\s+|[\s,;|:=]+)([-+−(]?[\d.][\d.,'’]*(?:E[-+]\d+)?\)?)")
 _NO_QUANTITY = re.compile(r"[\s,;|:=]+(?:(?i:n/a|null|none)|NaN|-+)$")
 _QUANTITY_FIRST = re.compile(r"([-+]?\d[\d.,]*)(?:\s+x\s+|[\s,;|]+)(\D+)")
 _HEADING_WORDS = {*HEADINGS["symbol"], *HEADINGS["quantity"], "stocks", "holdings"}
@@ -17,10 +20,13 @@ _LONGEST_ENTRY = 100
 
 
 def read_plain_list(text: str, decimal: str | None) -> Statement:
+    if len(text) > MAX_LIST_CHARACTERS:
+        raise UserError("The file is too long for a typed list. Give it a header with Symbol and Quantity.")
     entries: list[tuple[int, str, str]] = []
     skipped = []
     for line, raw in enumerate(text.split("\n"), 1):
-        typed = _DECORATION.sub("", " ".join(raw.split())).strip(" ,;|")
+        spaced = " ".join(re.sub(r"(?<=\d)[\xa0\u202f](?=\d)", "", raw).split())
+        typed = _DECORATION.sub("", re.sub(', ?"', ";", spaced)).strip(" ,;|")
         if not re.search(r"\w", typed) or (not entries and _is_heading(typed)):
             continue
         if found := _entries(typed):
@@ -61,8 +67,9 @@ def _entry(typed: str) -> tuple[str, str] | None:
         return None
     typed = _NO_QUANTITY.sub("", _UNIT.sub("", typed).strip())
     candidates = [(typed, "")]
-    if match := _TICKER_FIRST.fullmatch(typed):
-        candidates.insert(0, (match[1], match[2]))
+    # AAPL,10,230.50 is a quantity and a price, not ten thousand shares.
+    if (match := _TICKER_FIRST.fullmatch(typed)) and not ("," in match[2] and "," in match[3]):
+        candidates.insert(0, (match[1], match[3]))
     if match := _QUANTITY_FIRST.fullmatch(typed):
         candidates.append((match[2], match[1].rstrip(",")))
     for symbol, amount in candidates:

@@ -8,7 +8,9 @@ from decimal import Decimal
 from django.db.models import OuterRef, Subquery
 
 from research.findings import Fact, Findings
+from research.market.prices import refresh_prices
 from research.models import Company, Holding, PriceBar
+from research.portfolio.paper_sync import refresh_holdings
 from research.trading_days import last_closed_day
 
 OLDEST_PRICE = timedelta(days=7)
@@ -64,7 +66,15 @@ def weights_of(held: Sequence[Valuation]) -> dict[str, float]:
 
 
 def portfolio_findings(company: Company, as_of: datetime) -> Findings:
-    held = valuations(as_of)
+    """Today's quantities at the prices of `as_of`: past quantities are not replayed."""
+    failure = refresh_holdings()
+    # The pool's price fetch runs beside this one, and reports its own failure.
+    refresh_prices(company, as_of)
+    gaps = (f"Portfolio: {failure}",) if failure else ()
+    return _position(company, valuations(as_of)) + Findings(gaps=gaps)
+
+
+def _position(company: Company, held: Sequence[Valuation]) -> Findings:
     holding = next((holding for holding in held if holding.ticker == company.ticker), None)
     if holding is None:
         return _finding(f"The owner does not hold {company.ticker}.", quantity=0, weight_pct=0, value=0)

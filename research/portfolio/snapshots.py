@@ -13,8 +13,10 @@ from django.db import transaction
 from django.db.models import OuterRef, Subquery
 
 from audit.log import record
-from research.models import PortfolioSnapshot, PriceBar
+from research.market.prices import refresh_prices
+from research.models import Holding, PortfolioSnapshot, PriceBar
 from research.portfolio import alpaca
+from research.portfolio.holdings import offline_company
 from research.portfolio.paper_sync import fetch_account
 from research.portfolio.positions import Valuation, valuations
 from research.tickers import BENCHMARK
@@ -42,8 +44,9 @@ def take_snapshot(now: datetime) -> PortfolioSnapshot | None:
     if taken and (taken.complete or taken.date > day):
         return taken if taken.date == day else None
     account, _, failure = fetch_account(timedelta(0)) if alpaca.is_configured() else (None, None, None)
-    held = [_with_paper_price(row, account, now) for row in valuations(now) if row.quantity]
     previous = PortfolioSnapshot.objects.filter(date__lt=day).first()
+    _refresh_prices(previous, now)
+    held = [_with_paper_price(row, account, now) for row in valuations(now) if row.quantity]
     if not (held or account or (previous and previous.positions)):
         return None
 
@@ -72,14 +75,14 @@ def take_snapshot(now: datetime) -> PortfolioSnapshot | None:
 
 
 def trend(since: date = date.min) -> list[TrendPoint]:
-    """Oldest first, starting from zero. A stretch in which nothing could be measured moves neither line."""
+    """Oldest first, starting from zero. A stretch that began with nothing of value moves neither line."""
     spy = PriceBar.objects.filter(company__ticker=BENCHMARK, date=OuterRef("date")).values("close")
     rows = PortfolioSnapshot.objects.filter(date__gte=since).annotate(spy=Subquery(spy)).order_by("date")
     points: list[TrendPoint] = []
     ours, theirs, last_spy, comparable = 1.0, 1.0, None, True
     for day, value, gain, gaps, close in rows.values_list("date", "value", "gain", "gaps", "spy"):
-        if points and gain is not None:
-            ours *= 1 + gain
+        if points and (points[-1].value or gain is not None):
+            ours *= 1 + (gain or 0)
             comparable = comparable and last_spy is not None
             if close and last_spy:
                 theirs, last_spy = theirs * float(close / last_spy), close
@@ -88,6 +91,14 @@ def trend(since: date = date.min) -> list[TrendPoint]:
         benchmark = 100 * (theirs - 1) if close and comparable else None
         points.append(TrendPoint(day, value, 100 * (ours - 1), benchmark, tuple(gaps)))
     return points
+
+
+def _refresh_prices(previous: PortfolioSnapshot | None, now: datetime) -> None:
+    """What was sold since the last snapshot is priced too. A failure shows as a missing price."""
+    tickers = {line["ticker"] for line in previous.positions} if previous else set()
+    tickers.update(Holding.objects.exclude(quantity=None).values_list("company__ticker", flat=True))
+    for ticker in sorted(tickers | {BENCHMARK}) if tickers else ():
+        refresh_prices(offline_company(ticker), now)
 
 
 def _with_paper_price(row: Valuation, account: alpaca.PaperAccount | None, now: datetime) -> Valuation:

@@ -45,7 +45,7 @@ def summed(positions: Iterable[Position]) -> dict[str, Decimal | None]:
 
 _LISTED = re.compile(r"[A-Z]{1,5}(?:[-.][A-Z]{1,3}){0,2}|[A-Z0-9-]{1,12}\.[A-Z]{1,2}")
 _EXCHANGE = re.compile(r"(?i)^(?:NYSE|NASDAQ|NYSEARCA|AMEX|BATS): ?")
-_TOTAL = re.compile(r"\b(?:SUB)?TOTALS?\b|^(?:SUM|SUMME|GESAMT)$")
+_TOTAL = re.compile(r"\b(?:SUB)?TOTALS?\b|^(?:SUMME|GESAMT)$")
 _OPTION_SYMBOL = re.compile(r"\d{6}[CP]\d|#[A-X]\d{4}|\d.* (?:C|P|CALL|PUT)$|\b(?:CALL|PUT)\b.*\d")
 _OPTION_NAME = re.compile(r"^(?:CALL|PUT) .*\d|\d (?:CALL|PUT)$")
 _CASH_SYMBOL = re.compile(r"^[A-Z]{3}XX$|^\w+\*\*$|\bCASH\b|^PENDING\b|MONEY MARKET|^USD$")
@@ -73,6 +73,8 @@ def ticker_of(symbol: str) -> str | None:
 
 def other_than_shares(symbol: str, name: str = "", kind: str = "") -> str | None:
     """What a row is, if not shares of a company or a fund. A bond fund is a fund."""
+    if symbol == "Sum":  # In capitals it is a ticker.
+        return "a total"
     symbol, name, kind = symbol[:100].upper(), name[:200].upper(), kind[:100].upper()
     said_to_be_shares = _SHARES.search(f"{name} {kind}")
     if _TOTAL.search(symbol or name) and (symbol or len(name.split()) < 3):

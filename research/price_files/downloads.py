@@ -26,7 +26,8 @@ HEADINGS = {
 }
 _FIGURES = ("close", "open", "volume", "dividend", "split")
 _SCALES = {"K": 10**3, "M": 10**6, "B": 10**9}
-_EVENT = re.compile(r"(?i)dividend|split")
+# Text copied from Yahoo's page has rows such as "0.26 Dividend" between the days.
+_EVENT = re.compile(r"[\d.:]+ (?:Dividend|Stock Splits?)")
 
 
 def read_download(
@@ -40,12 +41,7 @@ def read_download(
         names = [row.cell(columns["ticker"]) for row in rows]
         rows = [rows[index] for index in _matching(names, ticker)]
     _check_shape(rows, header, cut_short=not text.endswith("\n"))
-    # Text copied from Yahoo's page has rows such as "0.26 Dividend" between the days.
-    priced = [
-        row
-        for row in rows
-        if not is_blank(row.cell(columns["close"])) and not _EVENT.search(row.cell(columns["close"]))
-    ]
+    priced = [row for row in rows if not is_blank(row.cell(columns["close"]))]
     days = dates.read_dates([(row.line, row.cell(columns["date"])) for row in priced], date_order)
     style = (
         decimal
@@ -99,6 +95,8 @@ def _is_data(row: Row, columns: dict[str, int]) -> bool:
     """Not a repeated header, a total or a footer. A price with a damaged date is data, and is refused."""
     day, close = row.cell(columns["date"]), row.cell(columns["close"])
     if re.match(r"(?i)total|average|sum\b|mean|min|max|highest|lowest", day or row.cells[0]):
+        return False
+    if _EVENT.fullmatch(row.cells[-1]):
         return False
     return bool(numbers.readings(close) or dates.readings(day))
 

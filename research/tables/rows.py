@@ -14,11 +14,13 @@ from research.tables.encodings import decode
 MAX_BYTES = 10_000_000
 MAX_LINES = 100_000
 MAX_LINE_LENGTH = 50_000
+MAX_CELLS = 1_000_000
 
 Headings = Mapping[str, Sequence[str]]
 """For each meaning, the headings that have it, as `plain_heading` spells them, best first."""
 
 _SEPARATORS = "\t;|,"
+_SNIFFED_CHARACTERS = 2 * MAX_LINE_LENGTH
 _SNIFFED_ROWS = 200
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _BLANKS = {"", "-", "--", "---", "–", "—", "n/a", "na", "#n/a", "nan", "null", "none"}
@@ -70,14 +72,18 @@ def read_table(text: str, headings: Headings) -> Table:
         if len(line) > MAX_LINE_LENGTH:
             raise line_error(number, f"it is over {MAX_LINE_LENGTH:,} characters long. Is this a table?")
 
+    start = text[:_SNIFFED_CHARACTERS].split("\n")
+
     def fit(separator: str) -> tuple[int, int]:
         rows: list[Row] = []
         with suppress(UserError):  # Under a wrong separator, quotes may seem unclosed.
-            rows.extend(islice(_split(lines, separator), _SNIFFED_ROWS))
+            rows.extend(islice(_split(start, separator), _SNIFFED_ROWS))
         known = max((len(find_columns(row, headings)) for row in rows), default=0)
         return known, sum(len(row.cells) > 1 for row in rows)
 
     separator = max(_SEPARATORS, key=fit)
+    if text.count(separator) > MAX_CELLS:
+        raise UserError(f"The file has over {MAX_CELLS:,} cells. Export a smaller part of it.")
     return Table(tuple(_split(lines, separator)), separator)
 
 
