@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path, PurePath
+from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 
 from audit.days import new_york_day
 from audit.errors import UserError
@@ -14,8 +16,9 @@ from audit.log import record
 from research.documents import parsers
 from research.documents.bundles import file_name, parse_all, parse_url
 from research.documents.dates import first_date, is_future, public_by
-from research.documents.mentions import mentioned_companies, same_name
+from research.documents.mentions import mentioned_companies, mentions, same_name, short_name
 from research.documents.parsed import ParsedDocument
+from research.documents.search import documents_matching
 from research.documents.store import store_document
 from research.models import Company, Document
 from research.sandbox import read_file
@@ -83,6 +86,19 @@ def companies_of(parsed: ParsedDocument, name: str = "", given: Company | None =
     return list(dict.fromkeys([*named, *mentioned_companies(f"{parsed.title}\n{parsed.text}", known)]))
 
 
+def adopt_documents(instance: Company, **_: Any) -> None:
+    """A `post_save` hook: a company that is new, or newly named, may be in documents already stored."""
+    names = " ".join([instance.ticker, short_name(instance.name), *instance.aliases])
+    shared = ~Q(kind__in=(*Document.OWN_KINDS, Document.Kind.NEWS))
+    unclaimed = Document.objects.filter(shared | Q(companies=None), needs_reading=True).exclude(
+        companies=instance
+    )
+    for document in Document.objects.filter(pk__in=documents_matching(names, unclaimed)):
+        own = document.kind in Document.OWN_KINDS
+        if mentions(f"{document.title}\n{document.text[: OPENING if own else None]}", instance):
+            document.companies.add(instance)
+
+
 def _authors(parsed: ParsedDocument, name: str, known: list[Company]) -> list[Company]:
     if named := _named_by_parser(parsed, known):
         return named
@@ -113,9 +129,13 @@ def _named_by_parser(parsed: ParsedDocument, known: list[Company]) -> list[Compa
 
 
 def _learn_identity(company: Company, parsed: ParsedDocument) -> None:
-    if _ticker(parsed.ticker) not in ("", company.ticker):
+    """A filing's cover is sure of the name; a headline only beside the ticker."""
+    stated = _ticker(parsed.ticker)
+    if stated != company.ticker and (stated or not parsed.form):
         return
-    name, cik = company.name or parsed.company_name[:200], company.cik or parsed.cik
+    fuller = parsed.cik and not company.cik and same_name(company.name, parsed.company_name)
+    name = parsed.company_name[:200] if fuller or not company.name else company.name
+    cik = company.cik or parsed.cik
     if (name, cik) != (company.name, company.cik):
         company.name, company.cik = name, cik
         company.save(update_fields=["name", "cik"])

@@ -21,7 +21,7 @@ from research.documents.subjects import Subject
 from research.models import Document, Signal
 
 PROMPT = (files("research") / "prompts" / "reader.txt").read_text(encoding="utf-8")
-TOKENS_A_SIGNAL = 220
+TOKENS_A_SIGNAL = 180
 _DIRECTIONS = {"good": 1, "positive": 1, "bullish": 1, "bad": -1, "negative": -1, "bearish": -1, "neutral": 0}
 
 
@@ -63,7 +63,7 @@ class Checked:
 def request_for(section: Section, subjects: Sequence[Subject], attempt: int, backlog: bool) -> ModelRequest:
     document = subjects[0].document
     # Fewer each time, since the commonest unreadable reply is one that was cut off.
-    room = min(14, 3 * len(subjects) + (section.end - section.start) // 1200)
+    room = min(12, 3 * len(subjects) + (section.end - section.start) // 1200)
     tickers = ",".join(subject.company.ticker for subject in subjects)
     return ModelRequest(
         key=f"read:{document.pk}:{section.name}:{hashlib.sha256(tickers.encode()).hexdigest()[:8]}:{attempt}",

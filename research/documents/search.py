@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import connection, connections
+from django.db.models import QuerySet
 
 from research.documents.citations import day_of, origin_of, period_of, source_of
 from research.documents.quotes import MAX_CHARACTERS, MAX_SENTENCES
@@ -39,7 +40,7 @@ def index_document(document: Document) -> None:
 def search_documents(company: Company, query: str, as_of: datetime, limit: int = 3) -> tuple[Fact, ...]:
     """The passages that best match the query's words, the more recent first among equals."""
     visible = company.documents.filter(visible_at(as_of))
-    matches = _matches(query, visible.order_by().values("pk"))
+    matches = _matches(query, visible)
     documents = visible.defer("text", "parts").in_bulk({document for _, document, _, _ in matches})
     asked = gist(query).words
 
@@ -54,6 +55,10 @@ def search_documents(company: Company, query: str, as_of: datetime, limit: int =
         if len(facts) < limit and not any(repeats(words, fact.text) for fact in facts):
             facts.append(_fact(documents[document], company, words, start))
     return tuple(facts)
+
+
+def documents_matching(query: str, among: QuerySet[Document]) -> set[int]:
+    return {document for _, document, _, _ in _matches(query, among)}
 
 
 def _passages(document: Document) -> Iterator[Span]:
@@ -72,12 +77,12 @@ def _passages(document: Document) -> Iterator[Span]:
                 )
 
 
-def _matches(query: str, documents: Any) -> list[tuple[str, int, int, float]]:
+def _matches(query: str, documents: QuerySet[Document]) -> list[tuple[str, int, int, float]]:
     # Only quoted words reach FTS5, so nothing in a query can be taken for its syntax.
     terms = [word for word in dict.fromkeys(re.findall(r"[^\W_]+", query.lower())) if word not in STOP_WORDS]
     if not terms:
         return []
-    among, parameters = documents.query.sql_with_params()
+    among, parameters = documents.order_by().values("pk").query.sql_with_params()
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT words, document, start, -rank FROM research_passage "

@@ -70,7 +70,8 @@ class Subject:
             not self.named_in(each.start() - 10, each.end()) for each in employers
         ):
             return False
-        return place - start < 40 or self.throughout
+        listed = len(re.findall(r"\([A-Z.]{1,6}\)", text[start:end])) > 1
+        return not listed and (place - start < 40 or (self.throughout and end - start < 200))
 
     def _named_last(self, start: int, end: int) -> bool:
         last = max((place for place in self.places if start <= place < end), default=None)

@@ -40,11 +40,11 @@ class Command(base.Command):
             stored = {file: ingest_parsed(*file, company, options["published"]) for file in order}
         failure = read_now([document for document, _ in stored.values()], company, self._show_progress)
         rows = [_as_json(*stored[file]) for file in files]
-        notes = []
+        notes = ["Read by rules only, no model."] if routing.uses_rules("reader") else []
         if failure:
-            self.progress.print(f"Stored, but so far read by the rules only. {failure}", soft_wrap=True)
-        elif routing.uses_rules("reader"):
-            notes.append("Read by rules only, no model.")
+            notes.append(f"Stored, but so far read by the rules only. {failure}")
+            if options["json"]:
+                self.progress.print(notes[-1], soft_wrap=True)
         return base.Result(rows, "\n".join([*map(_describe, rows), *notes]))
 
     def _show_progress(self, title: str, done: int, total: int) -> None:

@@ -47,7 +47,9 @@ def _asserted(pattern: re.Pattern[str], sentence: str) -> bool:
 
 def _event(sentence: str) -> Appraisal | None:
     if re.search(
-        r"(?i)and restated|restated (?:cert|by|art)|ignore .{0,20}instructions|\b(?:former|upon)\b", sentence
+        r"(?i)and restated|restated (?:cert|by|art)|ignore .{0,20}instructions|\bformer\b|"
+        r"(?<!relied )\bupon\b",
+        sentence,
     ):
         return None
     if _asserted(words.ALARM, sentence) and not re.search(
