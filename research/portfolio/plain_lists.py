@@ -10,7 +10,7 @@ from research.tables.rows import line_error, plain_heading
 
 MAX_LIST_CHARACTERS = 100_000
 
-_DECORATION = re.compile(r'^[-*•]\s+|^\d+[.)]\s+|(?:^|\s)(?:#|//).*|"')
+_DECORATION = re.compile(r'^```.*|^[-*•]\s+|^\d+[.)]\s+|(?:^|\s)(?:#|//).*|"')
 _UNIT = re.compile(r"(?i)(?<=\d) ?(?:shares?|shs?|units?)(?: of)?\b")
 _TICKER_FIRST = re.compile(r"(.+?)(\s+[-–x]\s+|[\s,;|:=]+)([-+−(]?[\d.][\d.,'’]*(?:E[-+]\d+)?\)?)")
 _NO_QUANTITY = re.compile(r"[\s,;|:=]+(?:(?i:n/a|null|none)|NaN|-+)$")

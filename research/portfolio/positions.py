@@ -93,7 +93,7 @@ def _position(company: Company, held: Sequence[Valuation]) -> Findings:
     weight = 100 * by_ticker[holding.ticker]
     text += f", worth ${abs(holding.dollars):,.0f}. "
     if len(by_ticker) == 1:
-        text += "It is the only position that has a value, so 100% of the portfolio."
+        text += "That is 100% of what could be valued: no other position has a value."
     else:
         text += f"That is {weight:.1f}% of the value of the portfolio's {len(by_ticker)} valued positions."
     text += _left_out(held)
@@ -111,7 +111,8 @@ def _left_out(held: Sequence[Valuation]) -> str:
         f"{other.ticker} ({other.why_not_valued})" for other in held if other.quantity and not other.dollars
     ]
     more = f" and {len(named) - _MOST_NAMED} more" if len(named) > _MOST_NAMED else ""
-    return f" The weight leaves out {', '.join(named[:_MOST_NAMED])}{more}." if named else ""
+    listed = ", ".join(named[:_MOST_NAMED]) + more
+    return f" The true weight is lower, as this leaves out {listed}." if named else ""
 
 
 def _finding(text: str, day: date | None = None, **values: Decimal | float) -> Findings:

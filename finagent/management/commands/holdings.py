@@ -107,5 +107,7 @@ def _listing(held: list[Valuation]) -> base.Result:
         note = "" if row.quantity is None else row.why_not_valued or f"USD, {row.priced_on}"
         ticker = f"{row.ticker} (paper)" if row.from_alpaca else row.ticker
         table.add_row(ticker, row.name, _amount(row.quantity), *figures, note)
+    if weights and any(row.quantity and not row.dollars for row in held):
+        table.caption = "Weights count only the holdings that have a value."
     empty = "No holdings yet. Use `finagent holdings add AAPL 10` or `finagent holdings import FILE`."
     return base.Result(data, table if held else empty)

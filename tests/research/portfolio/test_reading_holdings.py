@@ -63,6 +63,7 @@ def test_a_brokers_export_gives_its_shares_and_names_the_rest(samples, name):
         ("symbol\nAAPL\nMSFT", "AAPL MSFT"),
         ("My holdings, December 2025\n# core\n- AAPL: 10 shares\n- MSFT - 5 # gift", "AAPL=10 MSFT=5"),
         ("AAPL, MSFT, BRK B", "AAPL MSFT BRK.B"),
+        ("```csv\nAAPL,10\n```", "AAPL=10"),
         ("AAPL MSFT NVDA", "AAPL MSFT NVDA"),
         ("AAPL 10, MSFT 5", "AAPL=10 MSFT=5"),
         ("10 AAPL\n2.5 shares of MSFT", "AAPL=10 MSFT=2.5"),
