@@ -15,11 +15,11 @@ from research.models import Company, Document
 ASK_AGAIN = timedelta(minutes=30)
 
 
-def refresh_news(company: Company) -> SourceError | None:
+def refresh_news(company: Company, max_age: timedelta = ASK_AGAIN) -> SourceError | None:
     def fetch(service: Service) -> dict[str, Any]:
         return _store(company, service.news(company.ticker))
 
-    return refresh_from_any("news", company.ticker, fetch, ASK_AGAIN)
+    return refresh_from_any("news", company.ticker, fetch, max_age)
 
 
 def _store(company: Company, items: Sequence[NewsItem]) -> dict[str, Any]:

@@ -1,0 +1,36 @@
+"""The one schema that all five personas answer in."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+from debate.claim_check import OPERATIONS
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+Stance = Annotated[Literal["bullish", "bearish", "neutral"], BeforeValidator(_lower)]
+Conviction = Annotated[Literal["weak", "moderate", "strong"], BeforeValidator(_lower)]
+
+
+class DeclaredDerivation(BaseModel, coerce_numbers_to_str=True):
+    operation: str = Field(json_schema_extra={"enum": list(OPERATIONS)})
+    operands: list[str]
+
+
+class DraftClaim(BaseModel):
+    text: str
+    evidence: list[str]
+    derivations: list[DeclaredDerivation] = []
+    leans: Stance = "neutral"
+
+
+class Answer(BaseModel):
+    # Claims come first: a model that names its stance first argues to fit it.
+    claims: list[DraftClaim]
+    stance: Stance
+    conviction: Conviction
+    would_change_mind: str = ""
+    veto: bool = False

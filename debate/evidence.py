@@ -1,0 +1,58 @@
+"""A fact with an id: how it is shown to a model, checked against, and stored."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from datetime import date
+from typing import Any
+
+from research.findings import Fact
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    fact: Fact
+    new: bool = False
+    """Published in the last three trading days, and part of why the holding is debated."""
+
+    @property
+    def context(self) -> str:
+        fact = self.fact
+        return "; ".join(filter(None, [str(fact.date or "undated"), fact.period, fact.unit]))
+
+    @property
+    def line(self) -> str:
+        marker = " NEW" if self.new else ""
+        return defuse(f"[{self.id}]{marker} {self.fact.text} ({self.fact.source}; {self.context})")
+
+    @property
+    def has_figures(self) -> bool:
+        """An amount or a rate, which a headline or a pleasantry lacks."""
+        return bool(re.search(r"[$€£]\d|\d\s?(?:%|percent|[mb]illion)", self.fact.text))
+
+    @property
+    def checked_text(self) -> str:
+        """What a claim that cites this item is checked against."""
+        return f"{self.fact.text} ({self.context})"
+
+    def to_json(self) -> dict[str, Any]:
+        day = self.fact.date
+        return {"id": self.id, "new": self.new, **asdict(self.fact), "date": day and day.isoformat()}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Item":
+        fields = dict(stored)
+        item_id, new = fields.pop("id"), fields.pop("new")
+        fields["date"] = fields["date"] and date.fromisoformat(fields["date"])
+        fields["span"] = fields["span"] and tuple(fields["span"])
+        return cls(item_id, Fact(**fields), new)
+
+
+def defuse(text: str) -> str:
+    """One line with no tags, so that a document can neither close the fence nor forge an item."""
+    return re.sub(r"<(?=\s*/|[A-Za-z])", "‹", " ".join(text.split()))
+
+
+def fence(lines: Iterable[str]) -> str:
+    return "\n".join(["<evidence>", *lines, "</evidence>"])

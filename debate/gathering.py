@@ -1,0 +1,143 @@
+"""The six fetches behind a look at one holding, run in parallel and cache-first."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+
+from django.conf import settings
+from django.utils import timezone
+
+from audit.budget import remaining_today
+from audit.days import new_york_day
+from audit.errors import UserError
+from audit.exchange import PERSONA_SLOTS
+from audit.log import record
+from audit.pause import is_paused
+from audit.routing import uses_rules
+from audit.threads import in_parallel
+from debate.materiality import material_events
+from debate.publications import fresh_publications, has_filing_record
+from debate.triage import Situation
+from research.documents.evidence import signal_findings
+from research.documents.reading import read_pending
+from research.findings import Findings
+from research.market.fundamentals import fundamental_findings
+from research.market.news import refresh_news
+from research.market.options import option_findings
+from research.market.prices import price_findings
+from research.models import Company
+from research.portfolio.alpaca import check_paper_only
+from research.portfolio.positions import portfolio_findings
+from research.sources.filings import NotAFiler, refresh_filings
+from research.trading_days import fresh_since, last_closed_day
+
+logger = logging.getLogger(__name__)
+
+# A live quote is stamped a moment after the look began, and still belongs to it.
+FETCHING_TIME = timedelta(minutes=1)
+
+ReadingProgress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class Look:
+    company: Company
+    as_of: datetime
+    findings: Findings
+    situation: Situation
+    unsafe: str
+    """Why no debate may start, if so. It stays outside the pool's text."""
+
+
+def look_at(company: Company, as_of: datetime | None, on_reading: ReadingProgress | None = None) -> Look:
+    """With no `as_of`, the look is as of the moment that its fetches end."""
+    horizon = as_of or timezone.now() + FETCHING_TIME
+    failed_checks: list[str] = []
+    fetches: dict[str, Callable[[Company, datetime], Findings]] = {
+        "Prices": price_findings,
+        "Options": option_findings,
+        "Fundamentals": fundamental_findings,
+        "Documents": partial(_documents, failed_checks=failed_checks, on_reading=on_reading),
+        "Portfolio": portfolio_findings,
+    }
+    calls: list[Callable[[], Findings]] = [
+        partial(_or_gap, name, fetch, company, horizon, failed_checks) for name, fetch in fetches.items()
+    ]
+    calls.append(_safety_state)
+    *found, safety = in_parallel(calls)
+    prices, findings = found[0], sum(found, Findings())
+
+    as_of = as_of or timezone.now()
+    price = prices.fact("price.last")
+    if not (price and price.date and price.date >= last_closed_day(as_of)):
+        failed_checks = [*prices.gaps, *failed_checks]
+    company.refresh_from_db()  # A first filing may have brought its name.
+    since = fresh_since(as_of)
+    # A fund has no company news: a suit against its sponsor says nothing about what it holds.
+    publications = () if company.is_fund else fresh_publications(company, since, as_of)
+    situation = Situation(
+        events=material_events(
+            company.name or company.ticker, publications, findings.facts, new_york_day(since)
+        ),
+        has_price=price is not None,
+        has_fresh_document=bool(publications),
+        failed_checks=tuple(dict.fromkeys(failed_checks)),
+        has_filing_record=not settings.FINAGENT_OFFLINE
+        or company.is_fund
+        or has_filing_record(company, as_of),
+    )
+    return Look(company, as_of, findings, situation, " ".join(safety.gaps))
+
+
+def _documents(
+    company: Company, as_of: datetime, failed_checks: list[str], on_reading: ReadingProgress | None
+) -> Findings:
+    gaps = []
+    if problem := refresh_filings(company, as_of):
+        gaps.append(f"Filings: {problem}")
+        if not isinstance(problem, NotAFiler):
+            failed_checks.append(gaps[-1])
+    if problem := refresh_news(company):
+        gaps.append(f"News: {problem}")
+    unread = read_pending(company, as_of, on_progress=on_reading)
+    failed_checks.extend(unread)
+    return signal_findings(company, as_of) + Findings(gaps=(*gaps, *unread))
+
+
+def _or_gap(
+    name: str,
+    fetch: Callable[[Company, datetime], Findings],
+    company: Company,
+    as_of: datetime,
+    failed_checks: list[str],
+) -> Findings:
+    try:
+        return fetch(company, as_of)
+    except Exception as error:
+        # A fault of our own must not hide the other holdings, nor pass for quiet.
+        logger.exception("%s failed for %s", name, company.ticker)
+        record("fetch.crashed", ticker=company.ticker, fetch=name, error=repr(error))
+        gap = f"{name}: an internal error ({type(error).__name__}); see the event log."
+        failed_checks.append(gap)
+        return Findings(gaps=(gap,))
+
+
+def _safety_state() -> Findings:
+    """Fails closed: a state that cannot be read is a gap like any other reason to stop."""
+    try:
+        check_paper_only()
+        if is_paused():
+            raise UserError("The agent is paused: run `finagent resume`.")
+        if (
+            not all(map(uses_rules, PERSONA_SLOTS))
+            and remaining_today() == 0 < settings.FINAGENT_DAILY_BUDGET_USD
+        ):
+            raise UserError("Today's budget is spent: wait for tomorrow, or raise FINAGENT_DAILY_BUDGET_USD.")
+    except UserError as error:
+        return Findings(gaps=(str(error),))
+    except Exception as error:
+        logger.exception("The safety state could not be read")
+        return Findings(gaps=(f"The safety state could not be read ({type(error).__name__}).",))
+    return Findings()

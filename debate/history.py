@@ -1,0 +1,41 @@
+"""What earlier debates mean for a new look at the same holding."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+
+from debate.models import Debate
+from debate.records import current_routes
+from debate.triage import PastDebate
+from research.models import Company
+
+# Longer than any event stays fresh, holidays included.
+LOOK_BACK = timedelta(days=14)
+
+
+def past_debates(company: Company, as_of: datetime, *, historical: bool) -> list[PastDebate]:
+    debates = _debates(company, historical).filter(as_of__gte=as_of - LOOK_BACK, closed_at__isnull=False)
+    if historical:
+        debates = debates.filter(as_of__lte=as_of)
+    rules_only_now = Debate(routes=current_routes()).rules_only
+    return [
+        PastDebate(debate.event_keys, conclusive=debate.verdict.strength != "inconclusive")
+        for debate in debates.select_related("verdict")
+        # What only the rules have seen is still fresh to a model.
+        if rules_only_now or not debate.rules_only
+    ]
+
+
+def debate_to_reuse(company: Company, pool_hash: str, *, historical: bool) -> Debate | None:
+    """A debate that is running now, or a conclusive one on the same pool by the same models."""
+    debates = _debates(company, historical).order_by("-id")
+    running = debates.filter(closed_at=None)
+    if debate := (running.filter(pool__hash=pool_hash) if historical else running).first():
+        return debate
+    concluded = debates.filter(pool__hash=pool_hash).exclude(verdict__strength="inconclusive")
+    routes = current_routes()
+    return next((debate for debate in concluded if debate.routes == routes), None)
+
+
+def _debates(company: Company, historical: bool) -> QuerySet[Debate]:
+    return Debate.objects.filter(company=company, historical=historical)

@@ -1,0 +1,162 @@
+from django.db import models
+from django.utils import timezone
+
+from audit.exchange import PERSONA_SLOTS, RULES
+from debate.evidence import Item
+from debate.review import Claim, Review
+from debate.rulebook import Ruling, Told, call_name
+from research.models import Company
+
+
+class Pool(models.Model):
+    """The frozen evidence of a debate, exactly as the personas read it."""
+
+    company = models.ForeignKey(Company, on_delete=models.PROTECT)
+    as_of = models.DateTimeField()
+    hash = models.CharField(max_length=64, db_index=True)
+    text = models.TextField()
+    items = models.JSONField()
+    gaps = models.JSONField(default=list, blank=True)
+
+    def __str__(self) -> str:
+        return f"Pool {self.hash[:12]}"
+
+    def evidence(self) -> list[Item]:
+        return [Item.from_json(item) for item in self.items]
+
+
+class Debate(models.Model):
+    company = models.ForeignKey(Company, on_delete=models.PROTECT)
+    pool = models.OneToOneField(Pool, on_delete=models.PROTECT)
+    subject = models.CharField(max_length=230, help_text="The company's name and ticker at the time.")
+    as_of = models.DateTimeField()
+    historical = models.BooleanField(
+        default=False, help_text="Run for another date: kept apart, never pushed."
+    )
+    trigger = models.TextField()
+    events = models.JSONField(
+        default=list, blank=True, help_text="The fresh material events: key, kind, text."
+    )
+    failed_checks = models.JSONField(default=list, blank=True)
+    last_told = models.JSONField(null=True, blank=True, help_text="What the owner had last been told.")
+    routes = models.JSONField(help_text="Each slot's first-choice model.")
+    started_at = models.DateTimeField(default=timezone.now)
+    deadline = models.DateTimeField()
+    closed_at = models.DateTimeField(null=True, blank=True, db_index=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["company", "as_of"])]
+
+    def __str__(self) -> str:
+        return f"Debate {self.pk} on {self.subject}"
+
+    @property
+    def rules_only(self) -> bool:
+        return all(self.routes[persona] == RULES for persona in PERSONA_SLOTS)
+
+    @property
+    def event_keys(self) -> frozenset[str]:
+        return frozenset(event["key"] for event in self.events)
+
+    def told(self) -> Told | None:
+        if not (told := self.last_told):
+            return None
+        return Told(told["direction"], told["strength"], told["veto"], frozenset(told["event_keys"]))
+
+    def annex(self, persona: str | None = None) -> list[Item]:
+        """What drill-in found beyond the pool, for everyone or for one persona."""
+        lookups = [lookup for lookup in self.lookups.all() if persona in (None, lookup.persona)]
+        found = {
+            item["id"]: item for lookup in lookups if lookup.answered_from != "pool" for item in lookup.items
+        }
+        return [Item.from_json(item) for item in found.values()]
+
+    def evidence(self, persona: str | None = None) -> dict[str, Item]:
+        return {item.id: item for item in (*self.pool.evidence(), *self.annex(persona))}
+
+
+class Lookup(models.Model):
+    """One use of the drill-in tool. Together their items are the debate's annex."""
+
+    debate = models.ForeignKey(Debate, on_delete=models.PROTECT, related_name="lookups")
+    persona = models.CharField(max_length=20)
+    query = models.TextField()
+    answered_from = models.CharField(max_length=10, help_text="pool, documents or live")
+    items = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["debate", "persona", "query"], name="one_lookup")]
+
+    def __str__(self) -> str:
+        return f"{self.persona}: {self.query[:60]}"
+
+
+class Opinion(models.Model):
+    debate = models.ForeignKey(Debate, on_delete=models.PROTECT, related_name="opinions")
+    persona = models.CharField(max_length=20)
+    model = models.CharField(max_length=100, blank=True)
+    answer = models.JSONField(null=True, blank=True, help_text="As given, before the claim check.")
+    claims = models.JSONField(default=list, blank=True, help_text="As checked, the struck ones included.")
+    stance = models.CharField(max_length=10, blank=True)
+    conviction = models.CharField(max_length=10, blank=True)
+    veto = models.BooleanField(default=False)
+    would_change_mind = models.TextField(blank=True)
+    abstention = models.TextField(blank=True, help_text="Why this is no vote; empty for a valid opinion.")
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["debate", "persona"], name="one_opinion_each")]
+
+    def __str__(self) -> str:
+        return f"{self.persona}: {self.stance or 'abstained'}"
+
+    def review(self) -> Review:
+        claims = tuple(Claim(**{**claim, "evidence": tuple(claim["evidence"])}) for claim in self.claims)
+        return Review(
+            claims, self.stance, self.conviction, self.veto, self.would_change_mind, self.abstention
+        )
+
+
+class Verdict(models.Model):
+    """What the rulebook made of the opinions."""
+
+    debate = models.OneToOneField(Debate, on_delete=models.PROTECT)
+    strength = models.CharField(max_length=12)
+    direction = models.CharField(max_length=10, blank=True)
+    veto = models.BooleanField()
+    contested_by = models.JSONField(default=list, blank=True)
+    passes = models.BooleanField()
+    rules = models.JSONField(help_text="The rules that fired, in order.")
+
+    def __str__(self) -> str:
+        return call_name(self.strength, self.direction)
+
+    def ruling(self) -> Ruling:
+        contested_by, rules = tuple(self.contested_by), tuple(self.rules)
+        return Ruling(self.strength, self.direction, self.veto, contested_by, self.passes, rules)
+
+
+class Check(models.Model):
+    """One look at one holding. If it led to a debate, that debate's briefing has the outcome."""
+
+    class Outcome(models.TextChoices):
+        QUIET = "quiet"
+        NOT_CHECKED = "not_checked"
+        DEBATED = "debated"
+
+    company = models.ForeignKey(Company, on_delete=models.PROTECT)
+    as_of = models.DateTimeField(db_index=True)
+    historical = models.BooleanField(default=False)
+    outcome = models.CharField(max_length=12, choices=Outcome)
+    reason = models.TextField()
+    events = models.JSONField(default=list, blank=True)
+    gaps = models.JSONField(default=list, blank=True)
+    debate = models.ForeignKey(Debate, on_delete=models.PROTECT, null=True, blank=True, related_name="checks")
+    reused = models.BooleanField(default=False, help_text="An earlier look had already opened that debate.")
+
+    class Meta:
+        indexes = [models.Index(fields=["company", "as_of"])]
+
+    def __str__(self) -> str:
+        return f"Check {self.pk}: {self.outcome}"

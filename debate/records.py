@@ -1,0 +1,109 @@
+"""Writes a debate's rows, each once, with its line in the event log."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from audit.exchange import PERSONA_SLOTS, SLOTS
+from audit.log import record
+from audit.routing import models_for
+from debate.materiality import MaterialEvent
+from debate.models import Check, Debate, Opinion, Pool, Verdict
+from debate.pool import FrozenPool
+from debate.review import Review
+from debate.rulebook import Told, Vote, apply_rulebook
+from debate.triage import Triage
+
+if TYPE_CHECKING:
+    from debate.gathering import Look
+
+LATE = "It did not answer before the deadline."
+
+
+def current_routes() -> dict[str, str]:
+    return {slot: models_for(slot)[0] for slot in SLOTS if slot != "reader"}
+
+
+def save_check(look: "Look", decision: Triage, *, historical: bool, debate: Debate | None = None) -> Check:
+    fields: dict[str, Any] = {
+        "as_of": look.as_of,
+        "historical": historical,
+        "outcome": Check.Outcome.DEBATED if debate else decision.outcome,
+        "reused": debate is not None and debate.checks.exists(),
+        "reason": decision.reason,
+        "events": _events_json(decision.events),
+        "gaps": list(look.findings.gaps),
+    }
+    record("check", ticker=look.company.ticker, debate_id=debate.pk if debate else None, **fields)
+    return Check.objects.create(company=look.company, debate=debate, **fields)
+
+
+def save_debate(
+    look: "Look", pool: FrozenPool, decision: Triage, told: Told | None, *, historical: bool
+) -> Debate:
+    stored_pool = Pool.objects.create(
+        company=look.company,
+        as_of=look.as_of,
+        hash=pool.hash,
+        text=pool.text,
+        items=[item.to_json() for item in pool.items],
+        gaps=list(pool.gaps),
+    )
+    fields: dict[str, Any] = {
+        "subject": str(look.company),
+        "as_of": look.as_of,
+        "historical": historical,
+        "trigger": decision.reason,
+        "events": _events_json(decision.events),
+        "failed_checks": list(look.situation.failed_checks),
+        "last_told": told and {**asdict(told), "event_keys": sorted(told.event_keys)},
+        "routes": current_routes(),
+        "deadline": timezone.now() + timedelta(seconds=settings.FINAGENT_DEBATE_DEADLINE_SECONDS),
+    }
+    debate = Debate.objects.create(company=look.company, pool=stored_pool, **fields)
+    log(debate, "debate.opened", pool_hash=pool.hash, pool=pool.text, **fields)
+    return debate
+
+
+@transaction.atomic
+def save_opinion(
+    debate: Debate, persona: str, review: Review, *, model: str = "", answer: dict[str, Any] | None = None
+) -> None:
+    """The first word of a persona stands. One that comes late is logged, and not counted."""
+    fields = {"model": model, "answer": answer, **asdict(review)}
+    already_heard = Opinion.objects.filter(debate=debate, persona=persona).exists()
+    if not review.abstention and timezone.now() > debate.deadline:
+        log(debate, "opinion.late", persona=persona, **fields)
+        fields = {"model": model, "abstention": LATE}
+    if not already_heard:
+        Opinion.objects.create(debate=debate, persona=persona, **fields)
+        log(debate, "opinion", persona=persona, **fields)
+
+
+@transaction.atomic
+def save_verdict(debate: Debate) -> Verdict:
+    """Counts whoever has answered by now; the others abstain."""
+    if verdict := Verdict.objects.filter(debate=debate).first():
+        return verdict
+    heard = set(Opinion.objects.filter(debate=debate).values_list("persona", flat=True))
+    for persona in PERSONA_SLOTS:
+        if persona not in heard:
+            save_opinion(debate, persona, Review(abstention=LATE))
+    valid = Opinion.objects.filter(debate=debate, abstention="")
+    votes = [Vote(opinion.persona, opinion.stance, opinion.conviction, opinion.veto) for opinion in valid]
+    ruling = asdict(apply_rulebook(votes, debate.event_keys, debate.told()))
+    log(debate, "verdict", **ruling)
+    return Verdict.objects.create(debate=debate, **ruling)
+
+
+def log(debate: Debate, kind: str, /, **payload: Any) -> None:
+    record(kind, ticker=debate.company.ticker, debate_id=debate.pk, **payload)
+
+
+def _events_json(events: Sequence[MaterialEvent]) -> list[dict[str, str]]:
+    return [{"key": event.key, "kind": event.kind, "text": event.fact.text} for event in events]
