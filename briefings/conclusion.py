@@ -1,0 +1,56 @@
+"""Ends a debate: the rulebook, the briefing, the judge."""
+
+from dataclasses import asdict
+
+from django.db import transaction
+from django.utils import timezone
+
+from audit.budget import debate_cost, release_unused
+from audit.exchange import PERSONA_SLOTS
+from briefings.compose import compose
+from briefings.judge import has_judge, judge
+from briefings.models import Briefing, Judgement
+from briefings.vote import outcome_of
+from debate.models import Debate
+from debate.records import log, save_verdict
+
+
+def conclude(debate_id: int) -> Briefing:
+    """Safe to repeat, and to run twice at once: there is one verdict, one judge's bill and one briefing."""
+    if briefing := Briefing.objects.filter(debate_id=debate_id).first():
+        return briefing
+    debate = Debate.objects.select_related("company", "pool").get(pk=debate_id)
+    ruling = save_verdict(debate).ruling()
+    opinions = {persona: debate.opinions.get(persona=persona).review() for persona in PERSONA_SLOTS}
+    events = [event["text"] for event in debate.events]
+    composition = compose(
+        debate.subject,
+        ruling,
+        opinions,
+        debate.evidence(),
+        events,
+        debate.pool.gaps,
+        rules_only=debate.rules_only,
+    )
+    runs = judge(debate, composition.text) if ruling.passes and has_judge(debate) else []
+    abstentions = [opinion.abstention for opinion in opinions.values() if opinion.abstention]
+    outcome, reason = outcome_of(ruling, runs, abstentions=abstentions, failed_checks=debate.failed_checks)
+
+    with transaction.atomic():
+        if not Debate.objects.filter(pk=debate_id, closed_at=None).update(closed_at=timezone.now()):
+            return Briefing.objects.get(debate_id=debate_id)
+        release_unused(debate_id)
+        briefing = Briefing.objects.create(
+            debate=debate,
+            outcome=outcome,
+            reason=reason,
+            text=composition.text,
+            content=composition.to_json(),
+            cost_usd=debate_cost(debate_id),
+        )
+        judged = [asdict(run) for run in runs]
+        Judgement.objects.bulk_create(
+            Judgement(briefing=briefing, run=number, **run) for number, run in enumerate(judged)
+        )
+        log(debate, "briefing", outcome=outcome, reason=reason, text=briefing.text, judge_runs=judged)
+    return briefing

@@ -1,0 +1,93 @@
+"""Gate 2: a model at temperature zero reads the briefing beside the whole pool."""
+
+from datetime import timedelta
+from functools import partial
+from importlib.resources import files
+from typing import Annotated, Any
+
+from django.conf import settings
+from django.utils import timezone
+from pydantic import BaseModel, BeforeValidator, Field
+
+from audit import gateway
+from audit.exchange import RULES, Failure, Message, ModelRequest
+from audit.replies import Unreadable, parse_reply, schema_of
+from audit.threads import in_parallel
+from briefings.vote import RERUNS, JudgeRun, is_borderline
+from debate.evidence import defuse, fence
+from debate.models import Debate
+
+MAX_TOKENS = 600
+# Stands in for the annex and the briefing when the judge's calls are reserved, before either exists.
+_ALLOWANCE = "." * 8000
+
+
+def _share(value: Any) -> Any:
+    if isinstance(value, str) and value.strip().endswith("%"):
+        return float(value.strip().removesuffix("%")) / 100
+    return value
+
+
+Score = Annotated[float, BeforeValidator(_share), Field(ge=0, le=1)]
+
+
+class Scores(BaseModel):
+    problems: list[str] = []
+    supported: Score
+    balanced: Score
+    worth_attention: Score
+
+
+def judge_time() -> timedelta:
+    """For each of its two rounds."""
+    return timedelta(seconds=settings.FINAGENT_DEBATE_DEADLINE_SECONDS / 2)
+
+
+def has_judge(debate: Debate) -> bool:
+    return not debate.rules_only and debate.routes["judge"] != RULES
+
+
+def judge_reservations(debate: Debate) -> list[ModelRequest]:
+    return [_request(debate, _ALLOWANCE, run) for run in range(1 + RERUNS)] if has_judge(debate) else []
+
+
+def judge(debate: Debate, briefing_text: str) -> list[JudgeRun]:
+    annex = debate.annex()
+    lines = [fence(item.line for item in annex)] if annex else []
+    lines += ["<briefing>", *map(defuse, briefing_text.splitlines()), "</briefing>"]
+    material = "\n".join(lines)
+
+    first = ask_judge(_request(debate, material, 0))
+    if not is_borderline(first):
+        return [first]
+    reruns = [partial(ask_judge, _request(debate, material, run + 1)) for run in range(RERUNS)]
+    return [first, *in_parallel(reruns)]
+
+
+def ask_judge(request: ModelRequest) -> JudgeRun:
+    reply = gateway.call(request)
+    if isinstance(reply, Failure):
+        return JudgeRun(error=reply.detail)
+    try:
+        scores = parse_reply(reply.text, Scores)
+    except Unreadable as problem:
+        return JudgeRun(reply.model, error=f"Its reply could not be read: {problem}.")
+    return JudgeRun(
+        reply.model, scores.supported, scores.balanced, scores.worth_attention, tuple(scores.problems)
+    )
+
+
+def _request(debate: Debate, material: str, run: int) -> ModelRequest:
+    return ModelRequest(
+        key=f"debate:{debate.pk}:judge:{run}",
+        slot="judge",
+        system=files("briefings").joinpath("prompts", "judge.txt").read_text(encoding="utf-8"),
+        # Not marked for caching: most briefings need one run, and a cache write costs extra.
+        messages=(Message("user", debate.pool.text + material),),
+        max_tokens=MAX_TOKENS,
+        deadline=timezone.now() + judge_time(),
+        schema=schema_of(Scores),
+        temperature_zero=True,
+        ticker=debate.company.ticker,
+        debate_id=debate.pk,
+    )

@@ -1,0 +1,3 @@
+from briefings.models.briefings import Briefing, Judgement
+
+__all__ = ["Briefing", "Judgement"]

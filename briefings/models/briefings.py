@@ -1,0 +1,58 @@
+from django.db import models
+from django.utils import timezone
+
+from briefings.compose import Composition
+from briefings.vote import JudgeRun
+from debate.models import Debate
+
+
+class Briefing(models.Model):
+    """How a debate ended. Every debate has one, whether or not the owner was told."""
+
+    class Outcome(models.TextChoices):
+        BRIEFED = "briefed"
+        QUIET = "quiet"
+        HELD_BACK = "held_back"
+        UNJUDGED = "unjudged"
+        NOT_CHECKED = "not_checked"
+
+    debate = models.OneToOneField(Debate, on_delete=models.PROTECT)
+    outcome = models.CharField(max_length=12, choices=Outcome)
+    reason = models.TextField()
+    text = models.TextField()
+    content = models.JSONField(help_text="The same briefing, in parts.")
+    cost_usd = models.DecimalField(max_digits=12, decimal_places=6)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return self.content["headline"]
+
+    def get_absolute_url(self) -> str:
+        return f"/briefings/{self.pk}/"
+
+    def composition(self) -> Composition:
+        return Composition.from_json(self.content)
+
+
+class Judgement(models.Model):
+    """One run of the judge. Run 0 is the first; 1 to 3 are the reruns of a borderline score."""
+
+    briefing = models.ForeignKey(Briefing, on_delete=models.PROTECT, related_name="judgements")
+    run = models.PositiveSmallIntegerField()
+    model = models.CharField(max_length=100, blank=True)
+    supported = models.FloatField(null=True, blank=True)
+    balanced = models.FloatField(null=True, blank=True)
+    worth_attention = models.FloatField(null=True, blank=True)
+    problems = models.JSONField(default=list, blank=True)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["briefing_id", "run"]
+        constraints = [models.UniqueConstraint(fields=["briefing", "run"], name="one_judgement_a_run")]
+
+    def __str__(self) -> str:
+        return f"Judge run {self.run}"
+
+    def judge_run(self) -> JudgeRun:
+        scores = self.supported, self.balanced, self.worth_attention
+        return JudgeRun(self.model, *scores, tuple(self.problems), self.error)

@@ -1,0 +1,77 @@
+"""One look at a holding, with all that came of it, as plain data."""
+
+from typing import Any
+
+from audit.exchange import PERSONA_SLOTS
+from briefings.models import Briefing
+from debate.evidence import Item
+from debate.models import Check, Opinion
+
+
+def report(check: Check) -> dict[str, Any]:
+    ticker = check.company.ticker
+    undebated = {
+        "ticker": ticker,
+        "name": check.company.name,
+        "as_of": check.as_of,
+        "outcome": check.outcome,
+        "reason": check.reason,
+        "call": None,
+        "contested": False,
+        "opinions": [],
+        "evidence": [],
+        "gaps": check.gaps,
+        "cost_usd": 0,
+        "text": f"{ticker}: {check.outcome.replace('_', ' ')}. {check.reason}",
+    }
+    if check.debate is None:
+        return undebated
+
+    debate = check.debate
+    briefing = Briefing.objects.get(debate=debate)
+    verdict = debate.verdict
+    opinions = sorted(debate.opinions.all(), key=lambda opinion: PERSONA_SLOTS.index(opinion.persona))
+    return undebated | {
+        "outcome": briefing.outcome,
+        "reason": briefing.reason,
+        "call": str(verdict),
+        "strength": verdict.strength,
+        "direction": verdict.direction or None,
+        "contested": bool(verdict.contested_by),
+        "veto": verdict.veto,
+        "rules": verdict.rules,
+        "opinions": [_opinion(opinion) for opinion in opinions],
+        "evidence": [_item(item) for item in debate.evidence().values()],
+        "judge": list(
+            briefing.judgements.values(
+                "model", "supported", "balanced", "worth_attention", "problems", "error"
+            )
+        ),
+        "gaps": debate.pool.gaps,
+        "cost_usd": 0 if check.reused else briefing.cost_usd,
+        "stored": check.reused,
+        "debate": debate.pk,
+        "pool_hash": debate.pool.hash,
+        "text": briefing.text,
+    }
+
+
+def _opinion(opinion: Opinion) -> dict[str, Any]:
+    return {
+        "persona": opinion.persona,
+        "model": opinion.model,
+        "stance": opinion.stance or None,
+        "conviction": opinion.conviction or None,
+        "veto": opinion.veto,
+        "would_change_mind": opinion.would_change_mind,
+        "abstention": opinion.abstention or None,
+        "claims": [claim for claim in opinion.claims if claim["stands"]],
+        "struck": [claim for claim in opinion.claims if not claim["stands"]],
+    }
+
+
+def _item(item: Item) -> dict[str, Any]:
+    stored = item.to_json()
+    return {
+        key: stored[key] for key in ("id", "text", "source", "date", "unit", "period", "new", "document_id")
+    }

@@ -1,0 +1,118 @@
+"""Draws results for the terminal: the answer first, then the votes and the evidence."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from rich.console import Group, RenderableType
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from briefings.compose import Composition
+from briefings.models import Briefing
+from briefings.report import report
+from debate.models import Check
+
+# In the order shown: what the owner should read first comes first.
+OUTCOMES = {
+    "briefed": ("needs you", "red"),
+    "unjudged": ("needs you (unjudged)", "yellow"),
+    "held_back": ("held back", "yellow"),
+    "not_checked": ("not checked", "magenta"),
+    "quiet": ("quiet", "green"),
+}
+STANCE_COLOURS = {"bullish": "green", "bearish": "red"}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: object, style: str = "") -> Text:
+    """Documents and models wrote some of this, so it may carry neither markup nor escape codes."""
+    return Text(_CONTROL.sub("", str(text)), style)
+
+
+def show_checks(checks: Sequence[Check]) -> RenderableType:
+    results = sorted(map(report, checks), key=lambda result: list(OUTCOMES).index(result["outcome"]))
+    overview = Table.grid(padding=(0, 2))
+    for result in results:
+        label, colour = OUTCOMES[result["outcome"]]
+        overview.add_row(plain(result["ticker"], "bold"), plain(label, colour), _gist(result))
+        if not result["call"] and result["outcome"] == "quiet":
+            for gap in result["gaps"]:
+                overview.add_row("", "", plain(f"Gap: {gap}", "dim"))
+    panels = [Group("", _panel(result)) for result in results if result["call"]]
+    return Group(overview, *panels)
+
+
+def _gist(result: dict[str, Any]) -> Text:
+    if not result["call"]:
+        return plain(result["reason"])
+    call = result["text"].partition("\n")[0].rpartition(": ")[2]
+    return plain(f"{call.capitalize()}. ", "bold") + plain(result["reason"], "not bold")
+
+
+def _panel(result: dict[str, Any]) -> Panel:
+    composition = Briefing.objects.get(debate_id=result["debate"]).composition()
+    cost = "stored result, no new cost" if result["stored"] else f"cost ${result['cost_usd']:.4f}"
+    return Panel(
+        Group(*_body(composition, result)),
+        title=plain(composition.headline, "bold"),
+        title_align="left",
+        subtitle=plain(f"debate {result['debate']}, {cost}"),
+        subtitle_align="right",
+        border_style=OUTCOMES[result["outcome"]][1],
+        padding=(1, 2),
+        width=110,
+    )
+
+
+def _body(composition: Composition, result: dict[str, Any]) -> Iterator[RenderableType]:
+    yield plain(composition.summary)
+    for section in composition.sections:
+        rows = [
+            ("•", plain(line.text) + plain(f" [{', '.join(line.evidence)}]" if line.evidence else "", "cyan"))
+            for line in section.lines
+        ]
+        yield from _block(section.title, rows)
+    yield from _block("Votes", map(_vote, result["opinions"]))
+    yield from _block("Judge", map(_judge_run, result["judge"]))
+    cited = [item for item in result["evidence"] if item["id"] in composition.cited]
+    yield from _block("Evidence", (_evidence(item, composition) for item in cited))
+    yield from _block("Could not check", (("•", plain(gap)) for gap in result["gaps"]))
+    yield plain(f"\n{composition.footing}")
+
+
+def _block(title: str, rows: Iterable[Sequence[RenderableType]]) -> Iterator[RenderableType]:
+    table = Table.grid(padding=(0, 1))
+    for row in rows:
+        table.add_row(*row)
+    if table.row_count:
+        yield plain(f"\n{title}", "bold")
+        yield table
+
+
+def _vote(opinion: dict[str, Any]) -> tuple[Text, ...]:
+    name = plain(opinion["persona"])
+    if opinion["abstention"]:
+        return name, plain("abstained", "magenta"), plain(opinion["abstention"], "dim")
+    stance = f"{opinion['stance']}, {opinion['conviction']}{', veto' if opinion['veto'] else ''}"
+    struck = f", {len(opinion['struck'])} struck" if opinion["struck"] else ""
+    standing = f"{len(opinion['claims'])} standing{struck} ({opinion['model']})"
+    return name, plain(stance, STANCE_COLOURS.get(opinion["stance"], "")), plain(standing, "dim")
+
+
+def _judge_run(run: dict[str, Any]) -> tuple[str, Text]:
+    if run["error"]:
+        return "•", plain(run["error"], "magenta")
+    scores = "supported {supported:.2f}, balanced {balanced:.2f}, worth attention {worth_attention:.2f}"
+    return "•", plain(scores.format(**run)) + plain(
+        "".join(f"\n{problem}" for problem in run["problems"]), "dim"
+    )
+
+
+def _evidence(item: dict[str, Any], composition: Composition) -> tuple[Text, Text]:
+    source = plain(f"{item['source']}, {item['date'] or 'undated'}", "dim")
+    quoted_above = any(
+        item["text"] in line.text for section in composition.sections for line in section.lines
+    )
+    return plain(item["id"], "cyan"), source if quoted_above else plain(f"{item['text']}\n") + source

@@ -1,0 +1,77 @@
+"""Gate 2's arithmetic, and the outcome that the two gates add up to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from debate.rulebook import EXPLANATIONS, Ruling
+
+PASS_MARK = 0.70
+BORDERLINE = (0.60, 0.80)
+RERUNS = 3
+
+
+@dataclass(frozen=True)
+class JudgeRun:
+    model: str = ""
+    supported: float | None = None
+    balanced: float | None = None
+    worth_attention: float | None = None
+    problems: tuple[str, ...] = ()
+    error: str = ""
+
+    @property
+    def scores(self) -> dict[str, float]:
+        named = {
+            "supported": self.supported,
+            "balanced": self.balanced,
+            "worth attention": self.worth_attention,
+        }
+        return {name: score for name, score in named.items() if score is not None}
+
+    @property
+    def score(self) -> float:
+        """The lowest of the three. An error is a no."""
+        return min(self.scores.values(), default=0.0)
+
+
+def is_borderline(run: JudgeRun) -> bool:
+    return BORDERLINE[0] <= run.score <= BORDERLINE[1]
+
+
+def judge_passes(runs: Sequence[JudgeRun], pass_mark: float = PASS_MARK) -> bool:
+    """The first run decides alone, unless it was rerun: then the reruns' majority does."""
+    deciding = runs[1:] or runs
+    return sum(run.score >= pass_mark for run in deciding) * 2 > len(deciding)
+
+
+def outcome_of(
+    ruling: Ruling,
+    runs: Sequence[JudgeRun],
+    *,
+    abstentions: Sequence[str] = (),
+    failed_checks: Sequence[str] = (),
+    pass_mark: float = PASS_MARK,
+) -> tuple[str, str]:
+    """The outcome and its reason. No runs means that the rules stood in for the models."""
+    gate = EXPLANATIONS[ruling.rules[-1]]
+    if not ruling.passes:
+        if ruling.strength == "inconclusive":
+            return "not_checked", " ".join(["Fewer than three valid opinions.", *dict.fromkeys(abstentions)])
+        if failed_checks:
+            return "not_checked", " ".join(failed_checks)
+        return "quiet", f"{gate.capitalize()}."
+    if not runs:
+        return "unjudged", "Rules only, no model: neither judged nor pushed."
+    if runs[0].error:
+        return "unjudged", f"The judge could not be heard. {runs[0].error}"
+    if judge_passes(runs, pass_mark):
+        return "briefed", f"Told for {gate}; the judge passed it."
+    worst = min(runs[1:] or runs, key=lambda run: run.score)
+    if worst.error:
+        return "held_back", f"The judge was unsure, and a rerun failed. {worst.error}"
+    weakest = min(worst.scores, key=lambda name: worst.scores[name])
+    # The judge's own words are unchecked, so they stay on the Judgement and out of what may be pushed.
+    return (
+        "held_back",
+        f"The judge scored it {worst.score:.2f} for being {weakest}; it needs {pass_mark:.2f}.",
+    )
