@@ -1,0 +1,28 @@
+"""The Celery app. The broker carries only ids: the database is the truth."""
+
+import os
+
+from celery import Celery
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "finagent.settings")
+# Django's checks run in `doctor` and in CI, not at each worker's start.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+
+MODEL_QUEUE = "models"
+# Five personas, the task that waits for them, and room for a second debate.
+MODEL_THREADS = 12
+
+
+def make_app(broker: str, backend: str) -> Celery:
+    app = Celery("finagent", broker=broker, backend=backend, include=["finagent.tasks"], set_as_current=False)
+    app.conf.update(
+        task_default_queue=MODEL_QUEUE,
+        # One copy of the SDKs serves all threads; deadlines are kept inside each task.
+        worker_pool="threads",
+        worker_concurrency=MODEL_THREADS,
+        worker_hijack_root_logger=False,
+        worker_redirect_stdouts=False,
+        broker_connection_retry_on_startup=True,
+        result_expires=3600,
+    )
+    return app

@@ -1,0 +1,85 @@
+"""Stores the fictional portfolio through the doors that real data uses, dated to end at the last close."""
+
+import random
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from dateutil.relativedelta import relativedelta
+
+from finagent.demo.portfolio import COMPANIES, DemoCompany
+from research.documents.ingest import ingest
+from research.market.fundamentals import store_company_facts
+from research.market.options import store_chain
+from research.market.prices import store_bars
+from research.market.types import Bar, Contract, OptionChain
+from research.models import Company, Holding
+from research.tickers import BENCHMARK
+from research.trading_days import closing_time, last_closed_day, shift
+
+DAYS = 260
+SOURCE = "demo"
+
+
+def load_portfolio(now: datetime) -> list[Company]:
+    last_day = last_closed_day(now)
+    benchmark = Company.objects.create(ticker=BENCHMARK, name="A fictional index fund", is_fund=True)
+    store_bars(benchmark, _bars(BENCHMARK, last_day, 500.0, 0.04, 0.1, noise_pct=0.5), SOURCE)
+    return [_load(demo, last_day) for demo in COMPANIES]
+
+
+def _load(demo: DemoCompany, last_day: date) -> Company:
+    company = Company.objects.create(ticker=demo.ticker, name=demo.name)
+    Holding.objects.create(company=company, quantity=demo.quantity)
+    bars = _bars(demo.ticker, last_day, demo.price, demo.daily_drift_pct, demo.last_move_pct, noise_pct=1.2)
+    store_bars(company, bars, SOURCE)
+    store_chain(company, _chain(bars[-1], demo.last_move_pct))
+
+    quarter_end = (last_day - timedelta(days=25)).replace(day=1) - timedelta(days=1)
+    store_company_facts(company, _company_facts(demo, quarter_end, filed=shift(last_day, -1)))
+    for name, days_ago in demo.documents.items():
+        template = Template(files("finagent.demo").joinpath("documents", name).read_text(encoding="utf-8"))
+        text = template.substitute(quarter_end=f"{quarter_end:%B} {quarter_end.day}, {quarter_end.year}")
+        ingest(text.encode(), name, company, closing_time(shift(last_day, -days_ago)))
+    return company
+
+
+def _bars(
+    seed: str, last_day: date, price: float, drift_pct: float, last_move_pct: float, noise_pct: float
+) -> list[Bar]:
+    """A seeded walk back from the last day. The days just before it are calm, so that it alone is news."""
+    dice = random.Random(seed)
+    volume = round(1_000_000 * (1 + abs(last_move_pct) / 4))
+    bars = [Bar(last_day, Decimal(f"{price * (1 + last_move_pct / 100):.2f}"), volume=volume)]
+    while len(bars) < DAYS:
+        bars.append(
+            Bar(shift(bars[-1].date, -1), Decimal(f"{price:.2f}"), volume=dice.randint(800_000, 1_200_000))
+        )
+        price /= 1 + (drift_pct + dice.gauss(0, noise_pct if len(bars) > 4 else 0.1)) / 100
+    return bars[::-1]
+
+
+def _chain(last: Bar, last_move_pct: float) -> OptionChain:
+    expiry, strike = shift(last.date, 15), Decimal(round(last.close))
+    bid = round(last.close * Decimal(f"{0.015 + abs(last_move_pct) / 400:.4f}"), 2)
+    ask = bid + Decimal("0.10")
+    calls, puts = (900, 1500) if last_move_pct < 0 else (1300, 700)
+    contracts = (
+        Contract("call", expiry, strike, bid, ask, calls, open_interest=4000),
+        Contract("put", expiry, strike, bid, ask, puts, open_interest=4000),
+    )
+    return OptionChain(closing_time(last.date), last.close, contracts, "Fictional")
+
+
+def _company_facts(demo: DemoCompany, quarter_end: date, filed: date) -> dict[str, Any]:
+    def row(years_ago: int, value: float) -> dict[str, Any]:
+        end = quarter_end - relativedelta(years=years_ago, day=31)
+        start = end - relativedelta(months=2, day=1)
+        return {"start": str(start), "end": str(end), "val": value, "form": "10-Q", "filed": str(filed)}
+
+    concepts = {
+        tag: {"units": {"USD": [row(1, old), row(0, new)]}} for tag, (old, new) in demo.figures.items()
+    }
+    return {"facts": {"us-gaap": concepts}}

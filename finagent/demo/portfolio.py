@@ -1,0 +1,61 @@
+"""Three invented companies. Only the inputs are written here: the real pipeline reaches the verdicts."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class DemoCompany:
+    ticker: str
+    name: str
+    quantity: int
+    price: float
+    """The close before the last day."""
+    daily_drift_pct: float
+    last_move_pct: float
+    figures: dict[str, tuple[float, float]]
+    """By XBRL tag: the quarter a year earlier, and the latest."""
+    documents: dict[str, int]
+    """Each file, and how many trading days before the last close it came out."""
+
+
+def _figures(
+    revenue: tuple[int, int], gross: tuple[float, float], operating: tuple[int, int], eps: tuple[float, float]
+) -> dict[str, tuple[float, float]]:
+    millions = {"Revenues": revenue, "GrossProfit": gross, "OperatingIncomeLoss": operating}
+    return {tag: (old * 1e6, new * 1e6) for tag, (old, new) in millions.items()} | {
+        "EarningsPerShareDiluted": eps
+    }
+
+
+COMPANIES = (
+    DemoCompany(
+        ticker="ZBRN",
+        name="Brindlemoor Robotics, Inc.",
+        quantity=300,
+        price=58.0,
+        daily_drift_pct=-0.08,
+        last_move_pct=-14.2,
+        figures=_figures((463, 412), (203.7, 157.0), (74, 25), (0.62, 0.21)),
+        documents={"ZBRN_release.txt": 1, "ZBRN_call.txt": 1},
+    ),
+    DemoCompany(
+        ticker="ZHLV",
+        name="Halvermere Software Corp.",
+        quantity=90,
+        price=121.0,
+        daily_drift_pct=0.25,
+        last_move_pct=4.6,
+        figures=_figures((200, 268), (149.0, 209.0), (31, 57), (0.30, 0.54)),
+        documents={"ZHLV_release.txt": 1, "ZHLV_8-K.html": 0},
+    ),
+    DemoCompany(
+        ticker="ZOAK",
+        name="Oakhollow Water Company",
+        quantity=400,
+        price=44.0,
+        daily_drift_pct=0.03,
+        last_move_pct=0.2,
+        figures=_figures((150, 155), (81.0, 84.0), (42, 43), (0.48, 0.49)),
+        documents={"ZOAK_10-Q.html": 12},
+    ),
+)

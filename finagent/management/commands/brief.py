@@ -1,0 +1,59 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from audit.routing import check_routes
+from finagent.management import base
+from research.companies import find_company
+from research.models import Company
+
+
+class Command(base.Command):
+    help = "Check every holding and debate those with material news, or debate the tickers you name."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("tickers", nargs="*", metavar="TICKER")
+        parser.add_argument(
+            "--as-of",
+            type=base.moment,
+            metavar="TIME",
+            help="use only what was public then (New York time unless it names a zone); never pushed",
+        )
+        parser.add_argument(
+            "--pool", action="store_true", help="also print each pool as the personas read it"
+        )
+        parser.add_argument("--queue", action="store_true", help="debate on the workers behind REDIS_URL")
+
+    def run(self, **options: Any) -> base.Result:
+        from rich.console import Group
+
+        from briefings.report import report
+        from briefings.terminal import plain, show_checks
+        from finagent.chord import in_process_app, redis_app
+        from finagent.live_progress import LiveProgress
+        from finagent.rounds import run_round
+
+        check_routes()
+        get_app = redis_app if options["queue"] else in_process_app
+        if options["queue"]:
+            redis_app()
+        companies = _companies(options["tickers"])
+        if not companies:
+            return base.Result(
+                [], "No holdings yet. Add one (`finagent holdings add AAPL 10`), or name a ticker."
+            )
+        with LiveProgress(self.progress) as progress:
+            checks = run_round(
+                companies,
+                options["as_of"],
+                named=bool(options["tickers"]),
+                get_app=get_app,
+                progress=progress,
+            )
+        pools = [plain(check.debate.pool.text) for check in checks if check.debate and options["pool"]]
+        return base.Result([report(check) for check in checks], Group(*pools, show_checks(checks)))
+
+
+def _companies(tickers: list[str]) -> list[Company]:
+    if tickers:
+        return list(dict.fromkeys(find_company(ticker) for ticker in tickers))
+    return list(Company.objects.filter(holding__isnull=False))

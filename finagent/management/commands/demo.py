@@ -1,0 +1,73 @@
+import os
+import shutil
+import sys
+from argparse import SUPPRESS, ArgumentParser
+from pathlib import Path
+from typing import Any, NoReturn
+
+from django.conf import settings
+from django.utils import timezone
+
+from audit.errors import UserError
+from finagent.database import prepare_database
+from finagent.management import base
+
+MARKER = "this-is-the-demo"
+# None of the owner's keys, phones or services may reach the demo.
+OWNERS_SETTINGS = (
+    "FINAGENT_",
+    "ANTHROPIC_",
+    "OPENAI_",
+    "GEMINI_",
+    "LANGFUSE_",
+    "ALPACA_",
+    "APCA_",
+    "REDIS_URL",
+    "CREDENTIALS_DIRECTORY",
+)
+INTRODUCTION = (
+    "A fictional portfolio: the companies, documents and prices are invented. The analysis is real.\n"
+)
+
+
+class Command(base.Command):
+    help = "Brief a fictional portfolio in a home of its own. Needs no key and no network."
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--in-demo-home", action="store_true", help=SUPPRESS)
+
+    def run(self, **options: Any) -> base.Result:
+        if not (options["in_demo_home"] and (settings.FINAGENT_HOME / MARKER).exists()):
+            _restart_in(settings.FINAGENT_HOME / "demo")
+
+        from rich.console import Group
+
+        from briefings.report import report
+        from briefings.terminal import show_checks
+        from finagent.demo.loading import load_portfolio
+        from finagent.live_progress import LiveProgress
+        from finagent.rounds import run_round
+
+        prepare_database()
+        companies = load_portfolio(timezone.now())
+        with LiveProgress(self.progress) as progress:
+            checks = run_round(companies, progress=progress)
+        return base.Result([report(check) for check in checks], Group(INTRODUCTION, show_checks(checks)))
+
+
+def _restart_in(home: Path) -> NoReturn:
+    """Settings are read once, at start, so another home takes another process."""
+    try:
+        if (home / MARKER).exists():
+            shutil.rmtree(home)
+        home.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        home.mkdir()
+        (home / MARKER).touch()
+    except OSError as error:
+        raise UserError(
+            f"Cannot make the demo's home, {home} ({error.strerror}). Set FINAGENT_HOME."
+        ) from error
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(OWNERS_SETTINGS)}
+    environment |= {"FINAGENT_HOME": str(home), "FINAGENT_OFFLINE": "1"}
+    os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:], "--in-demo-home"], environment)
