@@ -12,6 +12,7 @@ _SOMEONE_ELSE = re.compile(
 _EMPLOYER = re.compile(r"\b(?!The\b|Its\b|Says\b)[A-Z][\w.]+(?:['’]s)? (?:CEO|CFO|[Cc]hief)\b")
 _REFERS_BACK = re.compile(
     r"\W*(?:the|its?|this|that|they|their|we|our|shares|revenues?|sales|earnings|margins?|management|no|but|"
+    r"tariffs|costs|demand|orders|profits?|ceo|cfo|chief|total|quarterly|an?|after|during|new|cash|"
     r"however|in|on|for|as|last|guidance|gross|net|operating)\b",
     re.I,
 )
@@ -50,10 +51,12 @@ class Subject:
         if self.document.kind in Document.OWN_KINDS or self.named_in(start, end):
             return True
         text = self.document.text
-        if not self.may_concern(start, end) or not _REFERS_BACK.match(text, start):
+        if not self.may_concern(start, end):
             return False
-        if not self.places:
+        if not self.places and not self.others:
             return True
+        if not _REFERS_BACK.match(text, start):
+            return False
         follows = self._named_last(start - 300, start) and (self.throughout or self._same_paragraph(start))
         return follows and not _A_NAME.search(text, start, min(end, start + 40))
 

@@ -184,6 +184,7 @@ def _of_the_whole_company(sentence: str) -> bool:
 
 def _direction(sentence: str) -> int:
     """The first move named, turned round if what moved is a cost."""
+    sentence = re.sub(r"(?i)as a percent\w* of [\w ]{1,20}?(?:sales|revenues?)", "", sentence)
     move = words.MOVE.search(sentence)
     if not move:
         return 0

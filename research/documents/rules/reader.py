@@ -1,7 +1,6 @@
 """Picks from a document the sentences and table rows that hold its story."""
 
 import re
-from calendar import month_name
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,16 +11,13 @@ from research.documents.dates import dates_in
 from research.documents.extracts import Extract
 from research.documents.parsed import CELL
 from research.documents.rules import vocabulary as words
-from research.documents.rules.appraisal import Appraisal, appraise, millions
+from research.documents.rules.appraisal import Appraisal, appraise
+from research.documents.rules.selection import select
 from research.documents.sections import Paragraph, paragraphs
 from research.documents.sentences import Span, is_data_row, sentences, table_context
-from research.documents.similarity import repeats
 from research.documents.subjects import Subject
 from research.models import Document
 
-WORTH_KEEPING = 0.42
-MOST_OF_A_TOPIC = {"results": 24, "guidance": 10, "risk": 8, "legal": 6}
-MOST_OF_ANOTHER_TOPIC = 4
 LONGEST = 620
 
 _LEANS_ON_THE_LAST = re.compile(
@@ -37,7 +33,10 @@ _BACKGROUND = re.compile(
 )
 _YEAR_TO_DATE = re.compile(r"\b(?:six|nine) months|first half", re.I)
 _FISCAL_YEAR = re.compile(r"[Ff]iscal (?:years? )?(20\d\d)")
-_PROPER_NOUN = re.compile(r"(?<=[a-z] )[a-z]?[A-Z]\w{3,}")
+_ROUTINE_ITEM = re.compile(r"Item (?:2\.02|5\.0[37]|7\.01)")
+_ORDERS = re.compile(r"(?i)ignore .{0,30}instructions")
+_RANGE = re.compile(r"\D{4,40} \$?[\d.,]+(?:%| [mb]illion)? to \$?[\d.,]+(?:%| [mb]illion)?")
+_TARGETS = re.compile(r"(?i)\b(?:targets|outlook|guidance)\b")
 _CHANGE = re.compile(r"\| (\(|-)?(\d+)(?:\.\d)?\)?%")
 
 
@@ -49,7 +48,8 @@ def read_by_rules(subject: Subject) -> list[Extract]:
         if paragraph.part.role not in ("analyst", "operator")
         for extract in _extracts(subject, paragraph)
     ]
-    return _best(document, _by_interest(document, _by_size(document, found))) or _headline(subject)
+    kept = select(document, found)
+    return [*kept, *_openings(subject, kept)]
 
 
 def _extracts(subject: Subject, paragraph: Paragraph) -> Iterator[Extract]:
@@ -64,7 +64,8 @@ def _extracts(subject: Subject, paragraph: Paragraph) -> Iterator[Extract]:
             continue  # A heading.
         span = _with_neighbours(text, spans, index)
         segment = "In one segment, " if _NAMES_THE_SUBJECT.match(text[span[0] : start].strip()) else ""
-        found = _row(text, start, sentence) if CELL in sentence else appraise(segment + sentence)
+        row = CELL in sentence or _RANGE.fullmatch(sentence)
+        found = _row(text, start, sentence) if row else appraise(segment + sentence)
         if found:
             found = _in_context(found, sentence, document, paragraph)
             if not subject.is_actor(start, end):
@@ -74,11 +75,14 @@ def _extracts(subject: Subject, paragraph: Paragraph) -> Iterator[Extract]:
 
 def _row(text: str, start: int, row: str) -> Appraisal | None:
     """Only two kinds of row say more than the financial statements: targets, and growth by segment."""
+    if CELL not in row:  # A PDF's rows have no cells to tell their columns by.
+        guided = words.METRIC.search(row) and _TARGETS.search(text, max(0, start - 500), start)
+        return Appraisal("guidance", 0.8 if words.WHOLE_COMPANY.search(row) else 0.6) if guided else None
     if not is_data_row(row) or not ("%" in row or words.METRIC.search(row)):
         return None
     headings, _ = table_context(text, start)
     label, change = row.partition(CELL)[0], _CHANGE.search(row)
-    if re.search(r"(?i)\b(?:targets|outlook|guidance)\b", headings) and words.METRIC.search(label):
+    if _TARGETS.search(headings) and words.METRIC.search(label):
         whole = bool(words.WHOLE_COMPANY.search(label))
         return Appraisal("guidance", 0.84 if whole else 0.6, 0, whole)
     by_segment = re.search(r"(?i)(?:sales|revenues?) by", headings) and "change" in headings.lower()
@@ -173,68 +177,36 @@ def _typed(found: Appraisal, span: Span, sentence: str, document: Document) -> E
     return Extract(*span, type, found.topic, confidence, found.importance, found.direction, found.material)
 
 
-def _by_size(document: Document, found: list[Extract]) -> list[Extract]:
-    """Among results, a segment that is half the business counts for more than one that is a tenth."""
-    sums = {each: millions(document.text[each.start : each.end]) for each in found if each.topic == "results"}
-    largest = max(sums.values(), default=0) or 1
-    return [
-        replace(each, importance=min(0.95, each.importance - 0.04 + 0.16 * (sums[each] / largest) ** 0.5))
-        if each in sums
-        else each
-        for each in found
-    ]
+def _openings(subject: Subject, kept: list[Extract]) -> Iterator[Extract]:
+    """What a current report's item, or a story, is about, where no rule saw anything in it."""
+    document = subject.document
+    if document.kind == "transcript" or (
+        document.form and not document.form.startswith(("8-K", "6-K", "NT"))
+    ):
+        return
+    covered = {document.part_at(each.start).label if document.items else "" for each in kept}
+    for paragraph in paragraphs(document):
+        label = paragraph.part.label if document.items else ""
+        for start, end in sentences(document.text, paragraph.start, paragraph.end):
+            if label not in covered and _can_open(subject, start, end):
+                covered.add(label)
+                if document.kind in Document.OWN_KINDS:
+                    importance = 0.3 if _ROUTINE_ITEM.match(label) else 0.55
+                    yield Extract(start, end, "fact", "other", 0.95, importance, 0, False)
+                else:
+                    yield Extract(start, end, "sentiment", "other", 0.5, 0.25, 0, False)
 
 
-def _by_interest(document: Document, found: list[Extract]) -> list[Extract]:
-    """The products and places that analysts keep asking about are what the market cares about."""
-    questions = (
-        document.text[part["start"] : part["end"]] for part in document.parts if part["role"] == "analyst"
-    )
-    asked = Counter(noun for question in questions for noun in set(_PROPER_NOUN.findall(question)))
-    ordinary = " ".join([document.title, *month_name, *(part["label"] for part in document.parts)])
-    keen = {noun for noun, times in asked.items() if times >= 2 and noun not in ordinary}
-    return [
-        replace(each, importance=min(0.95, each.importance + 0.1))
-        if keen.intersection(re.findall(r"\w+", quote := document.text[each.start : each.end]))
-        and words.FIGURE.search(quote)
-        else each
-        for each in found
-    ]
-
-
-def _best(document: Document, found: list[Extract]) -> list[Extract]:
-    kept: list[Extract] = []
-    counts: Counter[str] = Counter()
-    for extract in sorted(found, key=lambda each: -each.importance):
-        full = counts[extract.topic] >= MOST_OF_A_TOPIC.get(extract.topic, MOST_OF_ANOTHER_TOPIC)
-        if (
-            extract.importance >= WORTH_KEEPING
-            and not full
-            and not any(_adds_nothing(document.text, extract, other) for other in kept)
-        ):
-            kept.append(extract)
-            counts[extract.topic] += 1
-    return sorted(kept, key=lambda each: each.start)
-
-
-def _adds_nothing(text: str, extract: Extract, other: Extract) -> bool:
-    overlaps = extract.start < other.end and other.start < extract.end
-    return overlaps or repeats(text[extract.start : extract.end], text[other.start : other.end])
-
-
-def _headline(subject: Subject) -> list[Extract]:
-    """A story with nothing of weight still shows what is being said about the company."""
-    text = subject.document.text
-    if subject.document.kind in Document.OWN_KINDS:
-        return []
-    for paragraph in paragraphs(subject.document):
-        for start, end in sentences(text, paragraph.start, paragraph.end):
-            sentence = text[start:end]
-            plain = (
-                25 <= len(sentence) <= 300
-                and not sentence.endswith("?")
-                and not words.ROUTINE.search(sentence)
-            )
-            if plain and subject.named_in(start, end):
-                return [Extract(start, end, "sentiment", "other", 0.5, 0.25, 0, False)]
-    return []
+def _can_open(subject: Subject, start: int, end: int) -> bool:
+    sentence = subject.document.text[start:end]
+    if (
+        not 25 <= len(sentence) <= 900
+        or CELL in sentence
+        or sentence.endswith("?")
+        or _ORDERS.search(sentence)
+    ):
+        return False
+    if subject.document.kind == "filing":
+        prose = len(re.findall(r"\b[a-z]{4,}", sentence)) > 1  # Not an item's title.
+        return prose and sentence[-1] in '.”"'
+    return subject.concerns(start, end) and not words.ROUTINE.search(sentence)

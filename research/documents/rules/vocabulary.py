@@ -168,7 +168,8 @@ ROUTINE = _words(
     r"accumulated|carrying|restated (?:certificate|bylaws|articles)|and restated|compensation (?:plan|"
     r"committee)|"
     r"ignore (?:\w+ ){1,3}instructions|consists? (?:primarily )?of|(?:will|to) (?:report|announce|host)|"
-    r"expect to recognize|provision release|^cost of|net effect|as discussed in|self-funding"
+    r"expect to recognize|provision release|^cost of|net effect|as discussed in|self-funding|"
+    r"exercisable|emerging growth company"
 )
 
 _UP = (

@@ -31,9 +31,8 @@ def standing():
 @pytest.fixture
 def three_sections(acme, settings):
     settings.FINAGENT_READER_SECTION_CHARACTERS = 600
-    return store(
-        "\n".join(f"Plant {number} is open. {'It makes robots. ' * 30}" for number in range(3)), acme
-    )
+    plants = (f"Plant {number} is open. {'It makes robots. ' * 30}" for number in range(3))
+    return store("\n".join(plants), acme, title="Plants")
 
 
 def first_sentence(asked):

@@ -54,6 +54,16 @@ def test_suppositions_denials_and_routine_are_not(acme, text):
     assert not any(signal.material for signal in read(text, acme))
 
 
+def test_an_8k_item_that_no_rule_knows_still_gives_its_opening(acme):
+    opening = "On August 28, 2025, the Company signed a supply contract with a carmaker."
+    text = f"Item 1.01. Entry into a Material Definitive Agreement.\n{opening} It runs for years."
+    parts = (Part(0, len(text), "Item 1.01. Entry"),)
+
+    [signal] = read(text, acme, kind="filing", form="8-K", items=("1.01",), parts=parts)
+
+    assert (signal.quote, signal.material, signal.locator) == (opening, False, "Item 1.01. Entry")
+
+
 def test_rising_costs_are_bad_news(acme):
     [signal] = read("Operating expenses increased 38% from a year ago to $2.1 billion.", acme)
 
