@@ -6,6 +6,7 @@ from finagent.settings.debate import *
 from finagent.settings.feeds import *
 from finagent.settings.market import *
 from finagent.settings.models import *
+from finagent.settings.operations import *
 from finagent.settings.push import *
 from finagent.settings.reading import *
 from finagent.settings.service import *
