@@ -9,7 +9,7 @@ from research.documents.parsers import release, report, text_or_nothing, transcr
 from research.documents.parsers.html_lines import tidy_lines
 from research.tables import decode
 
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
 _MARKUP = re.compile(r"^(?:#{1,6} |> )|\*\*|^[-=*_| :]{3,}$|!\[[^\]\n]*\]\([^)\n]*\)", re.M)
 _LINK = re.compile(r"\[([^\]\n]+)\]\([^)\s]+\)")
 _DATELINE = re.compile(

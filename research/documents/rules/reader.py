@@ -60,8 +60,8 @@ def _extracts(subject: Subject, paragraph: Paragraph) -> Iterator[Extract]:
         sentence = text[start:end]
         if not 15 <= len(sentence) <= LONGEST or not subject.concerns(start, end):
             continue
-        if document.kind == "filing" and CELL not in sentence and sentence[-1].isalnum():
-            continue  # A heading.
+        if document.kind == "filing" and _is_heading(sentence, text[paragraph.start : end]):
+            continue
         span = _with_neighbours(text, spans, index)
         segment = "In one segment, " if _NAMES_THE_SUBJECT.match(text[span[0] : start].strip()) else ""
         row = CELL in sentence or _RANGE.fullmatch(sentence)
@@ -71,6 +71,12 @@ def _extracts(subject: Subject, paragraph: Paragraph) -> Iterator[Extract]:
             if not subject.is_actor(start, end):
                 found = Appraisal("other", min(found.importance, 0.45))
             yield _typed(found, span, sentence, document)
+
+
+def _is_heading(sentence: str, line: str) -> bool:
+    """An item's title, such as "Bankruptcy or Receivership", is the form's wording and not the company's."""
+    title = line.lower().startswith("item") and len(re.findall(r"\b[a-z]{4,}", sentence)) < 2
+    return title or (CELL not in sentence and sentence[-1].isalnum())
 
 
 def _row(text: str, start: int, row: str) -> Appraisal | None:
@@ -198,7 +204,8 @@ def _openings(subject: Subject, kept: list[Extract]) -> Iterator[Extract]:
 
 
 def _can_open(subject: Subject, start: int, end: int) -> bool:
-    sentence = subject.document.text[start:end]
+    text = subject.document.text
+    sentence = text[start:end]
     if (
         not 25 <= len(sentence) <= 900
         or CELL in sentence
@@ -207,6 +214,7 @@ def _can_open(subject: Subject, start: int, end: int) -> bool:
     ):
         return False
     if subject.document.kind == "filing":
-        prose = len(re.findall(r"\b[a-z]{4,}", sentence)) > 1  # Not an item's title.
-        return prose and sentence[-1] in '.”"'
+        return (
+            not _is_heading(sentence, text[text.rfind("\n", 0, start) + 1 : end]) and not sentence.isupper()
+        )
     return subject.concerns(start, end) and not words.ROUTINE.search(sentence)
