@@ -48,7 +48,8 @@ def search_documents(company: Company, query: str, as_of: datetime, limit: int =
         words, document, _, relevance = match
         published = documents[document].published_at
         years = (as_of - published).days / 365 if published else 1
-        return relevance * (1 + len(asked & gist(words).words)) / (1 + 2 * years)
+        substance = min(1.0, len(words) / 250)  # BM25 favours a five-word aside.
+        return relevance * substance * (1 + len(asked & gist(words).words)) / (1 + 2 * years)
 
     facts: list[Fact] = []
     for words, document, start, _ in sorted(matches, key=rank, reverse=True):
