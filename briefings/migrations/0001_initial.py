@@ -13,6 +13,18 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Notice',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('morning', 'morning status'), ('red_flag', 'Red Flag'), ('test', 'Test')], max_length=10)),
+                ('key', models.CharField(help_text='What makes it go out only once.', max_length=100, unique=True)),
+                ('title', models.TextField()),
+                ('body', models.TextField()),
+                ('path', models.CharField(help_text='The page that a tap opens.', max_length=100)),
+                ('created_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Briefing',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -41,6 +53,29 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['briefing_id', 'run'],
                 'constraints': [models.UniqueConstraint(fields=('briefing', 'run'), name='one_judgement_a_run')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Delivery',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('channel', models.CharField(max_length=10)),
+                ('recipient', models.CharField(help_text="A device's number, or a URL's fingerprint.", max_length=64)),
+                ('label', models.CharField(help_text='What the owner calls that recipient.', max_length=255)),
+                ('state', models.CharField(choices=[('pending', 'Pending'), ('sent', 'Sent'), ('failed', 'Failed'), ('expired', 'Expired')], default='pending', max_length=10)),
+                ('attempts', models.PositiveSmallIntegerField(default=0)),
+                ('error', models.TextField(blank=True, help_text='Why the latest attempt failed.')),
+                ('created_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ('due_at', models.DateTimeField(help_text='When it is next tried.')),
+                ('expires_at', models.DateTimeField()),
+                ('sent_at', models.DateTimeField(blank=True, null=True)),
+                ('briefing', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='deliveries', to='briefings.briefing')),
+                ('notice', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='deliveries', to='briefings.notice')),
+            ],
+            options={
+                'verbose_name_plural': 'deliveries',
+                'indexes': [models.Index(fields=['state', 'due_at'], name='briefings_d_state_f56e93_idx')],
+                'constraints': [models.UniqueConstraint(fields=('briefing', 'channel', 'recipient'), name='one_push_a_briefing'), models.UniqueConstraint(fields=('notice', 'channel', 'recipient'), name='one_push_a_notice'), models.CheckConstraint(condition=models.Q(('briefing', None), ('notice', None), _connector='XOR'), name='a_briefing_or_a_notice')],
             },
         ),
     ]

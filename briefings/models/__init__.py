@@ -1,3 +1,4 @@
 from briefings.models.briefings import Briefing, Judgement
+from briefings.models.deliveries import Delivery, Notice
 
-__all__ = ["Briefing", "Judgement"]
+__all__ = ["Briefing", "Delivery", "Judgement", "Notice"]
