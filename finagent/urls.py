@@ -1,4 +1,12 @@
 from django.contrib import admin
-from django.urls import path
+from django.contrib.auth.decorators import login_not_required
+from django.urls import include, path
+from django.views.generic import RedirectView
 
-urlpatterns = [path("admin/", admin.site.urls)]
+to_login = login_not_required(RedirectView.as_view(pattern_name="login", query_string=True))
+
+urlpatterns = [
+    path("admin/login/", to_login),  # One login form to guard, not two.
+    path("admin/", admin.site.urls),
+    path("", include("briefings.urls")),
+]

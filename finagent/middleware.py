@@ -1,0 +1,57 @@
+"""What guards every request, beyond Django's own middleware."""
+
+from collections.abc import Callable
+from ipaddress import ip_address
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http.request import split_domain_port
+
+from finagent.web_settings import LOOPBACK_HOSTS
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+# No inline script or style, so markup that slipped past the templates could still do nothing.
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+
+def page_headers(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        response.setdefault("Cache-Control", "private, no-cache")
+        return response
+
+    return middleware
+
+
+def https_beyond_loopback(get_response: Handler) -> Handler:
+    """With an HTTPS address, plain HTTP is sent there, unless it was asked of this machine by itself."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.is_secure() or not settings.SESSION_COOKIE_SECURE:
+            return get_response(request)
+        host, _ = split_domain_port(request.get_host())
+        if host not in LOOPBACK_HOSTS or "X-Forwarded-For" in request.headers:
+            return HttpResponseRedirect(settings.FINAGENT_BASE_URL + request.get_full_path())
+        response = get_response(request)
+        for cookie in response.cookies.values():
+            cookie["secure"] = False
+        return response
+
+    return middleware
+
+
+def client_address(request: HttpRequest) -> str:
+    """Whom a failed login counts against. Only what a trusted proxy appended to the header is believed."""
+    address = request.META.get("REMOTE_ADDR", "")
+    for forwarded in reversed(request.headers.get("X-Forwarded-For", "").split(",")):
+        try:
+            if not any(ip_address(address) in network for network in settings.FINAGENT_TRUSTED_PROXIES):
+                break
+            address = str(ip_address(forwarded.strip()))
+        except ValueError:
+            break
+    return address
