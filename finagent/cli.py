@@ -1,7 +1,11 @@
 """The `finagent` entry point: Django's management commands, with our own help and one-line errors."""
 
+import errno
+import io
 import os
 import sys
+from difflib import get_close_matches
+from importlib import import_module
 
 from audit.errors import UserError
 
@@ -39,20 +43,84 @@ Operate
 """
 
 
+# Django's own commands that the owner is sent to, and that expect the tables to exist.
+NEED_DATABASE = {"changepassword", "createsuperuser", "migrate"}
+
+
 def main() -> None:
-    arguments = sys.argv[1:]
-    if arguments in ([], ["-h"], ["--help"], ["help"]):
-        print(HELP, end="")
-        return
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "finagent.settings")
-    if not arguments[0].startswith("-"):
-        arguments[0] = arguments[0].replace("-", "_")
-
-    from django.core.management import execute_from_command_line
-
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a character still gets the rest.
     try:
-        execute_from_command_line(["finagent", *arguments])
+        try:
+            _run(sys.argv[1:])
+        finally:
+            sys.stdout.flush()
     except UserError as error:
         sys.exit(f"finagent: {' '.join(str(error).split())}")
     except KeyboardInterrupt:
         sys.exit(130)
+    except OSError as error:
+        if error.errno not in {errno.EPIPE, errno.ENOSPC, errno.EDQUOT}:
+            raise
+        # Python flushes once more as it exits, and would report the same fault again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # A reader such as `head` leaves on purpose, so like other tools we say nothing.
+        sys.exit(141 if error.errno == errno.EPIPE else "finagent: The disk is full. Free some space.")
+
+
+def _run(arguments: list[str]) -> None:
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(HELP, end="")
+    elif arguments == ["--version"]:
+        print(f"finagent {_version()}")
+    elif arguments[0] == "help":
+        _execute(arguments[1], ["--help"])
+    else:
+        _execute(arguments[0], arguments[1:])
+
+
+def _execute(typed: str, arguments: list[str]) -> None:
+    _load_settings()
+
+    import sqlite3
+
+    import django
+    from django.core.management import ManagementUtility, get_commands
+    from django.db import DatabaseError, IntegrityError
+
+    from finagent.database import explain_fault, prepare_database
+
+    django.setup()
+    name = typed.replace("-", "_")
+    if name not in get_commands():
+        ours = [command.replace("_", "-") for command, app in get_commands().items() if app == "finagent"]
+        guess = "".join(f" Did you mean `{match}`?" for match in get_close_matches(typed.lower(), ours, n=1))
+        raise UserError(f"There is no command {typed!r}.{guess} See `finagent --help`.")
+    try:
+        if name in NEED_DATABASE:
+            prepare_database()
+        ManagementUtility(["finagent", name, *arguments]).execute()
+    except IntegrityError:
+        raise  # Our mistake and not the owner's, so the traceback is wanted.
+    except (DatabaseError, sqlite3.DatabaseError) as error:
+        raise UserError(explain_fault(error)) from error
+
+
+def _load_settings() -> None:
+    try:
+        import_module(os.environ.setdefault("DJANGO_SETTINGS_MODULE", "finagent.settings"))
+    except UnicodeError as error:
+        raise UserError("finagent.env or a credential is not UTF-8 text. Save it again as UTF-8.") from error
+    except (ArithmeticError, OSError, RuntimeError, ValueError) as error:
+        raise UserError(
+            f"The settings cannot be read ({error}). Check FINAGENT_HOME, and finagent.env in it."
+        ) from error
+
+
+def _version() -> str:
+    from importlib.metadata import PackageNotFoundError, version
+
+    try:
+        return version("finance-agent")
+    except PackageNotFoundError:
+        return "(not installed: run from its source)"

@@ -1,26 +1,92 @@
-"""Creates the home folder and brings its database up to date."""
+"""Creates the home folder, brings its database up to date, and explains what goes wrong with it."""
 
 import fcntl
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
 
 from audit.errors import UserError
+
+_DAMAGED = "is damaged. Stop the service and run `finagent backup --restore FILE`"
+_FAULTS = {
+    sqlite3.SQLITE_BUSY: "is locked by another program. Close that program, or try again in a moment",
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_FULL: "cannot grow, because the disk is full. Free some space and try again",
+    sqlite3.SQLITE_IOERR: "could not be read or written. Check that the disk is sound and has room",
+    sqlite3.SQLITE_READONLY: "is read-only for this user. Check the owner of the file and of its folder",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check the folder, or set FINAGENT_HOME",
+}
+
+
+def database_file() -> Path:
+    return Path(connection.settings_dict["NAME"])
 
 
 def prepare_database() -> None:
     home = settings.FINAGENT_HOME
     try:
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        mark_in_use()
         # Two first commands at once would otherwise both create the tables.
         with (home / "migrate.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if not _is_up_to_date():
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    except (OSError, DatabaseError) as error:
+    except OSError as error:
         raise UserError(
-            f"Cannot open the database in {home} ({error}). Check the folder, or set FINAGENT_HOME."
+            f"Cannot open the database in {home} ({error.strerror}). Check the folder, or set FINAGENT_HOME."
         ) from error
+    except DatabaseError as error:
+        raise UserError(explain_fault(error)) from error
+
+
+def explain_fault(error: Exception) -> str:
+    """One line for an error of SQLite's, raw or as Django wraps it."""
+    code = getattr(error, "sqlite_errorcode", 0) or getattr(error.__cause__, "sqlite_errorcode", 0)
+    # The low byte is the kind of fault; the rest refines it.
+    fault = _FAULTS.get(code & 0xFF, f"failed ({error}). Run `finagent doctor`")
+    return f"The database {database_file()} {fault}."
+
+
+def mark_in_use(**signal: object) -> None:
+    """From now until this process ends, a restore refuses to replace the database."""
+    fcntl.flock(_use_lock(settings.FINAGENT_HOME), fcntl.LOCK_SH)
+
+
+@contextmanager
+def sole_use() -> Iterator[None]:
+    """Other processes wait to open the database until this ends."""
+    try:
+        fcntl.flock(_use_lock(settings.FINAGENT_HOME), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    except BlockingIOError:
+        raise UserError("The service or another command is using the database. Stop it first.") from None
+    finally:
+        mark_in_use()
+
+
+@cache
+def _use_lock(home: Path) -> int:
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return os.open(home / "in-use.lock", os.O_RDONLY | os.O_CREAT, 0o644)
+
+
+def _is_up_to_date() -> bool:
+    """By file name, since Django's own check imports every migration at each start."""
+    if "django_migrations" not in connection.introspection.table_names():
+        return False
+    with connection.cursor() as cursor:
+        applied = set(cursor.execute("SELECT app, name FROM django_migrations").fetchall())
+    return all(
+        (app.label, path.stem) in applied
+        for app in apps.get_app_configs()
+        for path in Path(app.path, "migrations").glob("[0-9]*.py")
+    )

@@ -1,6 +1,7 @@
 """What every command shares: a ready database, `--json`, and output that is never taken for markup."""
 
 import json
+import re
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,7 +16,9 @@ from audit.days import NEW_YORK
 from finagent.database import prepare_database
 
 if TYPE_CHECKING:
-    from rich.console import Console
+    from rich.console import Console, ConsoleOptions, RenderResult
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,17 @@ class Result:
     view: Any
     """What a person sees: a string or a rich renderable."""
     exit_code: int = 0
+
+
+@dataclass(frozen=True)
+class _Inert:
+    """Draws a view without the control codes by which a document's words could command the terminal."""
+
+    view: Any
+
+    def __rich_console__(self, console: "Console", options: "ConsoleOptions") -> "RenderResult":
+        for segment in console.render(self.view, options):
+            yield segment._replace(text=_CONTROL.sub("", segment.text))
 
 
 class NumberEncoder(DjangoJSONEncoder):
@@ -92,7 +106,7 @@ class Command(BaseCommand):
         if options["json"]:
             self.stdout.write(json.dumps(result.data, cls=NumberEncoder, indent=2))
         else:
-            self._console(self.stdout).print(result.view, soft_wrap=isinstance(result.view, str))
+            self._console(self.stdout).print(_Inert(result.view), soft_wrap=isinstance(result.view, str))
         if result.exit_code:
             raise SystemExit(result.exit_code)
 

@@ -1,0 +1,175 @@
+"""Writes and restores a zip archive of the database and the home's keys."""
+
+import os
+import shutil
+import sqlite3
+import zipfile
+import zlib
+from contextlib import closing
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import BinaryIO
+
+from django.conf import settings
+from django.db import connections
+from django.utils import timezone
+
+from audit.errors import UserError
+from audit.log import record
+from finagent.database import database_file, prepare_database, sole_use
+
+DATABASE = "finagent.sqlite3"
+KEY_FILES = ("finagent.env", "secret_key", "*.key", "*.pem", "*.p8")
+
+
+@dataclass(frozen=True)
+class Contents:
+    events: int
+    last_hash: str
+    key_files: tuple[str, ...]
+
+
+class _Damaged(Exception):
+    pass
+
+
+def write_backup(destination: Path | None, is_folder: bool = False) -> tuple[Path, Contents]:
+    """`destination` is a new file, or a folder to make one in."""
+    prepare_database()
+    try:
+        path = _new_path(destination, is_folder)
+        with _scratch() as scratch:
+            snapshot = _snapshot(Path(scratch))
+            with open(path, "xb", opener=_private) as out:
+                try:
+                    _pack([snapshot, *_key_files()], out)
+                    # Checked as a restore would check it, from what reached the disk.
+                    contents = _unpack(path, Path(scratch))
+                except BaseException:
+                    path.unlink()
+                    raise
+    except FileExistsError as error:
+        raise UserError(f"{error.filename} exists, and is never overwritten. Name a new file.") from None
+    except OSError as error:
+        raise UserError(
+            f"Cannot write the backup ({error.strerror}: {error.filename or destination}). "
+            "Name a folder of yours that has room."
+        ) from error
+    except _Damaged as error:
+        raise UserError(f"No backup was kept: {error}. Run `finagent doctor`.") from None
+    record("backup", file=path, events=contents.events, last_hash=contents.last_hash)
+    return path, contents
+
+
+def restore_backup(archive: Path) -> tuple[Path | None, Contents]:
+    """Returns the folder that now holds whatever was replaced, if anything was."""
+    try:
+        with sole_use(), _scratch() as scratch:
+            contents = _unpack(archive, Path(scratch))
+            connections.close_all()
+            aside = _set_aside(contents.key_files)
+            for name in (*contents.key_files, DATABASE):
+                Path(scratch, name).rename(settings.FINAGENT_HOME / name)
+    except OSError as error:
+        raise UserError(
+            f"Cannot restore ({error.strerror}: {error.filename or archive}). Check the path and the disk."
+        ) from error
+    except _Damaged as error:
+        raise UserError(f"{archive} cannot be restored: {error}. Nothing was changed.") from None
+    prepare_database()
+    record("restored", file=archive, events=contents.events, kept_aside=aside)
+    return aside, contents
+
+
+def _new_path(destination: Path | None, is_folder: bool) -> Path:
+    if destination and not (is_folder or destination.is_dir()):
+        destination.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return destination.absolute()
+    folder = (destination or settings.FINAGENT_HOME / "backups").absolute()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path, copy = folder / f"finagent-{_stamp()}.zip", 1
+    while path.exists():
+        copy += 1
+        path = folder / f"finagent-{_stamp()}_{copy}.zip"
+    return path
+
+
+def _snapshot(folder: Path) -> Path:
+    """SQLite's backup API reads one consistent state, while the service goes on writing."""
+    with (
+        closing(sqlite3.connect(database_file(), timeout=20)) as live,
+        closing(sqlite3.connect(folder / DATABASE)) as copy,
+    ):
+        live.backup(copy)
+    return folder / DATABASE
+
+
+def _key_files() -> list[Path]:
+    return sorted(path for path in settings.FINAGENT_HOME.iterdir() if _is_key(path.name) and path.is_file())
+
+
+def _is_key(name: str) -> bool:
+    return "/" not in name and any(fnmatch(name, pattern) for pattern in KEY_FILES)
+
+
+def _pack(files: list[Path], out: BinaryIO) -> None:
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for path in files:
+            archive.write(path, path.name)
+    out.flush()
+    os.fsync(out.fileno())
+
+
+def _unpack(path: Path, folder: Path) -> Contents:
+    """Reading a member to its end verifies its checksum."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = archive.namelist()
+            if DATABASE not in names or not all(name == DATABASE or _is_key(name) for name in names):
+                raise _Damaged("it was not written by `finagent backup`")
+            for name in names:
+                with archive.open(name) as member, open(folder / name, "wb", opener=_private) as out:
+                    shutil.copyfileobj(member, out)
+                    out.flush()
+                    os.fsync(out.fileno())
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise _Damaged(f"the archive is damaged or incomplete ({error})") from error
+    return Contents(*_end_of_log(folder / DATABASE), tuple(name for name in names if name != DATABASE))
+
+
+def _end_of_log(path: Path) -> tuple[int, str]:
+    try:
+        with closing(sqlite3.connect(path)) as database:
+            if database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+                raise _Damaged("the database fails SQLite's integrity check")
+            last = database.execute("SELECT id, hash FROM audit_event ORDER BY id DESC LIMIT 1").fetchone()
+    except sqlite3.DatabaseError as error:
+        raise _Damaged(f"the database is damaged ({error})") from error
+    return last or (0, "")
+
+
+def _set_aside(key_files: tuple[str, ...]) -> Path | None:
+    """The write-ahead log goes with its database: beside another, it would corrupt it."""
+    home = settings.FINAGENT_HOME
+    names = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", *key_files)
+    if not (present := [name for name in names if (home / name).exists()]):
+        return None
+    aside = Path(mkdtemp(prefix=f"before-restore-{_stamp()}-", dir=home))
+    for name in present:
+        (home / name).rename(aside / name)
+    return aside
+
+
+def _scratch() -> TemporaryDirectory[str]:
+    """Inside the home: it is private, and a rename from there is atomic."""
+    return TemporaryDirectory(prefix="backup-in-progress-", dir=settings.FINAGENT_HOME)
+
+
+def _stamp() -> str:
+    return f"{timezone.localtime():%Y%m%d-%H%M%S}"
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)

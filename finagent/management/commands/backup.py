@@ -1,0 +1,49 @@
+from argparse import ArgumentParser
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.template.defaultfilters import filesizeformat
+
+from finagent.backups import restore_backup, write_backup
+from finagent.management import base
+
+
+class Command(base.Command):
+    help = "Write a verified copy of the database and the home's keys, or restore one."
+    # A restore must work when the database does not.
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        either = parser.add_mutually_exclusive_group()
+        either.add_argument("path", nargs="?", help="a new file, or a folder (default: backups/ in the home)")
+        either.add_argument("--restore", metavar="FILE", help="put a backup back; stop the service first")
+
+    def run(self, **options: Any) -> base.Result:
+        if options["restore"] is not None:
+            return _restore(Path(options["restore"]).expanduser())
+        return _back_up(options["path"])
+
+
+def _back_up(typed: str | None) -> base.Result:
+    destination = Path(typed).expanduser() if typed else None
+    path, contents = write_backup(destination, is_folder=bool(typed and typed.endswith("/")))
+    size = path.stat().st_size
+    keys = f" and your keys ({', '.join(contents.key_files)})" if contents.key_files else ""
+    view = (
+        f"Wrote and verified {path} ({filesizeformat(size)}, {contents.events:,} events).\n"
+        f"It holds your positions{keys}, unencrypted, so only you may read it (mode 600).\n"
+        "Keys that come from the environment or from systemd credentials are not in it."
+    )
+    return base.Result({"file": str(path), "bytes": size, **asdict(contents)}, view)
+
+
+def _restore(archive: Path) -> base.Result:
+    aside, contents = restore_backup(archive)
+    restored = ", ".join([f"the database ({contents.events:,} events)", *contents.key_files])
+    kept = f"\nWhat was there before is in {aside}." if aside else ""
+    return base.Result(
+        {"file": str(archive), "kept_aside": aside and str(aside), **asdict(contents)},
+        f"Restored {restored} to {settings.FINAGENT_HOME}.{kept}",
+    )

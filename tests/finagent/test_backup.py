@@ -1,0 +1,163 @@
+import subprocess
+import sys
+import threading
+import zipfile
+from pathlib import Path
+
+import pytest
+from django.db import connections
+
+from audit import integrity
+from audit.errors import UserError
+from audit.log import record
+from audit.models import Event
+from tests.support.commands import environment, run_json, run_process, run_text
+from tests.support.samples import ROOT
+
+
+def tickers():
+    return [row["ticker"] for row in run_json("holdings", "list")]
+
+
+@pytest.fixture
+def archive(home, tmp_path):
+    run_json("holdings", "add", "ACME", 10)
+    (home / "finagent.env").write_text("FINAGENT_DAILY_BUDGET_USD=1.25\n")
+    return Path(run_json("backup", tmp_path / "copy.zip")["file"])
+
+
+def test_a_restore_brings_back_data_and_keys_and_keeps_what_it_replaced(home, archive):
+    run_json("holdings", "add", "BOLT", 5)
+    (home / "finagent.env").write_text("FINAGENT_DAILY_BUDGET_USD=9\n")
+
+    aside = Path(run_json("backup", "--restore", archive)["kept_aside"])
+
+    assert tickers() == ["ACME"]
+    assert "1.25" in (home / "finagent.env").read_text()
+    assert (home / "finagent.env").stat().st_mode & 0o777 == 0o600
+    assert integrity.verify().ok
+    assert Event.objects.latest("id").kind == "restored"
+    assert "BOLT" in run_process("holdings", "list", FINAGENT_HOME=str(aside)).stdout
+    assert "=9" in (aside / "finagent.env").read_text()
+
+
+def test_it_restores_onto_a_new_machine(archive, tmp_path):
+    elsewhere = str(tmp_path / "new" / "home")
+
+    assert run_process("backup", "--restore", archive, FINAGENT_HOME=elsewhere).returncode == 0
+    assert "ACME" in run_process("holdings", "list", FINAGENT_HOME=elsewhere).stdout
+
+
+def test_it_restores_over_a_ruined_database(home, archive):
+    connections.close_all()
+    (home / "finagent.sqlite3").write_bytes(b"ruined" * 1000)
+
+    run_json("backup", "--restore", archive)
+
+    assert tickers() == ["ACME"]
+
+
+def test_it_holds_the_keys_that_the_product_makes_and_says_that_it_is_private(home):
+    from finagent.web_settings import stored_key
+
+    key = stored_key(home)
+
+    said = run_text("backup")
+
+    [path] = (home / "backups").iterdir()
+    with zipfile.ZipFile(path) as written:
+        assert key in [written.read(name).decode(errors="replace").strip() for name in written.namelist()]
+    assert path.stat().st_mode & 0o777 == 0o600
+    assert "your keys" in said
+    assert "mode 600" in said
+
+
+def test_a_backup_taken_during_writes_is_one_consistent_state(tmp_path):
+    writing, done = threading.Event(), threading.Event()
+
+    def write():
+        while not done.wait(0.001):
+            record("noise", words="word " * 500)
+            writing.set()
+        connections.close_all()
+
+    writer = threading.Thread(target=write)
+    writer.start()
+    writing.wait()
+    try:
+        written = run_json("backup", tmp_path)
+    finally:
+        done.set()
+        writer.join()
+    run_json("backup", "--restore", written["file"])
+
+    found = integrity.verify(expected_hash=written["last_hash"])
+    assert found.ok
+    assert found.events == written["events"] + 1
+
+
+def test_nothing_is_overwritten(archive, tmp_path):
+    before = archive.read_bytes()
+
+    with pytest.raises(UserError, match="never overwritten"):
+        run_json("backup", archive)
+
+    assert archive.read_bytes() == before
+    assert len({run_json("backup", f"{tmp_path}/nightly/")["file"] for _ in range(3)}) == 3
+
+
+def flip_a_byte(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 0xFF
+    path.write_bytes(content)
+
+
+def repack(**members):
+    def damage(path):
+        with zipfile.ZipFile(path) as original:
+            database = original.read("finagent.sqlite3")
+        with zipfile.ZipFile(path, "w") as changed:
+            for name, change in members.items():
+                changed.writestr(name, change(database))
+
+    return damage
+
+
+DAMAGE = {
+    "cut short": lambda path: path.write_bytes(path.read_bytes()[:-200]),
+    "one byte": flip_a_byte,
+    "empty": lambda path: path.write_bytes(b""),
+    "missing": Path.unlink,
+    "another zip": repack(**{"notes.txt": bytes}),
+    "a path outside": repack(**{"finagent.sqlite3": bytes, "../outside.pem": bytes}),
+    "empty database": repack(**{"finagent.sqlite3": lambda database: b""}),
+    "half a database": repack(**{"finagent.sqlite3": lambda database: database[: len(database) // 2]}),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_archive_changes_nothing(home, archive, damage):
+    run_json("holdings", "add", "BOLT", 5)
+    DAMAGE[damage](archive)
+
+    with pytest.raises(UserError, match=r"[Cc]annot (be )?restore"):
+        run_json("backup", "--restore", archive)
+
+    assert tickers() == ["ACME", "BOLT"]
+    assert not [path for path in home.iterdir() if path.is_dir()]
+
+
+def test_a_restore_is_refused_while_another_process_has_used_the_database(archive):
+    """An idle worker has closed its connection, and will open another."""
+    script = (
+        "import django; django.setup(); from django.db import connection;"
+        "connection.cursor(); connection.close(); print(flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], env=environment(), cwd=ROOT, **pipes) as worker:
+        worker.stdout.readline()
+        with pytest.raises(UserError, match="Stop it first"):
+            run_json("backup", "--restore", archive)
+        worker.communicate(b"\n")
+
+    assert run_json("backup", "--restore", archive)["events"]
