@@ -1,36 +1,86 @@
+"""A debate's parts. The debate itself is registered in `briefings`, where its story ends."""
+
+from typing import Any
+
 from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
 
 from audit.admin_base import ReadOnlyAdmin
-from debate.models import Check, Debate, Lookup, Opinion, Pool, Verdict
+from debate.models import Check, Lookup, Opinion, Pool, Verdict
+from debate.rulebook import EXPLANATIONS
+
+
+def story_link(debate_id: int | None, text: object = "") -> str:
+    if debate_id is None:
+        return ""
+    url = reverse("admin:debate_debate_change", args=[debate_id])
+    return format_html('<a href="{}">{}</a>', url, text or f"Debate {debate_id}")
+
+
+class PartOfADebateAdmin(ReadOnlyAdmin):
+    list_select_related = ["debate"]
+    date_hierarchy = "debate__as_of"
+    search_fields = ["=debate__company__ticker"]
+    ordering = ["-id"]
+
+    @admin.display(description="debate", ordering="debate")
+    def story(self, row: Any) -> str:
+        return story_link(row.debate_id, row.debate)
 
 
 @admin.register(Check)
 class CheckAdmin(ReadOnlyAdmin):
-    list_display = ["as_of", "company", "outcome", "reason"]
-    list_filter = ["outcome", "historical", "company"]
+    list_display = ["as_of", "company", "outcome", "reason", "story"]
+    list_filter = ["outcome", "as_of", "historical", ("company", admin.RelatedOnlyFieldListFilter)]
+    list_select_related = ["company"]
+    date_hierarchy = "as_of"
+    search_fields = ["=company__ticker", "company__name", "reason"]
 
-
-@admin.register(Debate)
-class DebateAdmin(ReadOnlyAdmin):
-    list_display = ["as_of", "subject", "trigger", "closed_at"]
-    list_filter = ["historical", "company"]
+    @admin.display(description="debate")
+    def story(self, check: Check) -> str:
+        return story_link(check.debate_id)
 
 
 @admin.register(Pool)
 class PoolAdmin(ReadOnlyAdmin):
     list_display = ["as_of", "company", "hash"]
+    list_select_related = ["company"]
+    date_hierarchy = "as_of"
+    search_fields = ["=company__ticker", "^hash"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Pool]:
+        return super().get_queryset(request).defer("text", "items")
 
 
 @admin.register(Lookup)
-class LookupAdmin(ReadOnlyAdmin):
-    list_display = ["debate", "persona", "query", "answered_from"]
+class LookupAdmin(PartOfADebateAdmin):
+    list_display = ["query", "persona", "answered_from", "story"]
+    list_filter = ["persona", "answered_from"]
+    search_fields = ["=debate__company__ticker", "query"]
 
 
 @admin.register(Opinion)
-class OpinionAdmin(ReadOnlyAdmin):
-    list_display = ["debate", "persona", "stance", "conviction", "veto", "abstention"]
+class OpinionAdmin(PartOfADebateAdmin):
+    list_display = ["persona", "stance", "conviction", "vetoed", "struck_claims", "abstention", "story"]
+    list_filter = ["persona", "stance", "conviction", "veto", "model"]
+    search_fields = ["=debate__company__ticker", "claims"]
+
+    @admin.display(description="veto", ordering="veto")
+    def vetoed(self, opinion: Opinion) -> str:
+        return "veto" if opinion.veto else ""
+
+    def struck_claims(self, opinion: Opinion) -> str:
+        struck = sum(not claim["stands"] for claim in opinion.claims)
+        return f"{struck} of {len(opinion.claims)}" if struck else ""
 
 
 @admin.register(Verdict)
-class VerdictAdmin(ReadOnlyAdmin):
-    list_display = ["debate", "strength", "direction", "veto", "passes"]
+class VerdictAdmin(PartOfADebateAdmin):
+    list_display = ["__str__", "passes", "rules_fired", "story"]
+    list_filter = ["passes", "strength", "direction", "veto"]
+
+    def rules_fired(self, verdict: Verdict) -> str:
+        return "; ".join(EXPLANATIONS.get(rule, rule) for rule in verdict.rules)

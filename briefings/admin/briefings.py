@@ -1,15 +1,35 @@
 from django.contrib import admin
 
 from audit.admin_base import ReadOnlyAdmin
-from briefings.models import Briefing, Judgement
+from briefings.models import Briefing, Judgement, Note
+from debate.admin import PartOfADebateAdmin, story_link
 
 
 @admin.register(Briefing)
-class BriefingAdmin(ReadOnlyAdmin):
-    list_display = ["created_at", "__str__", "outcome", "cost_usd"]
-    list_filter = ["outcome"]
+class BriefingAdmin(PartOfADebateAdmin):
+    list_display = ["created_at", "__str__", "outcome", "cost_usd", "story"]
+    list_filter = ["outcome", "debate__historical", ("debate__company", admin.RelatedOnlyFieldListFilter)]
+    search_fields = ["=debate__company__ticker", "text"]
 
 
 @admin.register(Judgement)
 class JudgementAdmin(ReadOnlyAdmin):
-    list_display = ["briefing", "run", "supported", "balanced", "worth_attention", "error"]
+    list_display = ["__str__", "model", "supported", "balanced", "worth_attention", "error", "story"]
+    list_filter = ["briefing__outcome", "model"]
+    list_select_related = ["briefing__debate"]
+    date_hierarchy = "briefing__created_at"
+    search_fields = ["=briefing__debate__company__ticker", "problems"]
+    ordering = ["-briefing_id", "run"]
+
+    @admin.display(description="debate")
+    def story(self, judgement: Judgement) -> str:
+        return story_link(judgement.briefing.debate_id, judgement.briefing.debate)
+
+
+@admin.register(Note)
+class NoteAdmin(PartOfADebateAdmin):
+    """A note is added on its debate's page, and then stays as written."""
+
+    list_display = ["created_at", "author", "text", "story"]
+    list_filter = ["author"]
+    search_fields = ["=debate__company__ticker", "text"]

@@ -1,0 +1,92 @@
+"""The audit desk: the list of debates, and one page for each that tells its whole story."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Count, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.html import format_html
+
+from audit.admin_base import ReadOnlyAdmin
+from audit.budget import dollars
+from briefings.models import Note
+from briefings.story import story_of
+from debate.models import Debate
+from debate.records import log
+
+admin.site.site_header = admin.site.site_title = "Finance Agent audit desk"
+admin.site.index_title = "What was fetched, argued, decided and sent"
+
+
+class NoteForm(forms.ModelForm):
+    class Meta:
+        model = Note
+        fields = ["text"]
+        widgets = {"text": forms.Textarea({"rows": 3, "aria-label": "Your note"})}
+
+
+@admin.register(Debate)
+class DebateAdmin(ReadOnlyAdmin):
+    list_display = ["as_of", "ticker", "outcome", "call", "why", "cost", "note_count"]
+    list_display_links = ["as_of", "ticker"]
+    list_filter = ["briefing__outcome", "as_of", ("company", admin.RelatedOnlyFieldListFilter), "historical"]
+    list_select_related = ["company", "briefing", "verdict"]
+    date_hierarchy = "as_of"
+    search_fields = ["=company__ticker", "company__name", "trigger"]
+    search_help_text = "A ticker, a company's name, or words of the trigger."
+    ordering = ["-as_of", "-id"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Debate]:
+        return super().get_queryset(request).annotate(note_count=Count("notes"))
+
+    @admin.display(ordering="company__ticker")
+    def ticker(self, debate: Debate) -> str:
+        return debate.company.ticker
+
+    @admin.display(ordering="briefing__outcome")
+    def outcome(self, debate: Debate) -> str:
+        outcome = debate.briefing.outcome if hasattr(debate, "briefing") else "open"
+        return format_html('<span class="tag {}">{}</span>', outcome, outcome.replace("_", " "))
+
+    def call(self, debate: Debate) -> str:
+        return str(getattr(debate, "verdict", ""))
+
+    @admin.display(description="trigger")
+    def why(self, debate: Debate) -> str:
+        return f"{debate.trigger} (historical)" if debate.historical else debate.trigger
+
+    @admin.display(ordering="briefing__cost_usd")
+    def cost(self, debate: Debate) -> str:
+        return dollars(debate.briefing.cost_usd) if hasattr(debate, "briefing") else ""
+
+    @admin.display(description="notes", ordering="note_count")
+    def note_count(self, debate: Any) -> str:
+        return str(debate.note_count or "")
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": "Debates"})
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        """Whoever may read a debate may add a note to it. Nothing else here can be written."""
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if not (debate := self.get_object(request, object_id)):
+            raise Http404
+        form = NoteForm(request.POST if request.method == "POST" else None)
+        if form.is_valid():
+            _add_note(debate, request.user.get_username(), form.cleaned_data["text"])
+            return redirect(f"{request.path}#notes")
+        context = self.admin_site.each_context(request) | story_of(debate)
+        context |= {"title": str(debate), "opts": self.opts, "form": form, "is_nav_sidebar_enabled": False}
+        return TemplateResponse(request, "admin/story/story.html", context)
+
+
+@transaction.atomic
+def _add_note(debate: Debate, author: str, text: str) -> None:
+    Note.objects.create(debate=debate, author=author, text=text)
+    log(debate, "note", author=author, text=text)

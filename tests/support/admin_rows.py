@@ -1,0 +1,55 @@
+"""Makes a row of any model, with parents of its own, so that a list that queries per row is found out."""
+
+import itertools
+from datetime import timedelta
+
+from django.db import models
+from django.utils import timezone
+
+from audit.log import record
+from audit.models import Event
+
+_numbers = itertools.count(1)
+SHAPES = {
+    "briefings.Briefing": lambda: {"content": {"headline": "A headline"}},
+    "briefings.Delivery": lambda: {"notice": None},
+    "debate.Opinion": lambda: {"claims": [{"text": "A claim.", "evidence": ["E1"], "stands": False}]},
+    "debate.Verdict": lambda: {"rules": ["three_agree"]},
+    "audit.ModelCall": lambda: {"request": None, "reply": None},
+}
+"""What a field's type does not say."""
+
+
+def make_row(model):
+    if model is Event:
+        return record("example", ticker="ACME", debate_id=1, words="Some words.")
+    values = SHAPES.get(model._meta.label, dict)()
+    for field in model._meta.concrete_fields:
+        if field.name not in values and not field.auto_created and field.related_model is not model:
+            values[field.name] = _value(field)
+    row = model.objects.create(**values)
+    for field in model._meta.many_to_many:
+        getattr(row, field.name).add(make_row(field.related_model))
+    return row
+
+
+def _value(field):
+    number = next(_numbers)
+    if field.is_relation:
+        return make_row(field.related_model)
+    if field.choices:
+        return field.choices[0][0]
+    if field.has_default():
+        return field.get_default()
+    moment = timezone.now() - timedelta(days=number)
+    by_type = {
+        models.DateTimeField: moment,
+        models.DateField: moment.date(),
+        models.DurationField: timedelta(seconds=1),
+        models.BooleanField: False,
+        models.JSONField: [],
+        models.BinaryField: b"",
+        models.URLField: f"http://127.0.0.1/{number}",
+        models.CharField | models.TextField: f"X{number}",
+    }
+    return next((value for kind, value in by_type.items() if isinstance(field, kind)), number)
