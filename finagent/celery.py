@@ -8,9 +8,10 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "finagent.settings")
 # Django's checks run in `doctor` and in CI, not at each worker's start.
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
+CONTROL_QUEUE = "control"
 MODEL_QUEUE = "models"
-# Five personas, the task that waits for them, and room for a second debate.
-MODEL_THREADS = 12
+# Five personas, the round that waits for them, a second debate, the reader and the watchdog.
+MODEL_THREADS = 16
 
 
 def make_app(broker: str, backend: str) -> Celery:

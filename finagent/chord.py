@@ -1,43 +1,28 @@
 """Runs one debate as a Celery chord: five personas, then the conclusion."""
 
 import threading
-import time
-from collections.abc import Callable
-from datetime import datetime
 from functools import cache
 
 from celery import Celery, chord
 from django.conf import settings
-from django.utils import timezone
-from kombu.exceptions import OperationalError
 
 from audit.errors import UserError
 from audit.exchange import PERSONA_SLOTS
-from briefings.conclusion import conclude
-from briefings.judge import judge_time
 from debate.models import Debate
+from debate.records import log
+from finagent import broker
+from finagent.broker import service_app
 from finagent.celery import MODEL_THREADS, make_app
 
 
 def start_chord(app: Celery, debate: Debate) -> None:
+    """A chord that cannot be sent is one more lost chord, which recovery finds by its rows."""
     personas = [app.signature("debate.persona", (debate.pk, persona)) for persona in PERSONA_SLOTS]
     callback = app.signature("debate.conclude", (debate.pk,), immutable=True)
-    chord(personas, callback, app=app).apply_async()
-
-
-def overdue_at(debate: Debate) -> datetime:
-    """By then the personas and both rounds of the judge have had all their time."""
-    return debate.deadline + 2 * judge_time()
-
-
-def wait_for(debate: Debate, on_poll: Callable[[Debate], None]) -> None:
-    """Watches rows, not the broker. If the chord was lost, concludes with whoever answered."""
-    while Debate.objects.filter(pk=debate.pk, closed_at=None).exists():
-        if timezone.now() > overdue_at(debate):
-            conclude(debate.pk)
-        on_poll(debate)
-        time.sleep(0.05)
-    on_poll(debate)
+    try:
+        chord(personas, callback, app=app).apply_async()
+    except Exception as error:  # Kombu, redis and the result backend each raise their own.
+        log(debate, "debate.unsent", error=repr(error))
 
 
 @cache
@@ -59,12 +44,9 @@ def in_process_app() -> Celery:
 
 def redis_app() -> Celery:
     """An app that hands its work to the service's workers."""
-    if not settings.REDIS_URL:
-        raise UserError("REDIS_URL is not set: set it to the service's Redis, or leave out --queue.")
-    app = make_app(settings.REDIS_URL, settings.REDIS_URL)
-    try:
-        with app.connection_for_write() as connection:
-            connection.ensure_connection(max_retries=0)
-    except OperationalError as error:
-        raise UserError("Redis does not answer at REDIS_URL: start it, or leave out --queue.") from error
+    app = service_app()
+    if not broker.answers(app):
+        if settings.REDIS_URL:
+            raise UserError("Redis does not answer at REDIS_URL: start it, or leave out --queue.")
+        raise UserError("No service is running: start `finagent serve`, set REDIS_URL, or leave out --queue.")
     return app

@@ -1,7 +1,5 @@
-"""The app that the service's processes share: `celery -A finagent.worker worker`."""
+"""The service's app, for Celery's own tools: `celery -A finagent.worker inspect active`."""
 
-from django.conf import settings
+from finagent.broker import service_app
 
-from finagent.celery import make_app
-
-app = make_app(settings.REDIS_URL, settings.REDIS_URL)
+app = service_app()

@@ -1,0 +1,11 @@
+from django.contrib import admin
+
+from audit.admin_base import ReadOnlyAdmin
+from finagent.models import Tick
+
+
+@admin.register(Tick)
+class TickAdmin(ReadOnlyAdmin):
+    list_display = ["at", "open", "reason", "tickers", "finished_at"]
+    list_filter = ["open", "boost", "historical"]
+    ordering = ["-at"]
