@@ -1,10 +1,18 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from briefings.views import holding, login, today
+from briefings.views import briefing, document, holding, login, portfolio, portfolio_changes, today
 
 urlpatterns = [
     path("", today.show, name="today"),
+    path("briefings/<int:pk>/", briefing.show, name="briefing"),
+    path("briefings/<int:pk>/evidence/<str:item_id>/", briefing.fact, name="fact"),
+    path("briefings/<int:pk>/feedback/", briefing.rate, name="rate"),
+    path("documents/<int:pk>/", document.show, name="document"),
+    path("portfolio/", portfolio.show, name="portfolio"),
+    path("portfolio/add/", portfolio_changes.add, name="add_holding"),
+    path("portfolio/remove/", portfolio_changes.remove, name="remove_holding"),
+    path("portfolio/import/", portfolio_changes.upload, name="import_holdings"),
     path("holdings/<str:ticker>/", holding.show, name="holding"),
     path("login/", login.Login.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),

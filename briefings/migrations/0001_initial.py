@@ -38,6 +38,18 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Feedback',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('rating', models.CharField(choices=[('useful', 'Useful'), ('noise', 'Noise')], max_length=10)),
+                ('given_at', models.DateTimeField(auto_now=True)),
+                ('briefing', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, to='briefings.briefing')),
+            ],
+            options={
+                'verbose_name_plural': 'feedback',
+            },
+        ),
+        migrations.CreateModel(
             name='Note',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),

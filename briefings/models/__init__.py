@@ -1,5 +1,6 @@
 from briefings.models.briefings import Briefing, Judgement
 from briefings.models.deliveries import Delivery, Notice
+from briefings.models.feedback import Feedback
 from briefings.models.notes import Note
 
-__all__ = ["Briefing", "Delivery", "Judgement", "Note", "Notice"]
+__all__ = ["Briefing", "Delivery", "Feedback", "Judgement", "Note", "Notice"]

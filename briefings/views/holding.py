@@ -1,9 +1,99 @@
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
 
+from django.core.paginator import Paginator
+from django.db.models.functions import Coalesce
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+
+from audit.days import new_york_day
+from audit.errors import UserError
+from briefings.charts import Event
+from briefings.models import Briefing, Delivery
+from briefings.standing import STILL_DEBATING, standings
+from briefings.templatetags.briefing_words import call
+from briefings.views.citations import passage_url
+from briefings.views.prices import SPAN, reports, stored_prices
+from debate.models import Check
 from research.models import Company
+from research.tickers import normalize_ticker
+
+CHECKS_A_PAGE = 60
+MOST_LISTED = 10
+
+
+@dataclass(frozen=True)
+class Look:
+    """A run of checks that all ended the same way."""
+
+    check: Check
+    times: int
+    since: datetime
+    outcome: str
+    stopped_by: str
+    reason: str
+    briefing: Briefing | None
+    deliveries: list[Delivery]
 
 
 def show(request: HttpRequest, ticker: str) -> HttpResponse:
-    company = get_object_or_404(Company, ticker=ticker.upper())
-    return render(request, "briefings/holding.html", {"company": company})
+    try:
+        company = get_object_or_404(
+            Company.objects.select_related("holding"), ticker=normalize_ticker(ticker)
+        )
+    except UserError:
+        raise Http404 from None
+    now = timezone.now()
+    briefings = Briefing.objects.filter(debate__company=company).select_related("debate__verdict")
+    checks = Check.objects.filter(company=company, historical=False).order_by("-as_of", "-id")
+    page = Paginator(checks.select_related("debate__briefing", "debate__verdict"), CHECKS_A_PAGE).get_page(
+        request.GET.get("page")
+    )
+    told = briefings.filter(outcome="briefed", debate__historical=False, created_at__gte=now - SPAN)
+    events = [Event(new_york_day(b.debate.as_of), f"Briefed: {call(b)}", b.get_absolute_url()) for b in told]
+    signals = (
+        company.signals.filter(superseded=False)
+        .select_related("document")
+        .defer("document__text", "document__parts")
+        .order_by(Coalesce("document__published_at", "document__fetched_at").desc(), "-importance")
+    )
+    documents = company.documents.defer("text", "parts").order_by(
+        Coalesce("published_at", "fetched_at").desc()
+    )
+    context = {
+        "company": company,
+        "standing": next((row for row in standings(now) if row.company == company), None),
+        "prices": stored_prices(company, now, [*reports(company, now).values(), *events]),
+        "briefings": briefings.order_by("-pk")[:MOST_LISTED],
+        "page": page,
+        "looks": _looks(list(page)),
+        "signals": [(s, passage_url(s.document_id, (s.start, s.end))) for s in signals[:MOST_LISTED]],
+        "documents": documents[:MOST_LISTED],
+    }
+    return render(request, "briefings/holding.html", context)
+
+
+def _looks(checks: list[Check]) -> list[Look]:
+    deliveries = list(Delivery.objects.filter(briefing__debate__in=[check.debate_id for check in checks]))
+    looks = []
+    for _, alike in groupby(checks, lambda check: (check.outcome, check.reason, check.debate_id, check.gaps)):
+        check, *earlier = alike
+        briefing = getattr(check.debate, "briefing", None)
+        since = earlier[-1].as_of if earlier else check.as_of
+        pushes = [delivery for delivery in deliveries if briefing and delivery.briefing_id == briefing.pk]
+        looks.append(Look(check, 1 + len(earlier), since, *_ending(check, briefing), briefing, pushes))
+    return looks
+
+
+def _ending(check: Check, briefing: Briefing | None) -> tuple[str, str, str]:
+    """The outcome, the step that it stopped at, and why."""
+    if not check.debate:
+        return check.outcome, "Not debated", check.reason
+    if not briefing:
+        return "not_checked", "Being debated", STILL_DEBATING
+    if not check.debate.verdict.passes:
+        return briefing.outcome, "Stopped at gate 1, the rulebook", briefing.reason
+    step = "Passed both gates" if briefing.outcome == "briefed" else "Stopped at gate 2, the judge"
+    return briefing.outcome, step, briefing.reason

@@ -1,8 +1,46 @@
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 
-from research.models import Holding
+from audit.budget import spent_today
+from audit.pause import current_pause
+from briefings.models import Briefing
+from briefings.standing import Standing, standings
 
 
 def show(request: HttpRequest) -> HttpResponse:
-    return render(request, "briefings/today.html", {"holdings": Holding.objects.select_related("company")})
+    now = timezone.now()
+    held = standings(now)
+    groups = {outcome: [row for row in held if row.outcome == outcome] for outcome in Briefing.Outcome.values}
+    context = {
+        "now": now,
+        "held": held,
+        "headline": _headline(groups),
+        "groups": groups,
+        "not_checked": _by_reason(groups["not_checked"]),
+        "last_look": max((row.check.as_of for row in held if row.check), default=None),
+        "pause": current_pause(),
+        "spent": spent_today(),
+        "cap": settings.FINAGENT_DAILY_BUDGET_USD,
+    }
+    return render(request, "briefings/today.html", context)
+
+
+def _headline(groups: dict[str, list[Standing]]) -> str:
+    """It says "nothing" only when every holding was seen, and was quiet."""
+    for outcome, one, several in (
+        ("briefed", "needs you", "need you"),
+        ("unjudged", "may need you", "may need you"),
+        ("not_checked", "was not checked", "were not checked"),
+        ("held_back", "was held back", "were held back"),
+    ):
+        if count := len(groups[outcome]):
+            return f"1 holding {one}" if count == 1 else f"{count} holdings {several}"
+    return "Nothing needs you" if groups["quiet"] else "No holdings yet"
+
+
+def _by_reason(rows: list[Standing]) -> list[tuple[str, list[Standing]]]:
+    """One outage is one entry, however many holdings it touched."""
+    reasons = dict.fromkeys(row.reason for row in rows)
+    return [(reason, [row for row in rows if row.reason == reason]) for reason in reasons]

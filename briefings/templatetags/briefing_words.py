@@ -1,0 +1,76 @@
+"""How the pages word outcomes, figures and links."""
+
+import re
+from decimal import Decimal
+
+from django import template
+from django.utils.html import format_html, format_html_join
+
+from audit import budget
+from briefings.models import Briefing
+from debate.rulebook import EXPLANATIONS
+from research.portfolio.positions import plain_quantity
+
+OUTCOMES = {
+    "briefed": "Needs you",
+    "unjudged": "Not judged",
+    "held_back": "Held back",
+    "not_checked": "Not checked",
+    "quiet": "Quiet",
+}
+
+register = template.Library()
+register.filter("quantity", plain_quantity)
+register.filter("spend", budget.dollars)
+
+
+@register.filter
+def outcome_name(outcome: str) -> str:
+    return OUTCOMES[outcome]
+
+
+@register.filter
+def rule_name(rule: str) -> str:
+    return EXPLANATIONS.get(rule, rule)
+
+
+@register.filter
+def call(briefing: Briefing) -> str:
+    """The headline without the company's name."""
+    return briefing.content["headline"].removeprefix(f"{briefing.debate.subject}: ").capitalize()
+
+
+@register.filter
+def percent(points: float | Decimal) -> str:
+    return f"{points:+,.1f}%".replace("-", "−") if round(points, 1) else "0.0%"
+
+
+@register.filter
+def tone(points: float | Decimal) -> str:
+    return "" if not round(points, 1) else "good" if points > 0 else "bad"
+
+
+@register.filter
+def price(amount: Decimal, currency: str = "USD") -> str:
+    figure = f"{amount:,.2f}" if amount >= 1 else f"{amount:.4f}"
+    return f"${figure}" if currency == "USD" else f"{figure} {currency}"
+
+
+@register.filter
+def dollars(amount: Decimal) -> str:
+    return f"{'−' if amount < 0 else ''}${abs(amount):,.0f}"
+
+
+@register.filter
+def with_code(message: str) -> str:
+    """Our messages put `commands` in backticks. Every piece is escaped."""
+    pieces = re.findall(r"(.*?)(?:`([^`]+)`|$)", message, re.DOTALL)
+    return format_html_join(
+        "", "{}{}", ((text, code and format_html("<code>{}</code>", code)) for text, code in pieces)
+    )
+
+
+@register.filter
+def web_link(url: str) -> str:
+    """A document names its own address, so anything but http(s) is dropped."""
+    return url if url.lower().startswith(("http://", "https://")) else ""

@@ -1,0 +1,86 @@
+from typing import Any
+
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from audit.exchange import PERSONA_SLOTS
+from audit.log import record
+from briefings.charts import Event
+from briefings.models import Briefing, Feedback
+from briefings.views.citations import Citation, citations, cited
+from briefings.views.prices import reports, stored_prices
+from briefings.vote import PASS_MARK
+from debate.models import Opinion
+
+BRIEFINGS = Briefing.objects.select_related("debate__company", "debate__pool", "debate__verdict", "feedback")
+
+
+def show(request: HttpRequest, pk: int) -> HttpResponse:
+    briefing = get_object_or_404(BRIEFINGS, pk=pk)
+    debate, composition, known = briefing.debate, briefing.composition(), citations(briefing)
+    opinions = sorted(debate.opinions.all(), key=lambda opinion: PERSONA_SLOTS.index(opinion.persona))
+    later = Briefing.objects.filter(debate__company=debate.company, debate__historical=False, pk__gt=pk)
+    context = {
+        "briefing": briefing,
+        "debate": debate,
+        "company": debate.company,
+        "composition": composition,
+        "sections": [
+            (section, [(line, cited(line.evidence, known)) for line in section.lines])
+            for section in composition.sections
+        ],
+        "voices": [_voice(opinion, known) for opinion in opinions],
+        "evidence": list(known.values()),
+        "prices": stored_prices(debate.company, debate.as_of, _events(briefing, known)),
+        "judgements": list(briefing.judgements.all()),
+        "pass_mark": PASS_MARK,
+        "later": later.order_by("pk").last(),
+        "ratings": Feedback.Rating.choices,
+    }
+    return render(request, "briefings/briefing.html", context)
+
+
+def fact(request: HttpRequest, pk: int, item_id: str) -> HttpResponse:
+    briefing = get_object_or_404(BRIEFINGS, pk=pk)
+    if not (item := briefing.debate.evidence().get(item_id)):
+        raise Http404
+    context = {"briefing": briefing, "company": briefing.debate.company, "item": item, "fact": item.fact}
+    return render(request, "briefings/fact.html", context)
+
+
+@require_POST
+def rate(request: HttpRequest, pk: int) -> HttpResponse:
+    briefing = get_object_or_404(BRIEFINGS, pk=pk)
+    if (rating := request.POST.get("rating")) not in Feedback.Rating.values:
+        return HttpResponseBadRequest("The rating must be useful or noise.", content_type="text/plain")
+    with transaction.atomic():
+        Feedback.objects.update_or_create(briefing=briefing, defaults={"rating": rating})
+        record("feedback", ticker=briefing.debate.company.ticker, debate_id=briefing.debate_id, rating=rating)
+    return redirect(f"{briefing.get_absolute_url()}#feedback")
+
+
+def _voice(opinion: Opinion, known: dict[str, Citation]) -> dict[str, Any]:
+    claims = opinion.review().claims
+    return {
+        "opinion": opinion,
+        "claims": [(claim, cited(claim.evidence, known)) for claim in claims],
+        "struck": sum(not claim.stands for claim in claims),
+    }
+
+
+def _events(briefing: Briefing, known: dict[str, Citation]) -> list[Event]:
+    """The company's reports, and whatever else set off this debate."""
+    debate = briefing.debate
+    published = reports(debate.company, debate.as_of, briefing.pk)
+    triggers = {event["text"] for event in debate.events}
+    facts = [(citation.item.fact, citation.url) for citation in known.values()]
+    return [
+        *published.values(),
+        *(
+            Event(fact.date, fact.text.partition(f" on {fact.date}")[0], url)
+            for fact, url in facts
+            if fact.date and fact.text in triggers and fact.document_id not in published
+        ),
+    ]

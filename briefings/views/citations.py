@@ -1,0 +1,59 @@
+"""Where each piece of a debate's evidence leads, and what its link is called."""
+
+from dataclasses import dataclass
+from textwrap import shorten
+from urllib.parse import urlencode
+
+from django.urls import reverse
+
+from briefings.models import Briefing
+from debate.evidence import Item
+from research.models import Document
+
+COMPUTED = {"price": "Prices", "portfolio": "Your holdings"}
+
+
+@dataclass(frozen=True)
+class Citation:
+    item: Item
+    label: str
+    url: str
+
+
+def citations(briefing: Briefing) -> dict[str, Citation]:
+    items = briefing.debate.evidence()
+    stored = Document.objects.only("kind", "form", "publisher")
+    documents = {row.pk: row for row in stored.filter(pk__in=[i.fact.document_id for i in items.values()])}
+    found = {}
+    for item in items.values():
+        if document := documents.get(item.fact.document_id or 0):
+            label, url = _name(document), passage_url(document.pk, item.fact.span, briefing.pk)
+        else:
+            family = item.fact.topic.partition(".")[0]
+            label, url = (
+                COMPUTED.get(family, family.capitalize()),
+                reverse("fact", args=[briefing.pk, item.id]),
+            )
+        found[item.id] = Citation(item, label, url)
+    return found
+
+
+def cited(ids: tuple[str, ...], known: dict[str, Citation]) -> list[Citation]:
+    """A passage of a document makes a second link to the whole of it needless."""
+    found = [known[item_id] for item_id in ids if item_id in known]
+    quoted = {citation.item.fact.document_id for citation in found if citation.item.fact.span}
+    return [each for each in found if each.item.fact.span or each.item.fact.document_id not in quoted]
+
+
+def passage_url(document_id: int, span: tuple[int, int] | None, briefing_id: int | None = None) -> str:
+    query = {"start": span[0], "end": span[1]} if span else {}
+    query |= {"briefing": briefing_id} if briefing_id else {}
+    url = reverse("document", args=[document_id]) + (f"?{urlencode(query)}" if query else "")
+    return f"{url}#passage" if span else url
+
+
+def _name(document: Document) -> str:
+    if document.form:
+        return f"Form {document.form}"
+    outlet = "" if document.kind in Document.OWN_KINDS else shorten(document.publisher, 24, placeholder="…")
+    return outlet or ("Document" if document.kind == Document.Kind.OTHER else document.get_kind_display())
