@@ -7,7 +7,7 @@ from typing import Any
 
 from debate.evidence import Item
 from debate.review import Claim, Review
-from debate.rulebook import EXPLANATIONS, Ruling, call_name
+from debate.rulebook import EXPLANATIONS, Ruling, Told, call_name
 
 MAX_LINES = 3
 RULES_ONLY = "Rules only, no model."
@@ -31,7 +31,7 @@ class Line:
 @dataclass(frozen=True)
 class Section:
     name: str
-    """new, veto, for or against."""
+    """tripwire, new, change, veto, for or against."""
     title: str
     lines: tuple[Line, ...]
 
@@ -88,16 +88,26 @@ def compose(
     events: Sequence[str],
     gaps: Sequence[str],
     *,
+    told: Told | None = None,
     rules_only: bool = False,
 ) -> Composition:
     """`events` are the texts of the fresh material events, each of which is also an item."""
     by_text = {item.fact.text: item for item in items.values()}
-    new = [_news(by_text[text], items.values()) for text in events if text in by_text][:MAX_LINES]
+    happened = [by_text[text] for text in events if text in by_text]
+    fired = [item for item in happened if item.fact.topic == "event.tripwire"]
+    new = [_news(item, items.values()) for item in happened if item not in fired][:MAX_LINES]
+    if told:
+        new += [
+            Line(f"Not pushed on {day}: {text}") for text, day in told.untold.items() if text not in events
+        ]
+    change = _change(told, ruling, opinions) if told else []
     veto = _veto(opinions["risk"]) if ruling.veto else []
-    case_for = _best_case("bullish", opinions, said=new + veto)
-    case_against = _best_case("bearish", opinions, said=new + veto + case_for)
+    case_for = _best_case("bullish", opinions, said=new + change + veto)
+    case_against = _best_case("bearish", opinions, said=new + change + veto + case_for)
     sections = [
-        Section("new", "What is new", tuple(new)),
+        Section("tripwire", "Your tripwire", tuple(Line(item.fact.text, (item.id,)) for item in fired)),
+        Section("new", f"New since you were last told, on {told.day}" if told else "What is new", tuple(new)),
+        Section("change", "Against last time", tuple(change)),
         Section("veto", "Risk warning" if ruling.direction == "bearish" else "Risk's veto", tuple(veto)),
         Section("for", "Best case for", tuple(case_for)),
         Section("against", "Best case against", tuple(case_against)),
@@ -117,14 +127,14 @@ def compose(
         headline=f"{subject}: {call_words(ruling)}",
         summary=_summary(ruling, opinions.values(), rules_only),
         sections=tuple(section for section in sections if section.lines),
-        sources=len({fact.origin or fact.source for fact in cited}),
+        sources=len({fact.origin or fact.source for fact in cited} - {"owner"}),
         gaps=(*gaps, *silent),
         position=position,
     )
 
 
 def call_words(ruling: Ruling) -> str:
-    call = "no clear call" if ruling.strength == "none" else call_name(ruling.strength, ruling.direction)
+    call = _call(ruling.strength, ruling.direction)
     if ruling.contested_by == ("risk_warning",):
         return f"{call}, with a risk warning"
     return f"{call}, contested" if ruling.contested_by and ruling.strength != "inconclusive" else call
@@ -155,6 +165,37 @@ def _news(event: Item, items: Iterable[Item]) -> Line:
         return Line(event.fact.text, (event.id,))
     best = max(quotes, key=lambda item: item.fact.materiality + 0.1 * item.has_figures)
     return Line(f"{event.fact.text} “{best.fact.text}”", (event.id, best.id))
+
+
+def _change(told: Told, ruling: Ruling, opinions: Mapping[str, Review]) -> list[Line]:
+    """When the call changed, who moved, and the first reason that one of them gave."""
+    before, now = _call(told.strength, told.direction), _call(ruling.strength, ruling.direction)
+    veto = {(False, True): " The veto is new.", (True, False): " The veto is lifted."}.get(
+        (told.veto, ruling.veto), ""
+    )
+    if before == now:
+        return [Line(f"The call is the same as on {told.day}: {now}.{veto}")]
+    moved = {
+        persona: opinion
+        for persona, opinion in opinions.items()
+        if opinion.stance and opinion.stance != told.stances.get(persona, opinion.stance)
+    }
+    who = "; ".join(
+        f"{persona} from {told.stances[persona]} to {opinion.stance}" for persona, opinion in moved.items()
+    )
+    cause = (
+        f"Who moved: {who}." if who else "No analyst changed sides: their conviction did, or who was heard."
+    )
+    reasons = [
+        Line(claim.text, claim.evidence, persona)
+        for persona, opinion in moved.items()
+        for claim in _standing(opinion, opinion.stance)
+    ]
+    return [Line(f"The call changed from {before} on {told.day} to {now}.{veto} {cause}"), *reasons[:1]]
+
+
+def _call(strength: str, direction: str) -> str:
+    return "no clear call" if strength == "none" else call_name(strength, direction)
 
 
 def _veto(risk: Review) -> list[Line]:

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from audit.budget import debate_cost, release_unused
 from audit.exchange import PERSONA_SLOTS
-from briefings.compose import compose
+from briefings.drafting import draft
 from briefings.judge import has_judge, judge
 from briefings.models import Briefing, Judgement
 from briefings.vote import outcome_of
@@ -22,16 +22,7 @@ def conclude(debate_id: int) -> Briefing:
     debate = Debate.objects.select_related("company", "pool").get(pk=debate_id)
     ruling = save_verdict(debate).ruling()
     opinions = {persona: debate.opinions.get(persona=persona).review() for persona in PERSONA_SLOTS}
-    events = [event["text"] for event in debate.events]
-    composition = compose(
-        debate.subject,
-        ruling,
-        opinions,
-        debate.evidence(),
-        events,
-        debate.pool.gaps,
-        rules_only=debate.rules_only,
-    )
+    composition = draft(debate, ruling, opinions)
     runs = judge(debate, composition.text) if ruling.passes and has_judge(debate) else []
     abstentions = [opinion.abstention for opinion in opinions.values() if opinion.abstention]
     outcome, reason = outcome_of(ruling, runs, abstentions=abstentions, failed_checks=debate.failed_checks)

@@ -2,19 +2,36 @@
 
 from datetime import datetime
 
+from django.db.models import Q
+
+from audit.days import new_york_day
 from briefings.models import Briefing
+from debate.models import Debate
+from debate.records import current_routes
 from debate.rulebook import Told
 from research.models import Company
 
+MAX_UNTOLD = 2
+
 
 def last_told(company: Company, as_of: datetime, *, historical: bool) -> Told | None:
-    briefings = Briefing.objects.filter(
-        outcome=Briefing.Outcome.BRIEFED, debate__company=company, debate__historical=historical
-    )
+    debates = Debate.objects.filter(company=company, historical=historical, closed_at__isnull=False)
     if historical:
-        briefings = briefings.filter(debate__as_of__lte=as_of)
-    briefing = briefings.select_related("debate__verdict").order_by("debate__as_of", "id").last()
-    if briefing is None:
+        debates = debates.filter(as_of__lte=as_of)
+    told = Q(briefing__outcome=Briefing.Outcome.BRIEFED)
+    if Debate(routes=(routes := current_routes())).rules_only:
+        # With no model nothing is ever pushed, and what the rules showed is all that the owner knows.
+        told |= Q(briefing__outcome=Briefing.Outcome.UNJUDGED, routes=routes)
+    last = debates.filter(told).select_related("verdict").order_by("as_of", "id").last()
+    if last is None:
         return None
-    verdict = briefing.debate.verdict
-    return Told(verdict.direction, verdict.strength, verdict.veto, briefing.debate.event_keys)
+    later = debates.filter(as_of__gt=last.as_of).exclude(events=[]).order_by("-as_of")[:MAX_UNTOLD]
+    return Told(
+        last.verdict.direction,
+        last.verdict.strength,
+        last.verdict.veto,
+        last.event_keys,
+        day=str(new_york_day(last.as_of)),
+        stances=dict(last.opinions.exclude(stance="").values_list("persona", "stance")),
+        untold={debate.events[0]["text"]: str(new_york_day(debate.as_of)) for debate in later},
+    )

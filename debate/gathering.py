@@ -17,8 +17,11 @@ from audit.log import record
 from audit.pause import is_paused
 from audit.routing import uses_rules
 from audit.threads import in_parallel
+from debate.crossings import watch_tripwires
+from debate.history import is_historical
 from debate.materiality import material_events
 from debate.publications import fresh_publications, has_filing_record
+from debate.theses import thesis_findings
 from debate.triage import Situation
 from research.documents.evidence import signal_findings
 from research.documents.reading import read_pending
@@ -53,6 +56,7 @@ class Look:
 
 def look_at(company: Company, as_of: datetime | None, on_reading: ReadingProgress | None = None) -> Look:
     """With no `as_of`, the look is as of the moment that its fetches end."""
+    historical = is_historical(as_of)
     horizon = as_of or timezone.now() + FETCHING_TIME
     failed_checks: list[str] = []
     fetches: dict[str, Callable[[Company, datetime], Findings]] = {
@@ -60,7 +64,7 @@ def look_at(company: Company, as_of: datetime | None, on_reading: ReadingProgres
         "Options": option_findings,
         "Fundamentals": fundamental_findings,
         "Documents": partial(_documents, failed_checks=failed_checks, on_reading=on_reading),
-        "Portfolio": portfolio_findings,
+        "Portfolio": lambda company, at: portfolio_findings(company, at) + thesis_findings(company),
     }
     calls: list[Callable[[], Findings]] = [
         partial(_or_gap, name, fetch, company, horizon, failed_checks) for name, fetch in fetches.items()
@@ -77,10 +81,12 @@ def look_at(company: Company, as_of: datetime | None, on_reading: ReadingProgres
     since = fresh_since(as_of)
     # A fund has no company news: a suit against its sponsor says nothing about what it holds.
     publications = () if company.is_fund else fresh_publications(company, since, as_of)
+    crossings, unevaluated = watch_tripwires(company, findings, as_of, since, historical=historical)
+    findings += Findings(gaps=unevaluated)
+    failed_checks += unevaluated
+    name = company.name or company.ticker
     situation = Situation(
-        events=material_events(
-            company.name or company.ticker, publications, findings.facts, new_york_day(since)
-        ),
+        events=crossings + material_events(name, publications, findings.facts, new_york_day(since)),
         has_price=price is not None,
         has_fresh_document=bool(publications),
         failed_checks=tuple(dict.fromkeys(failed_checks)),

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from debate.models import Debate
 from debate.records import current_routes
@@ -11,6 +12,12 @@ from research.models import Company
 
 # Longer than any event stays fresh, holidays included.
 LOOK_BACK = timedelta(days=14)
+PRESENT = timedelta(hours=1)
+
+
+def is_historical(as_of: datetime | None) -> bool:
+    """A run for any time but about now is kept apart from the live record."""
+    return as_of is not None and abs(timezone.now() - as_of) > PRESENT
 
 
 def past_debates(company: Company, as_of: datetime, *, historical: bool) -> list[PastDebate]:

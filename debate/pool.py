@@ -20,8 +20,10 @@ SECTIONS = {
     "portfolio": "The holder's position",
 }
 # No debate makes sense without these, however small the pool.
-ESSENTIAL_TOPICS = {"price.last", "portfolio.position"}
+ESSENTIAL_TOPICS = {"price.last", "portfolio.position", "portfolio.thesis"}
 MAX_EVENTS = 8
+NOTABLE = 0.35
+"""A fresh quote that is less material than this, such as a listicle's headline, is not marked as new."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def freeze(
 
     def is_new(fact: Fact) -> bool:
         fresh_document = fact.document_id is not None and fact.date is not None and fact.date >= since
-        return fresh_document or fact.text in event_texts
+        return (fresh_document and fact.materiality >= NOTABLE) or fact.text in event_texts
 
     def rank(fact: Fact) -> tuple[bool, float, str]:
         required = fact.text in event_texts or fact.topic in ESSENTIAL_TOPICS

@@ -7,7 +7,7 @@ from django.db.models import Prefetch
 from audit.days import new_york_day
 from debate.materiality import Publication
 from research.documents.citations import origin_of
-from research.documents.evidence import _fact as signal_fact
+from research.documents.evidence import signal_fact
 from research.models import Company, Document, Signal
 
 

@@ -18,6 +18,7 @@ from debate.pool import FrozenPool
 from debate.review import Review
 from debate.rulebook import Told, Vote, apply_rulebook
 from debate.triage import Triage
+from debate.tripwires import MEASURES
 
 if TYPE_CHECKING:
     from debate.gathering import Look
@@ -38,6 +39,7 @@ def save_check(look: "Look", decision: Triage, *, historical: bool, debate: Deba
         "reason": decision.reason,
         "events": _events_json(decision.events),
         "gaps": list(look.findings.gaps),
+        "measures": {key: value for key in MEASURES if (value := look.findings.value(key)) is not None},
     }
     record("check", ticker=look.company.ticker, debate_id=debate.pk if debate else None, **fields)
     return Check.objects.create(company=look.company, debate=debate, **fields)

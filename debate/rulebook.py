@@ -1,7 +1,7 @@
 """Gate 1: from five opinions to a call, and whether it may go on to the judge."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 QUORUM = 3
 OPPOSITE = {"bullish": "bearish", "bearish": "bullish"}
@@ -25,6 +25,10 @@ class Told:
     strength: str
     veto: bool
     event_keys: frozenset[str] = frozenset()
+    day: str = ""
+    stances: Mapping[str, str] = field(default_factory=dict)
+    untold: Mapping[str, str] = field(default_factory=dict)
+    """Events debated since then and not pushed, with the day of each."""
 
 
 @dataclass(frozen=True)

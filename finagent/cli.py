@@ -22,6 +22,7 @@ Every day
   brief           Check holdings, or debate the tickers you name
   morning         Show or send the morning status
   holdings        Add, remove, import or list holdings
+  thesis          Say why you hold a stock, and set tripwires
 
 Evidence
   research        Poll every source now

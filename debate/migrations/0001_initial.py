@@ -44,6 +44,46 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Thesis',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('text', models.TextField()),
+                ('updated_at', models.DateTimeField(auto_now=True)),
+                ('company', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
+            ],
+            options={
+                'verbose_name_plural': 'theses',
+            },
+        ),
+        migrations.CreateModel(
+            name='Tripwire',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('measure', models.CharField(max_length=30)),
+                ('below', models.BooleanField()),
+                ('threshold', models.DecimalField(decimal_places=6, max_digits=21)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('removed_at', models.DateTimeField(blank=True, null=True)),
+                ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Crossing',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('historical', models.BooleanField(default=False)),
+                ('began_at', models.DateTimeField()),
+                ('ended_at', models.DateTimeField(blank=True, null=True)),
+                ('text', models.TextField()),
+                ('source', models.CharField(max_length=200)),
+                ('origin', models.CharField(blank=True, max_length=100)),
+                ('tripwire', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='crossings', to='debate.tripwire')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Verdict',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -66,6 +106,7 @@ class Migration(migrations.Migration):
                 ('reason', models.TextField()),
                 ('events', models.JSONField(blank=True, default=list)),
                 ('gaps', models.JSONField(blank=True, default=list)),
+                ('measures', models.JSONField(blank=True, default=dict, help_text='The figures that tripwires can watch.')),
                 ('reused', models.BooleanField(default=False, help_text='An earlier look had already opened that debate.')),
                 ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
                 ('debate', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='checks', to='debate.debate')),

@@ -61,7 +61,7 @@ class Debate(models.Model):
     def told(self) -> Told | None:
         if not (told := self.last_told):
             return None
-        return Told(told["direction"], told["strength"], told["veto"], frozenset(told["event_keys"]))
+        return Told(**{**told, "event_keys": frozenset(told["event_keys"])})
 
     def annex(self, persona: str | None = None) -> list[Item]:
         """What drill-in found beyond the pool, for everyone or for one persona."""
@@ -152,6 +152,7 @@ class Check(models.Model):
     reason = models.TextField()
     events = models.JSONField(default=list, blank=True)
     gaps = models.JSONField(default=list, blank=True)
+    measures = models.JSONField(default=dict, blank=True, help_text="The figures that tripwires can watch.")
     debate = models.ForeignKey(Debate, on_delete=models.PROTECT, null=True, blank=True, related_name="checks")
     reused = models.BooleanField(default=False, help_text="An earlier look had already opened that debate.")
 

@@ -4,6 +4,5 @@ from finagent.settings import environment
 
 FINAGENT_DEBATE_DEADLINE_SECONDS = float(environment.number("FINAGENT_DEBATE_DEADLINE_SECONDS", "120"))
 FINAGENT_POOL_TOKENS = int(environment.number("FINAGENT_POOL_TOKENS", "6000"))
-# Thinking counts against this, and the default persona model cannot turn it off.
 FINAGENT_PERSONA_MAX_TOKENS = int(environment.number("FINAGENT_PERSONA_MAX_TOKENS", "2500"))
 FINAGENT_DRILL_IN = environment.flag("FINAGENT_DRILL_IN", default=True)

@@ -42,7 +42,7 @@ def signal_findings(company: Company, as_of: datetime) -> Findings:
     ]
     fresh = fresh_since(as_of)
     facts = [
-        _fact(signal, company, _worth(signal, as_of, fresh, season))
+        signal_fact(signal, company, _worth(signal, as_of, fresh, season))
         for signal in signals
         if not _is_stale_guidance(signal, season, guidance)
     ]
@@ -118,7 +118,7 @@ def _worth(signal: Signal, as_of: datetime, fresh: datetime, season: datetime | 
     return worth
 
 
-def _fact(signal: Signal, company: Company, worth: float) -> Fact:
+def signal_fact(signal: Signal, company: Company, worth: float) -> Fact:
     document = signal.document
     return Fact(
         topic=f"signal.{signal.topic}",

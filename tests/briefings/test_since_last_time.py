@@ -1,0 +1,46 @@
+from datetime import timedelta
+from functools import partial
+
+from briefings.models import Briefing
+from finagent.management.base import moment
+from tests.support.commands import run_json
+from tests.support.holdings import hold_with_results, publish
+from tests.support.panel import opinion, scores
+
+MONDAY = moment("2026-03-02T08:00")
+
+
+def sections_on(day):
+    run_json("brief", "--as-of", (MONDAY + timedelta(days=day)).isoformat())
+    composition = Briefing.objects.latest("id").composition()
+    return {section.title: [line.text for line in section.lines] for section in composition.sections}
+
+
+def file_8k(company, day, item):
+    at = MONDAY + timedelta(days=day, hours=-1)
+    publish(company, f"A report under item {item}.", at, "filing", form="8-K", items=(item,))
+
+
+def test_a_briefing_opens_with_what_is_new_and_says_why_the_call_changed(panel):
+    company = hold_with_results(at=MONDAY)
+    assert next(iter(sections_on(0))) == "What is new"
+
+    file_8k(company, 1, "1.01")
+    panel.roles["judge"] = scores(0.2)
+    assert sections_on(1)["Against last time"] == ["The call is the same as on 2026-03-02: strong bullish."]
+
+    file_8k(company, 2, "2.06")
+    panel.roles.update(dict.fromkeys(("bear", "market", "risk"), partial(opinion, stance="bearish")))
+    sections = sections_on(2)
+    assert next(iter(sections.items())) == (
+        "New since you were last told, on 2026-03-02",
+        [
+            "Acme Sensors Inc. filed an 8-K reporting a material impairment.",
+            "Not pushed on 2026-03-03: Acme Sensors Inc. filed an 8-K reporting a material agreement.",
+        ],
+    )
+    change, reason = sections["Against last time"]
+    assert change.startswith(
+        "The call changed from strong bullish on 2026-03-02 to strong bearish. Who moved: bear"
+    )
+    assert reason == Briefing.objects.latest("id").debate.opinions.get(persona="bear").claims[0]["text"]
