@@ -14,6 +14,7 @@ SHAPES = {
     "briefings.Briefing": lambda: {"content": {"headline": "A headline"}},
     "briefings.Delivery": lambda: {"notice": None},
     "debate.Opinion": lambda: {"claims": [{"text": "A claim.", "evidence": ["E1"], "stands": False}]},
+    "debate.Debate": lambda: {"closed_at": None},
     "debate.Verdict": lambda: {"rules": ["three_agree"]},
     "audit.ModelCall": lambda: {"request": None, "reply": None},
 }
