@@ -10,6 +10,7 @@ from audit.exchange import PERSONA_SLOTS
 from briefings.drafting import draft
 from briefings.judge import has_judge, judge
 from briefings.models import Briefing, Judgement
+from briefings.outbox import queue_briefing
 from briefings.vote import outcome_of
 from debate.models import Debate
 from debate.records import log, save_verdict
@@ -44,4 +45,5 @@ def conclude(debate_id: int) -> Briefing:
             Judgement(briefing=briefing, run=number, **run) for number, run in enumerate(judged)
         )
         log(debate, "briefing", outcome=outcome, reason=reason, text=briefing.text, judge_runs=judged)
+        queue_briefing(briefing)
     return briefing

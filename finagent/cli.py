@@ -21,6 +21,7 @@ Get started
 Every day
   brief           Check holdings, or debate the tickers you name
   morning         Show or send the morning status
+  push            Send a test to the phone, or show how pushes are going
   holdings        Add, remove, import or list holdings
   thesis          Say why you hold a stock, and set tripwires
 

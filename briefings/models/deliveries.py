@@ -62,3 +62,14 @@ class Delivery(models.Model):
 
     def __str__(self) -> str:
         return f"Push to {self.label}: {self.state}"
+
+    @property
+    def subject(self) -> Briefing | Notice | None:
+        return self.briefing or self.notice
+
+    @property
+    def result(self) -> str:
+        """How it went, for the owner."""
+        if self.state == self.State.SENT:
+            return f"Sent to {self.label}."
+        return f"Not sent to {self.label}. {self.error}" if self.error else f"Waiting to go to {self.label}."

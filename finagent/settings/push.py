@@ -38,3 +38,12 @@ FINAGENT_RED_FLAGS = environment.flag("FINAGENT_RED_FLAGS", True)
 FINAGENT_QUIET_HOURS = _quiet_hours("FINAGENT_QUIET_HOURS")
 
 FINAGENT_NOTIFY_URLS = environment.secret("FINAGENT_NOTIFY_URLS")
+FINAGENT_FCM_CREDENTIALS = environment.text("FINAGENT_FCM_CREDENTIALS")
+FINAGENT_APNS = {
+    "key": environment.text("FINAGENT_APNS_KEY_FILE"),
+    "key_id": environment.text("FINAGENT_APNS_KEY_ID"),
+    "team_id": environment.text("FINAGENT_APNS_TEAM_ID"),
+    "topic": environment.text("FINAGENT_APNS_TOPIC"),
+    "use_sandbox": environment.flag("FINAGENT_APNS_SANDBOX"),
+}
+PUSH_NOTIFICATIONS_SETTINGS = {"CONFIG": "briefings.push.config.Config"}

@@ -1,7 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.utils import timezone
+
 from audit.routing import check_routes
+from briefings import outbox, red_flags
 from finagent.management import base
 from research.companies import find_company
 from research.models import Company
@@ -49,8 +52,19 @@ class Command(base.Command):
                 get_app=get_app,
                 progress=progress,
             )
+        if not checks[0].historical:
+            self._deliver()
         pools = [plain(check.debate.pool.text) for check in checks if check.debate and options["pool"]]
         return base.Result([report(check) for check in checks], Group(*pools, show_checks(checks)))
+
+    def _deliver(self) -> None:
+        """There may be no service running to do it."""
+        now = timezone.now()
+        red_flags.queue_notices(now)
+        for delivery in outbox.deliver_due(now):
+            self.progress.print(delivery.result, soft_wrap=True)
+        if outbox.in_quiet_hours(now) and outbox.status(now).pending:
+            self.progress.print("Quiet hours: pushes wait for the service, or for a later `brief`.")
 
 
 def _companies(tickers: list[str]) -> list[Company]:

@@ -1,0 +1,25 @@
+"""A briefing as a push: the call, what is new, and one line from each side."""
+
+import re
+
+from briefings.compose import Composition
+from briefings.push.message import cut
+
+LONGEST_LINE = 280
+_CITATION = re.compile(r"\s*[\[(]E\d+(?:(?:[,;]|,? and)? ?E\d+)*[\])]")
+
+
+def push_text(ticker: str, composition: Composition) -> tuple[str, str]:
+    """The title and the body. The ticker leads, since a long name would push the call off the screen."""
+    labels = {"new": "", "for": "For: ", "against": "Against: "}
+    lines = [
+        labels.get(section.name, f"{section.title}: ") + _short(line.text)
+        for section in composition.sections
+        for line in section.lines[: 2 if section.name == "new" else 1]
+    ]
+    call = composition.headline.rpartition(": ")[2]
+    return f"{ticker}: {call}", "\n".join([*lines, composition.summary])
+
+
+def _short(text: str) -> str:
+    return cut(" ".join(_CITATION.sub("", text).split()), lambda line: len(line) <= LONGEST_LINE)

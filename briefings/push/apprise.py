@@ -1,0 +1,69 @@
+"""ntfy, Telegram, e-mail and the rest, through Apprise. Each URL is a secret, and stays in the settings."""
+
+import hashlib
+import json
+import logging
+import re
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+
+from briefings.push.message import TIMEOUT_SECONDS, Message, Recipient, Undelivered
+
+# Past either of these, ntfy shows an attached file instead of the text.
+MAX_BYTES = 4000
+MAX_JSON_BYTES = 7500
+
+_SCHEME = r"[a-zA-Z][a-zA-Z0-9]*(?=://)"
+
+
+def recipients() -> list[Recipient]:
+    # A comma may also stand inside a URL, between e-mail addresses.
+    urls = re.split(rf"[\s,]+(?={_SCHEME})", settings.FINAGENT_NOTIFY_URLS.strip(", \n"))
+    return [_recipient(url) for url in dict.fromkeys(urls) if url]
+
+
+def send(recipient: Recipient, message: Message) -> None:
+    from apprise import Apprise, AppriseAsset, NotifyFormat
+
+    logging.getLogger("apprise").propagate = False  # Its warnings name topics and hosts.
+    no_logo = AppriseAsset(image_url_mask="", image_url_logo="")
+    service: Any = Apprise.instantiate(recipient.address, asset=no_logo)
+    if service is None:
+        raise Undelivered(
+            "Apprise cannot read this URL in FINAGENT_NOTIFY_URLS. Write it like ntfys://TOPIC."
+        )
+    if service.service_name == "ntfy":
+        service.click = service.click or message.url
+    message = message.cut_to(partial(_fits, service))
+    # Declared as text, so that Apprise escapes it for a service that reads Markdown or HTML.
+    result = Apprise(service).notify(
+        _body(message), message.title, body_format=NotifyFormat.TEXT, timeout=2 * TIMEOUT_SECONDS
+    )
+    if not result:
+        code = re.search(r"error=(\d{3})", " ".join(entry.message for entry in result.logs()))
+        cause = f"refused it (error {code[1]})" if code else "could not be reached, or refused it"
+        raise Undelivered(f"{service.service_name} {cause}. Check FINAGENT_NOTIFY_URLS.")
+
+
+def _recipient(url: str) -> Recipient:
+    # Enough to tell a few URLs apart, and too little to confirm a guess at one.
+    fingerprint = hashlib.sha256(url.encode(errors="replace")).hexdigest()[:6]
+    scheme = re.match(_SCHEME, url)
+    return Recipient("apprise", fingerprint, f"{scheme[0] if scheme else 'URL'} ({fingerprint})", url)
+
+
+def _body(message: Message) -> str:
+    return f"{message.body}\n{message.url}"
+
+
+def _fits(service: Any, message: Message) -> bool:
+    from apprise import NotifyFormat
+    from apprise.conversion import convert_between
+
+    rendered = service.resolve_format(NotifyFormat.TEXT)
+    text = convert_between(NotifyFormat.TEXT, rendered, f"{message.title}\r\n{_body(message)}")
+    return (
+        len(text.encode()) <= min(service.body_maxlen, MAX_BYTES) and len(json.dumps(text)) <= MAX_JSON_BYTES
+    )

@@ -1,0 +1,24 @@
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+from briefings.push.keys import private_key_path
+from briefings.push.message import TIMEOUT_SECONDS
+
+
+class Config:
+    """Answers django-push-notifications from our own settings."""
+
+    def get_wp_private_key(self, application_id: str | None) -> str:
+        return str(private_key_path())
+
+    def get_wp_claims(self, application_id: str | None) -> dict[str, str]:
+        # Push services want a contact, and Apple's refuses one at localhost.
+        host = urlsplit(settings.FINAGENT_BASE_URL).hostname or ""
+        return {"sub": f"https://{host}" if "." in host else "mailto:owner@example.com"}
+
+    def get_wp_error_timeout(self, application_id: str | None) -> int:
+        return TIMEOUT_SECONDS
+
+    def get_max_recipients(self, application_id: str | None) -> int:
+        return 1
