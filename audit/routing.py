@@ -1,5 +1,6 @@
 """Which models serve each slot, in which order, and which providers are resting."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from urllib.parse import urlsplit
@@ -47,8 +48,19 @@ def account(provider: str) -> Account:
 
 
 def models_for(slot: str) -> tuple[str, ...]:
-    chosen = settings.FINAGENT_SLOT_MODELS.get(slot) or settings.FINAGENT_MODEL or _defaults(slot)
+    chosen = settings.FINAGENT_SLOT_MODELS.get(slot) or _for_every_slot(slot) or _defaults(slot)
     return tuple(dict.fromkeys(map(bare_name, chosen))) or (RULES,)
+
+
+def _for_every_slot(slot: str) -> list[str]:
+    """FINAGENT_MODEL, unless this is the judge and none of those models takes temperature zero."""
+    names = list(settings.FINAGENT_MODEL)
+    if slot != "judge":
+        return names
+    with suppress(UserError):  # `rules` stands, and `route` reports a model that has no price.
+        if not any(priced(bare_name(name)).temperature_zero for name in names):
+            return []
+    return names
 
 
 def _defaults(slot: str) -> list[str]:

@@ -51,7 +51,7 @@ def test_the_judge_skips_models_that_cannot_take_temperature_zero(model_server, 
         ({"FINAGENT_MODEL": ["claude-sonnet-5-6"]}, "claude-sonnet-5-6 has no price"),
         ({"FINAGENT_MODEL": ["claude-haiku-4-5", "claude-haiku"]}, "claude-haiku has no price"),
         ({"FINAGENT_MODEL": ["gpt-5.4-mini"]}, "set OPENAI_API_KEY"),
-        ({"FINAGENT_MODEL": ["claude-sonnet-5-5"]}, "Set FINAGENT_MODEL_JUDGE"),
+        ({"FINAGENT_SLOT_MODELS": {"judge": ["claude-sonnet-5-5"]}}, "Set FINAGENT_MODEL_JUDGE"),
         ({"FINAGENT_MODEL": ["claude-haiku-4-5", "rules"]}, "use it alone"),
         ({"FINAGENT_LOCAL_MODELS": ["smol"]}, "set OPENAI_BASE_URL"),
         ({"FINAGENT_MODEL_PRICES": ["claude-x=cheap"]}, "write NAME=INPUT/OUTPUT"),
@@ -67,3 +67,13 @@ def test_a_mistake_is_named_before_anything_is_sent(model_server, settings, chan
     failure = ask("judge", temperature_zero=True)
     assert (failure.cause, model_server.asked) == (Cause.CONFIGURATION, [])
     assert words in failure.detail
+
+
+def test_one_model_for_every_slot_leaves_the_judge_one_that_takes_temperature_zero(model_server, settings):
+    settings.FINAGENT_MODEL = ["claude-sonnet-5-5"]
+    assert [models_for(slot) for slot in ("reader", "judge")] == [
+        ("claude-sonnet-5-5",),
+        ("claude-haiku-4-5",),
+    ]
+    settings.FINAGENT_MODEL = ["claude-sonnet-4-6"]
+    assert models_for("judge") == ("claude-sonnet-4-6",)
