@@ -208,7 +208,8 @@ def _session(home: Path) -> Any:
 
     yfinance.config.debug.hide_exceptions = False
     yfinance.set_tz_cache_location(str(home / "cache" / "yfinance"))
-    logging.getLogger("yfinance").disabled = True
+    for noisy in ("yfinance", "bs4.dammit"):  # It reads Yahoo's consent page with Beautiful Soup.
+        logging.getLogger(noisy).disabled = True
     return YahooSession(impersonate="chrome")
 
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
-from django.db.models import OuterRef, Subquery
+from django.conf import settings
+from django.db.models import Exists, OuterRef, Subquery
+from django.utils import timezone
 
 from research.findings import Fact, Findings
-from research.market.prices import refresh_prices
-from research.models import Company, Holding, PriceBar
+from research.market.prices import ASK_AGAIN, refresh_prices
+from research.models import Company, Holding, LastFetch, PriceBar
 from research.portfolio.paper_sync import refresh_holdings
 from research.trading_days import last_closed_day
 
@@ -69,9 +71,20 @@ def portfolio_findings(company: Company, as_of: datetime) -> Findings:
     """Today's quantities at the prices of `as_of`: past quantities are not replayed."""
     failure = refresh_holdings()
     # The pool's price fetch runs beside this one, and reports its own failure.
-    refresh_prices(company, as_of)
+    for unpriced in {company, *_unpriced_holdings(as_of)}:
+        refresh_prices(unpriced, as_of)
     gaps = (f"Portfolio: {failure}",) if failure else ()
     return _position(company, valuations(as_of)) + Findings(gaps=gaps)
+
+
+def _unpriced_holdings(as_of: datetime) -> list[Company]:
+    """A weight needs every holding's price. One that was asked for a moment ago is not asked for again."""
+    if settings.FINAGENT_OFFLINE:
+        return []
+    asked = LastFetch.objects.filter(kind="prices", attempted_at__gte=timezone.now() - ASK_AGAIN)
+    priced = PriceBar.objects.filter(company=OuterRef("pk"), date=last_closed_day(as_of))
+    sized = Company.objects.filter(~Exists(priced), holding__quantity__isnull=False)
+    return list(sized.exclude(ticker__in=asked.values("subject")))
 
 
 def _position(company: Company, held: Sequence[Valuation]) -> Findings:
