@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from briefings.views import briefing, document, holding, login, portfolio, portfolio_changes, today
+from briefings.views import briefing, document, holding, login, portfolio, portfolio_changes, thesis, today
 
 urlpatterns = [
     path("", today.show, name="today"),
@@ -14,6 +14,7 @@ urlpatterns = [
     path("portfolio/remove/", portfolio_changes.remove, name="remove_holding"),
     path("portfolio/import/", portfolio_changes.upload, name="import_holdings"),
     path("holdings/<str:ticker>/", holding.show, name="holding"),
+    path("holdings/<str:ticker>/thesis/", thesis.edit, name="edit_thesis"),
     path("login/", login.Login.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
 ]

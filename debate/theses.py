@@ -82,6 +82,9 @@ def remove_tripwire(company: Company, number_or_condition: str) -> None:
     )
 
 
+EDITS = {"set": set_thesis, "add": add_tripwire, "remove": remove_tripwire}
+
+
 def tripwire_states(company: Company) -> list[TripwireState]:
     values = last_values(company)
     ongoing = Crossing.objects.filter(tripwire=OuterRef("pk"), historical=False, ended_at=None)

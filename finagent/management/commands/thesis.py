@@ -28,8 +28,7 @@ class Command(base.Command):
         ticker = normalize_ticker(options["ticker"])
         if not (company := Company.objects.filter(ticker=ticker, holding__isnull=False).first()):
             raise UserError(f"{ticker} is not a holding: run `finagent holdings add {ticker}` first.")
-        edits = {"set": theses.set_thesis, "add": theses.add_tripwire, "remove": theses.remove_tripwire}
-        if edit := edits.get(options["action"]):
+        if edit := theses.EDITS.get(options["action"]):
             edit(company, " ".join(options["words"]))
 
         thesis, tripwires = theses.thesis_of(company), theses.tripwire_states(company)
