@@ -1,7 +1,17 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from briefings.views import briefing, document, holding, login, portfolio, portfolio_changes, thesis, today
+from briefings.views import (
+    briefing,
+    document,
+    holding,
+    login,
+    portfolio,
+    portfolio_changes,
+    scorecard,
+    thesis,
+    today,
+)
 
 urlpatterns = [
     path("", today.show, name="today"),
@@ -15,6 +25,7 @@ urlpatterns = [
     path("portfolio/import/", portfolio_changes.upload, name="import_holdings"),
     path("holdings/<str:ticker>/", holding.show, name="holding"),
     path("holdings/<str:ticker>/thesis/", thesis.edit, name="edit_thesis"),
+    path("scorecard/", scorecard.show, name="scorecard"),
     path("login/", login.Login.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
 ]

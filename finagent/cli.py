@@ -34,6 +34,7 @@ Evidence
   signals         Show what was read about a company
 
 Check the agent
+  scorecard       Show how its calls did against SPY, and what it missed
   verify-claims   Run the claim check on a file of claims
   health          Is it working? Exits non-zero if not
   tick            Run or explain one turn of the schedule

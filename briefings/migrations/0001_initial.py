@@ -25,6 +25,15 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Baseline',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('strength', models.CharField(max_length=12)),
+                ('direction', models.CharField(blank=True, max_length=10)),
+                ('debate', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, to='debate.debate')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Briefing',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),

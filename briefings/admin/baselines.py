@@ -1,0 +1,9 @@
+from django.contrib import admin
+
+from audit.admin_base import ReadOnlyAdmin
+from briefings.models import Baseline
+
+
+@admin.register(Baseline)
+class BaselineAdmin(ReadOnlyAdmin):
+    list_display = ["debate", "strength", "direction"]

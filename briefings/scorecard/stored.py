@@ -1,0 +1,97 @@
+"""Reads what the scorecard needs, in a fixed number of queries. Fetches nothing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import fields, replace
+from datetime import datetime, timedelta
+
+from briefings.models import Briefing, Feedback
+from briefings.scorecard.calls import Call, Side
+from briefings.scorecard.moves import Answer
+from briefings.scorecard.spans import HORIZONS, Prices, measure
+from briefings.sessions import last_close
+from debate.models import Check, Debate, Opinion
+from research.market import series
+from research.market.prices import TRUST
+from research.market.types import Bar
+from research.models import Company, PriceBar
+from research.tickers import BENCHMARK
+
+# Enough earlier days to tell a split from a crash by the value traded.
+MARGIN = timedelta(days=30)
+
+
+def scored_calls(now: datetime) -> list[Call]:
+    """Every finished debate, oldest first."""
+    calls = sorted(_calls(), key=lambda call: (call.at, call.briefing))
+    prices = stored_prices({call.ticker for call in calls}, calls[0].at if calls else now, now)
+    market = prices[BENCHMARK]
+    return [
+        replace(call, spans=tuple(measure(prices[call.ticker], market, call.at, n, now) for n in HORIZONS))
+        for call in calls
+    ]
+
+
+def stored_prices(tickers: Collection[str], since: datetime, now: datetime) -> dict[str, Prices]:
+    """A series, perhaps empty, for each ticker and for SPY."""
+    bars: dict[str, list[Bar]] = {ticker: [] for ticker in (*tickers, BENCHMARK)}
+    currencies = dict(Company.objects.filter(ticker__in=bars).values_list("ticker", "currency"))
+    days = (since - MARGIN).date(), last_close(now).date()
+    rows = PriceBar.objects.filter(company__ticker__in=bars, date__range=days)
+    columns = [field.name for field in fields(Bar)]
+    for ticker, *values in rows.order_by("date").values_list("company__ticker", *columns):
+        bars[ticker].append(Bar(*values))
+    return {
+        ticker: Prices(ticker, currencies.get(ticker, "USD"), _with_likely_splits(own))
+        for ticker, own in bars.items()
+    }
+
+
+def live_answers(since: datetime) -> dict[str, list[Answer]]:
+    """By ticker. A stored result that was shown again is no new answer."""
+    checks = Check.objects.filter(historical=False, reused=False, as_of__gte=since)
+    answers = defaultdict(list)
+    for ticker, at, outcome, debated in checks.values_list(
+        "company__ticker", "as_of", "outcome", "debate__briefing__outcome"
+    ):
+        answers[ticker].append(Answer(at, debated or outcome))
+    return answers
+
+
+def ratings() -> Counter[str]:
+    return Counter(
+        Feedback.objects.filter(briefing__debate__historical=False).values_list("rating", flat=True)
+    )
+
+
+def _calls() -> Iterable[Call]:
+    personas: dict[int, dict[str, Side]] = defaultdict(dict)
+    votes = Opinion.objects.filter(abstention="").values_list("debate", "persona", "stance", "conviction")
+    for debate_id, persona, stance, conviction in votes:
+        personas[debate_id][persona] = Side(stance, conviction)
+    briefings = Briefing.objects.select_related("debate__company", "debate__verdict", "debate__baseline")
+    for briefing in briefings.defer("text", "content", "debate__events"):
+        debate: Debate = briefing.debate
+        baseline = getattr(debate, "baseline", None)
+        yield Call(
+            briefing=briefing.pk,
+            ticker=debate.company.ticker,
+            at=debate.as_of if debate.historical else debate.closed_at or briefing.created_at,
+            historical=debate.historical,
+            rules_only=debate.rules_only,
+            outcome=briefing.outcome,
+            verdict=Side(debate.verdict.direction, debate.verdict.strength),
+            personas=personas[debate.pk],
+            baseline=baseline and Side(baseline.direction, baseline.strength),
+        )
+
+
+def _with_likely_splits(stored: Iterable[Bar]) -> list[Bar]:
+    """A file may be unadjusted, and a split must be no more a 90% fall here than it is in a pool."""
+    bars: list[Bar] = []
+    for bar in stored:
+        unvouched = bars and (bar.source not in TRUST or bar.source != bars[-1].source)
+        if unvouched and (split := series.undeclared_split(bars, bar)):
+            bars = series.rescale(bars, 1 / split)
+        bars.append(bar)
+    return bars

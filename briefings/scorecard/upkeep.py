@@ -1,0 +1,62 @@
+"""The slow part of the scorecard, done ahead so that the page only has to read."""
+
+from collections import defaultdict
+from datetime import datetime
+
+from audit.exchange import PERSONA_SLOTS
+from briefings.models import Baseline
+from briefings.scorecard.spans import HORIZONS, surely_over
+from briefings.scorecard.stored import scored_calls
+from debate.analysts import analyse
+from debate.models import Debate
+from debate.records import log
+from debate.review import review
+from debate.rulebook import Ruling, Vote, apply_rulebook
+from research.market.prices import refresh_prices
+from research.models import Company
+from research.tickers import BENCHMARK
+
+
+def update_scorecard(now: datetime) -> tuple[str, ...]:
+    """Free, and safe to repeat. Returns why prices could not be fetched, if any could not."""
+    _add_baselines()
+    return _fetch_prices(now)
+
+
+def rules_ruling(debate: Debate) -> Ruling:
+    """What the rules analysts make of the debate's frozen pool."""
+    items = debate.pool.evidence()
+    by_id = {item.id: item for item in items}
+    votes = []
+    for persona in PERSONA_SLOTS:
+        checked = review(persona, analyse(persona, items), by_id, debate.subject)
+        if not checked.abstention:
+            votes.append(Vote(persona, checked.stance, checked.conviction, checked.veto))
+    return apply_rulebook(votes, debate.event_keys)
+
+
+def _add_baselines() -> None:
+    for debate in Debate.objects.filter(closed_at__isnull=False, baseline=None):
+        if debate.rules_only:
+            continue
+        ruling = rules_ruling(debate)
+        call = {"strength": ruling.strength, "direction": ruling.direction}
+        if Baseline.objects.get_or_create(debate=debate, defaults=call)[1]:
+            log(debate, "baseline", **call)
+
+
+def _fetch_prices(now: datetime) -> tuple[str, ...]:
+    """For every call that lacks a score, whether or not its stock is still held."""
+    wanted = defaultdict(set)
+    for call in scored_calls(now):
+        if call.ticker != BENCHMARK and any(span.status != "scored" for span in call.spans):
+            for ticker in (BENCHMARK, call.ticker):
+                wanted[ticker].add(min(now, surely_over(call.at, max(HORIZONS))))
+    problems = []
+    for ticker, moments in wanted.items():
+        company, _ = Company.objects.get_or_create(ticker=ticker, defaults={"is_fund": True})
+        # A fetch runs to the present, so the oldest one spares the others.
+        failures = (refresh_prices(company, moment) for moment in sorted(moments))
+        if failure := next(filter(None, failures), None):
+            problems.append(f"{ticker}: {failure}")
+    return tuple(problems)
