@@ -1,5 +1,6 @@
 """Gate 2: a model at temperature zero reads the briefing beside the whole pool."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 from importlib.resources import files
@@ -9,13 +10,13 @@ from django.conf import settings
 from django.utils import timezone
 from pydantic import BaseModel, BeforeValidator, Field
 
-from audit import gateway
 from audit.exchange import RULES, Failure, Message, ModelRequest
 from audit.replies import Unreadable, parse_reply, schema_of
 from audit.threads import in_parallel
 from briefings.vote import RERUNS, JudgeRun, is_borderline
-from debate.evidence import defuse, fence
+from debate.evidence import Item, defuse, fence
 from debate.models import Debate
+from debate.sitting import Sitting
 
 MAX_TOKENS = 600
 # Stands in for the annex and the briefing when the judge's calls are reserved, before either exists.
@@ -48,24 +49,29 @@ def has_judge(debate: Debate) -> bool:
 
 
 def judge_reservations(debate: Debate) -> list[ModelRequest]:
-    return [_request(debate, _ALLOWANCE, run) for run in range(1 + RERUNS)] if has_judge(debate) else []
+    runs = range(1 + RERUNS) if has_judge(debate) else ()
+    return [judge_request(Sitting.of(debate), _ALLOWANCE, run) for run in runs]
 
 
 def judge(debate: Debate, briefing_text: str) -> list[JudgeRun]:
-    annex = debate.annex()
-    lines = [fence(item.line for item in annex)] if annex else []
-    lines += ["<briefing>", *map(defuse, briefing_text.splitlines()), "</briefing>"]
-    material = "\n".join(lines)
+    return judge_runs(Sitting.of(debate), judge_material(briefing_text, debate.annex()))
 
-    first = ask_judge(_request(debate, material, 0))
+
+def judge_material(briefing_text: str, annex: Sequence[Item]) -> str:
+    """What the judge reads after the pool."""
+    lines = [fence(item.line for item in annex)] if annex else []
+    return "\n".join([*lines, "<briefing>", *map(defuse, briefing_text.splitlines()), "</briefing>"])
+
+
+def judge_runs(sitting: Sitting, material: str) -> list[JudgeRun]:
+    first = _ask(sitting, material, 0)
     if not is_borderline(first):
         return [first]
-    reruns = [partial(ask_judge, _request(debate, material, run + 1)) for run in range(RERUNS)]
-    return [first, *in_parallel(reruns)]
+    return [first, *in_parallel([partial(_ask, sitting, material, run + 1) for run in range(RERUNS)])]
 
 
-def ask_judge(request: ModelRequest) -> JudgeRun:
-    reply = gateway.call(request)
+def _ask(sitting: Sitting, material: str, run: int) -> JudgeRun:
+    reply = sitting.call(judge_request(sitting, material, run))
     if isinstance(reply, Failure):
         return JudgeRun(error=reply.detail)
     try:
@@ -77,17 +83,17 @@ def ask_judge(request: ModelRequest) -> JudgeRun:
     )
 
 
-def _request(debate: Debate, material: str, run: int) -> ModelRequest:
+def judge_request(sitting: Sitting, material: str, run: int) -> ModelRequest:
     return ModelRequest(
-        key=f"debate:{debate.pk}:judge:{run}",
+        key=sitting.key("judge", run),
         slot="judge",
         system=files("briefings").joinpath("prompts", "judge.txt").read_text(encoding="utf-8"),
         # Not marked for caching: most briefings need one run, and a cache write costs extra.
-        messages=(Message("user", debate.pool.text + material),),
+        messages=(Message("user", sitting.pool.text + material),),
         max_tokens=MAX_TOKENS,
         deadline=timezone.now() + judge_time(),
         schema=schema_of(Scores),
         temperature_zero=True,
-        ticker=debate.company.ticker,
-        debate_id=debate.pk,
+        ticker=sitting.ticker,
+        debate_id=sitting.debate_id,
     )

@@ -13,10 +13,11 @@ from audit.exchange import PERSONA_SLOTS, RULES, Failure, Message, ModelRequest,
 from audit.replies import Unreadable, parse_reply, schema_of
 from debate.analysts import analyse
 from debate.answers import Answer
-from debate.drill_in import DRILL_IN, run_tool
+from debate.drill_in import DRILL_IN
 from debate.models import Debate, Opinion
 from debate.records import save_opinion
 from debate.review import Review, review
+from debate.sitting import Sitting
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ def hear(debate_id: int, persona: str) -> None:
     if Opinion.objects.filter(debate=debate, persona=persona).exists():
         return
     try:
-        model, answer = _answer(debate, persona)
+        model, answer = ask(Sitting.of(debate), persona)
         if isinstance(answer, str):
             save_opinion(debate, persona, Review(abstention=answer), model=model)
         else:
@@ -46,28 +47,29 @@ def hear(debate_id: int, persona: str) -> None:
 
 
 def first_turns(debate: Debate) -> list[ModelRequest]:
-    return [_first_turn(debate, persona) for persona in PERSONA_SLOTS if debate.routes[persona] != RULES]
+    sitting = Sitting.of(debate)
+    return [first_turn(sitting, persona) for persona in PERSONA_SLOTS if debate.routes[persona] != RULES]
 
 
-def _answer(debate: Debate, persona: str) -> tuple[str, Answer | str]:
+def ask(sitting: Sitting, persona: str) -> tuple[str, Answer | str]:
     """The model that spoke, and its answer or the reason that there is none."""
-    if debate.routes[persona] == RULES:
-        return RULES, analyse(persona, debate.pool.evidence())
+    if sitting.routes[persona] == RULES:
+        return RULES, analyse(persona, sitting.pool.evidence())
 
-    request = _first_turn(debate, persona)
+    request = first_turn(sitting, persona)
     tool_turns = repairs = 0
     while True:
-        next_key = _key(debate, persona, tool_turns + repairs + 1)
+        next_key = sitting.key(persona, tool_turns + repairs + 1)
         may_use_tool = tool_turns < MAX_TOOL_TURNS and _reserve_tool_turn(request, next_key)
         if not tool_turns + repairs:
-            _wait_for_leader(debate, persona)
-        reply = gateway.call(replace(request, allow_tool_calls=may_use_tool))
+            _wait_for_leader(sitting, persona)
+        reply = sitting.call(replace(request, allow_tool_calls=may_use_tool))
         if isinstance(reply, Failure):
             return "", reply.detail
-        if reply.tool_calls and may_use_tool:
+        if reply.tool_calls and may_use_tool and sitting.run_tool:
             tool_turns += 1
             results = [
-                Message("tool", run_tool(debate, persona, call), tool_call_id=call.id)
+                Message("tool", sitting.run_tool(persona, call), tool_call_id=call.id)
                 for call in reply.tool_calls
             ]
             follow_up = [reply.as_message(), *results]
@@ -96,19 +98,19 @@ def _read(reply: Reply) -> Answer:
     return parse_reply(reply.text, Answer)
 
 
-def _first_turn(debate: Debate, persona: str) -> ModelRequest:
+def first_turn(sitting: Sitting, persona: str) -> ModelRequest:
     """All five are the same bytes up to the persona's own brief, so that four read the cache."""
     return ModelRequest(
-        key=_key(debate, persona, 0),
+        key=sitting.key(persona, 0),
         slot=persona,
         system=_prompt("panel"),
-        messages=(Message("user", _prompt(persona), shared_prefix=debate.pool.text),),
+        messages=(Message("user", _prompt(persona), shared_prefix=sitting.pool.text),),
         max_tokens=settings.FINAGENT_PERSONA_MAX_TOKENS,
-        deadline=debate.deadline,
+        deadline=sitting.deadline,
         schema=schema_of(Answer),
-        tools=(DRILL_IN,) if settings.FINAGENT_DRILL_IN else (),
-        ticker=debate.company.ticker,
-        debate_id=debate.pk,
+        tools=(DRILL_IN,) if sitting.run_tool else (),
+        ticker=sitting.ticker,
+        debate_id=sitting.debate_id,
     )
 
 
@@ -118,16 +120,12 @@ def _reserve_tool_turn(request: ModelRequest, key: str) -> bool:
     return bool(request.tools) and gateway.admit([turn]) is None
 
 
-def _wait_for_leader(debate: Debate, persona: str) -> None:
+def _wait_for_leader(sitting: Sitting, persona: str) -> None:
     """A cache entry can be read only once the reply that writes it has begun."""
-    leader = next(slot for slot in PERSONA_SLOTS if debate.routes[slot] == debate.routes[persona])
-    give_up = debate.started_at + (debate.deadline - debate.started_at) * LEADER_WAIT_SHARE
-    while leader != persona and timezone.now() < give_up and not gateway.reply_begun(_key(debate, leader, 0)):
+    leader = next(slot for slot in PERSONA_SLOTS if sitting.routes[slot] == sitting.routes[persona])
+    give_up = sitting.started_at + (sitting.deadline - sitting.started_at) * LEADER_WAIT_SHARE
+    while leader != persona and timezone.now() < give_up and not gateway.reply_begun(sitting.key(leader, 0)):
         time.sleep(0.02)
-
-
-def _key(debate: Debate, persona: str, turn: int) -> str:
-    return f"debate:{debate.pk}:{persona}:{turn}"
 
 
 def _prompt(name: str) -> str:

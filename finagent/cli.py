@@ -35,6 +35,8 @@ Evidence
 
 Check the agent
   scorecard       Show how its calls did against SPY, and what it missed
+  replay          Work a debate out again, or try other models on it
+  eval            Test your choice of models on fictional scenarios
   verify-claims   Run the claim check on a file of claims
   health          Is it working? Exits non-zero if not
   tick            Run or explain one turn of the schedule

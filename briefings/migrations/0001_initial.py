@@ -13,6 +13,23 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Evaluation',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('routes', models.JSONField(help_text="Each slot's first-choice model.")),
+                ('answered_by', models.JSONField(blank=True, default=list, help_text='The models that did answer.')),
+                ('planned', models.PositiveSmallIntegerField(help_text='How many scenarios were to be run.')),
+                ('stopped', models.TextField(blank=True, help_text='Why it ended early, if it did.')),
+                ('failures', models.JSONField(blank=True, default=list)),
+                ('contestants', models.JSONField(blank=True, default=list, help_text="The owner's configuration first.")),
+                ('judge', models.JSONField(help_text='How the judge did on ready-made briefings.')),
+                ('cost_usd', models.DecimalField(decimal_places=6, help_text='Of all its answers.', max_digits=12)),
+                ('spent_usd', models.DecimalField(decimal_places=6, help_text='Of those not stored before.', max_digits=12)),
+                ('scenarios', models.JSONField(blank=True, default=list)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Notice',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),

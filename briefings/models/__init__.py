@@ -1,7 +1,8 @@
 from briefings.models.baselines import Baseline
 from briefings.models.briefings import Briefing, Judgement
 from briefings.models.deliveries import Delivery, Notice
+from briefings.models.evaluations import Evaluation
 from briefings.models.feedback import Feedback
 from briefings.models.notes import Note
 
-__all__ = ["Baseline", "Briefing", "Delivery", "Feedback", "Judgement", "Note", "Notice"]
+__all__ = ["Baseline", "Briefing", "Delivery", "Evaluation", "Feedback", "Judgement", "Note", "Notice"]

@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.db import models
 from django.utils import timezone
 
+from audit.exchange import SLOTS
 from audit.log import record
 from audit.models import Event
 
@@ -13,6 +14,7 @@ _numbers = itertools.count(1)
 SHAPES = {
     "briefings.Briefing": lambda: {"content": {"headline": "A headline"}},
     "briefings.Delivery": lambda: {"notice": None},
+    "briefings.Evaluation": lambda: {"routes": dict.fromkeys(SLOTS, "rules")},
     "debate.Opinion": lambda: {"claims": [{"text": "A claim.", "evidence": ["E1"], "stands": False}]},
     "debate.Debate": lambda: {"closed_at": None},
     "debate.Verdict": lambda: {"rules": ["three_agree"]},

@@ -1,0 +1,1 @@
+"""Tests a choice of models on fictional, model-labelled scenarios."""
