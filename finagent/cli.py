@@ -32,6 +32,8 @@ Evidence
   prices          Import daily prices from a file
   managers        Follow fund managers' 13F reports
   signals         Show what was read about a company
+  changes         Show what changed in its latest 10-K or 10-Q
+  guidance        Set its results against its earlier guidance
 
 Check the agent
   scorecard       Show how its calls did against SPY, and what it missed

@@ -1,3 +1,3 @@
 """Importing a module registers its models."""
 
-from research.admin import documents, feeds, market, ownership, portfolio  # noqa: F401
+from research.admin import comparisons, documents, feeds, market, ownership, portfolio  # noqa: F401

@@ -90,6 +90,18 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Comparison',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('sections', models.JSONField(default=list, help_text='The sections that either report has.')),
+                ('superseded', models.BooleanField(default=False, help_text='A closer report has since arrived.')),
+                ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
+                ('annual', models.ForeignKey(blank=True, help_text='The 10-K before a 10-Q: what it already said is not news.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='research.document')),
+                ('document', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='research.document')),
+                ('previous', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='research.document')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Feed',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -102,6 +114,35 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['id'],
             },
+        ),
+        migrations.CreateModel(
+            name='FeedItem',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.CharField(max_length=64)),
+                ('title', models.TextField(blank=True)),
+                ('link', models.TextField(blank=True)),
+                ('published_at', models.DateTimeField(blank=True, null=True)),
+                ('body', models.TextField(blank=True)),
+                ('audio', models.TextField(blank=True)),
+                ('transcripts', models.JSONField(blank=True, default=list)),
+                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('stored', 'Stored'), ('skipped', 'Skipped'), ('failed', 'Failed')], default='waiting', max_length=10)),
+                ('attempts', models.PositiveSmallIntegerField(default=0)),
+                ('error', models.TextField(blank=True)),
+                ('found_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('feed', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='items', to='research.feed')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='FigureReading',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('reports_results', models.BooleanField()),
+                ('quarter', models.PositiveSmallIntegerField(blank=True, help_text='The fiscal quarter reported.', null=True)),
+                ('year', models.PositiveSmallIntegerField(blank=True, help_text='The fiscal year reported.', null=True)),
+                ('uses_adjusted', models.BooleanField(help_text='It speaks of non-GAAP figures.')),
+                ('document', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, to='research.document')),
+            ],
         ),
         migrations.CreateModel(
             name='FilingCursor',
@@ -170,6 +211,57 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='MarketSnapshot',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(max_length=20)),
+                ('as_of', models.DateTimeField(help_text='The time that it describes.')),
+                ('fetched_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('data', models.JSONField()),
+                ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='PriceBar',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('date', models.DateField()),
+                ('open', models.DecimalField(blank=True, decimal_places=6, max_digits=18, null=True)),
+                ('close', models.DecimalField(decimal_places=6, max_digits=18)),
+                ('volume', models.BigIntegerField(blank=True, null=True)),
+                ('dividend', models.DecimalField(blank=True, decimal_places=6, max_digits=18, null=True)),
+                ('split', models.DecimalField(blank=True, decimal_places=6, help_text='New shares for each old one.', max_digits=18, null=True)),
+                ('source', models.CharField(max_length=40)),
+                ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Reading',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('state', models.CharField(choices=[('waiting', 'read by the rules only'), ('read', 'read by a model'), ('given_up', 'a model could not read all of it')], db_index=True, default='waiting', max_length=10)),
+                ('sections_read', models.JSONField(blank=True, default=list)),
+                ('failures', models.JSONField(blank=True, default=dict, help_text='The failed tries of each section.')),
+                ('dropped', models.PositiveIntegerField(default=0, help_text="A model's quotes that were not in the text.")),
+                ('error', models.TextField(blank=True)),
+                ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='readings', to='research.company')),
+                ('document', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='readings', to='research.document')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='ReportedFigure',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('measure', models.CharField(max_length=30)),
+                ('start', models.DateField(help_text='For a balance, the same as the end.')),
+                ('end', models.DateField()),
+                ('value', models.DecimalField(decimal_places=4, max_digits=22)),
+                ('form', models.CharField(max_length=20)),
+                ('filed', models.DateField()),
+                ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Signal',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -193,95 +285,50 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Change',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('section', models.CharField(max_length=30)),
+                ('heading', models.CharField(blank=True, max_length=200)),
+                ('kind', models.CharField(choices=[('added', 'Added'), ('removed', 'Removed'), ('reworded', 'Reworded')], max_length=10)),
+                ('redline', models.JSONField(help_text='Pairs of `same`, `added` or `removed`, and the words.')),
+                ('weight', models.FloatField(help_text='From 0 to 1: how much a holder would care.')),
+                ('note', models.CharField(blank=True, max_length=200)),
+                ('was', models.TextField(blank=True, help_text='The sentence that matters most, in the previous report.')),
+                ('now', models.TextField(blank=True, help_text='The same sentence in the newer report.')),
+                ('start', models.PositiveIntegerField(help_text='In the newer report, unless the sentence was removed.')),
+                ('end', models.PositiveIntegerField()),
+                ('comparison', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='changes', to='research.comparison')),
+                ('signal', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, to='research.signal')),
+            ],
+            options={
+                'ordering': ['-weight', 'pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='StatedFigure',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('is_guidance', models.BooleanField()),
+                ('measure', models.CharField(max_length=20)),
+                ('basis', models.CharField(blank=True, help_text='Empty for GAAP; `adjusted` or `unclear`.', max_length=10)),
+                ('period', models.CharField(help_text='As the document names it: Q2, June quarter, FY2026.', max_length=20)),
+                ('low', models.DecimalField(decimal_places=4, help_text='For a result, allows for rounding.', max_digits=20)),
+                ('high', models.DecimalField(decimal_places=4, max_digits=20)),
+                ('worded', models.CharField(blank=True, help_text='Such as: low to mid single digits.', max_length=60)),
+                ('unit', models.CharField(max_length=20)),
+                ('quote', models.TextField()),
+                ('start', models.PositiveIntegerField()),
+                ('end', models.PositiveIntegerField()),
+                ('reading', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='figures', to='research.figurereading')),
+            ],
+        ),
+        migrations.CreateModel(
             name='SyncedHolding',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('holding', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='synced', to='research.holding')),
             ],
-        ),
-        migrations.CreateModel(
-            name='FeedItem',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=64)),
-                ('title', models.TextField(blank=True)),
-                ('link', models.TextField(blank=True)),
-                ('published_at', models.DateTimeField(blank=True, null=True)),
-                ('body', models.TextField(blank=True)),
-                ('audio', models.TextField(blank=True)),
-                ('transcripts', models.JSONField(blank=True, default=list)),
-                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('stored', 'Stored'), ('skipped', 'Skipped'), ('failed', 'Failed')], default='waiting', max_length=10)),
-                ('attempts', models.PositiveSmallIntegerField(default=0)),
-                ('error', models.TextField(blank=True)),
-                ('found_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('feed', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='items', to='research.feed')),
-            ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('feed', 'key'), name='one_item_a_key')],
-            },
-        ),
-        migrations.CreateModel(
-            name='MarketSnapshot',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(max_length=20)),
-                ('as_of', models.DateTimeField(help_text='The time that it describes.')),
-                ('fetched_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('data', models.JSONField()),
-                ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
-            ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('company', 'kind', 'as_of'), name='one_snapshot')],
-            },
-        ),
-        migrations.CreateModel(
-            name='PriceBar',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('date', models.DateField()),
-                ('open', models.DecimalField(blank=True, decimal_places=6, max_digits=18, null=True)),
-                ('close', models.DecimalField(decimal_places=6, max_digits=18)),
-                ('volume', models.BigIntegerField(blank=True, null=True)),
-                ('dividend', models.DecimalField(blank=True, decimal_places=6, max_digits=18, null=True)),
-                ('split', models.DecimalField(blank=True, decimal_places=6, help_text='New shares for each old one.', max_digits=18, null=True)),
-                ('source', models.CharField(max_length=40)),
-                ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
-            ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('company', 'date'), name='one_bar_a_day')],
-            },
-        ),
-        migrations.CreateModel(
-            name='Reading',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('waiting', 'read by the rules only'), ('read', 'read by a model'), ('given_up', 'a model could not read all of it')], db_index=True, default='waiting', max_length=10)),
-                ('sections_read', models.JSONField(blank=True, default=list)),
-                ('failures', models.JSONField(blank=True, default=dict, help_text='The failed tries of each section.')),
-                ('dropped', models.PositiveIntegerField(default=0, help_text="A model's quotes that were not in the text.")),
-                ('error', models.TextField(blank=True)),
-                ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='readings', to='research.company')),
-                ('document', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='readings', to='research.document')),
-            ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('document', 'company'), name='one_reading')],
-            },
-        ),
-        migrations.CreateModel(
-            name='ReportedFigure',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('measure', models.CharField(max_length=30)),
-                ('start', models.DateField(help_text='For a balance, the same as the end.')),
-                ('end', models.DateField()),
-                ('value', models.DecimalField(decimal_places=4, max_digits=22)),
-                ('form', models.CharField(max_length=20)),
-                ('filed', models.DateField()),
-                ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
-            ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('company', 'measure', 'start', 'end', 'filed'), name='one_figure')],
-            },
         ),
         migrations.CreateModel(
             name='WantedFiling',
@@ -298,8 +345,33 @@ class Migration(migrations.Migration):
                 ('error', models.TextField(blank=True)),
                 ('company', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='research.company')),
             ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('company', 'accession'), name='wanted_once')],
-            },
+        ),
+        migrations.AddConstraint(
+            model_name='comparison',
+            constraint=models.UniqueConstraint(condition=models.Q(('superseded', False)), fields=('company', 'document'), name='one_comparison'),
+        ),
+        migrations.AddConstraint(
+            model_name='feeditem',
+            constraint=models.UniqueConstraint(fields=('feed', 'key'), name='one_item_a_key'),
+        ),
+        migrations.AddConstraint(
+            model_name='marketsnapshot',
+            constraint=models.UniqueConstraint(fields=('company', 'kind', 'as_of'), name='one_snapshot'),
+        ),
+        migrations.AddConstraint(
+            model_name='pricebar',
+            constraint=models.UniqueConstraint(fields=('company', 'date'), name='one_bar_a_day'),
+        ),
+        migrations.AddConstraint(
+            model_name='reading',
+            constraint=models.UniqueConstraint(fields=('document', 'company'), name='one_reading'),
+        ),
+        migrations.AddConstraint(
+            model_name='reportedfigure',
+            constraint=models.UniqueConstraint(fields=('company', 'measure', 'start', 'end', 'filed'), name='one_figure'),
+        ),
+        migrations.AddConstraint(
+            model_name='wantedfiling',
+            constraint=models.UniqueConstraint(fields=('company', 'accession'), name='wanted_once'),
         ),
     ]

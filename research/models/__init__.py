@@ -1,4 +1,5 @@
 from research.models.companies import Company, Holding, LastFetch
+from research.models.comparisons import Change, Comparison, FigureReading, StatedFigure
 from research.models.documents import Document, Reading, Signal
 from research.models.feeds import Feed, FeedItem, InboxFile, LatestCall
 from research.models.market import MarketSnapshot, PriceBar, ReportedFigure
@@ -6,10 +7,13 @@ from research.models.ownership import FilingCursor, Manager, ManagerReport, Want
 from research.models.portfolio import PortfolioSnapshot, SyncedHolding
 
 __all__ = [
+    "Change",
     "Company",
+    "Comparison",
     "Document",
     "Feed",
     "FeedItem",
+    "FigureReading",
     "FilingCursor",
     "Holding",
     "InboxFile",
@@ -23,6 +27,7 @@ __all__ = [
     "Reading",
     "ReportedFigure",
     "Signal",
+    "StatedFigure",
     "SyncedHolding",
     "WantedFiling",
 ]

@@ -1,0 +1,74 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.utils import timezone
+from rich.console import Group
+
+from finagent.management import base
+from research.comparisons import compare_pending
+from research.comparisons.promises import Cited, Outcome
+from research.comparisons.stored import stored_company
+from research.comparisons.terminal import show_track_record
+from research.comparisons.track_record import Surprise, track_record
+
+
+class Command(base.Command):
+    help = "Set a company's results against its own earlier guidance and the analysts' consensus."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("ticker", metavar="TICKER")
+        parser.add_argument("--as-of", type=base.moment, metavar="TIME", help="as it stood at that time")
+
+    def run(self, **options: Any) -> base.Result:
+        company, as_of = stored_company(options["ticker"]), options["as_of"] or timezone.now()
+        compare_pending(as_of, company)
+        record = track_record(company, as_of)
+        rows = [*map(_against_guidance, record.outcomes), *map(_against_consensus, record.surprises)]
+        if not rows and not record.unplaced:
+            return base.Result(
+                [], f"No guidance from {company.ticker} was found. Ingest its earnings releases or calls."
+            )
+        view = [f"{company.name or company.ticker}: results against promises", show_track_record(record)]
+        if any(not row.reading.document.published_at for row in record.unplaced):
+            view.append("\nTo date a document, ingest it again with --published.")
+        return base.Result(rows, Group(*view))
+
+
+def _against_guidance(outcome: Outcome) -> dict[str, Any]:
+    promise, amount = outcome.promise, outcome.promise.amount
+    expected = {"low": amount.low, "high": amount.high, "worded": amount.worded, **_citation(promise)}
+    return {
+        **_row("guidance", promise, outcome.result, outcome.verdict),
+        "expected": expected,
+        "replaced": outcome.earlier and str(outcome.earlier.amount),
+    }
+
+
+def _against_consensus(surprise: Surprise) -> dict[str, Any]:
+    expected = {"low": surprise.expected, "high": surprise.expected}
+    return {**_row("consensus", surprise.result, surprise.result, surprise.verdict), "expected": expected}
+
+
+def _row(against: str, subject: Cited, result: Cited | None, verdict: str) -> dict[str, Any]:
+    period = (result or subject).period
+    return {
+        "against": against,
+        "measure": subject.measure,
+        "basis": subject.basis or "gaap",
+        "unit": subject.amount.unit,
+        "period": str(period),
+        "verdict": verdict or None,
+        "result": result and {"value": result.amount.middle, **_citation(result)},
+    }
+
+
+def _citation(cited: Cited) -> dict[str, Any]:
+    start, end = cited.span or (None, None)
+    return {
+        "date": cited.day,
+        "source": cited.source,
+        "quote": cited.quote,
+        "document": cited.document_id,
+        "start": start,
+        "end": end,
+    }

@@ -1,0 +1,38 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from audit.admin_base import ReadOnlyAdmin
+from research.models import Change, Comparison, FigureReading, StatedFigure
+
+
+@admin.register(Comparison)
+class ComparisonAdmin(ReadOnlyAdmin):
+    list_display = ["document", "previous", "company", "superseded"]
+    list_filter = ["company", "superseded"]
+    list_select_related = ["company", "document", "previous"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).defer("document__text", "previous__text")
+
+
+@admin.register(Change)
+class ChangeAdmin(ReadOnlyAdmin):
+    list_display = ["section", "heading", "kind", "weight", "comparison"]
+    list_filter = ["comparison__company", "section", "kind"]
+    search_fields = ["was", "now"]
+
+
+@admin.register(FigureReading)
+class FigureReadingAdmin(ReadOnlyAdmin):
+    list_display = ["document", "reports_results", "quarter", "year"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).select_related("document").defer("document__text")
+
+
+@admin.register(StatedFigure)
+class StatedFigureAdmin(ReadOnlyAdmin):
+    list_display = ["measure", "basis", "period", "is_guidance", "low", "high", "unit", "quote"]
+    list_filter = ["reading__document__companies", "is_guidance", "measure"]
+    search_fields = ["quote"]

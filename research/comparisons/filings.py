@@ -1,0 +1,218 @@
+"""Chooses which reports to compare, stores what changed, and words the changes that matter as facts."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from textwrap import shorten
+
+from django.db import transaction
+from django.db.models import F
+
+from audit.days import new_york_day
+from audit.log import record
+from research.comparisons.paragraphs import DISCUSSION, LEGAL, RISK, SECTIONS
+from research.comparisons.ranking import Difference, Report, differences
+from research.documents.citations import day_of, origin_of, source_of
+from research.documents.parsed import Part
+from research.documents.store import CODE
+from research.findings import Fact
+from research.models import Change, Company, Comparison, Document, Signal
+from research.models.documents import visible_at
+from research.trading_days import fresh_since
+
+FORMS = {"10-Q": timedelta(days=200), "10-K": timedelta(days=400)}
+"""The longest time from one to the next."""
+ANOTHER_REPORT = timedelta(days=45)
+"""Two that are closer than this are copies of one report, such as its HTML and its PDF."""
+TOPICS = {RISK: "risk", LEGAL: "legal", DISCUSSION: "other"}
+WORTH_A_SIGNAL = 0.37
+MOST_SIGNALS = 4
+NEWS_FOR = timedelta(days=120)
+QUOTED = 420
+
+
+@dataclass(frozen=True, order=True)
+class _Filed:
+    period: date
+    published: date
+    content_hash: str
+    id: int
+    form: str
+
+    def follows(self, other: "_Filed") -> bool:
+        apart = max(self.period - other.period, self.published - other.published)
+        return self.period >= other.period and apart > ANOTHER_REPORT
+
+
+def compare_reports(now: datetime, company: Company | None) -> None:
+    stored = Comparison.objects.filter(superseded=False)
+    if company:
+        stored = stored.filter(company=company)
+    done = set(stored.values_list("company", "document", "previous", "annual"))
+    for company_id, reports in _reports(company).items():
+        for report, previous, annual in _pairs(reports, new_york_day(now)):
+            if (company_id, report, previous, annual) not in done:
+                _compare(company_id, report, previous, annual)
+
+
+def _reports(company: Company | None) -> dict[int, list[_Filed]]:
+    """All of them, whatever the time, so that a look at a past date cannot undo a later comparison."""
+    documents = Document.objects.filter(form__in=FORMS, **({"companies": company} if company else {}))
+    rows = documents.annotate(company=F("companies")).values_list(
+        "company", "period", "published_at", "content_hash", "pk", "form"
+    )
+    reports = defaultdict(list)
+    for company_id, period, published_at, content_hash, pk, form in rows:
+        published = new_york_day(published_at) if published_at else period
+        if company_id and published:
+            reports[company_id].append(_Filed(period or published, published, content_hash, pk, form))
+    return reports
+
+
+def _pairs(reports: Sequence[_Filed], today: date) -> Iterator[tuple[int, int, int | None]]:
+    for report in reports:
+        earlier = sorted(r for r in reports if report.follows(r))
+        latest = {r.form: r.id for r in earlier}
+        if report.form in latest and report.published <= today:
+            yield report.id, latest[report.form], latest.get("10-K") if report.form == "10-Q" else None
+
+
+def _compare(company_id: int, document_id: int, previous_id: int, annual_id: int | None) -> None:
+    documents = Document.objects.in_bulk(filter(None, (document_id, previous_id, annual_id)))
+    reports = {pk: Report(d.text, tuple(Part(**part) for part in d.parts)) for pk, d in documents.items()}
+    old, new = reports[previous_id], reports[document_id]
+    found = differences(old, new, reports.get(annual_id))
+    with transaction.atomic():
+        standing = Comparison.objects.filter(company=company_id, document=document_id, superseded=False)
+        if standing.filter(previous=previous_id, annual=annual_id).exists():
+            return  # Another process was quicker.
+        Signal.objects.filter(change__comparison__in=standing).update(superseded=True)
+        standing.update(superseded=True)
+        comparison = Comparison.objects.create(
+            company_id=company_id,
+            document=documents[document_id],
+            previous=documents[previous_id],
+            annual_id=annual_id,
+            sections=[name for name in SECTIONS if name in old.spans or name in new.spans],
+        )
+        changes = [_as_change(comparison, difference) for difference in found]
+        for change in _leading(changes):
+            change.signal = _signal(change, new)
+        Change.objects.bulk_create(changes)
+        record(
+            "reports.compared",
+            ticker=comparison.company.ticker,
+            document=document_id,
+            previous=previous_id,
+            changes=len(changes),
+        )
+
+
+def _as_change(comparison: Comparison, difference: Difference) -> Change:
+    lead = difference.lead
+    start, end = lead.sentence.span
+    return Change(
+        comparison=comparison,
+        section=difference.section,
+        heading=difference.revision.heading,
+        kind=difference.revision.kind,
+        redline=difference.revision.redline,
+        weight=difference.weight,
+        note=difference.note,
+        was=lead.old.text if lead.old else "",
+        now=lead.new.text if lead.new else "",
+        start=start,
+        end=end,
+    )
+
+
+def _leading(changes: Sequence[Change]) -> list[Change]:
+    """The weightiest of each section go first, so that a long section cannot crowd out the others."""
+    weighty = [change for change in changes if change.weight >= WORTH_A_SIGNAL]
+    firsts = {change.section: change for change in reversed(weighty)}
+    return sorted(weighty, key=lambda change: firsts[change.section] is not change)[:MOST_SIGNALS]
+
+
+def _signal(change: Change, report: Report) -> Signal:
+    """It belongs to the newer report, where all that is left of a removed sentence is its section's title."""
+    document = change.comparison.document
+    start, end = change.start, change.end
+    if not change.now:
+        start = report.spans.get(change.section, [(0, 0)])[0][0]
+        end = start + len(document.text[start : start + 200].partition("\n")[0])
+    return Signal.objects.create(
+        document=document,
+        company=change.comparison.company,
+        type=Signal.Type.FACT,
+        topic=TOPICS[change.section],
+        text=describe(change),
+        quote=document.text[start:end],
+        start=start,
+        end=end,
+        confidence=1.0,
+        importance=change.weight,
+        direction=_direction(change),
+        locator=document.part_at(start).locator,
+        headings=_what_happened(change) if change.now else shorten(describe(change), 300, placeholder="…”"),
+        reader=CODE,
+    )
+
+
+def _direction(change: Change) -> int:
+    """A new risk is bad news. New words about a lawsuit may as well be its dismissal."""
+    return -1 if change.section == RISK and not change.was else 0
+
+
+def _what_happened(change: Change) -> str:
+    new, old = change.comparison.document, change.comparison.previous
+    verb = "Reworded in" if change.was and change.now else "Added to" if change.now else "Removed from"
+    skipped = new.period and old.period and new.period - old.period > FORMS[new.form]
+    since = f"{old.form} for the period ended {old.period}" if skipped else f"previous {old.form}"
+    return f"{verb} {change.section} since the {since}"
+
+
+def describe(change: Change) -> str:
+    was, now = (shorten(text, QUOTED, placeholder=" …") for text in (change.was, change.now))
+    if was and now:
+        return f"{_what_happened(change)}: it now says “{now}” where it used to say “{was}”"
+    return f"{_what_happened(change)}{'' if now else ', and no longer said'}: “{now or was}”"
+
+
+def comparisons_of(company: Company, as_of: datetime) -> list[Comparison]:
+    """The newest first."""
+    public = visible_at(as_of, "document__") & visible_at(as_of, "previous__")
+    found = (
+        Comparison.objects.filter(public, company=company, superseded=False)
+        .select_related("document", "previous")
+        .defer("document__text", "document__parts", "previous__text", "previous__parts")
+    )
+    return sorted(
+        found, key=lambda each: (_filed_on(each.document), each.document.content_hash), reverse=True
+    )
+
+
+def _filed_on(document: Document) -> date:
+    return day_of(document) or document.period or date.min
+
+
+def change_facts(company: Company, as_of: datetime) -> list[Fact]:
+    latest = next(iter(comparisons_of(company, as_of)), None)
+    if not latest or new_york_day(as_of) - _filed_on(latest.document) > NEWS_FOR:
+        return []
+    document = latest.document
+    fresh = document.published_at and document.published_at >= fresh_since(as_of)
+    return [
+        Fact(
+            topic=f"signal.{TOPICS[change.section]}",
+            text=describe(change),
+            source=source_of(document, ": ".join(filter(None, (change.section, change.heading)))),
+            date=day_of(document),
+            materiality=round(change.weight * (1 if fresh else 0.8), 3),
+            origin=origin_of(document, company),
+            direction=_direction(change),
+            document_id=change.document_id,
+            span=(change.start, change.end),
+        )
+        for change in latest.changes.exclude(signal=None)
+    ]
