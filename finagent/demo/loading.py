@@ -8,8 +8,14 @@ from string import Template
 from typing import Any
 
 from dateutil.relativedelta import relativedelta
+from rich.console import Group
+from rich.rule import Rule
 
 from finagent.demo.portfolio import COMPANIES, DemoCompany
+from research.comparisons import compare_pending
+from research.comparisons.filings import comparisons_of
+from research.comparisons.terminal import show_changes, show_track_record
+from research.comparisons.track_record import track_record
 from research.documents.ingest import ingest
 from research.market.fundamentals import store_company_facts
 from research.market.options import store_chain
@@ -27,7 +33,21 @@ def load_portfolio(now: datetime) -> list[Company]:
     last_day = last_closed_day(now)
     benchmark = Company.objects.create(ticker=BENCHMARK, name="A fictional index fund", is_fund=True)
     store_bars(benchmark, _bars(BENCHMARK, last_day, 500.0, 0.04, 0.1, noise_pct=0.5), SOURCE)
-    return [_load(demo, last_day) for demo in COMPANIES]
+    companies = [_load(demo, last_day) for demo in COMPANIES]
+    compare_pending(now)
+    return companies
+
+
+def show_comparisons(company: Company, now: datetime) -> Group:
+    """What `changes` and `guidance` print, since the owner's own home does not hold this company."""
+    comparison = comparisons_of(company, now)[0]
+    return Group(
+        Rule(f"finagent changes {company.ticker}"),
+        show_changes(comparison, [change for change in comparison.changes.all() if not change.is_routine]),
+        "",
+        Rule(f"finagent guidance {company.ticker}"),
+        show_track_record(track_record(company, now)),
+    )
 
 
 def _load(demo: DemoCompany, last_day: date) -> Company:
@@ -39,9 +59,10 @@ def _load(demo: DemoCompany, last_day: date) -> Company:
 
     quarter_end = (last_day - timedelta(days=25)).replace(day=1) - timedelta(days=1)
     store_company_facts(company, _company_facts(demo, quarter_end, filed=shift(last_day, -1)))
+    ends = {"quarter_end": quarter_end, "previous_end": quarter_end - relativedelta(months=3, day=31)}
     for name, days_ago in demo.documents.items():
         template = Template(files("finagent.demo").joinpath("documents", name).read_text(encoding="utf-8"))
-        text = template.substitute(quarter_end=f"{quarter_end:%B} {quarter_end.day}, {quarter_end.year}")
+        text = template.substitute({key: f"{day:%B} {day.day}, {day.year}" for key, day in ends.items()})
         ingest(text.encode(), name, company, closing_time(shift(last_day, -days_ago)))
     return company
 

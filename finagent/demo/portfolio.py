@@ -36,7 +36,13 @@ COMPANIES = (
         daily_drift_pct=-0.08,
         last_move_pct=-14.2,
         figures=_figures((463, 412), (203.7, 157.0), (74, 25), (0.62, 0.21)),
-        documents={"ZBRN_release.txt": 1, "ZBRN_call.txt": 1},
+        documents={
+            "ZBRN_earlier_release.txt": 64,
+            "ZBRN_earlier_10-Q.html": 63,
+            "ZBRN_release.txt": 1,
+            "ZBRN_call.txt": 1,
+            "ZBRN_10-Q.html": 0,
+        },
     ),
     DemoCompany(
         ticker="ZHLV",
