@@ -93,8 +93,10 @@ def send_test() -> list[Delivery]:
     """Tries each recipient once, now. Raises UserError if there is none."""
     require_channel()
     now = timezone.now()
-    body = "This is a test. Briefings and the morning status will arrive like this."
-    return deliver_now(queue_notice("test", f"test:{uuid4()}", "Finance Agent", body, "/phone/", now), now)
+    body = "Briefings and the morning status will arrive like this."
+    return deliver_now(
+        queue_notice("test", f"test:{uuid4()}", "Finance Agent test", body, "/phone/", now), now
+    )
 
 
 def require_channel() -> None:

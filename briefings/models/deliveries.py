@@ -22,6 +22,9 @@ class Notice(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    def get_absolute_url(self) -> str:
+        return self.path
+
 
 class Delivery(models.Model):
     """One briefing or notice, on its way to one device or Apprise URL."""

@@ -14,8 +14,9 @@ class Config:
 
     def get_wp_claims(self, application_id: str | None) -> dict[str, str]:
         # Push services want a contact, and Apple's refuses one at localhost.
-        host = urlsplit(settings.FINAGENT_BASE_URL).hostname or ""
-        return {"sub": f"https://{host}" if "." in host else "mailto:owner@example.com"}
+        site = urlsplit(settings.FINAGENT_BASE_URL)
+        named = site.scheme == "https" and "." in site.netloc
+        return {"sub": f"https://{site.hostname}" if named else "mailto:owner@example.com"}
 
     def get_wp_error_timeout(self, application_id: str | None) -> int:
         return TIMEOUT_SECONDS
