@@ -47,10 +47,13 @@ class Row:
 
 
 def verdict_rows(calls: Sequence[Call]) -> tuple[Row, ...]:
+    everything = _by_conviction("All calls", calls, lambda call: call.verdict, STRENGTHS)
+    if all(call.historical for call in calls):
+        return (everything,)
     told = [call for call in calls if call.outcome in TOLD]
     untold = [call for call in calls if call.outcome not in TOLD]
     return (
-        _by_conviction("All calls", calls, lambda call: call.verdict, STRENGTHS),
+        everything,
         _row("Told to you", ((call, call.verdict) for call in told)),
         _row("Not told", ((call, call.verdict) for call in untold)),
     )

@@ -18,7 +18,13 @@ LATEST = 10
 
 
 def show_scorecard(card: Scorecard, problems: Sequence[str], *, everything: bool) -> RenderableType:
-    parts = [part for record in card.records for part in _record(record, everything)]
+    parts: list[RenderableType] = []
+    for record in card.records:
+        parts.append(
+            Text(f"{record.title}: {record.debates} debated, {len(record.calls)} took a side", "bold")
+        )
+        parts.append(f"{record.summary} {record.caveat}".strip())
+        parts += _record(record, everything) if everything or record is card.records[0] else [""]
     parts.append(Text(wording.METHOD, "dim") if card.records else wording.NO_CALLS)
     parts += [Text("\nYour feedback", "bold"), wording.feedback_summary(card)]
     parts += [Text("\nLarge moves", "bold"), wording.moves_summary(card.moves)]
@@ -30,15 +36,13 @@ def show_scorecard(card: Scorecard, problems: Sequence[str], *, everything: bool
 
 
 def _record(record: Record, everything: bool) -> Iterator[RenderableType]:
-    yield Text(f"{record.title}: {record.debates} debated, {len(record.calls)} took a side", "bold")
-    yield f"{record.summary} {record.caveat}".strip()
     table = _table("Hits after")
-    for rows in (record.verdicts, record.baselines, record.personas):
-        for row in rows:
-            _add(table, row)
-            for part in row.parts if everything or rows is record.verdicts else ():
-                _add(table, part, "  ")
+    for row in record.verdicts:
+        _add(table, row, in_full=everything or row is record.verdicts[0])
+    for rows in (record.baselines, record.personas):
         table.add_section()
+        for row in rows:
+            _add(table, row, in_full=everything)
     yield table
     if record.calls:
         yield from _calls(record.calls[: None if everything else LATEST])
@@ -58,9 +62,11 @@ def _table(corner: str) -> Table:
     return Table(corner, *(f"{days} days" for days in HORIZONS), box=box.HORIZONTALS, pad_edge=False)
 
 
-def _add(table: Table, row: Row, indent: str = "") -> None:
-    cells = (
-        Text.assemble(wording.hits(tally), *((f"\n{line}", "dim") for line in wording.details(tally)))
-        for tally in row.tallies
-    )
+def _add(table: Table, row: Row, *, in_full: bool, indent: str = "") -> None:
+    cells = []
+    for tally in row.tallies:
+        details = wording.details(tally)[: None if in_full else 1]
+        cells.append(Text.assemble(wording.hits(tally), *((f"\n{line}", "dim") for line in details)))
     table.add_row(indent + row.label, *cells)
+    for part in row.parts if in_full else ():
+        _add(table, part, in_full=in_full, indent="  ")

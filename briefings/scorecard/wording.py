@@ -3,7 +3,7 @@
 from briefings.scorecard.card import Moves, Scorecard
 from briefings.scorecard.moves import LARGE_PCT
 from briefings.scorecard.spans import Span
-from briefings.scorecard.tally import Tally
+from briefings.scorecard.tally import ENOUGH, Tally
 
 NO_CALLS = "No debate has finished yet. A call gets its first score five trading days after it is made."
 METHOD = (
@@ -21,13 +21,15 @@ def details(tally: Tally) -> list[str]:
     lines = []
     if tally.interval:
         low, high = tally.interval
-        lines += [f"{tally.hit_rate:.0%} ({low * 100:.0f}–{high:.0%})", f"{tally.mean_gain_pct:+.1f} points"]
+        lines += [f"{tally.hit_rate:.0%} ({low * 100:.0f}–{high:.0%})", f"{tally.mean_gain_pct:+z.1f} points"]
+    if 0 < tally.counted < ENOUGH:
+        lines.append(tally.reading)
     left_out = {"overlapping": tally.overlapping, "waiting": tally.waiting, "unscored": tally.unscored}
     return lines + [f"{count} {name}" for name, count in left_out.items() if count]
 
 
 def excess(span: Span) -> str:
-    return f"{span.excess_pct:+.1f}" if span.status == "scored" else span.status
+    return f"{span.excess_pct:+z.1f}" if span.status == "scored" else span.status
 
 
 def feedback_summary(card: Scorecard) -> str:

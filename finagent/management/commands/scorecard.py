@@ -11,7 +11,7 @@ class Command(base.Command):
     help = "Show how the agent's calls did against SPY, and the large moves that it was silent about."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--all", action="store_true", help="every call, and each persona by conviction")
+        parser.add_argument("--all", action="store_true", help="every record, row and call in full")
 
     def run(self, **options: Any) -> base.Result:
         from briefings.scorecard.card import scorecard

@@ -46,7 +46,8 @@ def test_it_shows_scores_feedback_and_silences_and_fetches_nothing(page, yahoo_s
     html = page()
     shown = [
         "Too few calls to say whether it is any good: 2 counted",
-        "2 of 2<small>100% (34–100%)</small><small>+4.0 points</small><small>1 unscored</small>",
+        "2 of 2<small>100% (34–100%)</small><small>+4.0 points</small>",
+        "<small>too few to tell</small><small>1 unscored</small>",
         f'href="/briefings/{briefing.pk}/"',
         "UNPRICED has no price for 2025-09-08",
         "The rules have yet to be run on 3 of these pools",

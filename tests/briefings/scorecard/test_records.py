@@ -71,6 +71,7 @@ def test_past_dates_and_rules_only_debates_are_kept_apart(prices):
         "historical": (1, 1),
         "historical_rules": (0, 1),
     }
+    assert "Told to you" not in hits(scorecard(NOW).records[2].verdicts)
 
 
 def test_a_debate_that_ran_into_the_session_has_missed_the_open(prices):
