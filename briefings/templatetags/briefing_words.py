@@ -41,6 +41,15 @@ def call(briefing: Briefing) -> str:
 
 
 @register.filter
+def call_tone(briefing: Briefing) -> str:
+    """Green or red only for a call that nothing has put in doubt."""
+    verdict = briefing.debate.verdict
+    if briefing.outcome in ("held_back", "not_checked"):
+        return ""
+    return "warn" if set(verdict.contested_by) - {"risk_warning"} else verdict.direction
+
+
+@register.filter
 def percent(points: float | Decimal) -> str:
     return f"{points:+,.1f}%".replace("-", "−") if round(points, 1) else "0.0%"
 

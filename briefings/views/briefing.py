@@ -21,6 +21,7 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
     briefing = get_object_or_404(BRIEFINGS, pk=pk)
     debate, composition, known = briefing.debate, briefing.composition(), citations(briefing)
     opinions = sorted(debate.opinions.all(), key=lambda opinion: PERSONA_SLOTS.index(opinion.persona))
+    judgements = list(briefing.judgements.all())
     later = Briefing.objects.filter(debate__company=debate.company, debate__historical=False, pk__gt=pk)
     context = {
         "briefing": briefing,
@@ -34,7 +35,8 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
         "voices": [_voice(opinion, known) for opinion in opinions],
         "evidence": list(known.values()),
         "prices": stored_prices(debate.company, debate.as_of, _events(briefing, known)),
-        "judgements": list(briefing.judgements.all()),
+        "judgements": judgements,
+        "remarks": list(dict.fromkeys(remark for run in judgements for remark in run.problems)),
         "pass_mark": PASS_MARK,
         "later": later.order_by("pk").last(),
         "ratings": Feedback.Rating.choices,

@@ -1,16 +1,16 @@
 """Where each piece of a debate's evidence leads, and what its link is called."""
 
 from dataclasses import dataclass
-from textwrap import shorten
 from urllib.parse import urlencode
 
 from django.urls import reverse
+from django.utils.text import Truncator
 
 from briefings.models import Briefing
 from debate.evidence import Item
 from research.models import Document
 
-COMPUTED = {"price": "Prices", "portfolio": "Your holdings"}
+COMPUTED = {"price": "Prices", "options": "Options", "fundamentals": "Fundamentals"}
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,8 @@ def citations(briefing: Briefing) -> dict[str, Citation]:
         if document := documents.get(item.fact.document_id or 0):
             label, url = _name(document), passage_url(document.pk, item.fact.span, briefing.pk)
         else:
-            family = item.fact.topic.partition(".")[0]
-            label, url = (
-                COMPUTED.get(family, family.capitalize()),
-                reverse("fact", args=[briefing.pk, item.id]),
-            )
+            label = COMPUTED.get(item.fact.topic.partition(".")[0]) or _short(item.fact.source)
+            url = reverse("fact", args=[briefing.pk, item.id])
         found[item.id] = Citation(item, label, url)
     return found
 
@@ -55,5 +52,9 @@ def passage_url(document_id: int, span: tuple[int, int] | None, briefing_id: int
 def _name(document: Document) -> str:
     if document.form:
         return f"Form {document.form}"
-    outlet = "" if document.kind in Document.OWN_KINDS else shorten(document.publisher, 24, placeholder="…")
+    outlet = "" if document.kind in Document.OWN_KINDS else _short(document.publisher)
     return outlet or ("Document" if document.kind == Document.Kind.OTHER else document.get_kind_display())
+
+
+def _short(name: str) -> str:
+    return Truncator(name).chars(24)

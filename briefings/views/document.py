@@ -50,9 +50,8 @@ def _find(text: str, words: list[str], after: int) -> tuple[int, int]:
 
 def _contents(document: Document) -> list[tuple[str, int, int]]:
     """Each part's label, and its first line to jump to. Hundreds of timed cues would be no help."""
-    parts = [part for part in document.parts if part["label"]]
+    starts = [(part["label"], part["start"]) for part in document.parts if part["label"]]
     return [
-        (part["label"], start, start + len(document.text[start : start + 200].partition("\n")[0]))
-        for part in (parts if len(parts) <= MOST_CONTENTS else ())
-        for start in [part["start"]]
+        (label, start, start + len(document.text[start : start + 200].partition("\n")[0]))
+        for label, start in (starts if len(starts) <= MOST_CONTENTS else [])
     ]

@@ -22,6 +22,11 @@ from research.tickers import normalize_ticker
 
 CHECKS_A_PAGE = 60
 MOST_LISTED = 10
+AT_THE_JUDGE = {
+    "briefed": "Passed both gates",
+    "held_back": "Stopped by the judge",
+    "unjudged": "No judge heard it",
+}
 
 
 @dataclass(frozen=True)
@@ -94,6 +99,5 @@ def _ending(check: Check, briefing: Briefing | None) -> tuple[str, str, str]:
     if not briefing:
         return "not_checked", "Being debated", STILL_DEBATING
     if not check.debate.verdict.passes:
-        return briefing.outcome, "Stopped at gate 1, the rulebook", briefing.reason
-    step = "Passed both gates" if briefing.outcome == "briefed" else "Stopped at gate 2, the judge"
-    return briefing.outcome, step, briefing.reason
+        return briefing.outcome, "Stopped by the rulebook", briefing.reason
+    return briefing.outcome, AT_THE_JUDGE[briefing.outcome], briefing.reason

@@ -1,11 +1,12 @@
 """A holding's stored prices, as the pages show them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from django.db.models import Q
+from django.utils.text import capfirst
 
 from audit.days import new_york_day
 from briefings.charts import Chart, Event, line_chart
@@ -37,7 +38,10 @@ def stored_prices(company: Company, as_of: datetime, events: Sequence[Event]) ->
         f"Closing prices of {company.ticker} in {company.currency}, from {values[0]:,.2f} to "
         f"{values[-1]:,.2f}; lowest {min(values):,.2f}, highest {max(values):,.2f}."
     )
-    latest = sorted(events, key=lambda event: event.day)[-MOST_EVENTS:]
+    latest = [
+        replace(event, text=capfirst(event.text.removeprefix(company.name).lstrip(" ,:")) or event.text)
+        for event in sorted(events, key=lambda event: event.day)[-MOST_EVENTS:]
+    ]
     chart = line_chart([points], description, "{:,.10g}".format, latest)
     change = 100 * (values[-1] / values[-2] - 1) if chart else None
     return Prices(closes[-1][1], closes[-1][0], change, chart)

@@ -4,8 +4,10 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from audit.budget import spent_today
+from audit.days import day_start, new_york_day
 from audit.pause import current_pause
-from briefings.models import Briefing
+from briefings.models import Briefing, Notice
+from briefings.sessions import previous_session
 from briefings.standing import Standing, standings
 
 
@@ -13,10 +15,13 @@ def show(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
     held = standings(now)
     groups = {outcome: [row for row in held if row.outcome == outcome] for outcome in Briefing.Outcome.values}
+    since = day_start(previous_session(new_york_day(now)))
+    red_flags = list(Notice.objects.filter(kind=Notice.Kind.RED_FLAG, created_at__gte=since).order_by("-id"))
     context = {
         "now": now,
         "held": held,
-        "headline": _headline(groups),
+        "headline": _headline(groups, red_flags),
+        "red_flags": red_flags,
         "groups": groups,
         "not_checked": _by_reason(groups["not_checked"]),
         "last_look": max((row.check.as_of for row in held if row.check), default=None),
@@ -27,8 +32,10 @@ def show(request: HttpRequest) -> HttpResponse:
     return render(request, "briefings/today.html", context)
 
 
-def _headline(groups: dict[str, list[Standing]]) -> str:
+def _headline(groups: dict[str, list[Standing]], red_flags: list[Notice]) -> str:
     """It says "nothing" only when every holding was seen, and was quiet."""
+    if red_flags and not groups["briefed"]:
+        return "A filing raised a red flag"
     for outcome, one, several in (
         ("briefed", "needs you", "need you"),
         ("unjudged", "may need you", "may need you"),

@@ -71,7 +71,7 @@ def chromium(monkeypatch):
         browser.close()
 
 
-def log_in(page):
-    page.get_by_label("Name").fill("owner")
-    page.get_by_label("Password").fill(PASSWORD)
+def log_in(page, name="owner", password=PASSWORD):
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(password)
     page.get_by_role("button", name="Log in").click()

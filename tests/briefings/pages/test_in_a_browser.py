@@ -1,0 +1,37 @@
+from briefings.models import Briefing
+from tests.support.commands import run_json
+from tests.support.holdings import RESULTS, hold, publish
+from tests.support.pages import PHONE, log_in
+
+PREAMBLE = "".join(f"Note {number} sets out how this report is arranged.\n" for number in range(500))
+
+
+def test_a_tap_on_a_citation_shows_the_highlighted_quote(owner_account, site, chromium):
+    from playwright.sync_api import expect
+
+    publish(hold(), PREAMBLE + RESULTS, kind="release")
+    run_json("brief")
+    briefing = Briefing.objects.get()
+    page = chromium.new_page(viewport=PHONE, is_mobile=True, has_touch=True)
+    complaints = []
+    page.on("console", lambda message: complaints.append(message.text))
+
+    page.goto(site + briefing.get_absolute_url())
+    log_in(page)
+    expect(page.locator(".votes")).to_be_in_viewport(timeout=30_000)
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+    citation = page.locator(".case .citation[href$='#passage']").first
+    item_id = citation.get_attribute("title").partition(":")[0]
+    citation.tap()
+    quote = page.locator("mark")
+    expect(quote).to_be_in_viewport(ratio=1, timeout=30_000)
+    expect(quote).to_have_text(briefing.debate.evidence()[item_id].fact.text)
+    assert page.evaluate("scrollY") > PHONE["height"]
+
+    page.get_by_role("link", name="‹ Briefing").tap()
+    page.locator(".votes").get_by_text("Risk").tap()
+    expect(page.locator("#risk")).to_be_in_viewport(timeout=30_000)
+    page.get_by_role("button", name="Useful").tap()
+    expect(page.get_by_text("Noted as useful.")).to_be_in_viewport(timeout=30_000)
+    assert not complaints
