@@ -11,9 +11,8 @@ _CITATION = re.compile(r"\s*[\[(]E\d+(?:(?:[,;]|,? and)? ?E\d+)*[\])]")
 
 def push_text(ticker: str, composition: Composition) -> tuple[str, str]:
     """The title and the body. The ticker leads, since a long name would push the call off the screen."""
-    labels = {"new": "", "for": "For: ", "against": "Against: "}
     lines = [
-        labels.get(section.name, f"{section.title}: ") + _short(line.text)
+        _short(line.text) if section.name == "new" else f"{section.title}: {_short(line.text)}"
         for section in composition.sections
         for line in section.lines[: 2 if section.name == "new" else 1]
     ]
