@@ -1,6 +1,7 @@
 """The pages of a briefing's replay and of past evaluations."""
 
 import pytest
+from django.contrib.auth.models import User
 
 from audit.models import ModelCall
 from briefings.models import Briefing, Evaluation
@@ -10,8 +11,8 @@ from tests.support.holdings import hold_with_results
 
 
 @pytest.fixture
-def page(client, django_user_model):
-    client.force_login(django_user_model.objects.create_user("owner"))
+def page(client):
+    client.force_login(User.objects.create_user("owner"))
     return lambda address: client.get(address).content.decode()
 
 
