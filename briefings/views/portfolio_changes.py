@@ -1,5 +1,6 @@
 """Changes to the holdings. No service is asked: a new ticker is looked up at its first check."""
 
+import re
 from collections.abc import Callable
 from decimal import Decimal
 from functools import wraps
@@ -29,7 +30,8 @@ def _reported(change: Callable[[HttpRequest], holdings.Report]) -> Callable[[Htt
         try:
             report = change(request)
         except UserError as error:
-            messages.error(request, f"{error} Nothing was changed.")
+            cause = re.sub(r"--decimal( point or --decimal comma)?", "“Decimal mark” below", str(error))
+            messages.error(request, f"{cause} Nothing was changed.")
         else:
             _tell(request, report)
         return redirect("portfolio")

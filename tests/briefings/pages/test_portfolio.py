@@ -73,7 +73,7 @@ def test_bad_input_gets_a_cause_and_changes_nothing(owner_client, action, fields
 def test_an_import_keeps_other_holdings_unless_told_to_replace(owner_client):
     upload(owner_client, b"ACME 10")
     export = "Symbol;Quantity\nAAPL;1.234\nSPAXX;50\n".encode("utf-16")
-    assert "decimal" in words(upload(owner_client, export), ".error")
+    assert "Say which with “Decimal mark” below." in words(upload(owner_client, export), ".error")
     assert words(upload(owner_client, b"", replace="on"), ".error").endswith("Nothing was changed.")
 
     response = upload(owner_client, export, decimal="comma")
