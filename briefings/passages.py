@@ -13,6 +13,10 @@ class Paragraph:
     after: str
     opens_passage: bool
 
+    @property
+    def is_table_row(self) -> bool:
+        return " | " in self.before + self.marked + self.after
+
 
 def page_starts(text: str) -> list[int]:
     """A page ends with a line if one ends in its second half, else with a word."""

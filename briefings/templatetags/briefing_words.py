@@ -14,8 +14,8 @@ from research.portfolio.positions import plain_quantity
 OUTCOMES = {
     "briefed": "Needs you",
     "unjudged": "Not judged",
-    "held_back": "Held back",
     "not_checked": "Not checked",
+    "held_back": "Held back",
     "quiet": "Quiet",
 }
 

@@ -6,15 +6,16 @@ from django.utils import timezone
 from audit.budget import spent_today
 from audit.days import day_start, new_york_day
 from audit.pause import current_pause
-from briefings.models import Briefing, Notice
+from briefings.models import Notice
 from briefings.sessions import previous_session
 from briefings.standing import Standing, standings
+from briefings.templatetags.briefing_words import OUTCOMES
 
 
 def show(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
     held = standings(now)
-    groups = {outcome: [row for row in held if row.outcome == outcome] for outcome in Briefing.Outcome.values}
+    groups = {outcome: [row for row in held if row.outcome == outcome] for outcome in OUTCOMES}
     since = day_start(previous_session(new_york_day(now)))
     red_flags = list(Notice.objects.filter(kind=Notice.Kind.RED_FLAG, created_at__gte=since).order_by("-id"))
     context = {

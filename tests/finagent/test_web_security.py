@@ -16,7 +16,7 @@ from finagent.settings import web
 from tests.support.commands import run_process
 from tests.support.pages import PASSWORD, words
 
-PUBLIC = {"login/", "admin/login/", "^healthz/?$", "manifest.webmanifest", "service-worker.js"}
+PUBLIC = {"login/", "admin/login/", "^healthz/?$", "service-worker.js"}
 HTTPS = "https://agent.example.com"
 PROXIED = {"Host": "agent.example.com", "X-Forwarded-Proto": "https"}
 
