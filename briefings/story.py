@@ -4,11 +4,13 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from audit.budget import debate_cost, dollars
+from audit.budget import debate_cost
 from audit.exchange import PERSONA_SLOTS
 from audit.models import Event, ModelCall
 from briefings.models import Briefing
+from briefings.views.citations import passage_url
 from briefings.vote import PASS_MARK
+from debate.evidence import Item
 from debate.models import Debate, Lookup, Opinion, Verdict
 from debate.rulebook import EXPLANATIONS
 
@@ -45,7 +47,7 @@ def story_of(debate: Debate) -> dict[str, Any]:
     briefing = Briefing.objects.filter(debate=debate).first()
     return {
         "debate": debate,
-        "evidence": list(debate.evidence().values()),
+        "evidence": [(item, _source_url(item)) for item in debate.evidence().values()],
         "pool_size": len(debate.pool.items),
         "speakers": _speakers(debate, exchanges, events),
         "verdict": verdict,
@@ -55,11 +57,15 @@ def story_of(debate: Debate) -> dict[str, Any]:
         "pass_mark": PASS_MARK,
         "judge_exchanges": [exchange for exchange in exchanges if exchange.call.slot == "judge"],
         "exchanges": exchanges,
-        "cost": dollars(debate_cost(debate.pk)),
+        "cost": f"${debate_cost(debate.pk):.4f}",
         "deliveries": list(briefing.deliveries.order_by("id")) if briefing else [],
         "events": events,
         "notes": list(debate.notes.all()),
     }
+
+
+def _source_url(item: Item) -> str:
+    return passage_url(item.fact.document_id, item.fact.span) if item.fact.document_id else ""
 
 
 def _speakers(debate: Debate, exchanges: list[Exchange], events: list[Event]) -> list[Speaker]:

@@ -13,7 +13,6 @@ from django.template.response import TemplateResponse
 from django.utils.html import format_html
 
 from audit.admin_base import ReadOnlyAdmin
-from audit.budget import dollars
 from briefings.models import Note
 from briefings.story import story_of
 from debate.models import Debate
@@ -21,6 +20,7 @@ from debate.records import log
 
 admin.site.site_header = admin.site.site_title = "Finance Agent audit desk"
 admin.site.index_title = "What was fetched, argued, decided and sent"
+admin.site.enable_nav_sidebar = False  # The lists need the width.
 
 
 class NoteForm(forms.ModelForm):
@@ -62,7 +62,7 @@ class DebateAdmin(ReadOnlyAdmin):
 
     @admin.display(ordering="briefing__cost_usd")
     def cost(self, debate: Debate) -> str:
-        return dollars(debate.briefing.cost_usd) if hasattr(debate, "briefing") else ""
+        return f"${debate.briefing.cost_usd:.4f}" if hasattr(debate, "briefing") else ""
 
     @admin.display(description="notes", ordering="note_count")
     def note_count(self, debate: Any) -> str:
@@ -82,7 +82,7 @@ class DebateAdmin(ReadOnlyAdmin):
             _add_note(debate, request.user.get_username(), form.cleaned_data["text"])
             return redirect(f"{request.path}#notes")
         context = self.admin_site.each_context(request) | story_of(debate)
-        context |= {"title": str(debate), "opts": self.opts, "form": form, "is_nav_sidebar_enabled": False}
+        context |= {"title": str(debate), "opts": self.opts, "form": form}
         return TemplateResponse(request, "admin/story/story.html", context)
 
 
