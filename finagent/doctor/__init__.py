@@ -1,0 +1,51 @@
+"""Tries everything that the agent depends on, for real, and says how to mend what fails."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from audit.errors import UserError
+from audit.log import record, redact
+from finagent.doctor import machine, services
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    state: str
+    """ok, failed or skipped."""
+    detail: str
+
+
+def examine() -> Iterator[Finding]:
+    """A trial returns what it saw, raises Skipped, or raises UserError with the remedy."""
+    trials: dict[str, Callable[[], str]] = {
+        "Settings": machine.system_checks,
+        "Disk": machine.disk,
+        "Database": machine.database,
+        "Login": machine.login,
+        "Redis": machine.redis,
+        **services.model_trials(),
+        "SEC": services.sec,
+        "Yahoo": services.yahoo,
+        "Alpaca": services.broker,
+        "Langfuse": services.spend_records,
+        "Phone": services.phone,
+        "Outside monitor": services.monitor,
+    }
+    for name, trial in trials.items():
+        finding = _finding(name, trial)
+        record("doctor", name=name, state=finding.state, detail=finding.detail)
+        yield finding
+
+
+def _finding(name: str, trial: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, "ok", trial())
+    except machine.Skipped as reason:
+        return Finding(name, "skipped", str(reason))
+    except UserError as error:
+        return Finding(name, "failed", redact(str(error)))
+    except Exception as error:  # One trial's surprise must not hide the others' results.
+        return Finding(
+            name, "failed", f"It failed unexpectedly ({type(error).__name__}). Check its settings."
+        )

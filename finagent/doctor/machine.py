@@ -1,0 +1,61 @@
+"""Trials of what is on this machine."""
+
+import shutil
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core import checks
+from django.db import connection
+
+from audit import integrity
+from audit.errors import UserError
+from finagent import broker
+from finagent.database import database_file
+
+LEAST_FREE_MB = 500
+
+
+class Skipped(Exception):
+    """There is nothing to try, and this says why."""
+
+
+def system_checks() -> str:
+    found = checks.run_checks(include_deployment_checks=settings.FINAGENT_BASE_URL.startswith("https:"))
+    if serious := [each for each in found if each.is_serious(checks.WARNING) and not each.is_silenced()]:
+        raise UserError("\n".join(f"{each.msg} {each.hint or ''}".strip() for each in serious))
+    return "The system checks pass."
+
+
+def disk() -> str:
+    free_mb = shutil.disk_usage(settings.FINAGENT_HOME).free // 10**6
+    room = f"{free_mb:,} MB free in {settings.FINAGENT_HOME}."
+    if free_mb < LEAST_FREE_MB:
+        raise UserError(f"Only {room} Free some space, or move old backups elsewhere.")
+    return room
+
+
+def database() -> str:
+    with connection.cursor() as cursor:
+        sound = cursor.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+    faults = integrity.verify().problems if sound else ["The file is damaged."]
+    if faults:
+        raise UserError(f"{' '.join(faults)} `finagent backup --restore FILE` puts back an earlier state.")
+    return f"Sound, with its whole log intact ({database_file().stat().st_size / 10**6:,.1f} MB)."
+
+
+def login() -> str:
+    names = User.objects.filter(is_superuser=True, is_active=True).values_list("username", flat=True)
+    if not names:
+        raise Skipped("Nobody can log in to the pages yet. Run `finagent init`.")
+    return f"{', '.join(names)} can log in."
+
+
+def redis() -> str:
+    if not settings.REDIS_URL:
+        try:
+            return f"`finagent serve` runs its own, from {broker.redis_command()[0]}."
+        except UserError as error:
+            raise Skipped(f"Only `finagent serve` needs it. {error}") from None
+    if not broker.answers(broker.service_app()):
+        raise UserError("Redis does not answer. Start it, or check the address and password in REDIS_URL.")
+    return "It answers at REDIS_URL."

@@ -1,0 +1,1 @@
+"""The guided set-up behind `finagent init`."""

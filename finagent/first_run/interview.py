@@ -1,0 +1,105 @@
+"""Asks at a terminal. Each answer is saved as it is given, so that stopping loses nothing."""
+
+import os
+import secrets
+import shlex
+from collections.abc import Callable
+from contextlib import suppress
+from getpass import getpass
+from pathlib import Path
+
+from rich.console import Console
+
+from audit.errors import UserError
+from finagent.first_run import questions, settings_file, steps
+from research.models import Holding
+
+
+class Interview:
+    def __init__(self, console: Console) -> None:
+        self.console = console
+
+    def run(self, user_name: str) -> None:
+        self.console.print("Enter keeps what is set, or skips. Keys are hidden as you type. Ctrl-C stops.")
+        self.topic("Models", "With no key, built-in rules stand in and no briefing is pushed.")
+        self.settings(*questions.MODELS)
+        self.topic("SEC filings", "The SEC asks who is calling. This is sent to nobody else.")
+        self.settings(questions.SEC)
+        self.holdings()
+        self.login(user_name)
+        self.phone()
+        self.topic("Optional", "Gemini, an Alpaca paper account, Langfuse, transcripts, an outside monitor.")
+        if self.agrees("Set up any of these?"):
+            self.settings(*questions.EXTRAS)
+
+    def settings(self, *asked: questions.Question) -> None:
+        for question in asked:
+            current = settings_file.saved().get(question.name, "")
+            shown = f" [{'saved' if question.secret else current}]" if current else ""
+            if value := self.ask(question.prompt + shown, question.accept, hidden=question.secret):
+                settings_file.save({question.name: value})
+                if os.environ.get(question.name, value) != value:
+                    self.console.print(
+                        f"  Saved, but {question.name} in the environment comes first: unset it."
+                    )
+
+    def holdings(self) -> None:
+        how = "Give the path of a broker's export, or one holding a line, such as AAPL 10."
+        self.topic("Holdings", f"{how} You have {Holding.objects.count()}.")
+        while added := self.ask("File or holding (Enter when done)", _add_holdings):
+            self.console.print(added)
+
+    def login(self, suggested: str) -> None:
+        if user := steps.owner():
+            self.topic(
+                "Login", f"You log in as {user}. `finagent changepassword {user}` sets a new password."
+            )
+            return
+        self.topic("Login", "For the pages and the admin.")
+        if not (name := suggested or self.ask("User name", lambda typed: steps.check_name(typed.strip()))):
+            return
+        while password := self.ask("Password", steps.check_password, hidden=True):
+            if self.ask("Password again", str, hidden=True) == password:
+                steps.create_owner(name, password)
+                return
+            self.console.print("  The two differ.", style="red")
+
+    def phone(self) -> None:
+        topic = f"finagent-{secrets.token_hex(10)}"
+        how = f"Subscribe to a topic that nobody can guess in the ntfy app, and enter it as ntfys://{topic}"
+        self.topic("Phone", f"{how}\nOr skip this, and turn on Web Push later on the Phone page.")
+        self.settings(questions.ADDRESS, questions.PHONE)
+        if questions.PHONE.name in settings_file.saved() and self.agrees("Send a test push?"):
+            self.console.print("\n".join(steps.send_test_push()))
+
+    def topic(self, title: str, explanation: str) -> None:
+        self.console.print(f"\n{title}", style="bold")
+        self.console.print(explanation, style="dim")
+
+    def agrees(self, prompt: str) -> bool:
+        return self.ask(f"{prompt} [y/N]", str).strip().lower() in {"y", "yes"}
+
+    def ask(self, prompt: str, accept: Callable[[str], str], hidden: bool = False) -> str:
+        """Asks until the answer is accepted, or empty."""
+        while (
+            typed := getpass(f"{prompt}: ") if hidden else self.console.input(f"{prompt}: ", markup=False)
+        ).strip():
+            try:
+                return accept(typed)
+            except UserError as error:
+                self.console.print(f"  {error}", style="red")
+        return ""
+
+
+def _add_holdings(typed: str) -> str:
+    # A file that is dragged into a terminal arrives quoted or escaped.
+    spellings = [typed.strip()]
+    with suppress(ValueError):
+        spellings.append(" ".join(shlex.split(typed)))
+    with suppress(OSError, RuntimeError):
+        for path in (Path(spelling).expanduser() for spelling in spellings):
+            if path.is_file():
+                return steps.holdings("import", str(path))
+    if typed.strip().strip("\"'").lower().endswith((".csv", ".txt", ".xml")):
+        raise UserError("There is no such file. Check its path.")
+    return steps.holdings("add", "--", *typed.split())

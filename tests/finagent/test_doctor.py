@@ -1,0 +1,104 @@
+import shutil
+from decimal import Decimal
+
+from audit.budget import spent_today
+from audit.pause import pause
+from tests.support.exit_status import run_for_status
+from tests.support.loopback import Response
+from tests.support.model_server import Answer
+from tests.support.redis_server import free_port
+
+
+def doctor():
+    return {each["name"]: f"{each['state']}: {each['detail']}" for each in run_for_status("doctor")["checks"]}
+
+
+def test_with_nothing_set_up_it_skips_and_fails_nothing():
+    found = doctor()
+
+    assert not [result for result in found.values() if result.startswith("failed")]
+    assert found["Database"].startswith("ok")
+    assert found["SEC"] == found["Yahoo"] == "skipped: FINAGENT_OFFLINE is set."
+    assert all(
+        found[name].startswith("skipped") for name in ("Models", "Alpaca", "Langfuse", "Phone", "Login")
+    )
+
+
+def test_each_model_is_asked_once_for_next_to_nothing_and_no_fallback_hides_a_fault(
+    model_server, openai_server
+):
+    model_server.script = lambda asked: Answer(status=401)
+
+    found = doctor()
+
+    claude = [result for name, result in found.items() if name.startswith("claude")]
+    assert len(claude) == 3
+    assert all(result.startswith("failed") and "Check ANTHROPIC_API_KEY" in result for result in claude)
+    assert [result[:3] for name, result in found.items() if name.startswith("gpt")] == ["ok:"] * 3
+    assert len(openai_server.requests) == 3
+    assert 0 < spent_today() == openai_server.bill < Decimal("0.001")
+
+
+def test_a_pause_holds_for_the_doctor_too(model_server):
+    pause()
+
+    assert doctor()["claude-sonnet-5-5"].startswith("skipped: Model spending is paused")
+    assert not model_server.requests
+
+
+def test_the_sec_and_yahoo(sec_server, yahoo_server):
+    sec_server.add_company("AAPL", "Apple Inc.", cik=320193)
+    yahoo_server.serve_prices("SPY", [500.0] * 5, "2025-09-02")
+    found = doctor()
+    assert found["SEC"] == "ok: It listed the filings of Apple Inc."
+    assert found["Yahoo"].startswith("ok: It has prices for SPY")
+
+    sec_server.routes["/submissions/CIK0000320193.json"] = Response("", 403)
+    yahoo_server.fail(429)
+    found = doctor()
+    assert found["SEC"].startswith("failed")
+    assert "FINAGENT_SEC_CONTACT" in found["SEC"]
+    assert found["Yahoo"].startswith("failed: Yahoo is rate limiting")
+
+
+def test_alpaca(alpaca_server, settings):
+    assert doctor()["Alpaca"].startswith("ok")
+
+    settings.ALPACA_SECRET_KEY = "mistyped"
+    assert doctor()["Alpaca"].startswith("failed")
+
+
+def test_a_mended_langfuse_key_shows_at_once(langfuse_server, settings):
+    right, settings.LANGFUSE_SECRET_KEY = settings.LANGFUSE_SECRET_KEY, "mistyped"
+    assert doctor()["Langfuse"].startswith("failed: Langfuse rejected the keys")
+
+    settings.LANGFUSE_SECRET_KEY = right
+    assert doctor()["Langfuse"].startswith("ok")
+
+
+def test_redis(redis_server, settings):
+    settings.REDIS_URL = redis_server.url
+    assert doctor()["Redis"].startswith("ok")
+
+    settings.REDIS_URL = f"redis://:hunter2hunter2@127.0.0.1:{free_port()}/0"
+    result = doctor()["Redis"]
+    assert result.startswith("failed: Redis does not answer")
+    assert "hunter2" not in result
+
+
+def test_the_phone_is_checked_and_not_disturbed(ntfy, settings, home):
+    assert doctor()["Phone"].startswith("ok: Set up: ntfy")
+    assert not ntfy.requests
+
+    settings.FINAGENT_NOTIFY_URLS += ",nonsense://topic"
+    assert doctor()["Phone"].startswith("failed: Apprise cannot read")
+
+    (home / "web_push_key.pem").write_text("ruined")
+    assert "web_push_key.pem cannot be read" in doctor()["Phone"]
+
+
+def test_a_disk_that_is_nearly_full(monkeypatch, home):
+    nearly_full = shutil.disk_usage(home)._replace(free=40 * 10**6)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: nearly_full)
+
+    assert doctor()["Disk"].startswith("failed: Only 40 MB free")
