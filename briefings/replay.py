@@ -109,7 +109,7 @@ def replay(briefing: Briefing, changes: Changes) -> Replay:
 
     with chosen_models(changes.model, changes.judge_model) if changes.may_pay else nullcontext():
         debate.routes = _routes(debate.routes, changes)
-        if debate.rules_only and debate.routes["judge"] == changes.judge_model != RULES:
+        if debate.rules_only and changes.judge_model not in ("", RULES):
             raise UserError("What the rules write is never judged: add --model, or leave out --judge-model.")
         trial = Trial("replay", debate.pool, debate.subject, debate.routes)
         opinions = trial.opinions() if changes.model else _checked_again(debate, stored)

@@ -113,6 +113,11 @@ def test_another_judge_reads_the_stored_briefing(panel, debated):
     assert (panel.asked["judge"][-1].model, panel.calls("bull")) == ("claude-sonnet-4-6", 1)
 
 
+def test_what_the_rules_wrote_is_not_judged(panel, debated):
+    with pytest.raises(UserError, match="never judged"):
+        run_json("replay", "--model", "rules", "--judge-model", "claude-haiku-4-5")
+
+
 def test_the_cap_holds(panel, debated, settings):
     settings.FINAGENT_DAILY_BUDGET_USD = Decimal("0.10")
     with pytest.raises(UserError, match="daily budget"):

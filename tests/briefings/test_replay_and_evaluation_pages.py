@@ -1,7 +1,6 @@
 """The pages of a briefing's replay and of past evaluations."""
 
 import pytest
-from django.contrib.auth.models import User
 
 from audit.models import ModelCall
 from briefings.models import Briefing, Evaluation
@@ -11,15 +10,15 @@ from tests.support.holdings import hold_with_results
 
 
 @pytest.fixture
-def page(client):
-    client.force_login(User.objects.create_user("owner"))
-    return lambda address: client.get(address).content.decode()
+def page(owner_client):
+    return lambda address: owner_client.get(address).content.decode()
 
 
 def test_a_replay_shows_sameness_a_what_if_and_an_alteration(page):
     hold_with_results()
     run_json("brief")
     address = f"/briefings/{Briefing.objects.get().pk}/replay/"
+    assert address in page(Briefing.objects.get().get_absolute_url())
     assert "Identical:" in page(address)
     assert "<ins>risk: It was left out of this replay.</ins>" in page(f"{address}?without=risk")
     assert "less than or equal to 1" in page(f"{address}?pass_mark=70")
