@@ -17,11 +17,12 @@ from briefings.templatetags.briefing_words import call
 from briefings.views.citations import passage_url
 from briefings.views.prices import SPAN, reports, stored_prices
 from debate.models import Check
-from research.models import Company
+from research.models import Company, Signal
 from research.tickers import normalize_ticker
 
 CHECKS_A_PAGE = 60
 MOST_LISTED = 10
+RECENT_SIGNALS = 150
 AT_THE_JUDGE = {
     "briefed": "Passed both gates",
     "held_back": "Stopped by the judge",
@@ -58,12 +59,6 @@ def show(request: HttpRequest, ticker: str) -> HttpResponse:
     )
     told = briefings.filter(outcome="briefed", debate__historical=False, created_at__gte=now - SPAN)
     events = [Event(new_york_day(b.debate.as_of), f"Briefed: {call(b)}", b.get_absolute_url()) for b in told]
-    signals = (
-        company.signals.filter(superseded=False)
-        .select_related("document")
-        .defer("document__text", "document__parts")
-        .order_by(Coalesce("document__published_at", "document__fetched_at").desc(), "-importance")
-    )
     documents = company.documents.defer("text", "parts").order_by(
         Coalesce("published_at", "fetched_at").desc()
     )
@@ -74,10 +69,21 @@ def show(request: HttpRequest, ticker: str) -> HttpResponse:
         "briefings": briefings.order_by("-pk")[:MOST_LISTED],
         "page": page,
         "looks": _looks(list(page)),
-        "signals": [(s, passage_url(s.document_id, (s.start, s.end))) for s in signals[:MOST_LISTED]],
+        "signals": [(s, passage_url(s.document_id, (s.start, s.end))) for s in _signals(company)],
         "documents": documents[:MOST_LISTED],
     }
     return render(request, "briefings/holding.html", context)
+
+
+def _signals(company: Company) -> list[Signal]:
+    """The weightiest of the newest, so that one long report's small print does not fill the list."""
+    newest = (
+        company.signals.filter(superseded=False)
+        .select_related("document")
+        .defer("document__text", "document__parts")
+        .order_by(Coalesce("document__published_at", "document__fetched_at").desc(), "-importance")
+    )
+    return sorted(newest[:RECENT_SIGNALS], key=lambda signal: -signal.importance)[:MOST_LISTED]
 
 
 def _looks(checks: list[Check]) -> list[Look]:
