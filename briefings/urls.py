@@ -3,6 +3,7 @@ from django.urls import path
 
 from briefings.views import (
     briefing,
+    comparisons,
     document,
     evaluations,
     holding,
@@ -37,6 +38,8 @@ urlpatterns = [
     path("phone/devices/<str:channel>/<int:number>/remove/", phone.remove, name="remove_device"),
     path("phone/test/", phone.send_test, name="test_push"),
     path("service-worker.js", phone.service_worker, name="service_worker"),
+    path("holdings/<str:ticker>/changes/", comparisons.changes, name="changes"),
+    path("holdings/<str:ticker>/guidance/", comparisons.guidance, name="guidance"),
     path("login/", login.Login.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
 ]

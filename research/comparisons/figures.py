@@ -33,7 +33,12 @@ TWO_YEARS = timedelta(days=730)
 """Growth needs the year before, and a fourth quarter needs the three before it."""
 LATEST_RESULTS = timedelta(days=75)
 """How long after a quarter's end its results may come."""
-_ABOUT_RESULTS = re.compile(r"results|earnings (?:\w+ )?call|reports .*(?:quarter|Q[1-4])", re.I)
+_ABOUT_RESULTS = re.compile(
+    r"(?:financial|quarter(?:ly)?|year|Q[1-4]|\d{4}) results|"
+    r"earnings (?:\w+ )?call|reports .*(?:quarter|Q[1-4])",
+    re.I,
+)
+ABOUT_GUIDANCE = "guidance|outlook|preliminary|update"
 _ONLY_A_DATE = re.compile(r"\b(?:to (?:report|announce|host|release)|date|preliminary)\b", re.I)
 _FILED = ("revenue", "gross_profit", "operating_income", "eps")
 
@@ -50,6 +55,7 @@ class Figures:
 
 def read_figures(now: datetime, company: Company | None) -> None:
     own = Q(kind__in=(Document.Kind.RELEASE, Document.Kind.TRANSCRIPT)) | Q(form__in=REPORTS)
+    own |= Q(kind=Document.Kind.FILING, title__iregex=ABOUT_GUIDANCE)
     unread = Document.objects.filter(own, visible_at(now), figurereading=None)
     for pk in list((unread.filter(companies=company) if company else unread).values_list("pk", flat=True)):
         _read(Document.objects.get(pk=pk))
@@ -65,8 +71,11 @@ def _read(document: Document) -> None:
             text, [Part(**part) for part in document.parts], tables.start() if tables else len(text)
         )
         quarter, year = periods.quarter_reported(document.title, text[:OPENING])
-    about_results = _ABOUT_RESULTS.search(f"{document.title} {text[:300]}") or document.period
+    about_results = _ABOUT_RESULTS.search(f"{document.title} {text[:OPENING]}")
     reports_results = is_report or bool(about_results and not _ONLY_A_DATE.search(document.title))
+    if not reports_results:
+        # In news of a takeover, the expected revenue is as likely the other company's.
+        found = [f for f in found if f.is_guidance and re.search(ABOUT_GUIDANCE, document.title, re.I)]
     details = {
         "reports_results": reports_results,
         "quarter": quarter,
@@ -76,7 +85,7 @@ def _read(document: Document) -> None:
     with transaction.atomic():
         reading, new = FigureReading.objects.get_or_create(document=document, defaults=details)
         if new:
-            rows = [_as_row(reading, figure) for figure in found if figure.is_guidance or reports_results]
+            rows = [_as_row(reading, figure) for figure in found]
             StatedFigure.objects.bulk_create(rows)
             record("figures.read", document=document.pk, figures=len(rows))
 
@@ -130,7 +139,7 @@ def _own_quarter(reading: FigureReading) -> Period | None:
         return None
     day = new_york_day(document.published_at)
     # An exhibit may carry its 8-K's date as its period.
-    ended = document.period if document.period and (day - document.period).days > 5 else None
+    ended = document.period if document.period and (day - document.period).days > 7 else None
     return Period(ended or day - periods.USUAL_DELAY, False, reading.quarter, reading.year, bool(ended))
 
 

@@ -137,7 +137,7 @@ def _leading(changes: Sequence[Change]) -> list[Change]:
 def _signal(change: Change, report: Report) -> Signal:
     """It belongs to the newer report, where all that is left of a removed sentence is its section's title."""
     document = change.comparison.document
-    start, end = change.start, change.end
+    start, end = change.span
     if not change.now:
         start = report.spans.get(change.section, [(0, 0)])[0][0]
         end = start + len(document.text[start : start + 200].partition("\n")[0])
@@ -173,7 +173,12 @@ def _what_happened(change: Change) -> str:
 
 
 def describe(change: Change) -> str:
-    was, now = (shorten(text, QUOTED, placeholder=" …") for text in (change.was, change.now))
+    was, now = change.was, change.now
+    if max(len(was), len(now)) > QUOTED:  # Then show the stretch where they begin to differ.
+        alike = next((at for at, char in enumerate(was) if char != now[at : at + 1]), len(was))
+        skipped = was.rfind(" ", 0, max(0, alike - QUOTED // 4))
+        was, now = (f"…{text[skipped:]}" if skipped > 0 else text for text in (was, now))
+    was, now = (shorten(text, QUOTED, placeholder=" …") for text in (was, now))
     if was and now:
         return f"{_what_happened(change)}: it now says “{now}” where it used to say “{was}”"
     return f"{_what_happened(change)}{'' if now else ', and no longer said'}: “{now or was}”"
@@ -212,7 +217,7 @@ def change_facts(company: Company, as_of: datetime) -> list[Fact]:
             origin=origin_of(document, company),
             direction=_direction(change),
             document_id=change.document_id,
-            span=(change.start, change.end),
+            span=change.span,
         )
         for change in latest.changes.exclude(signal=None)
     ]

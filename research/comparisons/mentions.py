@@ -9,7 +9,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from research.comparisons.measures import ADJUSTED, AMOUNT, MEASURES, PERCENT, Range, range_of, widened
+from research.comparisons.measures import (
+    ADJUSTED,
+    AMOUNT,
+    MEASURES,
+    PERCENT,
+    UNCLEAR,
+    Range,
+    range_of,
+    widened,
+)
 
 WHOLE, PART = "whole", "part"
 GAAP = "gaap"
@@ -32,8 +41,9 @@ _QUALIFIERS = re.compile(
     re.I,
 )
 _OPENS_A_SUBJECT = re.compile(
-    r"(?:^|[,:;]|\b(?:our|its|the|an?|and|with|that|for|expects?|expecting|anticipates?|forecasts?|projects?|"
-    r"guiding|reported|reporting|posted|achieved|delivered|generated|lowers|raises|reaffirms))\W*$",
+    r"(?:^|[,:;]|\b(?:our|its|the|an?|and|with|that|for|expects?|"
+    r"expecting|anticipates?|forecasts?|projects?|"
+    r"guiding|forecasting|reported|reporting|posted|achieved|delivered|generated|lowers|raises|reaffirms))\W*$",
     re.I,
 )
 _IS_THE_COMPANY = re.compile(rf"(?:^our|^this quarter,?) (?:{_PERIOD_WORDS} )*$", re.I)
@@ -61,7 +71,10 @@ _YEARLY_CHANGE = re.compile(
     re.I,
 )
 _NARROWED_AFTER = re.compile(
-    rf" (?:from|in|for) (?!(?:the |its |our )?(?:{_PERIOD_WORDS}|constant|a year|\$|\d|between))", re.I
+    rf" (?:from|in|for) (?!(?:the |its |our )?(?:{_PERIOD_WORDS}|constant|a year|\$|\d|between))|"
+    r" (?:(?:in|for) the )?(?:a year (?:ago|earlier)|year[- ]ago|last (?:year|quarter))|"
+    r" \| (?!non-GAAP)",  # Another column, whose heading we do not read.
+    re.I,
 )
 _NARROWED_BEFORE = re.compile(
     rf"\W*(?:(?:And|So|Now|Lastly|Finally),? )?(?:in|for|within|across|at|on|with|turning to) "
@@ -80,7 +93,7 @@ _TARIFF_COSTS = re.compile(
 class Mention:
     measure: str
     basis: str
-    """`gaap`, `adjusted`, or empty if it does not say."""
+    """`gaap`, `adjusted`, `unclear`, or empty if it does not say."""
     amount: Range
     scope: str
     """`WHOLE` if it says so, `PART` for a product or segment, else empty."""
@@ -105,7 +118,8 @@ def mentions_in(sentence: str, is_guidance: bool) -> Iterator[Mention]:
 
 
 def _scope(before: str, qualifiers: str, measure: str) -> str:
-    if _NARROWED_BEFORE.match(before + qualifiers) or not _OPENS_A_SUBJECT.search(before):
+    is_an_object = re.search(r"\b(?:on|to|of) (?:our|its|the) $", before)  # "An impact on our revenue of..."
+    if is_an_object or _NARROWED_BEFORE.match(before + qualifiers) or not _OPENS_A_SUBJECT.search(before):
         return PART
     if re.search(r"(?i)total|company|consolidated", qualifiers) or _IS_THE_COMPANY.match(before + qualifiers):
         return WHOLE
@@ -129,7 +143,10 @@ def _amounts(measure: str, qualifiers: str, sentence: str, at: int) -> Iterator[
     moves = _MOVES.search(link)
     if "respectively" in after or link.endswith("up to ") or ("by " in link and not moves):
         return
-    basis = _basis_in(qualifiers + link) or _basis_in("".join(re.findall(r"^ (?:on|in) [\w -]{4,20}", after)))
+    around = [*re.findall(r"^On an? [\w-]+ basis", sentence), *re.findall(r"^ (?:on|in) [\w -]{4,20}", after)]
+    basis = _basis_in(qualifiers + link) or _basis_in("".join(around))
+    if not basis and re.match(r",? (?:excluding|before|ex-)", after):
+        basis = UNCLEAR
     # "Grew 5%" is a change, and "improved to 45%" a level.
     if moves and not re.search(r"\bto\W*(?:be |about |approximately |a record )*$", link[moves.end() :]):
         if measure == "revenue" and not re.match(r"[^,]*(?:sequential|quarter[- ]o)", after):
@@ -140,7 +157,7 @@ def _amounts(measure: str, qualifiers: str, sentence: str, at: int) -> Iterator[
             yield measure, _basis_in(qualifiers), reached, level.end()
         return
     yield measure, basis, widened(amount, sentence, match.end()), match.end()
-    if measure == "revenue" and (change := _YEARLY_CHANGE.match(after)):
+    if measure == "revenue" and amount.low == amount.high and (change := _YEARLY_CHANGE.match(after)):
         size = Decimal(change[2]) * (1 if change[1] == "up" else -1)
         yield "revenue_growth", basis, Range(size, size, PERCENT), match.end()
     twin = re.match(r" \| non-GAAP:? ~?| on a GAAP basis,? and ", after, re.I)
@@ -153,6 +170,8 @@ def _linked(sentence: str, at: int) -> tuple[str, re.Match[str] | None]:
     link = _LINK.match(sentence, at)
     assert link
     match = AMOUNT.match(sentence, link.end())
+    if match and re.search(r"(?:%|percent) to \$", match[0]):  # "Fell 4% to $380 million" is no range.
+        match = AMOUNT.match(sentence, match.start(), match.end("one"))
     if match and re.search(r"(?<!range )from (?:a range of )?$", link[0]):
         if to := _REVISED_TO.match(sentence, match.end()):
             return " to ", AMOUNT.match(sentence, to.end())

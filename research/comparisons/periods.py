@@ -114,7 +114,7 @@ def period_promised(label: str, reported: Period, with_results: bool) -> Period 
     named_year = int(label[-4:]) if "FY" in label else None
     if label.startswith("Q"):
         period = reported.after((int(label[1]) - reported.quarter) % 4)
-        fits = period.end > reported.end and (None in (named_year, period.year) or named_year == period.year)
+        fits = period.end > reported.end and named_year in (None, period.year or period.end.year)
         return period if fits else None
     under_way = 4 - reported.quarter % 4
     if named_year:
@@ -137,7 +137,7 @@ def period_reported(label: str, reported: Period) -> Period | None:
         same_year = label == THIS_YEAR or int(label[2:]) == (reported.year or reported.end.year)
         return reported.as_year() if same_year and reported.quarter == 4 else None
     if label.startswith("Q"):
-        same_year = "FY" not in label or reported.year in (None, int(label[-4:]))
+        same_year = "FY" not in label or int(label[-4:]) == (reported.year or reported.end.year)
         return reported if int(label[1]) == reported.quarter and same_year else None
     month = label.split()[0]
     named = month in _MONTHS and _ends_in(reported, _MONTHS.index(month))

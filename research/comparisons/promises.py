@@ -9,6 +9,7 @@ from research.comparisons.measures import DOLLARS, MEASURES, PER_SHARE, PERCENT,
 from research.comparisons.periods import Period
 
 ABOVE, WITHIN, BELOW = "above", "within", "below"
+SIGNS = {ABOVE: 1, BELOW: -1}
 ABOUT = Decimal("0.01")
 ABOUT_IN_POINTS = Decimal("0.5")
 PLAUSIBLE = (Decimal("0.5"), Decimal(2))
@@ -63,7 +64,7 @@ class Outcome:
 
     @property
     def direction(self) -> int:
-        return {ABOVE: 1, BELOW: -1}.get(self.verdict, 0) * MEASURES[self.promise.measure].better
+        return SIGNS.get(self.verdict, 0) * MEASURES[self.promise.measure].better
 
 
 def outcomes(promises: Sequence[Cited], results: Sequence[Cited]) -> list[Outcome]:

@@ -11,12 +11,15 @@ from research.comparisons.periods import NEXT_QUARTER, OTHER, THIS_QUARTER
 from research.documents.parsed import CELL, Part
 from research.documents.sentences import lines, sentences
 
+LONGEST = 1000
+"""A longer sentence is speech that nobody punctuated."""
 CARRIES = 5000
 """For how many characters "our outlook for the second quarter" dates the guidance that follows it."""
 
 _FORWARD = re.compile(
     r"\b(?:expects?|expecting|(?:is|are) (?:now |still )?(?:expected|projected)|anticipates?|"
-    r"forecasts?|(?:we|company) projects?|should be|will be|guiding|we estimate|"
+    r"forecast(?:s|ing)?|(?:we|company) projects?|(?:outlook|guidance) is|"
+    r"should be|will be|guiding|we estimate|"
     r"(?:rais|lower|cut|reaffirm|reiterat|maintain|updat|narrow)\w* (?:[\w-]+ ){0,6}(?:guidance|outlook))\b",
     re.I,
 )
@@ -26,7 +29,8 @@ _ALL_ADJUSTED = re.compile(
 _OUTLOOK = re.compile(r"\b(?:outlook|guidance|targets)\b", re.I)
 _LEADS_WITH_A_PERIOD = re.compile(r"(?:And |So |Now )*(?:for|in|looking|turning|as we)\b", re.I)
 _SET_ASIDE = re.compile(
-    r"\?|\b(?:would have|had expected|previously expected|if we)|"
+    r"\?|\b(?:would have|had expected|previously expected|if we|withdr[ae]w\w*)|"
+    r"(?:not|n['’]t|no longer) (?:expect|anticipate)|analysts|consensus|"
     r"^\W*(?:excluding|last (?:quarter|year)|a year ago)",
     re.I,
 )
@@ -97,6 +101,8 @@ def _statements(text: str, parts: list[Part], end: int) -> Iterator[tuple[int, i
             heading = periods.period_in(line) or heading
         for start, stop in sentences(text, line_start, line_end):
             sentence = text[start:stop]
+            if len(sentence) > LONGEST:
+                continue
             named, forward = periods.period_in(sentence), bool(_FORWARD.search(sentence))
             looks_ahead = bool(_OUTLOOK.search(sentence)) or (caption and forward)
             announces = looks_ahead and not _HAS_FIGURES.search(sentence)
@@ -106,12 +112,17 @@ def _statements(text: str, parts: list[Part], end: int) -> Iterator[tuple[int, i
                 introduces = announces or leads or (in_table and caption)
                 if introduces or (forward and any(mentions_in(sentence, is_guidance=True))):
                     outlook.follow(named, stop, introduces)
-            if _SET_ASIDE.search(sentence):
+            if _SET_ASIDE.search(sentence) or _mixes_past_and_future(sentence):
                 continue
             if forward or in_table:
                 yield start, stop, True, _promised(named, outlook.at(start))
             elif bullet or not row:
                 yield start, stop, False, named or heading
+
+
+def _mixes_past_and_future(sentence: str) -> bool:
+    cue = _FORWARD.search(sentence)
+    return bool(cue and _HAS_FIGURES.search(sentence[: cue.start()]))
 
 
 def _is_a_quarter(label: str) -> bool:

@@ -9,7 +9,7 @@ from audit.days import NEW_YORK, new_york_day
 from research.comparisons.figures import Figures, figures_of
 from research.comparisons.measures import ADJUSTED, MEASURES, written
 from research.comparisons.periods import Period
-from research.comparisons.promises import ABOVE, BELOW, WITHIN, Cited, Outcome, most_exact, outcomes
+from research.comparisons.promises import ABOVE, BELOW, SIGNS, WITHIN, Cited, Outcome, most_exact, outcomes
 from research.findings import Fact
 from research.market.fundamentals import consensus_for
 from research.models import Company, PriceBar, StatedFigure
@@ -39,6 +39,10 @@ class Surprise:
             if amount.high < self.expected - slack
             else WITHIN
         )
+
+    @property
+    def direction(self) -> int:
+        return SIGNS.get(self.verdict, 0)
 
     @property
     def consensus(self) -> str:
@@ -95,9 +99,15 @@ def promise_facts(company: Company, as_of: datetime) -> list[Fact]:
     ]
     for surprise in record.surprises:
         if not surprise.is_filed and surprise.result.period.end == latest:
-            direction = {ABOVE: 1, BELOW: -1}.get(surprise.verdict, 0)
             facts.append(
-                _fact(company, as_of, "results", surprise.result, _against_consensus(surprise), direction)
+                _fact(
+                    company,
+                    as_of,
+                    "results",
+                    surprise.result,
+                    _against_consensus(surprise),
+                    surprise.direction,
+                )
             )
     for outcome in record.outcomes:
         if outcome.earlier and not outcome.is_reported:
@@ -116,9 +126,14 @@ def _against_guidance(outcome: Outcome, result: Cited) -> str:
         if outcome.verdict == WITHIN and promise.amount.low == promise.amount.high
         else outcome.verdict
     )
+    earlier = (
+        f" Its guidance of {outcome.earlier.day} had been {outcome.earlier.amount}."
+        if outcome.earlier
+        else ""
+    )
     return (
-        f"{result.label} for {result.period} came to {result.value}, {verdict} the guidance of "
-        f"{promise.amount} that it gave on {promise.day}."
+        f"{result.label} for {outcome.period} came to {result.value}, {verdict} the guidance of "
+        f"{promise.amount} that it gave on {promise.day}.{earlier}"
     )
 
 

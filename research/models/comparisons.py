@@ -68,6 +68,10 @@ class Change(models.Model):
         return self.comparison.document_id if self.now else self.comparison.previous_id
 
     @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+    @property
     def is_routine(self) -> bool:
         return self.weight < self.ROUTINE
 

@@ -6,6 +6,7 @@ from rich.console import Group
 
 from finagent.management import base
 from research.comparisons import compare_pending
+from research.comparisons.periods import Period
 from research.comparisons.promises import Cited, Outcome
 from research.comparisons.stored import stored_company
 from research.comparisons.terminal import show_track_record
@@ -38,19 +39,18 @@ def _against_guidance(outcome: Outcome) -> dict[str, Any]:
     promise, amount = outcome.promise, outcome.promise.amount
     expected = {"low": amount.low, "high": amount.high, "worded": amount.worded, **_citation(promise)}
     return {
-        **_row("guidance", promise, outcome.result, outcome.verdict),
+        **_row("guidance", promise, outcome.period, outcome.result, outcome.verdict),
         "expected": expected,
         "replaced": outcome.earlier and str(outcome.earlier.amount),
     }
 
 
 def _against_consensus(surprise: Surprise) -> dict[str, Any]:
-    expected = {"low": surprise.expected, "high": surprise.expected}
-    return {**_row("consensus", surprise.result, surprise.result, surprise.verdict), "expected": expected}
+    result, expected = surprise.result, {"low": surprise.expected, "high": surprise.expected}
+    return {**_row("consensus", result, result.period, result, surprise.verdict), "expected": expected}
 
 
-def _row(against: str, subject: Cited, result: Cited | None, verdict: str) -> dict[str, Any]:
-    period = (result or subject).period
+def _row(against: str, subject: Cited, period: Period, result: Cited | None, verdict: str) -> dict[str, Any]:
     return {
         "against": against,
         "measure": subject.measure,

@@ -1,0 +1,57 @@
+"""What changed in a report, and results against promises."""
+
+from datetime import datetime
+from itertools import groupby
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+from audit.errors import UserError
+from research.comparisons import compare_pending
+from research.comparisons.filings import comparisons_of
+from research.comparisons.stored import stored_company, what_is_lacking
+from research.comparisons.track_record import track_record
+from research.models import Company
+
+
+def changes(request: HttpRequest, ticker: str) -> HttpResponse:
+    company, now = _compared(ticker)
+    comparisons = comparisons_of(company, now)
+    wanted = request.GET.get("report")
+    chosen = next((each for each in comparisons if wanted in (None, str(each.document_id))), None)
+    if wanted is not None and not chosen:
+        raise Http404
+    found = list(chosen.changes.all()) if chosen else []
+    context = {
+        "company": company,
+        "comparison": chosen,
+        "others": [each for each in comparisons if each != chosen],
+        "changes": [change for change in found if not change.is_routine],
+        "routine": [change for change in found if change.is_routine],
+        "lacking": "" if chosen else what_is_lacking(company, now),
+    }
+    return render(request, "briefings/changes.html", context)
+
+
+def guidance(request: HttpRequest, ticker: str) -> HttpResponse:
+    company, now = _compared(ticker)
+    return render(request, "briefings/guidance.html", promises_context(company, now))
+
+
+def promises_context(company: Company, now: datetime) -> dict[str, Any]:
+    record = track_record(company, now)
+    periods = [list(alike) for _, alike in groupby(record.outcomes, lambda outcome: str(outcome.period))]
+    return {"company": company, "record": record, "periods": periods}
+
+
+def _compared(ticker: str) -> tuple[Company, datetime]:
+    """A file that was ingested a moment ago need not wait for the next tick."""
+    try:
+        company = stored_company(ticker)
+    except UserError:
+        raise Http404 from None
+    now = timezone.now()
+    compare_pending(now, company)
+    return company, now
