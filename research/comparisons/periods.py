@@ -61,6 +61,8 @@ def _quarter_label(match: re.Match[str]) -> str:
 
 def quarter_reported(title: str, opening: str) -> tuple[int | None, int | None]:
     """The fiscal quarter and year that a release or call is about."""
+    if joined := re.search(r"fiscal (20\d\d)Q([1-4])", title):
+        return int(joined[2]), int(joined[1])
     for text in (title, opening):
         if quarter := _QUARTER.search(text):
             near = (title, opening[max(0, (at := opening.find(quarter[0])) - 30) : at + 45])

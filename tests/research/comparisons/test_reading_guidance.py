@@ -3,6 +3,7 @@ from decimal import Decimal
 import pytest
 
 from research.comparisons.income_statement import results_in
+from research.comparisons.periods import quarter_reported
 from research.comparisons.statements import figures_in
 from research.documents.parsed import Part
 from research.documents.parsers import parse
@@ -99,6 +100,18 @@ def test_a_statement_is_read_by_its_column_headings(years, row):
         "revenue": Decimal("440e6"),
         "revenue_growth": 10,
     }
+
+
+@pytest.mark.parametrize(
+    ("title", "reported"),
+    [
+        ("ACME earnings call, fiscal 2025Q3", (3, 2025)),
+        ("Acme Fiscal Year 2025 Second Quarter earnings call", (2, 2025)),
+        ("Acme reports fourth quarter results", (4, None)),
+    ],
+)
+def test_the_quarter_that_a_document_reports(title, reported):
+    assert quarter_reported(title, "") == reported
 
 
 SAMPLES = {
