@@ -20,7 +20,7 @@ def appraise(sentence: str) -> Appraisal | None:
         return None
     found = _event(sentence)
     if found is None and not words.ROUTINE.search(sentence):
-        rules = (_guidance, _legal, _reliance, _result, _setback, _deal, _capital, _commentary)
+        rules = (_guidance, _win, _legal, _reliance, _result, _setback, _deal, _capital, _commentary)
         found = next(filter(None, (rule(sentence) for rule in rules)), None)
     if found and is_hypothetical(sentence):
         return replace(found, importance=found.importance - 0.3, material=False)
@@ -56,10 +56,10 @@ def _event(sentence: str) -> Appraisal | None:
         r"(?i)assessing|is a deficiency|\bsuch as|\bor\b", sentence
     ):
         return None if is_hypothetical(sentence) else Appraisal("risk", 0.95, -1, True)
-    if _asserted(words.GUIDANCE_DOWN, sentence):
-        return Appraisal("guidance", 0.95, -1, True)
-    if _asserted(words.GUIDANCE_UP, sentence):
-        return Appraisal("guidance", 0.9, 1, True)
+    for revision, sign in ((words.GUIDANCE_DOWN, -1), (words.GUIDANCE_UP, 1)):
+        if _asserted(revision, sentence):
+            of_costs = words.COST_OUTLOOK.search(sentence) and not words.TOP_LINE.search(sentence)
+            return Appraisal("guidance", 0.95 if sign < 0 else 0.9, -sign if of_costs else sign, True)
     if _asserted(words.SURPRISE, sentence):
         return Appraisal("results", 0.9, -1 if re.search(r"(?i)\bmiss", sentence) else 1, True)
     top = bool(words.TOP_OFFICER.search(sentence))
@@ -86,6 +86,14 @@ def _guidance(sentence: str) -> Appraisal | None:
     if setback:
         importance += 0.2 if figure and not whole else 0.06
     return Appraisal("guidance", importance, -1 if setback and not metric else _direction(sentence), whole)
+
+
+def _win(sentence: str) -> Appraisal | None:
+    """A drug's approval, or a contract. A small contract is routine."""
+    if not _asserted(words.WIN, sentence):
+        return None
+    weighty = "contract" not in sentence or _size(sentence) >= 0.1
+    return Appraisal("product", 0.85 if weighty else 0.5, 1, weighty)
 
 
 def _legal(sentence: str) -> Appraisal | None:
@@ -185,9 +193,10 @@ def _of_the_whole_company(sentence: str) -> bool:
 def _direction(sentence: str) -> int:
     """The first move named, turned round if what moved is a cost."""
     sentence = re.sub(r"(?i)as a percent\w* of [\w ]{1,20}?(?:sales|revenues?)", "", sentence)
+    sentence, out_of_a_loss = words.BASELINE.subn("", sentence)
     move = words.MOVE.search(sentence)
     if not move:
-        return 0
+        return int(bool(out_of_a_loss) and not words.BURDEN.search(sentence))
     sign = 1 if move["up"] else -1
     burden = words.BURDEN.search(sentence, 0, move.end() + 12)
     if burden and not words.TOP_LINE.search(sentence, 0, burden.start()) and "loss of" not in move[0]:

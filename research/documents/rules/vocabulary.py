@@ -75,6 +75,9 @@ GUIDANCE_DOWN = _words(
     rf"ing)?) (?:[\w-]+ ){{0,5}}(?:{_OUTLOOK})|"
     rf"(?:{_OUTLOOK}) (?:was|is|has been) (?:cut|lowered|reduced|withdrawn)|profit warning"
 )
+COST_OUTLOOK = _words(
+    rf"(?:cost|expense) (?:{_OUTLOOK})|(?:{_OUTLOOK}) (?:of|for) (?:[\w-]+ ){{0,3}}(?:costs|expenses)"
+)
 FORECAST = _words(
     r"(?:we|company|management|it)(?: \w+ly| also| now| still| do| continues? to)* "
     r"(?:expects?|anticipates?|forecasts?|projects?|estimates?(?=.{0,60}\b(?:will|to (?:add|be))\b))|expects|"
@@ -129,6 +132,10 @@ DEAL = _words(
     r"its) (?:acquisition|sale)|"
     r"(?:definitive|merger) agreement|agree[sd] to (?:buy|sell)|takeover|spin[- ]?off|tender offer"
 )
+WIN = _words(
+    r"(?:fda|food and drug administration)\)? (?:has )?(?:approve[sd]|granted (?:\w+ )?approval)|"
+    r"(?:receive[sd]|won|wins) (?:\w+ )?fda approval|(?:awarded|won|wins) (?:\S+ ){1,6}contract"
+)
 PAYOUT = _words(r"repurchas\w+|buybacks?|dividends?|returned .{0,40}(?:share|stock)holders")
 PAYOUT_CUT = _words(r"(?:cuts?|suspend\w*|reduc\w+|eliminat\w+) (?:\w+ ){0,3}(?:dividend|buybacks?)")
 FINANCING = _words(
@@ -149,7 +156,9 @@ HYPOTHETICAL = _words(
     r"could|(?-i:may)|might|would|can|if|whether|no assurance|from time to time|in the event|risks? (?:of|"
     r"that)|any|potential"
 )
-HAPPENED = _words(r"incurred|recorded|informed us|fined|(?:was|were) (?:up|down)|we estimate|we expect")
+HAPPENED = _words(
+    r"incurred|recorded|informed us|fined|resigned|(?:was|were) (?:up|down)|we estimate|we expect"
+)
 DENIAL = _words(r"no|not|never|none|den(?:y|ies|ied)|without")
 HEARSAY = _words(
     r"reportedly|rumou?r\w*|people familiar|sources sa\w+|according to a report|is said to|in talks"
@@ -185,4 +194,8 @@ _DOWN = (
     r"plung\w+|downgrade[sd]|cuts?|unfavou?rable|loss of|delay(?:s|ed)"
 )
 MOVE = re.compile(rf"\b(?:(?P<up>{_UP})|{_DOWN})\b", re.I)
-BURDEN = _words(r"(?<!-related )costs?|expenses?|opex|loss(?:es)?|debt|churn")
+BURDEN = _words(
+    r"(?<!-related )costs?|expenses?|opex|loss(?:es)?|debt|churn|charge-?offs?|write-?(?:downs?|offs?)|"
+    r"delinquenc\w+|non-?performing|cancellations?"
+)
+BASELINE = re.compile(r"(?i)\b(?:against|compared (?:to|with)|versus|from|after) an? (?:\w+ )?loss\b.*")
