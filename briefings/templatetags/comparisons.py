@@ -32,12 +32,16 @@ def passage(cited: Change | Cited) -> str:
 
 @register.inclusion_tag("briefings/holding_comparisons.html")
 def latest_comparisons(company: Company) -> dict[str, Any]:
-    """For the holding's page: the latest report's changes, and the promises up to the latest results."""
+    """The latest report's changes, and the latest results against their promises."""
     now = timezone.now()
     compare_pending(now, company)
     comparison = next(iter(comparisons_of(company, now)), None)
     leading = comparison.changes.filter(weight__gte=Change.ROUTINE)[:MOST_CHANGES] if comparison else []
     context = promises_context(company, now)
-    periods = context["periods"]
-    reported = next((at for at, outcomes in enumerate(periods) if outcomes[0].is_reported), len(periods))
-    return {**context, "periods": periods[: reported + 1], "comparison": comparison, "changes": leading}
+    reported = [outcomes for outcomes in context["periods"] if outcomes[0].is_reported]
+    return {
+        **context,
+        "periods": reported or context["periods"],
+        "comparison": comparison,
+        "changes": leading,
+    }

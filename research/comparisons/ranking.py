@@ -21,13 +21,13 @@ A_CLAUSE = 8
 
 _GRAVE = re.compile(
     r"\b(?:going concern|substantial doubt|material weakness|restate|subpoena|investigat|indict|criminal|"
-    r"fraud|default|covenant|waiver|"
+    r"fraud|defaulted|(?:in|of) default|default (?:on|under)|covenant|waiver|"
     r"bankrupt|delist|impairment|write (?:down|off)|recall|breach|ransomware|lawsuit|"
     r"class action|injunction|fine[ds]\b|penalt|violat|appeal|denied|verdict|settlement|terminat|sanction|"
     r"export control|shortage|largest customer|restructuring|layoff|resign|suspend|(?:in)?sufficient|"
     r"(?:we|company) (?:plan|intend|no longer))"
 )
-_HYPOTHETICAL = {"may", "might", "could", "can"}
+_HYPOTHETICAL = {"may", "might", "could", "can", "will", "plans", "intends", "expects"}
 _ACTUAL = {"has", "have", "had", "did"}
 _NEGATIONS = {"not", "no", "never", "unable", "cannot"}
 _TELLS_THE_QUARTER = re.compile(
@@ -126,6 +126,8 @@ def _weight(section: str, edit: Edit) -> float:
     size = min(1.0, len(telling) / A_CLAUSE)
     if old and new:
         came_true = went & _HYPOTHETICAL and came & _ACTUAL
+        if came_true:  # A subpoena that was only feared before is as grave as a new one.
+            grave |= set(_GRAVE.findall(said))
         if came_true or (came | went) & _NEGATIONS:
             size = 1.0
         elif section != DISCUSSION and any(word[0] in "$€£" or word[-1] == "%" for word in came):

@@ -1,3 +1,8 @@
+from datetime import date
+from decimal import Decimal
+
+from research.market import snapshots
+from research.market.types import Estimates
 from tests.research.comparisons.reports import (
     CUSTOMERS,
     FACTORY,
@@ -5,6 +10,7 @@ from tests.research.comparisons.reports import (
     MARCH,
     PARTS,
     acme,
+    at,
     file_report,
     first_quarter,
     second_quarter,
@@ -32,6 +38,15 @@ def test_a_missed_promise_leads_to_both_quotes(owner_client):
         assert words(page, ".badge.bad") == "Below"
     links = [link.attributes["href"] for link in parsed(page).css(".rows a")]
     assert [words(owner_client.get(link), "mark") for link in links] == ["Revenue was $380 million.", promise]
+
+
+def test_a_result_is_set_against_the_consensus(owner_client):
+    snapshots.save(acme(), Estimates(date(2025, 6, 30), "USD", Decimal("350e6")), at("2025-07-20"))
+    second_quarter("Revenue was $380 million.")
+    for url in ("/holdings/ACME/", "/holdings/ACME/guidance/"):
+        page = owner_client.get(url)
+        assert words(page, ".badge.good") == "Above"
+        assert "$350 million, for the quarter ended 2025-06-30" in words(page)
 
 
 def test_with_nothing_to_compare_the_pages_say_so(owner_client, client):

@@ -201,6 +201,7 @@ def test_apples_two_quarterly_reports(samples):
 
     facts = comparison_findings(Company.objects.get(ticker="AAPL"), at("2025-08-04")).facts
     assert [fact.topic for fact in facts] == ["signal.legal"] * 2
+    assert any("it now says “The Company has appealed the Commission’s" in fact.text for fact in facts)
     for fact in facts:
         assert Document.objects.get(pk=fact.document_id).text[slice(*fact.span)] in fact.text
 
