@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from audit.admin_base import ReadOnlyAdmin
-from debate.models import Check, Lookup, Opinion, Pool, Verdict
+from debate.models import Check, Crossing, Lookup, Opinion, Pool, Thesis, Tripwire, Verdict
 from debate.rulebook import EXPLANATIONS
 
 
@@ -84,3 +84,27 @@ class VerdictAdmin(PartOfADebateAdmin):
 
     def rules_fired(self, verdict: Verdict) -> str:
         return "; ".join(EXPLANATIONS.get(rule, rule) for rule in verdict.rules)
+
+
+@admin.register(Thesis)
+class ThesisAdmin(ReadOnlyAdmin):
+    """Theses and tripwires are edited on the holding's page, which logs each change."""
+
+    list_display = ["company", "text", "updated_at"]
+    list_select_related = ["company"]
+    search_fields = ["=company__ticker", "text"]
+
+
+@admin.register(Tripwire)
+class TripwireAdmin(ReadOnlyAdmin):
+    list_display = ["__str__", "company", "created_at", "removed_at"]
+    list_select_related = ["company"]
+    search_fields = ["=company__ticker"]
+
+
+@admin.register(Crossing)
+class CrossingAdmin(ReadOnlyAdmin):
+    list_display = ["began_at", "tripwire__company", "text", "ended_at"]
+    list_filter = ["began_at", "historical"]
+    list_select_related = ["tripwire__company"]
+    search_fields = ["=tripwire__company__ticker"]

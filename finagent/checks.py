@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core import checks
+from dotenv.parser import parse_stream
 
 from audit.errors import UserError
 
@@ -51,6 +52,20 @@ def saved_settings_are_private(**given: Any) -> list[checks.Warning]:
     else:
         return []
     return [checks.Warning(f"{path} {fault}.", hint=hint, id="finagent.W003")]
+
+
+@checks.register(TAG)
+def saved_settings_can_be_parsed(**given: Any) -> list[checks.Warning]:
+    """A line that is skipped may be the one that lowers the budget."""
+    path = settings.FINAGENT_HOME / "finagent.env"
+    if not os.access(path, os.R_OK):
+        return []
+    with path.open(encoding="utf-8-sig") as file:
+        skipped = [entry.original for entry in parse_stream(file) if entry.error]
+    return [
+        checks.Warning(f"Line {entry.line} of {path} is ignored.", "Write NAME=value.", id="finagent.W005")
+        for entry in skipped
+    ]
 
 
 @checks.register(TAG)

@@ -3,9 +3,9 @@
 import fcntl
 import os
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
 from django.apps import apps
@@ -25,6 +25,9 @@ _FAULTS = {
     sqlite3.SQLITE_READONLY: "is read-only for this user. Check the owner of the file and of its folder",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check the folder, or set FINAGENT_HOME",
 }
+
+_use_locks: dict[Path, int] = {}
+_opening = threading.Lock()
 
 
 def database_file() -> Path:
@@ -73,10 +76,15 @@ def sole_use() -> Iterator[None]:
         mark_in_use()
 
 
-@cache
 def _use_lock(home: Path) -> int:
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return os.open(home / "in-use.lock", os.O_RDONLY | os.O_CREAT, 0o644)
+    """One descriptor a process, for the home that it now uses."""
+    with _opening:
+        if home not in _use_locks:
+            while _use_locks:
+                os.close(_use_locks.popitem()[1])
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            _use_locks[home] = os.open(home / "in-use.lock", os.O_RDONLY | os.O_CREAT, 0o644)
+        return _use_locks[home]
 
 
 def _is_up_to_date() -> bool:

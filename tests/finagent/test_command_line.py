@@ -40,6 +40,16 @@ def test_an_unknown_command_gets_a_guess(refusal):
     assert "no command '--json'. See" in refusal("--json")
 
 
+@pytest.mark.parametrize(
+    ("arguments", "said"), [(["--version"], "finagent "), (["help", "backup"], "--restore")]
+)
+def test_what_people_try_first(arguments, said):
+    result = run_process(*arguments)
+
+    assert result.returncode == 0
+    assert said in result.stdout
+
+
 def test_a_bad_setting_is_named():
     assert "FINAGENT_DAILY_BUDGET_USD is 'two'" in only_line(
         run_process("pause", FINAGENT_DAILY_BUDGET_USD="two")

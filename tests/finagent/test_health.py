@@ -179,6 +179,13 @@ def test_keys_that_anyone_can_read(home):
     assert "chmod 600" in only_problem()
 
 
+def test_a_saved_setting_that_cannot_be_parsed(home):
+    (home / "finagent.env").touch(mode=0o600)
+    (home / "finagent.env").write_text("# Mine\nFINAGENT_DAILY_BUDGET_USD: 1\n")
+
+    assert re.match("Line 2 of .* is ignored", only_problem())
+
+
 def test_a_pause_is_said_and_is_no_fault():
     pause("On holiday")
 
