@@ -1,4 +1,4 @@
-"""The group whose members may read the audit desk, and change nothing."""
+"""The group whose members may read the audit desk and add notes to it."""
 
 from django.contrib.auth.models import Group, Permission
 from django.db.models import Q
