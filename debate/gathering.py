@@ -23,6 +23,7 @@ from debate.materiality import material_events
 from debate.publications import fresh_publications, has_filing_record
 from debate.theses import thesis_findings
 from debate.triage import Situation
+from research.comparisons import compare_pending, comparison_findings
 from research.documents.evidence import signal_findings
 from research.documents.reading import read_pending
 from research.findings import Findings
@@ -109,7 +110,12 @@ def _documents(
         gaps.append(f"News: {problem}")
     unread = read_pending(company, as_of, on_progress=on_reading)
     failed_checks.extend(unread)
-    return signal_findings(company, as_of) + Findings(gaps=(*gaps, *unread))
+    compare_pending(as_of, company)
+    return (
+        signal_findings(company, as_of)
+        + comparison_findings(company, as_of)
+        + Findings(gaps=(*gaps, *unread))
+    )
 
 
 def _or_gap(

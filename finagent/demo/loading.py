@@ -11,6 +11,7 @@ from dateutil.relativedelta import relativedelta
 from rich.console import Group
 from rich.rule import Rule
 
+from debate.theses import add_tripwire, set_thesis
 from finagent.demo.portfolio import COMPANIES, DemoCompany
 from research.comparisons import compare_pending
 from research.comparisons.filings import comparisons_of
@@ -53,6 +54,9 @@ def show_comparisons(company: Company, now: datetime) -> Group:
 def _load(demo: DemoCompany, last_day: date) -> Company:
     company = Company.objects.create(ticker=demo.ticker, name=demo.name)
     Holding.objects.create(company=company, quantity=demo.quantity)
+    set_thesis(company, demo.thesis)
+    for condition in demo.tripwires:
+        add_tripwire(company, condition)
     bars = _bars(demo.ticker, last_day, demo.price, demo.daily_drift_pct, demo.last_move_pct, noise_pct=1.2)
     store_bars(company, bars, SOURCE)
     store_chain(company, _chain(bars[-1], demo.last_move_pct))

@@ -16,6 +16,8 @@ class DemoCompany:
     """By XBRL tag: the quarter a year earlier, and the latest."""
     documents: dict[str, int]
     """Each file, and how many trading days before the last close it came out."""
+    thesis: str = ""
+    tripwires: tuple[str, ...] = ()
 
 
 def _figures(
@@ -43,6 +45,8 @@ COMPANIES = (
             "ZBRN_call.txt": 1,
             "ZBRN_10-Q.html": 0,
         },
+        thesis="Grocers have to automate their warehouses, and Brindlemoor can name its price.",
+        tripwires=("gross margin below 42%", "price below 40"),
     ),
     DemoCompany(
         ticker="ZHLV",

@@ -53,6 +53,7 @@ def _candidates(company: Company, as_of: datetime) -> list[Signal]:
     """The newest of each sort, so that a flood of headlines cannot push out the last report."""
     visible = (
         Signal.objects.filter(visible_at(as_of, "document__"), company=company, superseded=False)
+        .filter(change=None)  # A filing's changes reach the pool in words that say what changed.
         .select_related("document")
         .defer("document__text", "document__parts")
         .order_by(

@@ -25,6 +25,7 @@ def test_the_demo_keeps_to_its_own_home_and_spends_nothing(model_server):
     results = json.loads(finished.stdout)
     assert summary(results) == EXPECTED
     assert not any(voice["struck"] for result in results for voice in result["opinions"])
+    assert "The tripwire “gross margin below 42%” fired" in results[0]["text"]
     assert "fundamentals" in finished.stderr
     assert not model_server.asked
     assert not Company.objects.exists()

@@ -8,6 +8,7 @@ from django.utils import timezone
 from audit import routing
 from finagent.management import base
 from research.companies import find_company
+from research.comparisons import compare_pending
 from research.documents.citations import day_of
 from research.documents.dates import first_date, is_future, public_by
 from research.documents.ingest import ingest_parsed, parse_files
@@ -39,6 +40,7 @@ class Command(base.Command):
             order = sorted(files, key=lambda file: not file[0].ticker)
             stored = {file: ingest_parsed(*file, company, options["published"]) for file in order}
         failure = read_now([document for document, _ in stored.values()], company, self._show_progress)
+        compare_pending(timezone.now(), company)
         rows = [_as_json(*stored[file]) for file in files]
         notes = ["Read by rules only, no model."] if routing.uses_rules("reader") else []
         if failure:
