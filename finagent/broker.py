@@ -42,7 +42,8 @@ def redis_command() -> list[str]:
             "`brew install redis`), or set REDIS_URL."
         )
     listen = ["--port", "0", "--unixsocket", str(socket_folder() / "redis.sock"), "--unixsocketperm", "600"]
-    return [program, *listen, "--save", "", "--appendonly", "no", "--loglevel", "warning"]
+    log = ["--loglevel", "warning", "--logfile", str(socket_folder() / "redis.log")]
+    return [program, *listen, *log, "--save", "", "--appendonly", "no"]
 
 
 def service_app() -> Celery:
@@ -53,7 +54,7 @@ def answers(app: Celery) -> bool:
     try:
         with app.connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
-    except OperationalError:
+    except (OperationalError, ValueError):  # The second is for an address that cannot be read.
         return False
     return True
 

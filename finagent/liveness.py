@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from celery.schedules import crontab
 from django.conf import settings
 from django.db.models import Q
 from django_celery_beat.models import PeriodicTask
@@ -33,7 +32,7 @@ def last_tick() -> Tick | None:
 
 
 def problems(now: datetime) -> list[str]:
-    found = [_switched_off(), ticks_stopped(now), *stuck_work(now), _model_worker_down(now), _missed_window()]
+    found = [switched_off(), ticks_stopped(now), *stuck_work(now), _model_worker_down(now), _missed_window()]
     return [problem for problem in found if problem]
 
 
@@ -57,11 +56,11 @@ def stuck_work(now: datetime) -> list[str]:
     return [f"{problem} Restart the service, or run `finagent tick`." for problem in stuck]
 
 
-def stopped_at_cap(since: datetime) -> bool:
-    return Event.objects.filter(kind=STOPPED_AT_CAP, at__gte=since).exists()
+def stopped_at_cap(since: datetime) -> datetime | None:
+    return Event.objects.filter(kind=STOPPED_AT_CAP, at__gte=since).values_list("at", flat=True).last()
 
 
-def _switched_off() -> str:
+def switched_off() -> str:
     entry = _tick_entry()
     off = entry and not entry.enabled
     return "The tick is switched off. Enable it in the admin, under Periodic tasks." if off else ""
@@ -99,10 +98,9 @@ def _gap_after(at: datetime, entry: PeriodicTask | None) -> timedelta:
         return entry.interval.schedule.run_every
     if not (entry and (cron := entry.crontab)):
         return USUAL_GAP
-    local = at.astimezone(cron.timezone)
-    fields = cron.minute, cron.hour, cron.day_of_week, cron.day_of_month, cron.month_of_year
-    start, step, _ = crontab(*fields, nowfun=lambda: local).remaining_delta(local)
-    return start + step - start
+    local, schedule = at.astimezone(cron.timezone), cron.schedule
+    schedule.nowfun = lambda: local
+    return schedule.remaining_estimate(local)
 
 
 def _when(at: datetime) -> str:

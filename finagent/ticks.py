@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -73,7 +74,7 @@ def make_tick(at: datetime) -> Tick:
 def _holdings(at: datetime, known: Q) -> list[Watched]:
     """The most urgent first."""
     events = {held: _waiting_events(held.company, at) for held in Holding.objects.select_related("company")}
-    weight = weights(at)
+    weight = weights(at) if any(events.values()) else {}
 
     def urgency(holding: Holding) -> tuple[float, float]:
         return priority(events[holding], weight.get(holding.company.ticker, 0.0))
@@ -85,6 +86,8 @@ def _waiting_events(company: Company, at: datetime) -> tuple[MaterialEvent, ...]
     since = fresh_since(at)
     publications = () if company.is_fund else fresh_publications(company, since, at)
     events = material_events(company.ticker, publications, (), new_york_day(since))
+    if not events:
+        return ()
     decision = triage(Situation(events), past_debates(company, at, historical=is_historical(at)))
     return decision.events if decision.outcome == "debate" else ()
 
@@ -93,20 +96,15 @@ def _watched(holding: Holding, events: tuple[MaterialEvent, ...], at: datetime, 
     checks = Check.objects.filter(known, company=holding.company)
     look = checks.order_by("as_of", "id").last()
     seen = {event["key"] for event in look.events} if look else set()
+    documents = Document.objects.filter(pk__in=[event.fact.document_id for event in events])
+    published: dict[Any, Any] = dict(documents.values_list("pk", "published_at"))
     debates = Debate.objects.filter(known, company=holding.company, verdict__isnull=False)
     debate = debates.exclude(verdict__strength="inconclusive").order_by("as_of").last()
     return Watched(
         holding.company.ticker,
         held_since=holding.added_at if holding.added_at <= at else None,
-        landings=tuple(Landing(_published(event, at), event.key in seen) for event in events),
+        landings=tuple(Landing(published[event.fact.document_id], event.key in seen) for event in events),
         looked_at=look.as_of if look else None,
         look_failed=look is not None and not checks.filter(CHECKED, pk=look.pk).exists(),
         debated_at=debate.as_of if debate else None,
     )
-
-
-def _published(event: MaterialEvent, at: datetime) -> datetime:
-    """A document with a date but no time counts from when it was fetched, if that was on the same day."""
-    documents = Document.objects.filter(pk=event.fact.document_id or 0)
-    published, fetched = documents.values_list("published_at", "fetched_at").get()
-    return min(fetched, at) if published in (None, day_start(new_york_day(fetched))) else published or at

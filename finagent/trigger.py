@@ -132,14 +132,17 @@ def _is_due(holding: Watched, window: Window, at: datetime) -> bool:
     """Once a window; again when something lands, or while it could not be checked."""
     if holding.looked_at is None or holding.looked_at < window.start:
         return True
-    retry = holding.look_failed and at - holding.looked_at >= RETRY_IN_WINDOW
-    return retry or not all(landing.seen for landing in holding.landings)
+    return _failed_by(holding, at - RETRY_IN_WINDOW) or not all(landing.seen for landing in holding.landings)
 
 
 def _has_breaking_news(holding: Watched, at: datetime) -> bool:
     since = max(at - BREAKING, holding.held_since or at - BREAKING)
-    retry = holding.looked_at is None or at - holding.looked_at >= RETRY_A_BOOST
+    retry = _failed_by(holding, at - RETRY_A_BOOST)
     return any(landing.published_at >= since and (retry or not landing.seen) for landing in holding.landings)
+
+
+def _failed_by(holding: Watched, at: datetime) -> bool:
+    return holding.look_failed and holding.looked_at is not None and holding.looked_at <= at
 
 
 def _cooling(holding: Watched, rules: Rules, at: datetime) -> str:

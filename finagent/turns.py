@@ -2,8 +2,10 @@
 
 from datetime import datetime
 
+from django.utils import timezone
+
 from debate.models import Debate
-from finagent import duties, locks, recovery
+from finagent import chores, duties, locks, recovery
 from finagent.broker import nudge
 from finagent.celery import CONTROL_QUEUE, MODEL_QUEUE
 from finagent.chord import in_process_app
@@ -29,5 +31,7 @@ def turn_by_hand(at: datetime) -> Tick:
         recovery.wait_for(debate, lambda debate: None, in_process_app)
     tick = make_tick(at)
     duties.run_tick(tick, in_process_app)
+    if not tick.historical:
+        chores.deliver(timezone.now())
     tick.refresh_from_db()
     return tick

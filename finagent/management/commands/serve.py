@@ -1,0 +1,56 @@
+from argparse import ArgumentParser
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+
+from audit.errors import UserError
+from audit.routing import check_routes
+from finagent import broker, locks, parts, web_server
+from finagent.management import base
+from finagent.settings import environment
+from finagent.supervisor import WATCHED, supervise
+
+PARTS = {
+    "redis": parts.run_redis,
+    "beat": parts.run_beat,
+    "control": parts.run_control,
+    "models": parts.run_models,
+}
+
+
+class Command(base.Command):
+    help = "Run the service: the pages, the schedule and the two workers."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=int, default=web_server.DEFAULT_PORT, help="8000 by default")
+        parser.add_argument(
+            "--bind", default=web_server.LOOPBACK, metavar="ADDRESS", help="loopback by default"
+        )
+        parser.add_argument("--only", choices=["web", *PARTS], help="run one part, as a systemd unit does")
+
+    def run(self, **options: Any) -> None:
+        bind, port, only = options["bind"], options["port"], options["only"]
+        if not 0 < port < 65536:
+            raise UserError(f"{port} is not a port: choose one from 1 to 65535.")
+        if only in (None, "control", "models"):
+            check_routes()
+        if only:
+            PARTS.get(only, partial(web_server.run_web, bind, port))()
+            return
+
+        locks.hold_for_life("serve", "The service")
+        if running := [part for part in WATCHED if locks.is_held(part)]:
+            raise UserError(f"Part of the service is already running ({', '.join(running)}): stop it first.")
+        web_server.check_port(bind, port)
+        if not settings.REDIS_URL:
+            broker.redis_command()
+        elif not broker.answers(broker.service_app()):
+            raise UserError("Redis does not answer at REDIS_URL: start it, or unset that for a private one.")
+        url = environment.text("FINAGENT_BASE_URL") or web_server.url_of(bind, port)
+        supervise(
+            ["--bind", bind, "--port", str(port)],
+            {"FINAGENT_BASE_URL": url},
+            say=partial(print, flush=True),
+            greeting=f"Finance Agent is running at {url} (Ctrl-C stops it).",
+        )
