@@ -76,8 +76,7 @@ def main() -> None:
 def report(service: psutil.Process) -> None:
     total = 0.0
     for process in [service, *service.children(recursive=True)]:
-        words = process.cmdline()
-        name = words[words.index("--only") + 1] if "--only" in words else process.name()
+        name = process.name().removeprefix("fin-")
         total += (megabytes := process.memory_full_info().pss / 1e6)
         print(f"{'serve' if process is service else name:14}{megabytes:6.0f} MB")
     print(f"{'total':14}{total:6.0f} MB (target: under {TARGET_MB})")

@@ -11,6 +11,7 @@ from audit.log import record
 from briefings import morning, outbox, red_flags
 from finagent import locks, outside_ping
 from research.companies import find_company
+from research.comparisons import compare_pending
 from research.market.fundamentals import refresh_estimates
 from research.market.options import refresh_options
 from research.market.prices import refresh_prices
@@ -40,6 +41,7 @@ def poll(now: datetime) -> None:
         if mine:
             for source in followed.sources(now, eager=False):
                 _try(source.poll)
+            _try(compare_pending, now)
     with locks.attempt("poll") as mine:
         if mine:
             _try(poll_all, now)

@@ -29,6 +29,12 @@ def hold_for_life(name: str, what: str) -> None:
     _held_for_life.append(file)
 
 
+def let_go() -> None:
+    """For a forked child, which would otherwise share its parent's locks."""
+    while _held_for_life:
+        _held_for_life.pop().close()
+
+
 def is_held(name: str) -> bool:
     try:
         with _path(name).open() as file:

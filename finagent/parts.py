@@ -106,7 +106,7 @@ def _exit_once_settled() -> None:
 def _log_to_stderr(part: str) -> None:
     logging.basicConfig(level=logging.WARNING, format=f"%(asctime)s {part}: %(message)s", force=True)
     logging.getLogger("finagent").setLevel(logging.INFO)
-    warnings.filterwarnings("ignore", module="exchange_calendars")
+    warnings.filterwarnings("ignore", module="exchange_calendars|urllib3")
     # About root, as in a container, and pickles, which these workers never accept.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Which tells Celery to leave it be.

@@ -1,5 +1,7 @@
 """Does for `serve` what systemd does for the units: starts each part, watches it, and stops it."""
 
+import gc
+import multiprocessing
 import os
 import signal
 import socket
@@ -9,17 +11,23 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
+from importlib import import_module
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from django.conf import settings
+from django.db import connections
 from django.utils import timezone
 
 from audit.days import day_start, new_york_day
+from audit.errors import UserError
 from audit.log import record
-from finagent import broker, liveness
+from finagent import broker, liveness, locks
 from finagent.celery import CONTROL_QUEUE, MODEL_QUEUE
+from research.trading_days import is_trading_day
 
 WATCHED = ("beat", CONTROL_QUEUE, MODEL_QUEUE)
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 WATCHDOG_SECONDS = 300
 STOPPING_SECONDS = 35
 LONGEST_BACK_OFF = 60
@@ -28,18 +36,16 @@ REAPER = ["/bin/sh", "-c", "read _; kill -KILL 0"]
 
 
 class Child:
-    """One part, with a notify socket of its own."""
+    """One part, with a notify socket of its own. It is forked, so that all share one copy of Django."""
 
-    def __init__(self, part: str, arguments: list[str], variables: Mapping[str, str], group: int) -> None:
-        self.part, self.group = part, group
-        self.command = [sys.executable, "-P", "-m", "finagent", "serve", "--only", part, *arguments]
-        path = broker.socket_folder() / f"{part}.notify"
-        path.unlink(missing_ok=True)
+    def __init__(self, part: str, run: Callable[[], None], reaper: "subprocess.Popen[bytes]") -> None:
+        self.part, self.run, self.reaper = part, run, reaper
+        self.address = broker.socket_folder() / f"{part}.notify"
+        self.address.unlink(missing_ok=True)
         self.channel = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
-        self.channel.bind(str(path))
+        self.channel.bind(str(self.address))
         self.channel.setblocking(False)
-        self.variables = {**variables, "NOTIFY_SOCKET": str(path)}
-        self.process: subprocess.Popen[bytes] | None = None
+        self.process: BaseProcess | None = None
         self.due = self.started_at = timezone.now()
         self.heard, self.ready, self.failures = time.monotonic(), False, 0
 
@@ -50,21 +56,37 @@ class Child:
                 self._start(now)
             return ""
         self._listen()
-        if (status := self.process.poll()) is not None:
+        if (status := self.process.exitcode) is not None:
             self.process = None
             return self._plan_return(status, now)
         if self.part in WATCHED and time.monotonic() - self.heard > WATCHDOG_SECONDS:
             self.process.kill()
-            self.process.wait()
+            self.process.join()
             return f"{self.part} sent no watchdog ping for {WATCHDOG_SECONDS} s, and was killed."
         return ""
 
     def _start(self, now: datetime) -> None:
         self.started_at, self.heard = now, time.monotonic()
-        quiet = subprocess.DEVNULL  # Each part logs to stderr.
-        self.process = subprocess.Popen(
-            self.command, env=self.variables, stdin=quiet, stdout=quiet, process_group=self.group
-        )
+        connections.close_all()  # An SQLite connection must not cross a fork.
+        gc.freeze()  # Or each child's collector would write to, and so copy, the shared pages.
+        self.process = multiprocessing.get_context("fork").Process(target=self._become, name=self.part)
+        self.process.start()
+
+    def _become(self) -> None:
+        os.setpgid(0, self.reaper.pid)
+        if self.reaper.stdin:
+            self.reaper.stdin.close()
+        locks.let_go()
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        os.environ["NOTIFY_SOCKET"] = str(self.address)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Each part logs to stderr.
+        with suppress(OSError):  # Its name in `top`, on Linux.
+            Path("/proc/self/comm").write_text(f"fin-{self.part}")
+        try:
+            self.run()
+        except UserError as error:
+            sys.exit(f"finagent: {error}")
 
     def _listen(self) -> None:
         with suppress(BlockingIOError):
@@ -83,19 +105,17 @@ class Child:
         return f"{self.part} ended with status {status}, and starts again in {wait} s."
 
 
-def supervise(
-    arguments: list[str], variables: Mapping[str, str], say: Callable[[str], None], greeting: str
-) -> None:
+def supervise(parts: Mapping[str, Callable[[], None]], say: Callable[[str], None], greeting: str) -> None:
     """Until SIGTERM, Ctrl-C or a closed terminal. `greeting` is said once the pages answer."""
     stop: list[int] = []
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+    for number in STOP_SIGNALS:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
             signal.signal(number, lambda number, frame: stop.append(number))
 
+    _load_what_is_shared()
     with subprocess.Popen(REAPER, stdin=subprocess.PIPE, process_group=0) as reaper:
-        environment = {**_inherited(), **variables}
-        redis = [] if settings.REDIS_URL else [Child("redis", [], environment, reaper.pid)]
-        others = [Child(part, arguments, environment, reaper.pid) for part in ("web", *reversed(WATCHED))]
+        redis = [] if settings.REDIS_URL else [Child("redis", parts["redis"], reaper)]
+        others = [Child(part, parts[part], reaper) for part in ("web", *reversed(WATCHED))]
         record("service.started")
         has_redis = False
         while not stop:
@@ -113,14 +133,10 @@ def supervise(
         record("service.stopped")
 
 
-def _inherited() -> dict[str, str]:
-    """The same home and the same code, wherever this was started from."""
-    code = [str(Path(__file__).resolve().parents[1]), os.environ.get("PYTHONPATH", "")]
-    return {
-        **{name: value for name, value in os.environ.items() if not name.startswith("WATCHDOG_")},
-        "FINAGENT_HOME": str(settings.FINAGENT_HOME),
-        "PYTHONPATH": os.pathsep.join(filter(None, code)),
-    }
+def _load_what_is_shared() -> None:
+    """Both workers need these, and pandas with them: loaded before the fork, they are held once."""
+    import_module("finagent.duties")
+    is_trading_day(new_york_day(timezone.now()))
 
 
 def _stop(children: list[Child]) -> None:
@@ -129,5 +145,4 @@ def _stop(children: list[Child]) -> None:
         process.terminate()
     give_up = time.monotonic() + STOPPING_SECONDS
     for process in processes:
-        with suppress(subprocess.TimeoutExpired):  # The reaper ends whatever is left.
-            process.wait(max(give_up - time.monotonic(), 0))
+        process.join(max(give_up - time.monotonic(), 0))  # The reaper ends whatever is left.

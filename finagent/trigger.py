@@ -7,9 +7,9 @@ from itertools import count
 
 from audit.days import NEW_YORK, day_start, new_york_day
 
-# Just under a tick, so that the next one tries again and a repeated one does not.
+# Just under a tick and just under an hour, since a look ends a little after its tick.
 RETRY_IN_WINDOW = timedelta(minutes=10)
-RETRY_A_BOOST = timedelta(hours=1)
+RETRY_A_BOOST = timedelta(minutes=55)
 BREAKING = timedelta(hours=24)
 """An older document is backfill, however lately it was fetched."""
 

@@ -3,16 +3,25 @@
 import errno
 import socket
 
+from django.conf import settings
 from django.db import connections
 
 from audit.errors import UserError
+from finagent.settings import environment
+from finagent.web_settings import base_url
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 8000
 
 
-def url_of(bind: str, port: int) -> str:
-    return f"http://{_address(LOOPBACK if bind in ('0.0.0.0', '::') else bind, port)}"
+def adopt_address(bind: str, port: int) -> str:
+    """The pages' address. Unless the owner has set one, links follow --bind and --port."""
+    if not environment.text("FINAGENT_BASE_URL"):
+        host = LOOPBACK if bind in ("0.0.0.0", "::", "") else bind
+        address = base_url(f"http://{_address(host, port)}")
+        settings.FINAGENT_BASE_URL = address.origin
+        settings.ALLOWED_HOSTS = [address.host, *settings.ALLOWED_HOSTS]
+    return settings.FINAGENT_BASE_URL
 
 
 def check_port(bind: str, port: int) -> None:
@@ -51,6 +60,7 @@ def run_web(bind: str = LOOPBACK, port: int = DEFAULT_PORT) -> None:
             return application
 
     check_port(bind, port)
+    adopt_address(bind, port)
     connections.close_all()  # An SQLite connection must not cross a fork.
     Server().run()
 

@@ -1,9 +1,11 @@
 """The service as real processes: Redis, beat, the workers and the pages."""
 
+import os
 import signal
 import socket
 import subprocess
 from datetime import timedelta
+from functools import partial
 
 import psutil
 import pytest
@@ -65,7 +67,9 @@ def file_8k(company, item):
 
 
 def part(service, name):
-    return next((child for child in service.children() if is_alive(child) and name in child.cmdline()), None)
+    return next(
+        (child for child in service.children() if is_alive(child) and child.name() == f"fin-{name}"), None
+    )
 
 
 def is_alive(process):
@@ -176,23 +180,27 @@ def test_pings_outlast_hung_personas_stop_for_a_wedged_worker_and_the_debate_sur
     assert worker.wait() == 0
 
 
-def test_the_model_worker_returns_with_the_next_budget_day(clock):
+@pytest.fixture
+def reaper():
+    with subprocess.Popen(supervisor.REAPER, stdin=subprocess.PIPE, process_group=0) as process:
+        yield process
+
+
+def test_the_model_worker_returns_with_the_next_budget_day(clock, reaper):
     clock("2026-11-01T15:00")
-    child = Child("models", [], {}, group=0)
-    child.command = ["true"]
+    child = Child("models", partial(os._exit, 0), reaper)
     child.tend(now := timezone.now())
-    child.process.wait()
+    child.process.join()
     record(liveness.STOPPED_AT_CAP)
     assert "returns at midnight" in child.tend(now)
     child.tend(clock("2026-11-01T23:59"))
     assert child.process is None
     child.tend(clock("2026-11-02T00:00"))
-    assert child.process.wait() == 0
+    child.process.join()
 
 
-def test_a_part_that_falls_silent_is_killed_and_started_again():
-    child = Child("control", [], {}, group=0)
-    child.command = ["sleep", "600"]
+def test_a_part_that_falls_silent_is_killed_and_started_again(reaper):
+    child = Child("control", signal.pause, reaper)
     child.tend(timezone.now())
     child.heard -= supervisor.WATCHDOG_SECONDS + 1
     assert "no watchdog ping" in child.tend(timezone.now())

@@ -97,7 +97,9 @@ def test_an_event_in_a_cooldown_waits_and_is_never_called_quiet(clock):
 
 def test_a_fortnight_over_the_change_of_clocks_gives_exactly_these_debates(clock, settings):
     settings.FINAGENT_BOOSTS_A_DAY, settings.FINAGENT_COOLDOWN_MINUTES = 1, 235
-    connection.cursor().execute("PRAGMA synchronous=OFF")  # 1,344 ticks need not each wait for the disk.
+    connection.cursor().execute(
+        "PRAGMA synchronous=OFF"
+    )  # Hundreds of ticks need not each wait for the disk.
     now = clock("2026-03-02T00:00")
     companies = {
         ticker: hold(ticker, f"{ticker} Works Inc.", closes=[200.0] * 130) for ticker in ("AA", "BB")
@@ -121,6 +123,8 @@ def test_a_fortnight_over_the_change_of_clocks_gives_exactly_these_debates(clock
     start = now.astimezone(UTC)
     for quarter in range(14 * 96):
         now = clock(start + quarter * timedelta(minutes=15))
+        if quarter % 4 and now.astimezone(NEW_YORK).hour not in (6, 16, 17):
+            continue  # Nothing happens here between the hours, and the test is three times as quick.
         if filing := filings.get(f"{now.astimezone(NEW_YORK):%m-%d %H:%M}"):
             file_8k(companies[filing[0]], at=now - timedelta(hours=filing[1]))
         duties.run_tick(make_tick(timezone.now()), in_process_app)

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,10 +9,9 @@ from audit.errors import UserError
 from audit.routing import check_routes
 from finagent import broker, locks, parts, web_server
 from finagent.management import base
-from finagent.settings import environment
 from finagent.supervisor import WATCHED, supervise
 
-PARTS = {
+PARTS: dict[str, Callable[[], None]] = {
     "redis": parts.run_redis,
     "beat": parts.run_beat,
     "control": parts.run_control,
@@ -35,8 +35,9 @@ class Command(base.Command):
             raise UserError(f"{port} is not a port: choose one from 1 to 65535.")
         if only in (None, "control", "models"):
             check_routes()
+        runners = {**PARTS, "web": partial(web_server.run_web, bind, port)}
         if only:
-            PARTS.get(only, partial(web_server.run_web, bind, port))()
+            runners[only]()
             return
 
         locks.hold_for_life("serve", "The service")
@@ -47,10 +48,7 @@ class Command(base.Command):
             broker.redis_command()
         elif not broker.answers(broker.service_app()):
             raise UserError("Redis does not answer at REDIS_URL: start it, or unset that for a private one.")
-        url = environment.text("FINAGENT_BASE_URL") or web_server.url_of(bind, port)
+        url = web_server.adopt_address(bind, port)
         supervise(
-            ["--bind", bind, "--port", str(port)],
-            {"FINAGENT_BASE_URL": url},
-            say=partial(print, flush=True),
-            greeting=f"Finance Agent is running at {url} (Ctrl-C stops it).",
+            runners, partial(print, flush=True), f"Finance Agent is running at {url} (Ctrl-C stops it)."
         )
