@@ -116,7 +116,7 @@ def test_a_fortnight_over_the_change_of_clocks_gives_exactly_these_debates(clock
         "03-06 11:00": ("AA", 24 * 400),
         "03-07 22:00": ("AA", 0),
         "03-08 01:00": ("AA", 0),  # In a cooldown that spans the change.
-        "03-08 20:00": ("BB", 30),
+        "03-08 20:00": ("BB", 30),  # Backfill, so it waits for the first window of summer time.
         "03-11 02:00": ("BB", 0),
         "03-13 17:45": ("AA", 0),
     }
@@ -138,7 +138,7 @@ def test_a_fortnight_over_the_change_of_clocks_gives_exactly_these_debates(clock
         "BB 03-05 16:15",
         "AA 03-07 22:00",
         "AA 03-08 03:00",
-        "BB 03-09 00:00",
+        "BB 03-09 06:30",
         "BB 03-11 02:00",
         "AA 03-13 17:45",
     ]

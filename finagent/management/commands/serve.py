@@ -35,7 +35,7 @@ class Command(base.Command):
             raise UserError(f"{port} is not a port: choose one from 1 to 65535.")
         if only in (None, "control", "models"):
             check_routes()
-        runners = {**PARTS, "web": partial(web_server.run_web, bind, port)}
+        runners: dict[str, Callable[[], None]] = PARTS | {"web": partial(web_server.run_web, bind, port)}
         if only:
             runners[only]()
             return
