@@ -1,4 +1,6 @@
+import json
 import os
+import secrets
 import shutil
 import sys
 from argparse import SUPPRESS, ArgumentParser
@@ -6,9 +8,11 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from django.conf import settings
+from django.contrib.auth import get_user_model
 from django.utils import timezone
 
 from audit.errors import UserError
+from finagent import web_server
 from finagent.database import prepare_database
 from finagent.management import base
 
@@ -28,6 +32,12 @@ OWNERS_SETTINGS = (
 INTRODUCTION = (
     "A fictional portfolio: the companies, documents and prices are invented. The analysis is real.\n"
 )
+INVITATION = """
+  Open      {url}
+  Name      {name}
+  Password  {password}
+
+The login lasts for this run only. Ctrl-C stops it."""
 
 
 class Command(base.Command):
@@ -35,9 +45,13 @@ class Command(base.Command):
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--serve", action="store_true", help="then show the pages, with a one-time login")
+        parser.add_argument("--port", type=int, default=web_server.DEFAULT_PORT, help="for --serve")
         parser.add_argument("--in-demo-home", action="store_true", help=SUPPRESS)
 
-    def run(self, **options: Any) -> base.Result:
+    def run(self, **options: Any) -> base.Result | None:
+        if options["serve"]:
+            web_server.check_port(web_server.LOOPBACK, options["port"])
         if not (options["in_demo_home"] and (settings.FINAGENT_HOME / MARKER).exists()):
             _restart_in(settings.FINAGENT_HOME / "demo")
 
@@ -53,7 +67,24 @@ class Command(base.Command):
         companies = load_portfolio(timezone.now())
         with LiveProgress(self.progress) as progress:
             checks = run_round(companies, progress=progress)
+        if options["serve"]:
+            self._serve(options["port"], as_json=options["json"])
+            return None
         return base.Result([report(check) for check in checks], Group(INTRODUCTION, show_checks(checks)))
+
+    def _serve(self, port: int, *, as_json: bool) -> None:
+        from finagent.demo.history import take_past_snapshots
+
+        take_past_snapshots(timezone.now())
+        login = {
+            "url": f"http://{web_server.LOOPBACK}:{port}",
+            "name": "demo",
+            "password": secrets.token_hex(8),
+        }
+        get_user_model().objects.create_superuser(login["name"], password=login["password"])
+        self.stdout.write(json.dumps(login) if as_json else INTRODUCTION + INVITATION.format(**login))
+        self.stdout.flush()
+        web_server.run_web(web_server.LOOPBACK, port)
 
 
 def _restart_in(home: Path) -> NoReturn:
