@@ -72,14 +72,18 @@ def _run_worker(queue: str, threads: int, duty: str, on_ready: Callable[[], None
         watchdog.notify("READY=1")
         threading.Thread(target=pulse, name="pulse", daemon=True).start()
 
-    def stopping(**_: Any) -> None:
-        watchdog.notify("STOPPING=1")
-        threading.Thread(target=_exit_once_settled, name="exit", daemon=True).start()
+    app: Any = broker.service_app()
+
+    class Worker(app.Worker):
+        def stop(self, in_sighandler: bool = False, exitcode: int | None = None) -> None:
+            """On SIGTERM, with status 0; or with 1 when Celery crashes, as it does if Redis goes away."""
+            watchdog.notify("STOPPING=1")
+            threading.Thread(target=_exit_once_settled, args=(exitcode or 0,), daemon=True).start()
+            super().stop(in_sighandler, exitcode)
 
     signals.worker_ready.connect(ready, weak=False)
-    signals.worker_shutting_down.connect(stopping, weak=False)
     _log_to_stderr(queue)
-    worker = broker.service_app().Worker(
+    worker = Worker(
         hostname=f"{queue}@finagent",
         queues=[queue],
         concurrency=threads,
@@ -93,14 +97,14 @@ def _run_worker(queue: str, threads: int, duty: str, on_ready: Callable[[], None
     os._exit(worker.exitcode or 0)
 
 
-def _exit_once_settled() -> None:
+def _exit_once_settled(status: int) -> None:
     """Celery would wait for a whole round or podcast. Both resume from rows; a call in flight would not."""
     give_up = time.monotonic() + SETTLING_SECONDS
     in_flight = ModelCall.objects.filter(state=ModelCall.State.SENT, process_id=os.getpid())
     time.sleep(2)
     while in_flight.exists() and time.monotonic() < give_up:
         time.sleep(0.1)
-    os._exit(0)
+    os._exit(status)
 
 
 def _log_to_stderr(part: str) -> None:
