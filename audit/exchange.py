@@ -87,3 +87,5 @@ class Failure:
     cause: Cause
     detail: str
     """One line for the owner: what went wrong, and the remedy where there is one."""
+    turned_away: bool = False
+    """The provider was busy or out of reach and charged nothing, so asking again later is free."""

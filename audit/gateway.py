@@ -35,7 +35,7 @@ def call(request: ModelRequest) -> Reply | Failure:
         if outcome in (ledger.PAUSED, OUT_OF_TIME):
             break
     details = dict.fromkeys(failure.detail for failure in failures)
-    return Failure(failures[-1].cause, " Then: ".join(details))
+    return Failure(failures[-1].cause, " Then: ".join(details), all(each.turned_away for each in failures))
 
 
 def admit(requests: Sequence[ModelRequest], keep_usd: Decimal = Decimal(0)) -> Failure | None:
@@ -84,11 +84,13 @@ def _candidates(request: ModelRequest) -> list[PricedModel] | Failure:
         models = routing.route(request.slot, request.temperature_zero)
     except UserError as error:
         return Failure(Cause.CONFIGURATION, str(error))
-    if awake := routing.awake(models, timezone.now()):
+    if awake := routing.awake(request.slot, models, timezone.now()):
         return awake
     outages = ModelCall.objects.filter(provider=models[0].provider, outage=True)
     last_error = outages.order_by("ended_at").values_list("error", flat=True).last()
-    return Failure(Cause.PROVIDER, f"The provider is resting for a minute after three failures. {last_error}")
+    return Failure(
+        Cause.PROVIDER, f"The provider is resting after three failures. {last_error}", turned_away=True
+    )
 
 
 def _attempt(request: ModelRequest, model: PricedModel, models_left: int) -> Reply | Failure:

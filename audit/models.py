@@ -65,6 +65,7 @@ class ModelCall(models.Model):
     process_id = models.PositiveIntegerField(null=True, blank=True, help_text="The process that sent it.")
     error = models.TextField(blank=True)
     outage = models.BooleanField(default=False, help_text="The provider was down, slow or rate-limiting.")
+    status = models.PositiveSmallIntegerField(null=True, blank=True, help_text="A refusal's HTTP status.")
     # The two large columns come last, so that SQLite can sum the ledger without reading them.
     request = models.JSONField(null=True, blank=True)
     reply = models.JSONField(null=True, blank=True)

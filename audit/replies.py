@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 Shape = TypeVar("Shape", bound="BaseModel")
 
+MAX_CHARACTERS = 1_000_000
+
 _STRUCTURE = {"type", "enum", "const", "description", "properties", "items", "anyOf"}
 _LIMITS = {
     "minimum": "at least {}",
@@ -62,9 +64,11 @@ def parse_reply(text: str, shape: type[Shape]) -> Shape:
     """The last JSON object in the reply that fits, since a draft or an example comes before the answer."""
     from pydantic import ValidationError
 
+    if len(text) > MAX_CHARACTERS:
+        raise Unreadable(f"the reply is longer than {MAX_CHARACTERS:,} characters")
     if not text.lstrip().startswith(("{", "```")):
         text = _THINKING.sub("", text)
-    cause = ""
+    cause, schema = "", schema_of(shape)
     for candidate in reversed(list(_objects(text))):
         try:
             value = json.loads(_STRING_OR_LAST_COMMA.sub(r"\1", candidate), strict=False)
@@ -72,7 +76,7 @@ def parse_reply(text: str, shape: type[Shape]) -> Shape:
             if value and not value.keys() & shape.model_fields.keys():
                 cause = cause or "the reply has none of the fields asked for"
                 continue
-            return shape.model_validate_json(json.dumps(_mended(value, schema_of(shape))))
+            return shape.model_validate_json(json.dumps(_mended(value, schema)))
         except ValidationError as error:
             cause = cause or _first_problem(error)
         except (ValueError, RecursionError):

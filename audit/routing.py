@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.db.models import Q
 
 from audit.errors import UserError
 from audit.exchange import RULES, SLOTS
@@ -120,20 +121,24 @@ def _is_web_address(url: str) -> bool:
         return False
 
 
-def awake(models: list[PricedModel], now: datetime) -> list[PricedModel]:
+def awake(slot: str, models: list[PricedModel], now: datetime) -> list[PricedModel]:
     """Leave out resting providers. The rest is short when there is nobody else to ask."""
-    failed_at = {provider: _failed_at(provider) for provider in {model.provider for model in models}}
+    failures = {model: _last_of_a_run_of_failures(model) for model in models}
 
-    def rested(rest: timedelta) -> list[PricedModel]:
-        return [m for m in models if not (at := failed_at[m.provider]) or not at <= now < at + rest]
+    def has_rested(model: PricedModel, rest: timedelta) -> bool:
+        if not (call := failures[model]) or not call.ended_at:
+            return True
+        # Each try at a reader that hangs holds up a look, and the rules have read the document anyway.
+        hung = slot == "reader" and call.ended_at >= call.deadline
+        return not call.ended_at <= now < call.ended_at + (REST if hung else rest)
 
-    return rested(REST) or rested(REST_WITHOUT_FALLBACK)
+    rested = [model for model in models if has_rested(model, REST)]
+    return rested or [model for model in models if has_rested(model, REST_WITHOUT_FALLBACK)]
 
 
-def _failed_at(provider: str) -> datetime | None:
-    """When the provider last failed, if that made enough failures in a row."""
-    ended = ModelCall.objects.filter(provider=provider, sent_at__isnull=False, ended_at__isnull=False)
-    latest = list(ended.order_by("-ended_at").values_list("outage", "ended_at")[:FAILURES_BEFORE_REST])
-    if len(latest) == FAILURES_BEFORE_REST and all(outage for outage, _ in latest):
-        return latest[0][1]
-    return None
+def _last_of_a_run_of_failures(model: PricedModel) -> ModelCall | None:
+    ended = ModelCall.objects.filter(provider=model.provider, sent_at__isnull=False, ended_at__isnull=False)
+    # Each model has a rate limit of its own, so a busy reader must not silence the personas.
+    relevant = ended.filter(Q(model=model.name) | ~Q(status=429)).only("outage", "ended_at", "deadline")
+    latest = list(relevant.order_by("-ended_at")[:FAILURES_BEFORE_REST])
+    return latest[0] if len(latest) == FAILURES_BEFORE_REST and all(call.outage for call in latest) else None

@@ -76,6 +76,7 @@ class Migration(migrations.Migration):
                 ('process_id', models.PositiveIntegerField(blank=True, help_text='The process that sent it.', null=True)),
                 ('error', models.TextField(blank=True)),
                 ('outage', models.BooleanField(default=False, help_text='The provider was down, slow or rate-limiting.')),
+                ('status', models.PositiveSmallIntegerField(blank=True, help_text="A refusal's HTTP status.", null=True)),
                 ('request', models.JSONField(blank=True, null=True)),
                 ('reply', models.JSONField(blank=True, null=True)),
             ],

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -22,6 +23,8 @@ litellm.disable_token_counter = True
 # With httpx underneath, a refused connection can be told from a dropped one.
 litellm.disable_aiohttp_transport = True
 logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
+# Its Gemini types make pydantic print four of these on the first call.
+warnings.filterwarnings("ignore", ".*`ReadOnly` qualifier", UserWarning)
 
 STOPS: dict[str, Stop] = {"tool_calls": "tool_use", "length": "cut_off", "content_filter": "refusal"}
 
@@ -31,7 +34,7 @@ async def complete(
 ) -> Completion:
     timeout = httpx.Timeout(seconds, connect=min(CONNECT_SECONDS, seconds / 2))
     stream = await litellm.acompletion(**_arguments(request, model), **_address(model), timeout=timeout)
-    chunks = []
+    chunks, refusal = [], _overhear_refusal(stream)
     try:
         async for chunk in stream:
             on_token()
@@ -41,7 +44,21 @@ async def complete(
     # When a stream just stops, litellm makes up a normal ending.
     if not (stream.received_finish_reason or stream.intermittent_finish_reason):
         raise BrokenReply("it ended early")
-    return _completion(litellm.stream_chunk_builder(chunks))
+    return _completion(litellm.stream_chunk_builder(chunks), model, "".join(refusal))
+
+
+def _overhear_refusal(stream: Any) -> list[str]:
+    """OpenAI declines in a field of its own, and litellm drops the chunks that hold nothing else."""
+    words: list[str] = []
+    convert = stream.chunk_creator
+
+    def overhear(chunk: Any) -> Any:
+        deltas = (getattr(choice, "delta", None) for choice in getattr(chunk, "choices", None) or ())
+        words.extend(getattr(delta, "refusal", None) or "" for delta in deltas)
+        return convert(chunk)
+
+    stream.chunk_creator = overhear
+    return words
 
 
 def _address(model: PricedModel) -> dict[str, Any]:
@@ -98,18 +115,20 @@ def _message(message: Message, model: PricedModel) -> dict[str, Any]:
     return sent
 
 
-def _completion(response: Any) -> Completion:
+def _completion(response: Any, model: PricedModel, refusal: str) -> Completion:
     choice = response.choices[0]
     tool_calls = tuple(
         ToolCall(call.id, call.function.name, call.function.arguments)
         for call in choice.message.tool_calls or ()
     )
+    # Claude would refuse another provider's thinking, were it the fallback for the next turn.
+    thinking = getattr(choice.message, "thinking_blocks", None) if model.provider == "anthropic" else None
     return Completion(
-        text=choice.message.content or "",
-        stop=STOPS.get(choice.finish_reason, "tool_use" if tool_calls else "end"),
+        text=refusal or choice.message.content or "",
+        stop="refusal" if refusal else STOPS.get(choice.finish_reason, "tool_use" if tool_calls else "end"),
         usage=_usage(response.usage),
         tool_calls=tool_calls,
-        thinking=tuple(getattr(choice.message, "thinking_blocks", None) or ()),
+        thinking=tuple(thinking or ()),
     )
 
 

@@ -20,6 +20,9 @@ PROVIDER_NAMES = {
 }
 TURNED_AWAY = {503, 529}
 """Unlike other server errors, these say that the request was never taken up."""
+# An empty account is a 400 from Anthropic and a 429 from OpenAI, and a wrong key a 400 from Gemini.
+_NO_CREDIT = re.compile(r"credit balance is too low|specified .*usage limits|insufficient_quota")
+_WRONG_KEY = re.compile(r"API key (?:not valid|expired)")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Fault:
     maybe_billed: bool
     outage: bool
     """Counts towards resting the provider. A wrong key or model does not: the owner retries at once."""
+    status: int | None = None
 
 
 class BrokenReply(Exception):
@@ -53,38 +57,43 @@ def fault_of(error: BaseException, model: PricedModel, reply_began: bool) -> Fau
     causes = [] if reply_began else list(_causes(error))
     names = {type(cause).__name__ for cause in causes}
     if status := next(filter(None, map(_error_status, causes)), None):
-        return _refusal(status, _providers_words(error), model)
+        return _refusal(status, error, model)
     if "UnsupportedParamsError" in names:
         detail = f"{model.name} cannot take this request ({_providers_words(error)}). Choose another model."
         return Fault(Failure(Cause.CONFIGURATION, detail), maybe_billed=False, outage=False)
     if names & {"ConnectError", "ConnectTimeout", "ProxyError"}:
         remedy = f"Check the network and {access.url_setting}." if access.url else "Check the network."
         detail = f"{who} could not be reached. {remedy}"
-        return Fault(Failure(Cause.PROVIDER, detail), maybe_billed=False, outage=True)
+        return Fault(Failure(Cause.PROVIDER, detail, turned_away=True), maybe_billed=False, outage=True)
     detail = f"{who} sent a broken reply for {model.name} ({_providers_words(error)}). Try again later."
     return Fault(Failure(Cause.PROVIDER, detail), maybe_billed=True, outage=True)
 
 
-def _refusal(status: int, words: str, model: PricedModel) -> Fault:
-    who, key = PROVIDER_NAMES[model.provider], account(model.provider).key_setting
-    outage = status in {408, 429} or status >= 500
-    if status in {401, 403}:
-        # The provider's own words are left out, since some quote part of the key.
-        failure = Failure(Cause.CONFIGURATION, f"{who} rejected the API key (HTTP {status}). Check {key}.")
-    elif status == 404:
-        failure = Failure(
-            Cause.CONFIGURATION,
-            f"{who} does not know the model {model.name} (HTTP 404). Choose another with FINAGENT_MODEL.",
-        )
-    elif status == 429:
-        failure = Failure(Cause.PROVIDER, f"{who} is at its rate limit (HTTP 429: {words}). Try again later.")
+def _refusal(status: int, error: BaseException, model: PricedModel) -> Fault:
+    if mistake := _owners_mistake(status, error, model):
+        return Fault(Failure(Cause.CONFIGURATION, mistake), maybe_billed=False, outage=False, status=status)
+    who, words = PROVIDER_NAMES[model.provider], _providers_words(error)
+    outage, billed = status in {408, 429} or status >= 500, status >= 500 and status not in TURNED_AWAY
+    if status == 429:
+        detail = f"{who} is at its rate limit (HTTP 429: {words}). Try again later."
     elif outage:
-        failure = Failure(Cause.PROVIDER, f"{who} is down or overloaded (HTTP {status}). Try again later.")
+        detail = f"{who} is down or overloaded (HTTP {status}). Try again later."
     else:
-        failure = Failure(
-            Cause.PROVIDER, f"{who} refused a request to {model.name} (HTTP {status}: {words})."
-        )
-    return Fault(failure, maybe_billed=status >= 500 and status not in TURNED_AWAY, outage=outage)
+        detail = f"{who} refused a request to {model.name} (HTTP {status}: {words})."
+    return Fault(Failure(Cause.PROVIDER, detail, outage and not billed), billed, outage, status)
+
+
+def _owners_mistake(status: int, error: BaseException, model: PricedModel) -> str:
+    """The provider's own words are left out, since some quote part of the key."""
+    who, key = PROVIDER_NAMES[model.provider], account(model.provider).key_setting
+    said = " ".join(map(_body, _causes(error)))
+    if status == 402 or _NO_CREDIT.search(said):
+        return f"The {who} account is out of credit or at its spending limit. Check its billing page."
+    if status in {401, 403} or _WRONG_KEY.search(said):
+        return f"{who} rejected the API key (HTTP {status}). Check {key}."
+    if status == 404:
+        return f"{who} does not know the model {model.name} (HTTP 404). Choose another with FINAGENT_MODEL."
+    return ""
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -103,8 +112,12 @@ def _error_status(error: Any) -> int | None:
     return status if status >= 300 else None
 
 
+def _body(error: BaseException) -> str:
+    return str(getattr(error, "body", None) or error)
+
+
 def _providers_words(error: BaseException) -> str:
-    text = redact(str(getattr(error, "body", None) or error))
+    text = redact(_body(error))
     quoted = re.search(r"""["']message["']:\s*(["'])(.+?)(?<!\\)\1""", text)
     text = quoted[2] if quoted else re.sub(r"^(litellm\.\w+: |\w+(Error|Exception):? (- )?)+", "", text)
     printable = "".join(character if character.isprintable() else " " for character in text)

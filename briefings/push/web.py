@@ -25,7 +25,8 @@ def send(recipient: Recipient, message: Message) -> None:
             "The Web Push key is missing. Restore it, or add the phone again on the Phone page."
         )
     message = message.cut_to(lambda shorter: len(_payload(shorter).encode()) <= MAX_BYTES)
-    headers = {"Urgency": "high", "Topic": message.collapse_key}
+    # No Topic, to which Apple's service may answer 400. The notification's tag folds a repeat instead.
+    headers = {"Urgency": "high"}
     try:
         # A queryset's `send_message` would drop the TTL, and a phone that is off would get nothing.
         result = recipient.address.send_message(_payload(message), ttl=message.ttl_seconds, headers=headers)

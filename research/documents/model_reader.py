@@ -11,6 +11,7 @@ from django.conf import settings
 from django.utils import timezone
 from pydantic import BaseModel, BeforeValidator, Field
 
+from audit import routing
 from audit.days import new_york_day
 from audit.exchange import Message, ModelRequest, Reply
 from audit.replies import Unreadable, parse_reply, schema_of
@@ -64,9 +65,10 @@ def request_for(section: Section, subjects: Sequence[Subject], attempt: int, bac
     document = subjects[0].document
     # Fewer each time, since the commonest unreadable reply is one that was cut off.
     room = min(12, 3 * len(subjects) + (section.end - section.start) // 1200)
-    tickers = ",".join(subject.company.ticker for subject in subjects)
+    # Another model must not be handed this one's stored reply.
+    asked = ",".join([*(subject.company.ticker for subject in subjects), *routing.models_for("reader")])
     return ModelRequest(
-        key=f"read:{document.pk}:{section.name}:{hashlib.sha256(tickers.encode()).hexdigest()[:8]}:{attempt}",
+        key=f"read:{document.pk}:{section.name}:{hashlib.sha256(asked.encode()).hexdigest()[:8]}:{attempt}",
         slot="reader",
         system=PROMPT.replace("{limit}", str(max(2, room // (attempt + 1)))),
         messages=(Message("user", _briefing(document, section, subjects)),),

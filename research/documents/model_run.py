@@ -24,10 +24,12 @@ from research.models import Document, Reading, Signal
 from research.trading_days import fresh_since
 
 MAX_TRIES = 3
-"""Of one section: in all for a reply that cannot be read, and each day for a provider's fault."""
+"""Of one section: in all for a reply that cannot be read, and each day for a provider's fault.
+Being turned away costs nothing, and is not counted."""
 MAX_OUTAGES = 3
 """In one run, after which the rest waits for the next."""
 UNREADABLE = "unreadable"
+TRY_ANOTHER = "Set FINAGENT_MODEL_READER to try another."
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ class Brake:
     def note(self, failure: Failure) -> None:
         with self._lock:
             self._outages += 1
-            if self._outages >= MAX_OUTAGES or not _is_outage(failure):
+            # After one timeout, each further call could hold up the look for as long again.
+            if self._outages >= MAX_OUTAGES or failure.cause != Cause.PROVIDER:
                 self.failure = failure
 
 
@@ -135,13 +138,15 @@ def _work(job: Job, brake: Brake) -> None:
             if isinstance(outcome, Failure):
                 brake.note(outcome)
                 if _is_outage(outcome):
-                    _note_failure(job, [*failures, today], outcome.detail)
+                    _note_failure(
+                        job, failures if outcome.turned_away else [*failures, today], outcome.detail
+                    )
                 return None
             try:
                 return _store(job, outcome, model_reader.check_reply(outcome, job.section, job.subjects))
             except Unreadable as cause:
                 failures.append(UNREADABLE)
-                _note_failure(job, failures, f"The model's reply could not be used: {cause}.")
+                _note_failure(job, failures, f"The model's reply could not be used: {cause}. {TRY_ANOTHER}")
     finally:
         connection.close()
 

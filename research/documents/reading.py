@@ -81,9 +81,13 @@ def _read_by_rules(due: Q) -> None:
 
 
 def _read_by_model(due: Q, as_of: datetime, on_progress: Progress | None) -> None:
-    waiting = Reading.objects.filter(due, state=Reading.State.WAITING)
+    models = ", ".join(routing.models_for("reader"))
+    untried = Q(state=Reading.State.GIVEN_UP) & ~Q(tried_by=models)
+    waiting = Reading.objects.filter(due, Q(state=Reading.State.WAITING) | untried)
     newest_first = waiting.order_by(F("document__published_at").desc(nulls_last=True))
-    if ids := list(dict.fromkeys(newest_first.values_list("document", flat=True))):
+    if ids := list(dict.fromkeys(newest_first.values_list("document", flat=True)))[:MAX_DOCUMENTS]:
         from research.documents import model_run  # It loads pydantic.
 
-        model_run.read_documents(ids[:MAX_DOCUMENTS], due, as_of, on_progress)
+        unfinished = Reading.objects.filter(document__in=ids).exclude(state=Reading.State.READ)
+        unfinished.exclude(tried_by=models).update(state=Reading.State.WAITING, failures={}, tried_by=models)
+        model_run.read_documents(ids, due, as_of, on_progress)

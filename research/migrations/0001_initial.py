@@ -242,6 +242,7 @@ class Migration(migrations.Migration):
                 ('state', models.CharField(choices=[('waiting', 'read by the rules only'), ('read', 'read by a model'), ('given_up', 'a model could not read all of it')], db_index=True, default='waiting', max_length=10)),
                 ('sections_read', models.JSONField(blank=True, default=list)),
                 ('failures', models.JSONField(blank=True, default=dict, help_text='The failed tries of each section.')),
+                ('tried_by', models.TextField(blank=True, help_text='The models that failed. Others start afresh.')),
                 ('dropped', models.PositiveIntegerField(default=0, help_text="A model's quotes that were not in the text.")),
                 ('error', models.TextField(blank=True)),
                 ('company', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='readings', to='research.company')),

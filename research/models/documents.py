@@ -1,3 +1,4 @@
+from bisect import bisect_right
 from datetime import datetime
 
 from django.db import models
@@ -53,8 +54,9 @@ class Document(models.Model):
         return self.title
 
     def part_at(self, offset: int) -> Part:
-        found = (Part(**part) for part in self.parts if part["start"] <= offset < part["end"])
-        return next(found, Part(0, 0, ""))
+        begun = bisect_right(self.parts, offset, key=lambda part: part["start"])
+        inside = begun and offset < self.parts[begun - 1]["end"]
+        return Part(**self.parts[begun - 1]) if inside else Part(0, 0, "")
 
 
 class Signal(models.Model):
@@ -114,6 +116,7 @@ class Reading(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
     sections_read = models.JSONField(default=list, blank=True)
     failures = models.JSONField(default=dict, blank=True, help_text="The failed tries of each section.")
+    tried_by = models.TextField(blank=True, help_text="The models that failed. Others start afresh.")
     dropped = models.PositiveIntegerField(default=0, help_text="A model's quotes that were not in the text.")
     error = models.TextField(blank=True)
 

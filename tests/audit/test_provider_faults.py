@@ -15,7 +15,7 @@ from tests.support.model_server import Answer
 @pytest.mark.parametrize(
     ("status", "words", "charged"),
     [
-        (400, "HTTP 400: credit balance is too low)", False),
+        (400, "HTTP 400: no such field)", False),
         (404, "does not know the model", False),
         (429, "rate limit", False),
         (529, "overloaded", False),
@@ -23,7 +23,7 @@ from tests.support.model_server import Answer
     ],
 )
 def test_an_error_status_is_one_request_and_one_line(route, status, words, charged, capsys):
-    route.server.script = lambda asked: Answer("credit balance is too low", status=status)
+    route.server.script = lambda asked: Answer("no such field", status=status)
     failure = ask(route.slot)
     assert words in failure.detail
     assert "\n" not in failure.detail
@@ -118,3 +118,11 @@ def test_scattered_failures_and_the_owners_mistakes_rest_nobody(model_server, st
         model_server.script = lambda asked, status=status: Answer("ok", status=status)
         outcome = ask()
     assert outcome.text == "ok"
+
+
+def test_the_readers_rate_limit_does_not_rest_the_personas(model_server):
+    model_server.script = lambda asked: Answer(status=429) if "haiku" in asked.model else "An opinion."
+    failures = [ask("reader") for _ in range(4)]
+
+    assert "resting" in failures[-1].detail
+    assert ask("bull").text == "An opinion."

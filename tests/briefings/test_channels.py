@@ -84,7 +84,8 @@ def test_web_push_is_signed_urgent_and_kept_for_a_phone_that_is_off(web_push):
 
     send()
     [push] = web_push.pushes
-    assert (push.headers["Urgency"], push.headers["Topic"]) == ("high", push.collapse_key)
+    assert push.headers["Urgency"] == "high"
+    assert "Topic" not in push.headers  # Apple's service may refuse a push that has one.
     assert int(push.headers["TTL"]) > DAY
     assert Vapid.verify(push.headers["Authorization"])
     assert push.headers["Authorization"].endswith(f"k={ensure_web_push_keys()}")

@@ -1,9 +1,14 @@
 import re
 import threading
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+import time_machine
+from django.utils import timezone
 
+from audit import gateway
+from audit.models import ModelCall
 from research.documents.ingest import ingest
 from research.documents.reading import read_pending
 from research.models import Reading, Signal
@@ -123,6 +128,49 @@ def test_a_section_that_keeps_failing_is_left_to_the_rules_and_named(acme, model
     assert all(gaps)
     assert len(model_server.asked) == 3
     assert any(signal.material and signal.reader == "rules" for signal in standing())
+
+
+def test_another_model_tries_what_one_gave_up(acme, model_server, settings):
+    store(TEXT, acme)
+    model_server.script = lambda asked: "No." if "haiku" in asked.model else {"signals": []}
+    [gap] = read_pending(acme, MORNING)
+    assert Reading.objects.get().state == "given_up"
+    assert "FINAGENT_MODEL_READER" in gap
+    settings.FINAGENT_SLOT_MODELS = {"reader": ["claude-sonnet-5-5"]}
+
+    assert read_pending(acme, MORNING) == ()
+    assert len(model_server.asked) == 4
+
+
+@pytest.mark.parametrize(
+    "refusal", [Answer(status=429), Answer(status=529), Answer("Your credit balance is too low", status=400)]
+)
+def test_being_turned_away_loses_no_tries(acme, model_server, refusal):
+    store(TEXT, acme)
+    model_server.script = lambda asked: refusal
+    with time_machine.travel(MORNING) as clock:
+        assert all(read_pending(acme, MORNING) for _ in range(5))
+        model_server.script = answering()
+        clock.shift(timedelta(minutes=2))
+
+        assert read_pending(acme, MORNING) == ()
+
+
+def test_a_reader_that_hangs_costs_one_deadline_and_then_rests(acme, model_server, settings):
+    gateway.warm_up(["reader"])
+    settings.FINAGENT_READER_DEADLINE_SECONDS, settings.FINAGENT_READER_PARALLEL = 2, 3
+    for number in range(8):
+        store(f"Plant {number} is open.", acme)
+    model_server.script = lambda asked: Answer(hang=True)
+    sent = ModelCall.objects.exclude(sent_at=None)
+
+    assert "timed out" in read_pending(acme, MORNING)[0]
+    assert sent.count() == 3
+    model_server.script, settings.FINAGENT_READER_DEADLINE_SECONDS = answering(), 90
+    with time_machine.travel(timezone.now() + timedelta(minutes=5)) as clock:
+        assert "resting" in read_pending(acme, MORNING)[0]
+        clock.shift(timedelta(minutes=6))
+        assert read_pending(acme, MORNING) == ()
 
 
 def test_the_cap_leaves_a_gap_and_loses_no_tries(acme, model_server, settings):

@@ -204,3 +204,31 @@ def test_share_classes_take_a_dash_and_exchanges_keep_their_dot():
     tickers = ["BRK.B", "VOD.L", "7203.T", "SHOP.TO", "BT-A.L"]
 
     assert [yahoo.symbol(ticker) for ticker in tickers] == ["BRK-B", *tickers[1:]]
+
+
+def test_the_cookie_and_crumb_are_fetched_and_renewed(yahoo_server):
+    """As Yahoo does: a 404 sets the cookie, the crumb needs the cookie, and a quote needs both."""
+    crumbs, answer = ["first"], yahoo_server.respond
+
+    def respond(request):
+        if request.path == "/":
+            return Response("Not Found", 404, {"Set-Cookie": "A3=visitor; Path=/; Max-Age=86400"})
+        if request.path == "/consent":
+            return Response("<html></html>")
+        if "A3=visitor" not in request.headers.get("Cookie", ""):
+            return Response({"finance": {"error": {"description": "Invalid Cookie"}}}, 401)
+        if request.path.endswith("getcrumb"):
+            return Response(crumbs[-1])
+        if request.query.get("crumb") != crumbs[-1]:
+            return Response({"finance": {"error": {"description": "Invalid Crumb"}}}, 401)
+        return answer(request)
+
+    yahoo_server.serve_prices("ACME", [10, 11], FRIDAY)
+    yahoo_server.respond = respond
+
+    assert yahoo.quote("ACME").price == 11
+    crumbs.append("second")
+    assert yahoo.quote("ACME").price == 11
+    with pytest.raises(UnknownSymbol):
+        yahoo.daily_bars("NOSUCH", FRIDAY)
+    assert yahoo.quote("ACME").price == 11
