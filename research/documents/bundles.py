@@ -15,19 +15,23 @@ MAX_ATTACHMENTS = 20
 
 def parse_all(content: bytes, name: str) -> list[ParsedDocument]:
     """At least one document, or a UserError."""
+    with parsers.naming_faults(name):
+        found = _documents_in(content, name)
+    if not (found := [parsed for parsed in found if parsed.text.strip()]):
+        raise UserError(f"{name} holds nothing that can be read. Save or download it again.")
+    return found
+
+
+def _documents_in(content: bytes, name: str) -> list[ParsedDocument]:
     from research.documents.parsers import feed, mail
 
     if feed.accepts(content, name):
         channel = feed.read_feed(content, name)
-        found = [feed.own_text(entry, channel.title) for entry in channel.entries]
-    elif mail.accepts(content, name) and (attached := mail.attachments(content)):
+        return [feed.own_text(entry, channel.title) for entry in channel.entries]
+    if mail.accepts(content, name) and (attached := mail.attachments(content)):
         letter = mail.parse(content, name)
-        found = [letter, *(_attachment(*file, letter) for file in attached[:MAX_ATTACHMENTS])]
-    else:
-        return [parsers.parse(content, name)]
-    if not (found := [parsed for parsed in found if parsed.text.strip()]):
-        raise UserError(f"{name} holds nothing that can be read. Save or download it again.")
-    return found
+        return [letter, *(_attachment(*file, letter) for file in attached[:MAX_ATTACHMENTS])]
+    return [parsers.parse(content, name)]
 
 
 def parse_url(url: str) -> list[ParsedDocument]:

@@ -149,6 +149,6 @@ def _add_parsers_signals(
         ticker = fields.pop("ticker")
         concerned = ([known[ticker]] if ticker in known else []) if ticker else companies
         # A source may reword a document and keep its id; the stored text stands.
-        if signal.quote in document.text:
+        if concerned and signal.quote in document.text:
             for company in concerned:
                 add_computed_signal(document, company, **fields)

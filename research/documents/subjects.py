@@ -1,6 +1,7 @@
 """Which of a document's companies a passage is about."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 
 from research.documents.mentions import mentions
@@ -23,7 +24,7 @@ _A_NAME = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Subject:
     """One company, and where one document names it."""
 
@@ -36,13 +37,13 @@ class Subject:
     """The whole document is about this company."""
 
     def named_in(self, start: int, end: int) -> bool:
-        return any(start <= place < end for place in self.places)
+        return bool(_between(self.places, start, end))
 
     def may_concern(self, start: int, end: int) -> bool:
         """Lenient: enough to catch a model that files a passage under the wrong company."""
         if self.document.kind in Document.OWN_KINDS or self.named_in(start, end):
             return True
-        if self.company.is_fund or any(start <= place < end for place in self.others):
+        if self.company.is_fund or _between(self.others, start, end):
             return False
         return self.throughout or self._named_last(start - 1500, start)
 
@@ -64,7 +65,7 @@ class Subject:
         """False for "Apple supplier cuts its forecast", and for a company named only in passing."""
         if self.document.kind in Document.OWN_KINDS:
             return True
-        place = next((place for place in self.places if start <= place < end), None)
+        place = min(_between(self.places, start, end), default=None)
         if self.company.is_fund or place is None:
             return not self.company.is_fund and self.throughout
         text = self.document.text
@@ -77,11 +78,18 @@ class Subject:
         return not listed and (place - start < 40 or (self.throughout and end - start < 200))
 
     def _named_last(self, start: int, end: int) -> bool:
-        last = max((place for place in self.places if start <= place < end), default=None)
-        return last is not None and not any(last < place < end for place in self.others)
+        last = max(_between(self.places, start, end), default=None)
+        return last is not None and not _between(self.others, last + 1, end)
 
     def _same_paragraph(self, offset: int) -> bool:
-        return self.named_in(self.document.text.rfind("\n", 0, offset) + 1, offset)
+        """Whether the paragraph has named the company before this point."""
+        before = bisect_left(self.places, offset)
+        return bool(before) and self.document.text.find("\n", self.places[before - 1], offset) < 0
+
+
+def _between(places: tuple[int, ...], start: int, end: int) -> tuple[int, ...]:
+    """`places` are in order."""
+    return places[bisect_left(places, start) : bisect_left(places, end)]
 
 
 def subjects_of(document: Document) -> dict[str, Subject]:
@@ -90,9 +98,10 @@ def subjects_of(document: Document) -> dict[str, Subject]:
     if document.kind in Document.OWN_KINDS:
         return {company.ticker: Subject(document, company, (), (), True) for company in companies}
     places = {company: tuple(mentions(document.text, company)) for company in companies}
+    everyones = {place for own in places.values() for place in own}
     subjects = {}
     for company, own in places.items():
-        others = tuple(place for other in companies for place in places[other] if place not in own)
+        others = tuple(sorted(everyones - set(own)))
         # The owner's word is taken that a file is about a company; a news feed's is checked.
         vouched = not own and (document.kind != Document.Kind.NEWS or not company.name)
         headlined = bool(mentions(document.title, company)) or (bool(own) and own[0] < 200)

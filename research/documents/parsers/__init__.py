@@ -1,10 +1,13 @@
 """One module a format. Each has `accepts(content, name) -> bool` and `parse(content, name)`."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 from audit.errors import UserError
 from research.documents.parsed import ParsedDocument
+from research.documents.parsers.limits import PastLimit
 from research.tables import decode
 
 logger = logging.getLogger(__name__)
@@ -36,12 +39,26 @@ def parse(content: bytes, name: str) -> ParsedDocument:
     """Raises UserError, naming the file, for what no parser can read."""
     if not content.strip():
         raise UserError(f"{name} is empty. Save or download it again.")
-    try:
+    with naming_faults(name):
         parsers = (import_module(f"{__name__}.{module}") for module in FORMATS)
         parser = next((parser for parser in parsers if parser.accepts(content, name)), None)
         if parser is None:
             raise UserError(f"{name} is binary, not a document. Save it as text, HTML or PDF.")
         parsed: ParsedDocument = parser.parse(content, name)
+    if not parsed.text.strip():
+        raise UserError(f"{name} holds no text. Save or download it again.")
+    return parsed
+
+
+@contextmanager
+def naming_faults(name: str) -> Iterator[None]:
+    """Whatever a parser raises becomes one line that names the file."""
+    try:
+        yield
+    except PastLimit as error:
+        raise UserError(f"{name}: {error}") from None
+    except RecursionError:
+        raise UserError(f"{name} is nested too deeply. Save it as text.") from None
     except UserError:
         raise
     except Exception as error:
@@ -49,6 +66,3 @@ def parse(content: bytes, name: str) -> ParsedDocument:
         raise UserError(
             f"{name} seems damaged ({type(error).__name__}). Save or download it again."
         ) from error
-    if not parsed.text.strip():
-        raise UserError(f"{name} holds no text. Save or download it again.")
-    return parsed

@@ -9,6 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from research.documents.parsed import ParsedDocument, Part
+from research.documents.parsers.html_lines import tree_of
+from research.documents.parsers.limits import check_length
+from research.documents.parsers.plain import CONTROL
 from research.documents.parsers.sniffing import opening
 from research.tables import decode
 
@@ -18,7 +21,6 @@ PARAGRAPH_SECONDS = 30
 _TIME = r"(?:\d+:){0,2}\d+(?:[.,]\d+)?"
 _TIMING = re.compile(rf"^[ \t]*({_TIME})[ \t]*-->[ \t]*{_TIME}.*$", re.M)
 _STYLE = re.compile(r"</?\w[^<>]*>|\{\\[^{}]*\}")
-_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f]")
 _VOICE = re.compile(r"<v[.\w]*\s+([^<>]+)>")
 _NAME = re.compile(r"(?:>>\s*|-\s*)?((?:[A-ZÀ-Þ][\w.'’-]*)(?: [A-ZÀ-Þ\d][\w.'’-]*){0,3}):\s+")
 _HTML_CUE = re.compile(rf"<time[^<>]*>\s*{_TIME}\s*</time>\s*<p\b", re.I)
@@ -61,29 +63,30 @@ def from_cues(cues: Iterable[Cue], title: str) -> ParsedDocument:
 
 
 def _paragraphs(cues: Iterable[Cue]) -> list[Cue]:
-    paragraphs: list[Cue] = []
-    speaker = ""
+    runs: list[list[Cue]] = []
+    speaker, length = "", 0
     for written in cues:
         speaker = _spoken(written.speaker) or speaker
         cue = Cue(written.seconds, _spoken(written.text), speaker)
         if not cue.text:
             continue
-        if paragraphs and _continues(paragraphs[-1], cue):
-            paragraphs[-1] = replace(paragraphs[-1], text=f"{paragraphs[-1].text} {cue.text}")
+        check_length(length := length + len(cue.text))
+        if runs and _continues(runs[-1], cue):
+            runs[-1].append(cue)
         else:
-            paragraphs.append(cue)
-    return paragraphs
+            runs.append([cue])
+    return [replace(run[0], text=" ".join(cue.text for cue in run)) for run in runs]
 
 
 def _spoken(marked: str) -> str:
     return " ".join(
-        unicodedata.normalize("NFC", _CONTROL.sub("", html.unescape(_STYLE.sub("", marked)))).split()
+        unicodedata.normalize("NFC", CONTROL.sub("", html.unescape(_STYLE.sub("", marked)))).split()
     )
 
 
-def _continues(paragraph: Cue, cue: Cue) -> bool:
-    longest = PARAGRAPH_SECONDS * (1 if paragraph.text[-1] in ".?!" else 2)
-    return cue.speaker == paragraph.speaker and cue.seconds - paragraph.seconds < longest
+def _continues(run: list[Cue], cue: Cue) -> bool:
+    longest = PARAGRAPH_SECONDS * (1 if run[-1].text[-1] in ".?!" else 2)
+    return cue.speaker == run[0].speaker and cue.seconds - run[0].seconds < longest
 
 
 def _subtitle_cues(text: str) -> Iterator[Cue]:
@@ -111,10 +114,8 @@ def _json_cues(text: str) -> Iterator[Cue]:
 
 
 def _html_cues(text: str) -> Iterator[Cue]:
-    from selectolax.lexbor import LexborHTMLParser
-
     speaker, seconds = "", 0.0
-    for node in LexborHTMLParser(text).css("cite, time, p"):
+    for node in tree_of(text).css("cite, time, p"):
         words = node.text().strip()
         if node.tag == "cite":
             speaker = words.rstrip(":")

@@ -12,6 +12,7 @@ from urllib.parse import urljoin
 from audit.errors import UserError
 from research.documents.parsed import ParsedDocument
 from research.documents.parsers.datelines import believed
+from research.documents.parsers.limits import checked_markup
 from research.documents.parsers.sniffing import opening
 from research.documents.parsers.web_page import from_body, text_of
 from research.tables import decode
@@ -70,7 +71,7 @@ def read_feed(content: bytes, name: str, base_url: str = "") -> Channel:
     # Without the prolog nothing can be declared. Of a tag that it does not know, feedparser keeps only
     # the last, so transcripts go in as enclosures.
     xml = re.sub(r"<podcast:transcript\b", '<enclosure transcript="yes"', text[root.start() :])
-    xml = xml.replace("</podcast:transcript>", "</enclosure>")
+    xml = checked_markup(xml.replace("</podcast:transcript>", "</enclosure>"))
     # Given bytes or text instead of a stream, feedparser would try them as a file name or a URL.
     feed = feedparser.parse(io.BytesIO(xml.encode()), sanitize_html=False, resolve_relative_uris=False)
     if feed.bozo and not re.search(r"</(?:rss|feed|rdf:RDF)>", xml):

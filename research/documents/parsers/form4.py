@@ -6,8 +6,12 @@ from decimal import Decimal
 from xml.etree.ElementTree import Element
 
 from research.documents.parsed import ParsedDocument
+from research.documents.parsers.limits import PastLimit
 from research.documents.parsers.sec_xml import Submission, date_at, flag_at, holds, number_at, text_at
 from research.ownership.insider_trades import Trade, classify, trade_signals
+
+MAX_ROWS = 1000
+"""Transactions and footnotes together. Each footnote may bear on every transaction."""
 
 _ROLES = {"isDirector": "director", "isTenPercentOwner": "10% owner"}
 
@@ -60,6 +64,8 @@ def _role(owner: Element) -> str:
 def _trades(root: Element) -> list[Trade]:
     footnotes = {note.get("id"): text_at(note, ".") for note in root.iter("footnote")}
     rows = [*root.iter("nonDerivativeTransaction"), *root.iter("derivativeTransaction")]
+    if len(rows) + len(footnotes) > MAX_ROWS:
+        raise PastLimit(f"The form has more than {MAX_ROWS:,} rows and footnotes. Use the SEC's own copy.")
     cited = {mark.get("id") for mark in root.iter("footnoteId")}
     general = [text_at(root, "remarks"), *(text for key, text in footnotes.items() if key not in cited)]
     plan_box = flag_at(root, "aff10b5One")

@@ -6,6 +6,7 @@ from collections import Counter
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from research.documents.parsed import CELL
+from research.documents.parsers.limits import check_length, checked_markup
 
 _UNSEEN = {"head", "script", "style", "noscript", "ix:header", "-comment"}
 _BLOCKS = {"p", "div", "li", "br", "hr", "tr", "td", "th", "center", "dd", "dt", "section", "blockquote"}
@@ -21,20 +22,26 @@ _PAGE_FURNITURE = re.compile(
 )
 
 
+def tree_of(html: str) -> LexborHTMLParser:
+    return LexborHTMLParser(checked_markup(html))
+
+
 def lines_of(tree: LexborHTMLParser) -> list[str]:
     return tidy_lines(_text_of(tree.body) if tree.body else "")
 
 
 def tidy_lines(text: str) -> list[str]:
     """Without empty lines, page numbers and running headers, and with broken sentences joined."""
-    lines: list[str] = []
     spaced = (" ".join(line.replace("\u200b", "").split()) for line in text.splitlines())
-    for line in _without_furniture([line for line in spaced if line]):
-        if lines and _continues(lines[-1], line):
-            lines[-1] += " " + line
+    filled = [line for line in spaced if line]
+    check_length(sum(map(len, filled)))
+    runs: list[list[str]] = []
+    for line in _without_furniture(filled):
+        if runs and _continues(runs[-1], line):
+            runs[-1].append(line)
         else:
-            lines.append(line)
-    return lines
+            runs.append([line])
+    return list(map(" ".join, runs))
 
 
 def _without_furniture(lines: list[str]) -> list[str]:
@@ -48,9 +55,10 @@ def _without_furniture(lines: list[str]) -> list[str]:
     return [line for index, line in enumerate(lines) if index not in dropped]
 
 
-def _continues(previous: str, line: str) -> bool:
+def _continues(run: list[str], line: str) -> bool:
     """A page break can fall in the middle of a sentence."""
-    broken = len(previous) > 60 and previous[-1] not in '.:;?!”"' and line.split()[0].islower()
+    previous = run[-1]
+    broken = len(run[0]) > 60 and previous[-1] not in '.:;?!”"' and line.split()[0].islower()
     return broken and CELL not in previous and CELL not in line
 
 

@@ -4,6 +4,7 @@ import email
 import email.policy
 import re
 from dataclasses import replace
+from email.headerregistry import BaseHeader, HeaderRegistry
 from email.message import EmailMessage, MIMEPart
 
 from research.documents.parsed import ParsedDocument
@@ -12,13 +13,25 @@ from research.documents.parsers.sniffing import opening
 from research.documents.parsers.web_page import from_body, text_of
 from research.tables import decode
 
+MAX_HEADER_CHARACTERS = 2000
+
 _HEADER = re.compile(
     r"^(from|subject|date|mime-version|message-id|received|return-path|delivered-to):", re.I | re.M
 )
 _FORWARDED = re.compile(
     r"(?:forwarded|original) message.{0,400}?^\W*(?:Date|Sent):([^\n]+)", re.I | re.M | re.S
 )
-_LINK = re.compile(r"[(<\[]\s*(?:https?://|mailto:)\S+?\s*[)>\]]")
+_LINK = re.compile(r"[(<\[]\s*(?:https?://|mailto:)\S{1,1000}?\s*[)>\]]")
+
+
+class _ShortHeaders(HeaderRegistry):
+    """The standard library's time over a header grows with the square of its length."""
+
+    def __call__(self, name: str, value: str) -> BaseHeader:
+        return super().__call__(name, value[:MAX_HEADER_CHARACTERS])
+
+
+_POLICY = email.policy.default.clone(header_factory=_ShortHeaders())
 
 
 def accepts(content: bytes, name: str) -> bool:
@@ -67,7 +80,7 @@ def _message(content: bytes) -> EmailMessage:
         content = decode(content).encode()
     if b"\n" not in content:
         content = content.replace(b"\r", b"\n")
-    return email.message_from_bytes(content.lstrip(b"\xef\xbb\xbf \r\n"), policy=email.policy.default)
+    return email.message_from_bytes(content.lstrip(b"\xef\xbb\xbf \r\n"), policy=_POLICY)
 
 
 def _body(message: EmailMessage) -> str:

@@ -9,6 +9,7 @@ from itertools import pairwise, takewhile
 from audit.errors import UserError
 from research.documents.parsed import CELL, ParsedDocument, Part
 from research.documents.parsers.datelines import dateline, written_date
+from research.documents.parsers.limits import check_length
 from research.documents.parsers.web_page import from_body
 
 MAX_PAGES = 1000
@@ -52,10 +53,11 @@ def _extract(content: bytes, name: str) -> tuple[list[str], dict[str, str]]:
         with _pdfium, closing(pypdfium2.PdfDocument(content)) as pdf:
             if len(pdf) > MAX_PAGES:
                 raise UserError(f"{name} has more than {MAX_PAGES} pages. Split it.")
-            pages = []
+            pages, length = [], 0
             for page in pdf:
                 with closing(page):
                     pages.append(page.get_textpage().get_text_range())
+                check_length(length := length + len(pages[-1]))
             return pages, pdf.get_metadata_dict()
     except pypdfium2.PdfiumError as error:
         if "password" in str(error).lower():
@@ -69,15 +71,15 @@ def _unwrapped(page: str) -> list[str]:
     page = "\n".join(" ".join(line.split()) for line in page.splitlines() if line.strip())
     lines = _STACKED_DATES.sub(_heading_row, page).splitlines()
     full = max(50, 0.7 * max(map(len, lines), default=0))
-    paragraphs = lines[:1]
+    runs = [lines[:1]]
     for previous, line in pairwise(lines):
         wrapped = len(previous) >= full or (len(previous) >= 50 and line[0].islower())
         ended = _FULL_STOP.search(previous) and not line[0].islower()
         if wrapped and not (ended or _ROW.search(previous) or _ROW.search(line) or _NEW_BLOCK.match(line)):
-            paragraphs[-1] += f" {line}"
+            runs[-1].append(line)
         else:
-            paragraphs.append(line)
-    return paragraphs
+            runs.append([line])
+    return list(map(" ".join, runs))
 
 
 def _heading_row(stack: re.Match[str]) -> str:

@@ -7,11 +7,13 @@ from research.documents.dates import first_date, is_future, public_by
 from research.documents.parsed import CELL, ParsedDocument
 from research.documents.parsers import release, report, text_or_nothing, transcript
 from research.documents.parsers.html_lines import tidy_lines
+from research.documents.parsers.limits import check_length
 from research.tables import decode
 
-_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
-_MARKUP = re.compile(r"^(?:#{1,6} |> )|\*\*|^[-=*_| :]{3,}$|!\[[^\]\n]*\]\([^)\n]*\)", re.M)
-_LINK = re.compile(r"\[([^\]\n]+)\]\([^)\s]+\)")
+# A terminal's colours and cursor moves, its titles and links, and any other control code.
+CONTROL = re.compile(r"\x1b(?:\[[0-?]*[@-~]|\][^\x07\x1b\n]*\x07?|\\|\(B)|[\x00-\x08\x0e-\x1f\x7f\ufffd]")
+_MARKUP = re.compile(r"^(?:#{1,6} |> )|\*\*|^[-=*_| :]{3,}$|!\[[^][\n]*\]\([^)[\n]*\)", re.M)
+_LINK = re.compile(r"\[([^][\n]+)\]\([^)[\s]+\)")
 _DATELINE = re.compile(
     r"(?:(?:date|published|posted|updated)(?: on)?:? )?(?:\w+day,? )?\S+(?: \S+ \S+)?", re.I
 )
@@ -27,7 +29,8 @@ def parse(content: bytes, name: str) -> ParsedDocument:
 
 def from_text(text: str, name: str) -> ParsedDocument:
     """Also for text taken out of another format, such as a PDF or a web page."""
-    text = _LINK.sub(r"\1", _MARKUP.sub("", _CONTROL.sub("", "\n".join(text.splitlines()))))
+    check_length(len(text))
+    text = _LINK.sub(r"\1", _MARKUP.sub("", CONTROL.sub("", "\n".join(text.splitlines()))))
     lines = [_table_row(line) for line in tidy_lines(_unwrapped(text))]
     if report.form_of(lines):
         return report.from_lines(lines)

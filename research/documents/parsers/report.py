@@ -14,7 +14,8 @@ _FORM = re.compile(r"FORM\s+((?:10-[KQ]T?|8-K|20-F|40-F|6-K|11-K|12b-25)(?:/A)?)
 _TICKED_FORM = re.compile(r"(?:[☒☑þý]|\[x\]|\bx\b)[\s|]*Form\s+(10-[KQ]|20-F|11-K)", re.I)
 _PERIOD = re.compile(r"(?:period|year) ended|date of report", re.I)
 _SYMBOL = re.compile(
-    r"(?:stock|shares).*?[ |] ?([A-Z]{1,5}(?:[.-][A-Z])?) (?:\| )?(?:The )?(?i:nasdaq|new york|nyse)", re.I
+    r"(?:stock|shares).{0,300}?[ |] ?([A-Z]{1,5}(?:[.-][A-Z])?) (?:\| )?(?:The )?(?i:nasdaq|new york|nyse)",
+    re.I,
 )
 _ITEM = re.compile(
     r"(?i:(?:part [iv]+\W+)?items?)\s*(\d\.\d\d|\d{1,2}[A-K]?)\b(?![.,]?\d|,)[\s.:|—–-]*([A-Z\[].*|)"

@@ -9,7 +9,7 @@ from audit.errors import UserError
 from research.documents.dates import first_date
 from research.documents.parsed import ParsedDocument
 from research.documents.parsers import release, report, text_or_nothing
-from research.documents.parsers.html_lines import lines_of
+from research.documents.parsers.html_lines import lines_of, tree_of
 from research.tables import decode
 
 _HTML = re.compile(r"<(?:html|body|div|p|table)[\s>]", re.I)
@@ -41,7 +41,7 @@ def parse(content: bytes, name: str) -> ParsedDocument:
     if page := _NOT_A_FILING.search(html, 0, 5_000):
         what = "index page" if page[1].startswith("EDGAR") else "refusal page"
         raise UserError(f"{name} is the SEC's {what}, not a filing. Save the filing's main document.")
-    tree = LexborHTMLParser(_SUBMISSION_HEADER.sub("", html))
+    tree = tree_of(_SUBMISSION_HEADER.sub("", html))
     lines = lines_of(tree)
     if report.form_of(lines) or _tagged(tree, "DocumentType"):
         return _with_tagged_facts(report.from_lines(lines, _tagged(tree, "DocumentType")), tree)

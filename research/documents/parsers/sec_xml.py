@@ -10,11 +10,13 @@ from defusedxml import DefusedXmlException, ElementTree
 from audit.days import NEW_YORK
 from audit.errors import UserError
 from research.documents.dates import public_by
+from research.documents.parsers.limits import checked_markup
 from research.tables.encodings import decode
 
 PUBLISHER = "SEC EDGAR"
 _OPENING = 60_000
 _SUBMISSION = re.compile(r"<SEC-DOCUMENT>|<SEC-HEADER>|<SUBMISSION>|<DOCUMENT>\s*<TYPE>")
+_XML_BLOCK = re.compile(r"<XML>(.*?)(?:</XML>|\Z)", re.S)
 # A browser puts this line above XML that is copied out of it.
 _BROWSER_NOTE = re.compile(r"\AThis XML file does not appear[^<]*")
 
@@ -25,7 +27,7 @@ def holds(content: bytes, root: str) -> bool:
     tag = rf"<(?:\w+:)?(?:{root})"
     if _SUBMISSION.search(opening[:1000]):
         return bool(re.search(tag, opening))
-    first_tag = re.search(r"<\w[^>]*>", opening)
+    first_tag = re.search(r"<\w[^<>]*>", opening)
     is_xml = _BROWSER_NOTE.sub("", opening).startswith("<")
     return is_xml and first_tag is not None and bool(re.match(tag, first_tag[0]))
 
@@ -34,9 +36,9 @@ class Submission:
     """`roots` holds each XML document by its root's name. Tags lose their namespaces."""
 
     def __init__(self, content: bytes, name: str) -> None:
-        text = decode(content).strip()
+        text = checked_markup(decode(content).strip())
         wrapped = _SUBMISSION.search(text[:1000])
-        blocks = re.findall(r"<XML>(.*?)</XML>", text, re.S) if wrapped else [_BROWSER_NOTE.sub("", text)]
+        blocks = _XML_BLOCK.findall(text) if wrapped else [_BROWSER_NOTE.sub("", text)]
         if wrapped and text.count("<DOCUMENT>") != text.count("</DOCUMENT>"):
             raise UserError(f"{name} is cut short. Download it again.")
         self.roots = {root.tag: root for root in (_root(block, name) for block in blocks)}

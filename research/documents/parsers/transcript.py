@@ -43,7 +43,11 @@ _WELCOME = re.compile(
 class Turn:
     name: str
     title: str
-    paragraphs: list[str] = field(default_factory=list)
+    pieces: list[str] = field(default_factory=list)
+
+    @property
+    def paragraphs(self) -> list[str]:
+        return "".join(self.pieces).lstrip().splitlines()
 
     @property
     def said(self) -> str:
@@ -97,12 +101,9 @@ def _turns(lines: list[str]) -> tuple[list[str], list[Turn]]:
         if speaker := speakers.get(index):
             turns.append(speaker)
         elif turns and not (len(line) < 40 and _NOT_A_NAME.search(line) and line[-1] not in ".?"):
-            paragraphs = turns[-1].paragraphs
-            if paragraphs and line[0].islower() and line.split()[0].islower():
-                paragraphs[-1] += " " + line
-            else:
-                paragraphs.append(line)
-    return lines[: min(speakers, default=0)], [turn for turn in turns if turn.paragraphs]
+            runs_on = line[0].islower() and line.split()[0].islower()
+            turns[-1].pieces += [" " if runs_on else "\n", line]
+    return lines[: min(speakers, default=0)], [turn for turn in turns if turn.pieces]
 
 
 def _speakers(lines: list[str], layout: re.Pattern[str]) -> dict[int, Turn]:

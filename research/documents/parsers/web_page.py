@@ -12,11 +12,12 @@ from selectolax.lexbor import LexborHTMLParser
 from research.documents.parsed import ParsedDocument
 from research.documents.parsers import plain
 from research.documents.parsers.datelines import believed, dateline, written_date
-from research.documents.parsers.html_lines import lines_of
+from research.documents.parsers.html_lines import lines_of, tree_of
 from research.documents.parsers.sniffing import opening
 from research.tables import decode
 
 _TAG = re.compile(r"<(?:!doctype html|html|head|body|article|div|p|h1|table)[\s>]", re.I)
+_LONG_GAP = re.compile(r"\s{200,}")  # trafilatura's time over one grows with the square of its length.
 _PADDING = re.compile("[\u034f\u00ad\u200c\u200d\u2060\ufeff]")  # Fills out an e-mail's preview line.
 
 
@@ -30,8 +31,8 @@ def parse(content: bytes, name: str) -> ParsedDocument:
     with warnings.catch_warnings(action="ignore"):  # It complains of a proxy library that we never use.
         import trafilatura
 
-    html = decode(content)
-    tree = LexborHTMLParser(html)
+    html = _LONG_GAP.sub("\n", decode(content))
+    tree = tree_of(html)
     # An e-mail is laid out in tables within tables and has no menus; trafilatura would drop stories.
     is_mail = bool(tree.css_first("table table")) and not tree.css_first("article, main, nav")
     article = None if is_mail else trafilatura.extract(html, include_comments=False, favor_recall=True)
@@ -49,7 +50,7 @@ def parse(content: bytes, name: str) -> ParsedDocument:
 
 def text_of(html: str) -> str:
     """All that a reader would see: for e-mails and feed entries, which hold nothing but the article."""
-    return "\n".join(lines_of(LexborHTMLParser(_PADDING.sub("", html))))
+    return "\n".join(lines_of(tree_of(_PADDING.sub("", html))))
 
 
 def from_body(text: str, name: str, kind: str) -> ParsedDocument:

@@ -60,7 +60,7 @@ def _extracts(subject: Subject, paragraph: Paragraph) -> Iterator[Extract]:
         sentence = text[start:end]
         if not 15 <= len(sentence) <= LONGEST or not subject.concerns(start, end):
             continue
-        if document.kind == "filing" and _is_heading(sentence, text[paragraph.start : end]):
+        if document.kind == "filing" and _is_heading(sentence, text, paragraph.start):
             continue
         span = _with_neighbours(text, spans, index)
         segment = "In one segment, " if _NAMES_THE_SUBJECT.match(text[span[0] : start].strip()) else ""
@@ -73,9 +73,11 @@ def _extracts(subject: Subject, paragraph: Paragraph) -> Iterator[Extract]:
             yield _typed(found, span, sentence, document)
 
 
-def _is_heading(sentence: str, line: str) -> bool:
+def _is_heading(sentence: str, text: str, line_start: int) -> bool:
     """An item's title, such as "Bankruptcy or Receivership", is the form's wording and not the company's."""
-    title = line.lower().startswith("item") and len(re.findall(r"\b[a-z]{4,}", sentence)) < 2
+    title = (
+        text[line_start : line_start + 4].lower() == "item" and len(re.findall(r"\b[a-z]{4,}", sentence)) < 2
+    )
     return title or (CELL not in sentence and sentence[-1].isalnum())
 
 
@@ -194,7 +196,7 @@ def _openings(subject: Subject, kept: list[Extract]) -> Iterator[Extract]:
     for paragraph in paragraphs(document):
         label = paragraph.part.label if document.items else ""
         for start, end in sentences(document.text, paragraph.start, paragraph.end):
-            if label not in covered and _can_open(subject, start, end):
+            if label not in covered and _can_open(subject, paragraph, start, end):
                 covered.add(label)
                 if document.kind in Document.OWN_KINDS:
                     importance = 0.3 if _ROUTINE_ITEM.match(label) else 0.55
@@ -203,7 +205,7 @@ def _openings(subject: Subject, kept: list[Extract]) -> Iterator[Extract]:
                     yield Extract(start, end, "sentiment", "other", 0.5, 0.25, 0, False)
 
 
-def _can_open(subject: Subject, start: int, end: int) -> bool:
+def _can_open(subject: Subject, paragraph: Paragraph, start: int, end: int) -> bool:
     text = subject.document.text
     sentence = text[start:end]
     if (
@@ -214,7 +216,5 @@ def _can_open(subject: Subject, start: int, end: int) -> bool:
     ):
         return False
     if subject.document.kind == "filing":
-        return (
-            not _is_heading(sentence, text[text.rfind("\n", 0, start) + 1 : end]) and not sentence.isupper()
-        )
+        return not _is_heading(sentence, text, paragraph.start) and not sentence.isupper()
     return subject.concerns(start, end) and not words.ROUTINE.search(sentence)
