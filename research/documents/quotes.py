@@ -27,8 +27,10 @@ def find_quote(text: str, quote: str, start: int, end: int) -> Span | None:
 
 
 def _whole_sentences(text: str, start: int, end: int) -> Span:
-    first, last = text.rfind("\n", 0, start) + 1, text.find("\n", end)
-    last = len(text) if last < 0 else last
+    # A whole document may be one line, and no sentence from further off could fit.
+    earliest, latest = max(0, start - 2 * MAX_CHARACTERS), min(len(text), end + 2 * MAX_CHARACTERS)
+    first, last = max(earliest, text.rfind("\n", earliest, start) + 1), text.find("\n", end, latest)
+    last = latest if last < 0 else last
     if CELL in text[first:last] and "\n" in text[first:last]:
         last = text.index("\n", first)
     touched = [span for span in sentences(text, first, last) if span[0] < end and span[1] > start]

@@ -9,11 +9,13 @@ from email.message import EmailMessage, MIMEPart
 
 from research.documents.parsed import ParsedDocument
 from research.documents.parsers.datelines import believed, written_date
+from research.documents.parsers.limits import PastLimit
 from research.documents.parsers.sniffing import opening
 from research.documents.parsers.web_page import from_body, text_of
 from research.tables import decode
 
 MAX_HEADER_CHARACTERS = 2000
+MAX_PARTS = 200
 
 _HEADER = re.compile(
     r"^(from|subject|date|mime-version|message-id|received|return-path|delivered-to):", re.I | re.M
@@ -80,6 +82,8 @@ def _message(content: bytes) -> EmailMessage:
         content = decode(content).encode()
     if b"\n" not in content:
         content = content.replace(b"\r", b"\n")
+    if content.lower().count(b"\ncontent-type:") > MAX_PARTS:
+        raise PastLimit(f"The e-mail has more than {MAX_PARTS} parts. Save the one that matters by itself.")
     return email.message_from_bytes(content.lstrip(b"\xef\xbb\xbf \r\n"), policy=_POLICY)
 
 

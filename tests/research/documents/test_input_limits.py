@@ -8,6 +8,7 @@ import pytest
 from benchmarks import input_shapes as shapes
 from research.documents import parsers
 from research.documents.parsers.limits import MAX_DEPTH
+from research.documents.quotes import find_quote
 from tests.support.commands import environment
 from tests.support.samples import ROOT
 
@@ -64,3 +65,11 @@ def test_a_terminals_codes_are_left_out(start, coloured):
     parsed = parsers.parse(f"{start}Revenue rose {coloured} in June.".encode(), "saved.txt")
 
     assert parsed.text == "Revenue rose 12% in June."
+
+
+def test_a_quote_is_widened_to_its_sentence_within_one_enormous_line():
+    text = shapes.times(5000, shapes.said)
+
+    start, end = find_quote(text, "opened plant 2500 beside", 0, len(text))
+
+    assert text[start:end] == "The company opened plant 2500 beside one of Boltworks."
