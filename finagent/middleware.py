@@ -4,8 +4,9 @@ from collections.abc import Callable
 from ipaddress import ip_address
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseForbidden, HttpResponseRedirect
 from django.http.request import split_domain_port
+from django.urls import reverse
 
 from finagent.web_settings import LOOPBACK_HOSTS
 
@@ -40,6 +41,19 @@ def https_beyond_loopback(get_response: Handler) -> Handler:
         for cookie in response.cookies.values():
             cookie["secure"] = False
         return response
+
+    return middleware
+
+
+def only_the_owner_writes(get_response: Handler) -> Handler:
+    """A reviewer may read the pages. The admin has permissions of its own."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        reviewer = request.user.is_authenticated and not request.user.is_superuser
+        open_to_all = request.path.startswith((reverse("admin:index"), reverse("login"), reverse("logout")))
+        if reviewer and request.method not in {"GET", "HEAD"} and not open_to_all:
+            return HttpResponseForbidden("Only the owner can change this.", content_type="text/plain")
+        return get_response(request)
 
     return middleware
 
