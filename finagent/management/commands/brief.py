@@ -3,11 +3,13 @@ from typing import Any
 
 from django.utils import timezone
 
+from audit import langfuse
 from audit.routing import check_routes
 from briefings import outbox, red_flags
 from finagent.management import base
 from research.companies import find_company
 from research.models import Company
+from research.portfolio.paper_sync import refresh_holdings
 
 
 class Command(base.Command):
@@ -24,7 +26,7 @@ class Command(base.Command):
         parser.add_argument(
             "--pool", action="store_true", help="also print each pool as the personas read it"
         )
-        parser.add_argument("--queue", action="store_true", help="debate on the workers behind REDIS_URL")
+        parser.add_argument("--queue", action="store_true", help="debate on the running service's workers")
 
     def run(self, **options: Any) -> base.Result:
         from rich.console import Group
@@ -39,11 +41,12 @@ class Command(base.Command):
         get_app = redis_app if options["queue"] else in_process_app
         if options["queue"]:
             redis_app()
-        companies = _companies(options["tickers"])
+        companies = self._companies(options["tickers"])
         if not companies:
             return base.Result(
                 [], "No holdings yet. Add one (`finagent holdings add AAPL 10`), or name a ticker."
             )
+        langfuse.refresh_total()
         with LiveProgress(self.progress) as progress:
             checks = run_round(
                 companies,
@@ -52,6 +55,7 @@ class Command(base.Command):
                 get_app=get_app,
                 progress=progress,
             )
+        langfuse.send_pending()
         if not checks[0].historical:
             self._deliver()
         pools = [plain(check.debate.pool.text) for check in checks if check.debate and options["pool"]]
@@ -66,8 +70,11 @@ class Command(base.Command):
         if outbox.in_quiet_hours(now) and outbox.status(now).pending:
             self.progress.print("Quiet hours: pushes wait for the service, or for a later `brief`.")
 
-
-def _companies(tickers: list[str]) -> list[Company]:
-    if tickers:
-        return list(dict.fromkeys(find_company(ticker) for ticker in tickers))
-    return list(Company.objects.filter(holding__isnull=False))
+    def _companies(self, tickers: list[str]) -> list[Company]:
+        if tickers:
+            return list(dict.fromkeys(find_company(ticker) for ticker in tickers))
+        if failure := refresh_holdings():
+            self.progress.print(f"The holdings may be out of date. {failure}", soft_wrap=True)
+        held = Company.objects.filter(holding__isnull=False)
+        # One that came from a file has not been looked up yet, and may be a fund.
+        return [company if company.name else find_company(company.ticker) for company in held]
