@@ -9,6 +9,7 @@ from audit import langfuse
 from audit.days import new_york_day
 from audit.log import record
 from briefings import morning, outbox, red_flags
+from briefings.scorecard.upkeep import update_scorecard
 from finagent import locks, outside_ping
 from research.companies import find_company
 from research.comparisons import compare_pending
@@ -55,6 +56,7 @@ def keep_portfolio(now: datetime) -> None:
             _try(find_company, company.ticker)
         _try(_keep_the_close, company, now)
     _try(take_snapshot, now)
+    _try(update_scorecard, now)
 
 
 def report(now: datetime) -> None:

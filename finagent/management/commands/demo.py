@@ -59,7 +59,7 @@ class Command(base.Command):
 
         from briefings.report import report
         from briefings.terminal import show_checks
-        from finagent.demo.loading import load_portfolio
+        from finagent.demo.loading import load_portfolio, show_comparisons
         from finagent.live_progress import LiveProgress
         from finagent.rounds import run_round
 
@@ -70,7 +70,8 @@ class Command(base.Command):
         if options["serve"]:
             self._serve(options["port"], as_json=options["json"])
             return None
-        return base.Result([report(check) for check in checks], Group(INTRODUCTION, show_checks(checks)))
+        view = Group(INTRODUCTION, show_checks(checks), show_comparisons(companies[0], timezone.now()))
+        return base.Result([report(check) for check in checks], view)
 
     def _serve(self, port: int, *, as_json: bool) -> None:
         from finagent.demo.history import take_past_snapshots

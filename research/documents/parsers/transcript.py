@@ -179,4 +179,6 @@ def _day(header: list[str], opening: str) -> date | None:
 
 
 def _title(header: list[str], name: str) -> str:
-    return next((line for line in header if re.search(r"\d.*earnings call", line, re.I)), PurePath(name).stem)
+    titles = (r"\d.*earnings call", r"\w.{3,80} earnings call(?: transcript)?$")
+    found = (line for title in titles for line in header if re.search(title, line, re.I))
+    return next(found, PurePath(name).stem)
