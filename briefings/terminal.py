@@ -1,6 +1,5 @@
 """Draws results for the terminal: the answer first, then the votes and the evidence."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from audit.text import printable
 from briefings.compose import Composition
 from briefings.models import Briefing
 from briefings.report import report
@@ -23,12 +23,11 @@ OUTCOMES = {
     "quiet": ("quiet", "green"),
 }
 STANCE_COLOURS = {"bullish": "green", "bearish": "red"}
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def plain(text: object, style: str = "") -> Text:
     """Documents and models wrote some of this, so it may carry neither markup nor escape codes."""
-    return Text(_CONTROL.sub("", str(text)), style)
+    return Text(printable(str(text)), style)
 
 
 def show_checks(checks: Sequence[Check]) -> RenderableType:

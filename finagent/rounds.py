@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from decimal import Decimal
 
 from celery import Celery
@@ -20,7 +20,7 @@ from audit.log import record
 from briefings.judge import judge_reservations
 from briefings.told import last_told
 from debate.gathering import Look, look_at
-from debate.history import debate_to_reuse, past_debates
+from debate.history import debate_to_reuse, is_historical, past_debates
 from debate.models import Check, Debate
 from debate.personas import first_turns
 from debate.pool import FrozenPool, freeze
@@ -34,9 +34,6 @@ from research.portfolio.positions import weights
 from research.trading_days import fresh_since
 
 logger = logging.getLogger(__name__)
-
-# An as-of time this near to now is now. Any other makes a historical run, which is kept apart.
-PRESENT = timedelta(hours=1)
 
 
 class Progress:
@@ -62,10 +59,6 @@ class Limits:
 
 
 NO_LIMITS = Limits()
-
-
-def is_historical(as_of: datetime | None) -> bool:
-    return as_of is not None and abs(timezone.now() - as_of) > PRESENT
 
 
 def run_round(

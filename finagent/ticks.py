@@ -12,7 +12,7 @@ from django.utils import timezone
 from audit.days import day_start, new_york_day
 from audit.log import record
 from audit.pause import is_paused
-from debate.history import past_debates
+from debate.history import is_historical, past_debates
 from debate.materiality import MaterialEvent, material_events
 from debate.models import Check, Debate
 from debate.publications import fresh_publications
@@ -20,7 +20,6 @@ from debate.triage import Situation, priority, triage
 from finagent import cap, locks, trigger
 from finagent.liveness import CHECKED
 from finagent.models import Tick
-from finagent.rounds import is_historical
 from finagent.trigger import Decision, Landing, Watched
 from research.models import Company, Document, Holding
 from research.portfolio.positions import weights

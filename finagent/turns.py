@@ -4,13 +4,13 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from debate.history import is_historical
 from debate.models import Debate
 from finagent import chores, duties, locks, recovery
 from finagent.broker import nudge
 from finagent.celery import CONTROL_QUEUE, MODEL_QUEUE
 from finagent.chord import in_process_app
 from finagent.models import Tick
-from finagent.rounds import is_historical
 from finagent.ticks import make_tick
 
 

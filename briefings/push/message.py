@@ -6,11 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from audit.text import printable
+
 TIMEOUT_SECONDS = 15
 LONGEST_TITLE = 120
 ELLIPSIS = "…"
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _JOINED = r"\u0300-\u036f\u20e3\ufe0e\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f"
 # Where a cut may fall, the cleanest first.
 _BREAKS = (
@@ -53,7 +54,7 @@ class Message:
 
 
 def cut(text: str, fits: Callable[[str], bool]) -> str:
-    text = _CONTROL.sub("", text)
+    text = printable(text)
     if fits(text):
         return text
     room = bisect_left(range(len(text)), True, key=lambda end: not fits(f"{text[:end]} {ELLIPSIS}")) - 1

@@ -78,7 +78,7 @@ def show(request: HttpRequest, ticker: str) -> HttpResponse:
 def _signals(company: Company) -> list[Signal]:
     """The weightiest of the newest, so that one long report's small print does not fill the list."""
     newest = (
-        company.signals.filter(superseded=False)
+        company.signals.filter(superseded=False, change=None)
         .select_related("document")
         .defer("document__text", "document__parts")
         .order_by(Coalesce("document__published_at", "document__fetched_at").desc(), "-importance")

@@ -1,7 +1,6 @@
 """What every command shares: a ready database, `--json`, and output that is never taken for markup."""
 
 import json
-import re
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,12 +12,11 @@ from django.core.management.base import BaseCommand, CommandParser
 from django.core.serializers.json import DjangoJSONEncoder
 
 from audit.days import NEW_YORK
+from audit.text import printable
 from finagent.database import prepare_database
 
 if TYPE_CHECKING:
     from rich.console import Console, ConsoleOptions, RenderResult
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class _Inert:
 
     def __rich_console__(self, console: "Console", options: "ConsoleOptions") -> "RenderResult":
         for segment in console.render(self.view, options):
-            yield segment._replace(text=_CONTROL.sub("", segment.text))
+            yield segment._replace(text=printable(segment.text))
 
 
 class NumberEncoder(DjangoJSONEncoder):

@@ -45,7 +45,10 @@ class Valuation:
 
 
 def valuations(as_of: datetime) -> list[Valuation]:
-    day = last_closed_day(as_of)
+    return valuations_on(last_closed_day(as_of))
+
+
+def valuations_on(day: date) -> list[Valuation]:
     bars = PriceBar.objects.filter(company=OuterRef("company"), date__range=(day - OLDEST_PRICE, day))
     latest = bars.order_by("-date")[:1]
     rows = Holding.objects.annotate(

@@ -1,0 +1,8 @@
+import re
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Without the codes by which a document's words could command a terminal or reorder a line."""
+    return _CONTROL.sub("", text)
