@@ -1,6 +1,7 @@
 """Gate 2: a model at temperature zero reads the briefing beside the whole pool."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from importlib.resources import files
@@ -50,7 +51,9 @@ def has_judge(debate: Debate) -> bool:
 
 def judge_reservations(debate: Debate) -> list[ModelRequest]:
     runs = range(1 + RERUNS) if has_judge(debate) else ()
-    return [judge_request(Sitting.of(debate), _ALLOWANCE, run) for run in runs]
+    # Held until the judge's last round could end, or they would be released as abandoned.
+    held_until = debate.deadline + 2 * judge_time()
+    return [replace(judge_request(Sitting.of(debate), _ALLOWANCE, run), deadline=held_until) for run in runs]
 
 
 def judge(debate: Debate, briefing_text: str) -> list[JudgeRun]:

@@ -8,16 +8,18 @@ from functools import partial
 import pytest
 from django.utils import timezone
 
+from audit.budget import close_abandoned
 from audit.exchange import PERSONA_SLOTS
 from audit.models import Event, ModelCall
 from audit.threads import in_parallel
 from briefings.conclusion import conclude
 from briefings.models import Briefing
+from debate.gathering import look_at
 from debate.models import Check, Debate
 from debate.personas import hear
 from debate.triage import MAX_ATTEMPTS
 from finagent.management.base import moment
-from finagent.rounds import run_round
+from finagent.rounds import run_round, take_up
 from tests.support.commands import run_json, run_text
 from tests.support.holdings import calm_closes, hold, hold_with_results, publish, store_closes
 from tests.support.model_server import Answer
@@ -265,3 +267,10 @@ def test_the_terminal_shows_the_answer_votes_and_evidence_as_plain_text(panel):
     assert order == sorted(order)
     assert "[bold]" in shown
     assert "\x1b" not in shown
+
+
+def test_the_judges_money_stays_reserved_while_slow_personas_speak(panel):
+    check = take_up(look_at(hold_with_results(), None), named=False, historical=False)
+    close_abandoned(check.debate.deadline + timedelta(seconds=31))
+    reserved = ModelCall.objects.filter(state="reserved")
+    assert list(reserved.values_list("slot", flat=True)) == ["judge"] * 4
