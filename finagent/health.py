@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from django.conf import settings
-from django.db.models import Count, Max, Sum
+from django.db.models import Count, Max, Q, Sum
 
 from audit import integrity, langfuse
 from audit.budget import dollars, spent_on
@@ -19,7 +19,7 @@ from audit.routing import uses_rules
 from briefings import outbox
 from debate.models import Check, Debate, Opinion
 from finagent import checks, liveness, outside_ping
-from research.models import Holding, LastFetch
+from research.models import Company, Holding, LastFetch
 
 RECENT = timedelta(hours=24)
 
@@ -149,7 +149,9 @@ def _provider_errors(since: datetime) -> list[Errors]:
 
 def _source_errors(since: datetime) -> list[Errors]:
     """Fetches whose latest attempt failed. A rate limit is over once the service has answered again."""
-    fetches = LastFetch.objects.filter(attempted_at__gte=since)
+    # A mistyped ticker was refused on the spot, and is no fault of the service.
+    mistyped = Q(kind="company") & ~Q(subject__in=Company.objects.values("ticker"))
+    fetches = LastFetch.objects.filter(attempted_at__gte=since).exclude(mistyped)
     answered = dict(fetches.filter(error="").values_list("service").annotate(Max("attempted_at")))
     failures: dict[str, list[LastFetch]] = {}
     for fetch in fetches.exclude(error="").order_by("attempted_at"):

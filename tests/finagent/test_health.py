@@ -7,6 +7,7 @@ from django.db import connection
 from django.utils import timezone
 
 from audit.days import new_york_day
+from audit.errors import UserError
 from audit.log import record
 from audit.models import ModelCall
 from audit.pause import pause
@@ -214,3 +215,9 @@ def test_it_loads_no_sdk_even_with_every_service_set_up(arguments):
     assert result.returncode == 0
     assert "finagent" in loaded
     assert not loaded & HEAVY
+
+
+def test_a_mistyped_ticker_is_no_problem(yahoo_server):
+    with pytest.raises(UserError, match="does not know"):
+        run_json("holdings", "add", "ZZZZZ")
+    assert health()["ok"]
