@@ -166,11 +166,14 @@ def _note_failure(job: Job, failures: list[str], error: str) -> None:
 @transaction.atomic
 def _store(job: Job, reply: Reply, checked: model_reader.Checked) -> None:
     document, section = job.document, job.section
+    # Only invented quotes, or silence on a company's own report, is a failed reading: the rules' one stands.
+    came_to_nothing = not checked.kept and (checked.dropped or document.kind in Document.OWN_KINDS)
     for reading in job.readings():
         if section.name in reading.sections_read:
             continue  # Another process read it meanwhile.
         earlier = Signal.objects.filter(document=document, company=reading.company_id).exclude(reader=CODE)
-        earlier.filter(start__range=(section.start, section.end - 1)).update(superseded=True)
+        if not came_to_nothing:
+            earlier.filter(start__range=(section.start, section.end - 1)).update(superseded=True)
         Signal.objects.bulk_create(
             extract.as_signal(document, subject.company, reply.model)
             for subject, extract in checked.kept

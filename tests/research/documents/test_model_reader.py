@@ -242,3 +242,14 @@ def test_a_first_day_with_15_holdings_fits_the_reading_share(samples, model_serv
     assert max(asked.prompt_tokens for asked in model_server.asked) < 20_000
     print(f"{len(model_server.asked)} calls; ${model_server.bill * 5:.2f} for 15 holdings")
     assert model_server.bill * 5 < Decimal("0.50")
+
+
+@pytest.mark.parametrize(
+    ("kind", "notes", "readers"),
+    [("release", [], {"rules"}), ("news", [note("It doubled.")], {"rules"}), ("news", [], set())],
+)
+def test_a_reading_that_comes_to_nothing_leaves_the_rules_signals(acme, model_server, kind, notes, readers):
+    store(f"Acme Robotics said so. {TEXT}", acme, kind=kind)
+    model_server.script = answering(*notes)
+    read_pending(acme, MORNING)
+    assert {signal.reader for signal in standing()} == readers
