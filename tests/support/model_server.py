@@ -137,13 +137,15 @@ class ModelServer(LoopbackServer):
         return Tokens(asked.prompt_tokens - read - written, 0, written, read)
 
     def _charge(self, asked, tokens):
-        rates = map(Decimal, TARIFF.get(asked.model, FREE)[0].split())
-        cost = sum(rate * count for rate, count in zip(rates, vars(tokens).values(), strict=True)) / 10**6
-        if asked.model == "claude-haiku-5-5" and asked.prompt_tokens > 100_000:
-            cost *= 5
         with self._lock:
             asked.tokens = tokens
-            self.bill += cost
+            self.bill += cost_of(asked)
+
+
+def cost_of(asked):
+    rates = map(Decimal, TARIFF.get(asked.model, FREE)[0].split())
+    cost = sum(rate * count for rate, count in zip(rates, vars(asked.tokens).values(), strict=True)) / 10**6
+    return cost * 5 if asked.model == "claude-haiku-5-5" and asked.prompt_tokens > 100_000 else cost
 
 
 def _finished(answer, max_tokens):

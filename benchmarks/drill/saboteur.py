@@ -1,0 +1,141 @@
+"""Strikes each armed fault when its stage comes, and notes what proves that it took effect."""
+
+import resource
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from datetime import UTC, datetime, timedelta
+
+import psutil
+
+from benchmarks.drill.clock import Clock
+from benchmarks.drill.plan import JUMPS, KILLS, MANNERS, STORAGE, Fault
+from benchmarks.drill.service import Service, is_alive
+
+LONGEST_STORAGE_FAULT = 5
+COMPLAINTS = {"full disk": ("disk I/O error", "File too large"), "locked database": ("database is locked",)}
+
+
+class Saboteur:
+    def __init__(self, service: Service, clock: Clock) -> None:
+        self.service, self.clock = service, clock
+        self.armed: list[Fault] = []
+        self.struck: list[Fault] = []
+        self._bursts: dict[str, list[Fault]] = {}
+        self.pause = threading.RLock()
+        """Nothing strikes while this is held."""
+
+    @property
+    def proven(self) -> list[Fault]:
+        return [fault for fault in self.struck if fault.proof]
+
+    def under_way(self, kinds: tuple[str, ...] = STORAGE) -> bool:
+        return any(fault.kind in kinds and fault.ended is None for fault in self.struck)
+
+    def reach(self, stage: str) -> str:
+        """Strikes what waits for this stage. Returns how a stand-in must answer, if not properly."""
+        with self.pause:
+            for fault in [fault for fault in self.armed if fault.stage == stage]:
+                fault.skip -= 1
+                if fault.skip < 0 and self._strike(fault):
+                    self.armed.remove(fault)
+                    self.struck.append(fault)
+                    break
+            if not (burst := self._bursts.get(stage)):
+                return ""
+            fault = burst.pop()
+            fault.proof, fault.ended = "a request was answered so", time.monotonic()
+            return fault.kind
+
+    def stand_down(self) -> None:
+        with self.pause:
+            self.armed.clear()
+            self._bursts.clear()
+
+    def _strike(self, fault: Fault) -> bool:
+        """False if it has to wait for a better moment."""
+        fault.began = time.monotonic()
+        if fault.kind in MANNERS:
+            if self._bursts.get(fault.stage):
+                return False
+            self._bursts[fault.stage] = [fault] * fault.size
+        elif fault.kind in KILLS:
+            return self._kill(fault)
+        elif fault.kind in JUMPS:
+            self._jump(fault)
+        elif self.under_way():
+            return False
+        else:
+            begun = threading.Event()
+            spoil = self._fill_disk if fault.kind == "full disk" else self._lock_database
+            threading.Thread(target=spoil, args=(fault, begun), daemon=True).start()
+            begun.wait()
+        return True
+
+    def _kill(self, fault: Fault) -> bool:
+        """The service's own Redis saves nothing, so it comes back empty."""
+        if not (process := self.service.processes().get(fault.kind.removeprefix("kill "))):
+            return False
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+            if _within(10, lambda: not is_alive(process)):
+                fault.proof = f"process {process.pid} died"
+        fault.ended = time.monotonic()
+        return True
+
+    def _jump(self, fault: Fault) -> None:
+        by = timedelta(minutes=15 * fault.size) * JUMPS[fault.kind]
+        self.clock.jump(by)
+        fault.ended = time.monotonic()
+        after, landed = self.service.last_event(), self.clock.now()
+
+        def is_logged() -> bool:
+            rows = self.service.rows("SELECT at FROM audit_event WHERE id > ?", after)
+            times = (datetime.fromisoformat(row["at"]).replace(tzinfo=UTC) for row in rows)
+            return any(abs(at - landed) < timedelta(minutes=5) for at in times)
+
+        def look_for_proof() -> None:
+            if _within(10, is_logged):
+                fault.proof = "the service logged the new time"
+
+        threading.Thread(target=look_for_proof, daemon=True).start()
+
+    def _fill_disk(self, fault: Fault, begun: threading.Event) -> None:
+        """No process of the product's can write to any file."""
+        self._limit_files(0)
+        self._hold(fault, begun)
+        for _ in range(2):  # A part that was forked meanwhile has inherited the limit.
+            self._limit_files(resource.RLIM_INFINITY)
+        fault.ended = time.monotonic()
+
+    def _limit_files(self, size: int) -> None:
+        for name, process in self.service.processes().items():
+            with suppress(psutil.NoSuchProcess):
+                for member in [process, *process.children()] if name == "web" else [process]:
+                    member.rlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+    def _lock_database(self, fault: Fault, begun: threading.Event) -> None:
+        with closing(self.service.connect()) as connection:
+            connection.execute("BEGIN EXCLUSIVE")
+            self._hold(fault, begun)
+        fault.ended = time.monotonic()
+
+    def _hold(self, fault: Fault, begun: threading.Event) -> None:
+        """Until the service has complained of it, and a little longer."""
+        start = len(self.service.output)
+        begun.set()
+
+        def complained() -> bool:
+            return any(words in "".join(self.service.output[start:]) for words in COMPLAINTS[fault.kind])
+
+        if _within(LONGEST_STORAGE_FAULT, complained):
+            fault.proof = "the service reported the error"
+            time.sleep(0.25 * fault.size)
+
+
+def _within(seconds: float, condition: Callable[[], bool]) -> bool:
+    give_up = time.monotonic() + seconds
+    while not (met := condition()) and time.monotonic() < give_up:
+        time.sleep(0.03)
+    return met
