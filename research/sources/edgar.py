@@ -142,6 +142,9 @@ def _tickers() -> dict[str, Any]:
     if saved.exists() and abs(time.time() - saved.stat().st_mtime) < _TICKERS_MAX_AGE.total_seconds():
         return json.loads(saved.read_bytes())
     tickers = _get_json(_ARCHIVE_HOST, "/files/company_tickers.json", "list of tickers")
+    # Kept, an empty list would say for hours that no holding files with the SEC.
+    if not tickers or not all(isinstance(row, dict) and "ticker" in row for row in tickers.values()):
+        raise SourceError("The SEC's list of tickers names no company. Try again later.")
     with NamedTemporaryFile("w", dir=saved.parent, delete=False) as draft:
         json.dump(tickers, draft)
     Path(draft.name).replace(saved)

@@ -109,6 +109,16 @@ def test_a_silent_server_is_given_up_on(sec_server, settings):
         edgar.find_cik("AAPL")
 
 
+@pytest.mark.parametrize("reply", [{}, {"message": "Try again"}])
+def test_a_ticker_list_with_no_company_is_a_failure_and_is_not_kept(sec_server, reply):
+    cik = sec_server.add_company("ACME")
+    sec_server.fail(Response(reply))
+    with pytest.raises(SourceError, match="names no company"):
+        edgar.find_cik("ACME")
+    sec_server.recover()
+    assert edgar.find_cik("ACME") == (cik, "ACME Inc.")
+
+
 def test_a_page_in_place_of_json_is_not_kept(sec_server):
     cik = sec_server.add_company("ZZZT")
     sec_server.fail(Response("<html>Sign in to this network</html>"))
