@@ -7,11 +7,12 @@ server refuses and does not say so.
 import fcntl
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -23,6 +24,7 @@ from audit.days import day_start, new_york_day
 from audit.langfuse_spans import iso_time, resource_spans
 from audit.log import record
 from audit.models import LangfuseExchange, ModelCall
+from audit.threads import within
 
 READ_EVERY = timedelta(minutes=30)
 """At most 48 requests a day, failed ones included, of the free plan's 100."""
@@ -158,12 +160,17 @@ def _connection() -> Iterator[Any]:
         )
 
 
+def _ask(endpoint: Callable[..., Any], **arguments: Any) -> Any:
+    """The client's own timeout starts again with every byte, so a dripping reply would outlast it."""
+    return within(2 * TIMEOUT_SECONDS, partial(endpoint, **arguments, request_options={"max_retries": 0}))
+
+
 def _export(api: Any, spans: list[dict[str, Any]]) -> None:
     """One generation a request, since a partial success does not say which ones were dropped."""
     from langfuse.api.core import ApiError
 
     try:
-        reply = api.opentelemetry.export_traces(resource_spans=spans, request_options={"max_retries": 0})
+        reply = _ask(api.opentelemetry.export_traces, resource_spans=spans)
     except ApiError as error:
         if error.status_code in {400, 413, 422}:
             raise _Rejected from error
@@ -182,7 +189,7 @@ def _read_total(api: Any, now: datetime) -> Decimal:
         "fromTimestamp": iso_time(day_start(new_york_day(now))),
         "toTimestamp": iso_time(now),
     }
-    rows = api.metrics.metrics(query=json.dumps(query), request_options={"max_retries": 0}).data
+    rows = _ask(api.metrics.metrics, query=json.dumps(query)).data
     total = Decimal(str(rows[0]["sum_totalCost"] or 0)) if rows else Decimal(0)
     if not 0 <= total < 1_000_000:
         raise ValueError(total)
@@ -199,7 +206,7 @@ def _explain(fault: Exception) -> str:
         cause = "rejected the keys. Check LANGFUSE_PUBLIC_KEY, LANGFUSE_SECRET_KEY and LANGFUSE_BASE_URL"
     elif code and code >= 400:
         cause = f"is down or refusing requests (HTTP {code})"
-    elif isinstance(fault, httpx.HTTPError | httpx.InvalidURL):
+    elif isinstance(fault, httpx.HTTPError | httpx.InvalidURL | TimeoutError):
         cause = "could not be reached. Check the network and LANGFUSE_BASE_URL"
     else:
         cause = "sent an unreadable answer. Check LANGFUSE_BASE_URL"

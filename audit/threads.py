@@ -1,7 +1,8 @@
 """Runs a few calls at once, for work that waits on the network."""
 
+import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from django.db import connections
@@ -13,6 +14,20 @@ def in_parallel(calls: Sequence[Callable[[], T]], at_once: int = 8) -> list[T]:
     """Results in the order of the calls."""
     with ThreadPoolExecutor(at_once) as pool:
         return list(pool.map(_run, calls))
+
+
+def within(seconds: float, call: Callable[[], T]) -> T:
+    """Raises TimeoutError if it takes longer, and leaves it to end by itself."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(_run(call))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return outcome.result(seconds)
 
 
 def _run(call: Callable[[], T]) -> T:

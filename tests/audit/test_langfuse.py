@@ -10,6 +10,7 @@ from audit import langfuse
 from audit.budget import spent_today
 from audit.days import NEW_YORK
 from audit.exchange import Cause
+from audit.models import LangfuseExchange
 from tests.audit.asking import ask
 from tests.support.langfuse_server import METRICS, TRACES
 from tests.support.loopback import Response
@@ -74,6 +75,13 @@ def test_what_langfuse_did_not_accept_is_sent_later(model_server, langfuse_serve
     langfuse_server.outage = None
     assert langfuse.send_pending() == len(langfuse_server.spans) == 1
     assert (langfuse.status().down, langfuse.status().unsent) == (False, 0)
+
+
+def test_a_dripping_reply_is_given_up(langfuse_server, monkeypatch):
+    monkeypatch.setattr(langfuse, "TIMEOUT_SECONDS", 0.3)
+    langfuse_server.outage = Response(langfuse_server.drip())
+    assert langfuse.refresh_total() is None
+    assert "could not be reached" in LangfuseExchange.objects.get().error
 
 
 def test_one_rejected_generation_does_not_hold_up_the_rest(model_server, langfuse_server):

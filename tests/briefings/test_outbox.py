@@ -135,6 +135,14 @@ def test_a_sender_killed_mid_send_is_retried_with_the_same_collapse_key(web_push
     assert first.collapse_key == second.collapse_key
 
 
+def test_a_dripping_reply_does_not_hold_up_the_outbox(web_push, monkeypatch):
+    monkeypatch.setattr(outbox, "SENDING_SECONDS", 1)
+    web_push.respond = lambda request: Response(web_push.drip(), 201)
+    queue()
+    [delivery] = outbox.deliver_due(NOW)
+    assert (delivery.state, delivery.error) == ("pending", "The push service did not answer in time.")
+
+
 def test_an_expired_message_is_dropped_and_reported_until_another_arrives(ntfy):
     queue()
     assert "Nothing is sending" in outbox.status(NOW + 2 * HOUR).problems[0]

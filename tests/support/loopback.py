@@ -49,6 +49,11 @@ class LoopbackServer:
         answer = self.routes.get(request.path, Response("not found", 404))
         return answer(request) if callable(answer) else answer
 
+    def drip(self):
+        """A body that never ends, and never falls silent."""
+        while not self.closing.wait(0.05):
+            yield b" "
+
     def close(self):
         self.closing.set()
         self._http.shutdown()
