@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from decimal import Decimal
+from functools import partial
 
 from django.utils import timezone
 
@@ -15,6 +16,7 @@ from audit.models import ModelCall
 from audit.pricing import PricedModel
 from audit.providers import transport
 from audit.providers.outcomes import Fault
+from audit.storing import insist
 
 OUT_OF_TIME = Failure(Cause.DEADLINE, "The deadline passed before a model could answer.")
 
@@ -100,12 +102,12 @@ def _attempt(request: ModelRequest, model: PricedModel, models_left: int) -> Rep
         return ledger.refuse(request, begun)
     if isinstance(begun, Reply):
         return begun
-    seconds = (begun.deadline - timezone.now()).total_seconds()
+    seconds = (begun.deadline - begun.reserved_at).total_seconds()
     outcome = transport.send(client, request, model, seconds, lambda: ledger.note_first_token(begun))
     if isinstance(outcome, Fault):
-        ledger.fail(begun, outcome)
+        insist(partial(ledger.fail, begun, outcome))
         return outcome.failure
-    return ledger.settle(begun, model, outcome)
+    return insist(partial(ledger.settle, begun, model, outcome))
 
 
 def _begin(request: ModelRequest, model: PricedModel, models_left: int) -> ModelCall | Reply | Failure:

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime
 from decimal import Decimal
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
 from audit import budget
@@ -71,7 +72,8 @@ def begin(request: ModelRequest, model: PricedModel, deadline: datetime) -> Mode
 
 def note_first_token(call: ModelCall) -> None:
     call.first_token_at = timezone.now()
-    call.save(update_fields=["first_token_at"])
+    with suppress(OperationalError):  # It is only a hint to others, and raising would cancel a paid call.
+        call.save(update_fields=["first_token_at"])
 
 
 @transaction.atomic

@@ -8,6 +8,7 @@ import logging
 import time
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from uuid import uuid4
 
 from django.conf import settings
@@ -17,6 +18,8 @@ from django.utils import timezone
 
 from audit.errors import UserError
 from audit.log import record
+from audit.storing import insist
+from audit.threads import within
 from briefings import push
 from briefings.lock_screen import push_text
 from briefings.models import Briefing, Delivery, Notice
@@ -30,6 +33,8 @@ STATUS_LIFETIME = timedelta(hours=23)
 """A morning status must not arrive after the next one."""
 CLAIM = timedelta(minutes=5)
 """Longer than any send. When it runs out the sender is taken for dead, and the row is due again."""
+SENDING_SECONDS = 60
+"""The libraries' own timeouts start again with every byte of a reply."""
 FIRST_WAIT, LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=1)
 OVERDUE = timedelta(hours=1)
 NO_CHANNEL = (
@@ -178,7 +183,7 @@ def _attempt(delivery: Delivery, now: datetime) -> None:
             wait = min(FIRST_WAIT * 2 ** min(delivery.attempts - 1, 10), LONGEST_WAIT)
             _settle(delivery, due_at=now + wait, error=str(error))
     else:
-        _settle(delivery, state=State.SENT, sent_at=now, error="")
+        insist(partial(_settle, delivery, state=State.SENT, sent_at=now, error=""))
 
 
 def _send(delivery: Delivery, now: datetime) -> None:
@@ -187,7 +192,9 @@ def _send(delivery: Delivery, now: datetime) -> None:
     if not (recipient := current.get((delivery.channel, delivery.recipient))):
         raise Gone("That recipient has been removed.")
     try:
-        push.send(recipient, message)
+        within(SENDING_SECONDS, partial(push.send, recipient, message))
+    except TimeoutError:
+        raise Undelivered("The push service did not answer in time.") from None
     except Undelivered:
         raise
     except Exception as error:

@@ -16,7 +16,7 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from django.conf import settings
-from django.db import connections
+from django.db import OperationalError, connections
 from django.utils import timezone
 
 from audit.days import day_start, new_york_day
@@ -52,7 +52,7 @@ class Child:
     def tend(self, now: datetime) -> str:
         """Starts it when it is due, and kills it when it falls silent. Returns any news for the owner."""
         if self.process is None:
-            if now >= self.due:
+            if now >= self.due or now < self.started_at:  # Or the clock was set back.
                 self._start(now)
             return ""
         self._listen()
@@ -122,8 +122,7 @@ def supervise(parts: Mapping[str, Callable[[], None]], say: Callable[[str], None
             has_redis = has_redis or broker.answers(broker.service_app())
             for child in redis + others if has_redis else redis:
                 if news := child.tend(timezone.now()):
-                    say(news)
-                    record("service.part_ended", part=child.part, detail=news)
+                    _report(child.part, news, say)
             if greeting and others[0].ready:
                 say(greeting)
                 greeting = ""
@@ -131,6 +130,14 @@ def supervise(parts: Mapping[str, Callable[[], None]], say: Callable[[str], None
         _stop(others)
         _stop(redis)
         record("service.stopped")
+
+
+def _report(part: str, news: str, say: Callable[[str], None]) -> None:
+    """A full disk or a locked database may be why the part ended, and must not end the others."""
+    with suppress(OSError):
+        say(news)
+    with suppress(OperationalError):
+        record("service.part_ended", part=part, detail=news)
 
 
 def _load_what_is_shared() -> None:

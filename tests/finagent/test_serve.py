@@ -199,6 +199,15 @@ def test_the_model_worker_returns_with_the_next_budget_day(clock, reaper):
     child.process.join()
 
 
+def test_a_part_starts_again_though_the_clock_was_set_back(clock, reaper):
+    child = Child("beat", partial(os._exit, 1), reaper)
+    child.tend(now := clock("2026-03-10T07:00"))
+    child.process.join()
+    assert "starts again in 1 s" in child.tend(now)
+    child.tend(clock("2026-03-10T06:00"))
+    child.process.join()
+
+
 def test_a_part_that_falls_silent_is_killed_and_started_again(reaper):
     child = Child("control", signal.pause, reaper)
     child.tend(timezone.now())
