@@ -17,6 +17,7 @@ from briefings.judge import judge_reservations, judge_time
 from debate.models import Debate
 from debate.personas import first_turns
 from debate.records import log
+from finagent import locks
 from finagent.chord import start_chord
 
 RESUMED = "debate.resumed"
@@ -54,10 +55,12 @@ def rescue(debate: Debate, get_app: Callable[[], Celery]) -> None:
     now = timezone.now()
     if not _is_lost(debate, now):
         return
-    if not _deserves_another_chance(debate, now):
-        conclude(debate.pk)
-    elif _reopen(debate):
-        start_chord(get_app(), debate)
+    # One at a time: a second would ask a failed judge again, and pay for a vote that comes too late.
+    with locks.attempt("rescue") as mine:
+        if mine and not _deserves_another_chance(debate, now):
+            conclude(debate.pk)
+        elif mine and _reopen(debate):
+            start_chord(get_app(), debate)
 
 
 def _is_lost(debate: Debate, now: datetime) -> bool:

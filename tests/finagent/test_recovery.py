@@ -1,6 +1,7 @@
 """A debate whose chord was lost is finished from its rows."""
 
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.utils import timezone
@@ -8,6 +9,7 @@ from django.utils import timezone
 from audit import gateway
 from audit.exchange import PERSONA_SLOTS
 from audit.models import Event, ModelCall
+from audit.threads import in_parallel
 from briefings.models import Briefing
 from debate.gathering import look_at
 from debate.models import Debate
@@ -17,6 +19,7 @@ from finagent.celery import make_app
 from finagent.rounds import take_up
 from tests.support.commands import run_json
 from tests.support.holdings import hold_with_results
+from tests.support.model_server import Answer
 
 
 @pytest.fixture
@@ -50,6 +53,20 @@ def test_only_the_conclusion_was_lost(lost, clock):
     clock("2026-03-10T06:45")
     recovery.recover(unreachable)
     assert Briefing.objects.get().outcome == "briefed"
+
+
+def test_only_one_rescuer_asks_the_judge(lost, clock, panel):
+    for persona in PERSONA_SLOTS:
+        hear(lost.pk, persona)
+
+    def fail_as_a_second_rescuer_comes(asked):
+        in_parallel([partial(recovery.recover, unreachable)] if panel.calls("judge") == 1 else [])
+        return Answer(status=400)
+
+    panel.roles["judge"] = fail_as_a_second_rescuer_comes
+    clock("2026-03-10T06:45")
+    recovery.recover(unreachable)
+    assert (Briefing.objects.get().outcome, panel.calls("judge")) == ("unjudged", 1)
 
 
 def test_a_debate_within_its_time_keeps_its_reservations(lost, clock):
