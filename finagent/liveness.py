@@ -28,7 +28,7 @@ CHECKED = Q(outcome=Check.Outcome.QUIET) | Q(
 
 
 def last_tick() -> Tick | None:
-    return Tick.objects.filter(historical=False).order_by("at").last()
+    return Tick.objects.filter(historical=False).order_by("id").last()  # The clock may have been set back.
 
 
 def problems(now: datetime) -> list[str]:

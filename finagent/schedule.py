@@ -54,4 +54,13 @@ class Scheduler(DatabaseScheduler):
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
         watchdog.notify("WATCHDOG=1")
+        self._forget_the_future()
         return super().tick(*args, **kwargs)
+
+    def _forget_the_future(self) -> None:
+        """After the clock is set back, Celery would send nothing until it had caught up."""
+        entries, now = list(self.schedule.values()), timezone.now()
+        for entry in entries:
+            if entry.last_run_at > now:
+                entry.last_run_at = entry.model.last_run_at = now
+                self._heap = None

@@ -12,7 +12,7 @@ from django.utils import timezone
 from audit.days import day_start, new_york_day
 from audit.log import record
 from audit.pause import is_paused
-from debate.history import is_historical, past_debates
+from debate.history import PRESENT, is_historical, past_debates
 from debate.materiality import MaterialEvent, material_events
 from debate.models import Check, Debate
 from debate.publications import fresh_publications
@@ -35,6 +35,7 @@ def explain(at: datetime) -> Decision:
     """What a tick at that instant decides. It changes nothing."""
     # The live record never sees a run for another date; such a run sees both.
     known = Q(as_of__lte=at) if is_historical(at) else Q(historical=False)
+    known &= Q(as_of__lte=at + PRESENT)  # A look by a clock that was fast must not put off the next.
     boosted = Check.objects.filter(known, as_of__gte=day_start(new_york_day(at)), ticks__boost=True)
     paused = "The agent is paused: run `finagent resume`." if is_paused() else ""
     return trigger.decide(

@@ -7,14 +7,12 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from audit.days import new_york_day
-from benchmarks.drill.plan import STORAGE
 from benchmarks.drill.record import UNLOGGED, Record, Seen
 from research.trading_days import shift
 
 # What can come between an outside service's answer and the row that records it.
-CUTS_OFF = (*STORAGE, "kill serve", "kill redis")
-CUTS_OFF_A_CALL = (*CUTS_OFF, "kill models", "clock forwards")
-CUTS_OFF_A_PUSH = (*CUTS_OFF, "kill control")
+CUTS_OFF_A_CALL = ("kill serve", "kill models", "clock forwards")
+CUTS_OFF_A_PUSH = ("kill serve", "kill control")
 MOMENTS = 3
 """Seconds, about a request's arrival, in which its answer may not have been recorded yet."""
 

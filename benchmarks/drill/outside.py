@@ -114,8 +114,7 @@ class Outside:
         """For as long as the client listens."""
         self.dripping[threading.get_ident()] = name
         try:
-            while not server.closing.wait(0.1):
-                yield b" "
+            yield from server.drip()
         finally:
             self.dripping.pop(threading.get_ident(), None)
 
