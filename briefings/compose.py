@@ -163,6 +163,11 @@ def _news(event: Item, items: Iterable[Item]) -> Line:
     ]
     if not quotes or not event.fact.topic.startswith("event."):
         return Line(event.fact.text, (event.id,))
+    if event.fact.topic in {"event.report", "event.earnings"}:
+        # A report also retells old troubles, which are not what is new in it.
+        quotes = [
+            item for item in quotes if item.fact.topic in {"signal.results", "signal.guidance"}
+        ] or quotes
     best = max(quotes, key=lambda item: item.fact.materiality + 0.1 * item.has_figures)
     return Line(f"{event.fact.text} “{best.fact.text}”", (event.id, best.id))
 
