@@ -66,7 +66,8 @@ def test_rubbish_is_a_failure_that_stays_charged(route, answer):
 @pytest.mark.parametrize("answer", [Answer(hang=True), Answer("word " * 100, drip=0.2)])
 def test_neither_a_hang_nor_a_drip_outlasts_the_deadline(route, answer):
     route.server.script = lambda asked: answer
-    assert ask(route.slot, key="slow", seconds=1.5).cause == Cause.DEADLINE
+    failure = ask(route.slot, key="slow", seconds=3)
+    assert failure.cause == Cause.DEADLINE, failure.detail
     assert spent_today() == ModelCall.objects.get().reserved_usd
     assert gateway.reply_begun("slow")
 
