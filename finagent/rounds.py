@@ -127,7 +127,7 @@ def take_up(look: Look, *, named: bool, historical: bool, limits: Limits = NO_LI
             )
         if decision.outcome != "debate":
             return save_check(look, decision, historical=historical)
-        pool = _freeze(look)
+        pool = freeze_look(look)
         try:
             debate = debate_to_reuse(look.company, pool.hash, historical=historical)
             debate = debate or _open(look, pool, decision, historical, limits.keep_usd)
@@ -147,7 +147,7 @@ def _triage(look: Look, named: bool, historical: bool) -> Triage:
     return triage(look.situation, past_debates(look.company, look.as_of, historical=historical), named=named)
 
 
-def _freeze(look: Look) -> FrozenPool:
+def freeze_look(look: Look) -> FrozenPool:
     return freeze(
         str(look.company),
         look.findings,

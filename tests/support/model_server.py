@@ -79,6 +79,10 @@ class ModelServer(LoopbackServer):
         url = self.url if self.provider == "anthropic" else f"{self.url}/v1"
         return {f"{prefix}_API_KEY": self.key, f"{prefix}_BASE_URL": url}
 
+    def reset(self):
+        """No calls, no bill and an empty cache."""
+        self.asked, self.bill, self._cache = [], Decimal(0), {}
+
     def respond(self, request):
         if not (protocol := PROTOCOLS.get(request.path)):
             return Response("not found", 404)
