@@ -6,7 +6,6 @@ from django.utils.html import format_html_join
 
 from briefings.views.citations import passage_url
 from briefings.views.comparisons import promises_context
-from research.comparisons import compare_pending
 from research.comparisons.filings import comparisons_of
 from research.comparisons.promises import Cited
 from research.comparisons.redline import ADDED, REMOVED, SAME, Piece, abridged
@@ -34,7 +33,6 @@ def passage(cited: Change | Cited) -> str:
 def latest_comparisons(company: Company) -> dict[str, Any]:
     """The latest report's changes, and the latest results against their promises."""
     now = timezone.now()
-    compare_pending(now, company)
     comparison = next(iter(comparisons_of(company, now)), None)
     leading = comparison.changes.filter(weight__gte=Change.ROUTINE)[:MOST_CHANGES] if comparison else []
     context = promises_context(company, now)

@@ -9,7 +9,6 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from audit.errors import UserError
-from research.comparisons import compare_pending
 from research.comparisons.filings import comparisons_of
 from research.comparisons.stored import stored_company, what_is_lacking
 from research.comparisons.track_record import track_record
@@ -17,7 +16,7 @@ from research.models import Company
 
 
 def changes(request: HttpRequest, ticker: str) -> HttpResponse:
-    company, now = _compared(ticker)
+    company, now = _stored(ticker), timezone.now()
     comparisons = comparisons_of(company, now)
     wanted = request.GET.get("report")
     chosen = next((each for each in comparisons if wanted in (None, str(each.document_id))), None)
@@ -36,7 +35,7 @@ def changes(request: HttpRequest, ticker: str) -> HttpResponse:
 
 
 def guidance(request: HttpRequest, ticker: str) -> HttpResponse:
-    company, now = _compared(ticker)
+    company, now = _stored(ticker), timezone.now()
     return render(request, "briefings/guidance.html", promises_context(company, now))
 
 
@@ -46,12 +45,8 @@ def promises_context(company: Company, now: datetime) -> dict[str, Any]:
     return {"company": company, "record": record, "periods": periods}
 
 
-def _compared(ticker: str) -> tuple[Company, datetime]:
-    """A file that was ingested a moment ago need not wait for the next tick."""
+def _stored(ticker: str) -> Company:
     try:
-        company = stored_company(ticker)
+        return stored_company(ticker)
     except UserError:
         raise Http404 from None
-    now = timezone.now()
-    compare_pending(now, company)
-    return company, now

@@ -1,6 +1,9 @@
 from datetime import date
 from decimal import Decimal
 
+from django.utils import timezone
+
+from research.comparisons import compare_pending
 from research.market import snapshots
 from research.market.types import Estimates
 from tests.research.comparisons.reports import (
@@ -21,6 +24,7 @@ from tests.support.pages import parsed, words
 def test_the_redline_is_marked_escaped_and_leads_to_the_passage(owner_client):
     file_report(MARCH, discussion=[FACTORY])
     file_report(JUNE, risks=[PARTS, CUSTOMERS.replace("could reduce", "have &lt;b&gt; reduced")])
+    compare_pending(timezone.now())
     for url in ("/holdings/ACME/", "/holdings/acme/changes/"):
         page = owner_client.get(url)
         assert words(page, ".rows ins") == "have <b> reduced"
@@ -33,6 +37,7 @@ def test_a_missed_promise_leads_to_both_quotes(owner_client):
     promise = "For the second quarter, we expect revenue of $400 million to $420 million."
     first_quarter(promise)
     second_quarter("Revenue was $380 million.")
+    compare_pending(timezone.now())
     for url in ("/holdings/ACME/", "/holdings/ACME/guidance/"):
         page = owner_client.get(url)
         assert words(page, ".badge.bad") == "Below"
@@ -43,6 +48,7 @@ def test_a_missed_promise_leads_to_both_quotes(owner_client):
 def test_a_result_is_set_against_the_consensus(owner_client):
     snapshots.save(acme(), Estimates(date(2025, 6, 30), "USD", Decimal("350e6")), at("2025-07-20"))
     second_quarter("Revenue was $380 million.")
+    compare_pending(timezone.now())
     for url in ("/holdings/ACME/", "/holdings/ACME/guidance/"):
         page = owner_client.get(url)
         assert words(page, ".badge.good") == "Above"
