@@ -72,12 +72,13 @@ def warm_up(slots: Iterable[str]) -> None:
 def _reserve_all(requests: Sequence[ModelRequest], keep_usd: Decimal) -> Failure | None:
     plans = []
     for request in requests:
-        if routing.uses_rules(request.slot) or ledger.stored_reply(request.key):
+        if routing.uses_rules(request.slot):
             continue
         models = _candidates(request)
-        if isinstance(models, Failure):
+        if not isinstance(models, Failure):
+            plans.append((request, models[0]))
+        elif not ledger.stored_reply(request.key):
             return models
-        plans.append((request, models[0]))
     return ledger.reserve_together(plans, keep_usd)
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Unreadable(ValueError):
     """The reply holds no answer of the shape asked for. Its text is a short cause."""
 
 
+@cache
 def schema_of(shape: "type[BaseModel]") -> dict[str, Any]:
     """The subset that every provider enforces: no references, every field required, limits in words."""
     schema = shape.model_json_schema()
