@@ -14,8 +14,9 @@ PARTS = ("warm_debate", "busy_day", "start_up", "growth")
 
 def scripts() -> list[str]:
     """The benchmarks that print a report of their own."""
-    files = sorted(Path(__file__).parent.glob("[!_]*.py"))
-    return [file.stem for file in files if '__name__ == "__main__"' in file.read_text(encoding="utf-8")]
+    folder = Path(__file__).parent
+    files = [file for file in folder.glob("[!_]*.py") if '"__main__"' in file.read_text(encoding="utf-8")]
+    return sorted([file.stem for file in files] + [file.parent.name for file in folder.glob("*/__main__.py")])
 
 
 def print_table(parts: tuple[str, ...]) -> bool:

@@ -27,7 +27,7 @@ from finagent.ticks import make_tick
 from research.models import Company
 
 YEARS = (1, 10)
-RUNS = 5
+RUNS = 9
 MOST = 1.5
 TARGET = f"at most {MOST}x, same"
 
