@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
-from audit.admin_base import ReadOnlyAdmin
+from audit.admin_base import IndexedValues, ReadOnlyAdmin
 from audit.models import Event, LangfuseExchange, ModelCall, Pause
 from audit.pause import is_paused, pause, resume
 
@@ -20,7 +20,7 @@ def readable_json(value: Any) -> str:
 @admin.register(Event)
 class EventAdmin(ReadOnlyAdmin):
     list_display = ["id", "at", "kind", "ticker", "debate_id", "summary"]
-    list_filter = ["kind", "at"]
+    list_filter = [("kind", IndexedValues), "at"]
     search_fields = ["=ticker", "=debate_id", "=kind"]
     fields = ["at", "kind", "ticker", "debate_id", "content", "previous_hash", "hash"]
 
@@ -43,7 +43,7 @@ class ModelCallAdmin(ReadOnlyAdmin):
         "cache_read_tokens",
         "error",
     ]
-    list_filter = ["state", "slot", "model", "day"]
+    list_filter = ["state", ("slot", IndexedValues), ("model", IndexedValues), "day"]
     search_fields = ["=ticker", "=debate_id", "^key"]
     exclude = ["request", "reply"]
     readonly_fields = ["prompt", "answer"]

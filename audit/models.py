@@ -31,8 +31,8 @@ class ModelCall(models.Model):
         UNKNOWN = "unknown", "Outcome unknown, charged in full"
 
     key = models.CharField(max_length=200, db_index=True)
-    slot = models.CharField(max_length=20)
-    model = models.CharField(max_length=200, blank=True)
+    slot = models.CharField(max_length=20, db_index=True)
+    model = models.CharField(max_length=200, blank=True, db_index=True)
     provider = models.CharField(max_length=20, blank=True)
     ticker = models.CharField(max_length=20, blank=True)
     debate_id = models.BigIntegerField(null=True, blank=True, db_index=True)

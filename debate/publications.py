@@ -9,12 +9,13 @@ from debate.materiality import Publication
 from research.documents.citations import origin_of
 from research.documents.evidence import signal_fact
 from research.models import Company, Document, Signal
+from research.models.documents import about
 
 
 def fresh_publications(company: Company, since: datetime, as_of: datetime) -> tuple[Publication, ...]:
     marked = Signal.objects.filter(company=company, type=Signal.Type.FACT, material=True, superseded=False)
     documents = (
-        Document.objects.filter(companies=company, published_at__range=(since, as_of))
+        Document.objects.filter(about(company), published_at__range=(since, as_of))
         .defer("text", "parts")
         .prefetch_related(Prefetch("signals", marked.order_by("-importance", "id")))
         .order_by("id")

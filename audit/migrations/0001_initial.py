@@ -52,8 +52,8 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('key', models.CharField(db_index=True, max_length=200)),
-                ('slot', models.CharField(max_length=20)),
-                ('model', models.CharField(blank=True, max_length=200)),
+                ('slot', models.CharField(db_index=True, max_length=20)),
+                ('model', models.CharField(blank=True, db_index=True, max_length=200)),
                 ('provider', models.CharField(blank=True, max_length=20)),
                 ('ticker', models.CharField(blank=True, max_length=20)),
                 ('debate_id', models.BigIntegerField(blank=True, db_index=True, null=True)),

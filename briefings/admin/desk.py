@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, OuterRef, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -42,7 +42,9 @@ class DebateAdmin(ReadOnlyAdmin):
     ordering = ["-as_of", "-id"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Debate]:
-        return super().get_queryset(request).annotate(note_count=Count("notes"))
+        # A join would group every debate before it could take the newest.
+        notes = Note.objects.filter(debate=OuterRef("pk")).values("debate").annotate(count=Count("pk"))
+        return super().get_queryset(request).annotate(note_count=notes.values("count"))
 
     @admin.display(ordering="company__ticker")
     def ticker(self, debate: Debate) -> str:

@@ -16,7 +16,7 @@ class Migration(migrations.Migration):
             name='Pool',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('as_of', models.DateTimeField()),
+                ('as_of', models.DateTimeField(db_index=True)),
                 ('hash', models.CharField(db_index=True, max_length=64)),
                 ('text', models.TextField()),
                 ('items', models.JSONField()),
@@ -29,7 +29,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('subject', models.CharField(help_text="The company's name and ticker at the time.", max_length=230)),
-                ('as_of', models.DateTimeField()),
+                ('as_of', models.DateTimeField(db_index=True)),
                 ('historical', models.BooleanField(default=False, help_text='Run for another date: kept apart, never pushed.')),
                 ('trigger', models.TextField()),
                 ('events', models.JSONField(blank=True, default=list, help_text='The fresh material events: key, kind, text.')),

@@ -12,7 +12,7 @@ class Pool(models.Model):
     """The frozen evidence of a debate, exactly as the personas read it."""
 
     company = models.ForeignKey(Company, on_delete=models.PROTECT)
-    as_of = models.DateTimeField()
+    as_of = models.DateTimeField(db_index=True)
     hash = models.CharField(max_length=64, db_index=True)
     text = models.TextField()
     items = models.JSONField()
@@ -29,7 +29,7 @@ class Debate(models.Model):
     company = models.ForeignKey(Company, on_delete=models.PROTECT)
     pool = models.OneToOneField(Pool, on_delete=models.PROTECT)
     subject = models.CharField(max_length=230, help_text="The company's name and ticker at the time.")
-    as_of = models.DateTimeField()
+    as_of = models.DateTimeField(db_index=True)
     historical = models.BooleanField(
         default=False, help_text="Run for another date: kept apart, never pushed."
     )

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from audit.admin_base import ReadOnlyAdmin
+from audit.admin_base import IndexedValues, ReadOnlyAdmin
 from research.models import Company, LastFetch, MarketSnapshot, PriceBar, ReportedFigure
 
 
@@ -33,7 +33,7 @@ class PriceBarAdmin(MarketDataAdmin):
 @admin.register(MarketSnapshot)
 class MarketSnapshotAdmin(MarketDataAdmin):
     list_display = ["company", "kind", "as_of", "fetched_at"]
-    list_filter = ["kind"]
+    list_filter = [("kind", IndexedValues)]
     ordering = ["-as_of"]
 
 

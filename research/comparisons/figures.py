@@ -5,7 +5,7 @@ matter in which order documents arrive, or that one is dated later.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -25,7 +25,7 @@ from research.documents.parsed import Part
 from research.market import xbrl
 from research.market.fundamentals import FILING_DAY_ENDS
 from research.models import Company, Document, FigureReading, ReportedFigure, StatedFigure
-from research.models.documents import visible_at
+from research.models.documents import about, visible_at
 
 OPENING = 1500
 REPORTS = ("10-K", "10-Q")
@@ -56,8 +56,11 @@ class Figures:
 def read_figures(now: datetime, company: Company | None) -> None:
     own = Q(kind__in=(Document.Kind.RELEASE, Document.Kind.TRANSCRIPT)) | Q(form__in=REPORTS)
     own |= Q(kind=Document.Kind.FILING, title__iregex=ABOUT_GUIDANCE)
-    unread = Document.objects.filter(own, visible_at(now), figurereading=None)
-    for pk in list((unread.filter(companies=company) if company else unread).values_list("pk", flat=True)):
+    # The indexes alone rule out the news, and all that has been read.
+    ids = Document.objects.filter(figurereading=None).values("pk")
+    new = ids.filter(kind__in=Document.OWN_KINDS).union(ids.filter(form__in=REPORTS))
+    unread = Document.objects.filter(own, visible_at(now), pk__in=new)
+    for pk in list((unread.filter(about(company)) if company else unread).values_list("pk", flat=True)):
         _read(Document.objects.get(pk=pk))
 
 
@@ -97,14 +100,18 @@ def _as_row(reading: FigureReading, figure: Stated) -> StatedFigure:
 
 
 def figures_of(company: Company, as_of: datetime) -> Figures:
+    # Found from the indexes alone, which spares reading each of the company's headlines.
+    links = Document.companies.through.objects.filter(company=company).values("document")
+    theirs = FigureReading.objects.filter(document__in=links).values("pk")
     readings = list(
-        FigureReading.objects.filter(visible_at(as_of, "document__"), document__companies=company)
+        FigureReading.objects.filter(visible_at(as_of, "document__"), pk__in=theirs)
         .select_related("document")
         .defer("document__text", "document__parts")
         .prefetch_related("figures")
         .order_by("document__published_at", "document__content_hash")
     )
-    quarters = {reading: quarter for reading in readings if (quarter := _quarter_of(reading, readings))}
+    stated = {reading: quarter for reading in readings if (quarter := _own_quarter(reading))}
+    quarters = {reading: _completed(quarter, stated.values()) for reading, quarter in stated.items()}
     earliest = min((quarter.end for quarter in quarters.values()), default=new_york_day(as_of))
     figures = Figures([], list(_filed_results(company, as_of, earliest - TWO_YEARS)), [], [])
     for reading in readings:
@@ -121,11 +128,9 @@ def figures_of(company: Company, as_of: datetime) -> Figures:
     return figures
 
 
-def _quarter_of(reading: FigureReading, readings: list[FigureReading]) -> Period | None:
+def _completed(own: Period, others: Iterable[Period]) -> Period:
     """A call seldom says when its quarter ended, and a release may omit the year: each helps the other."""
-    if not (own := _own_quarter(reading)):
-        return None
-    for other in filter(None, map(_own_quarter, readings)):
+    for other in others:
         if own.matches(other):
             own = replace(own, quarter=own.quarter or other.quarter, year=own.year or other.year)
             if other.exact and not own.exact:

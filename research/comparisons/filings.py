@@ -18,7 +18,7 @@ from research.documents.parsed import Part
 from research.documents.store import CODE
 from research.findings import Fact
 from research.models import Change, Company, Comparison, Document, Signal
-from research.models.documents import visible_at
+from research.models.documents import about, visible_at
 from research.trading_days import fresh_since
 
 FORMS = {"10-Q": timedelta(days=200), "10-K": timedelta(days=400)}
@@ -58,14 +58,14 @@ def compare_reports(now: datetime, company: Company | None) -> None:
 
 def _reports(company: Company | None) -> dict[int, list[_Filed]]:
     """All of them, whatever the time, so that a look at a past date cannot undo a later comparison."""
-    documents = Document.objects.filter(form__in=FORMS, **({"companies": company} if company else {}))
+    documents = Document.objects.filter(*([about(company)] if company else []), form__in=FORMS)
     rows = documents.annotate(company=F("companies")).values_list(
         "company", "period", "published_at", "content_hash", "pk", "form"
     )
     reports = defaultdict(list)
     for company_id, period, published_at, content_hash, pk, form in rows:
         published = new_york_day(published_at) if published_at else period
-        if company_id and published:
+        if company_id and published and (company is None or company_id == company.pk):
             reports[company_id].append(_Filed(period or published, published, content_hash, pk, form))
     return reports
 

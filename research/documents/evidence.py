@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from datetime import datetime, timedelta
+from heapq import heappop, heappush
 
 from django.db.models import Q
 from django.db.models.functions import Coalesce
@@ -146,14 +147,18 @@ def _varied(facts: list[Fact]) -> list[Fact]:
     def worth(fact: Fact) -> float:
         return fact.materiality * CROWDING ** alike[fact.topic, fact.direction] * ECHO ** stories[fact.origin]
 
-    while facts and len(chosen) < MOST_FACTS:
-        best = max(facts, key=worth)
-        if worth(best) < LEAST_WORTH:
+    # Worth only falls, so a fact need be weighed again only when it comes to the top.
+    waiting = sorted((-fact.materiality, place, fact) for place, fact in enumerate(facts))
+    while waiting and len(chosen) < MOST_FACTS:
+        ranked, place, best = heappop(waiting)
+        if worth(best) < -ranked:
+            heappush(waiting, (-worth(best), place, best))
+        elif worth(best) < LEAST_WORTH:
             break
-        chosen.append(replace(best, materiality=round(worth(best), 3)))
-        alike[best.topic, best.direction] += 1
-        stories[best.origin] += best.origin.startswith("story:")
-        facts = [fact for fact in facts if fact is not best and not _repeats(fact, best)]
+        elif not any(_repeats(best, earlier) for earlier in chosen):
+            chosen.append(replace(best, materiality=round(worth(best), 3)))
+            alike[best.topic, best.direction] += 1
+            stories[best.origin] += best.origin.startswith("story:")
     return chosen
 
 

@@ -14,6 +14,12 @@ def visible_at(as_of: datetime, prefix: str = "") -> models.Q:
     return models.Q(**{f"{prefix}published_at__lte": as_of}) | models.Q(**undated)
 
 
+def about(company: Company) -> models.Exists:
+    """For a query that a date or a form narrows. With a join, SQLite reads all the company's documents."""
+    links = Document.companies.through.objects.filter(document=models.OuterRef("pk"), company=company)
+    return models.Exists(links)
+
+
 class Document(models.Model):
     """A stored text. Signals point into it by offset, so it never changes."""
 
@@ -29,19 +35,13 @@ class Document(models.Model):
     OWN_KINDS = ("filing", "release", "transcript")
     """The kinds in which a company speaks for itself."""
 
-    kind = models.CharField(max_length=20, choices=Kind)
+    kind = models.CharField(max_length=20, choices=Kind, db_index=True)
     title = models.CharField(max_length=300)
     publisher = models.CharField(max_length=200, blank=True)
     url = models.URLField(max_length=1000, blank=True)
     external_id = models.CharField(max_length=500, blank=True, db_index=True)
     content_hash = models.CharField(max_length=64, unique=True)
-    text = models.TextField()
-    parts = models.JSONField(
-        default=list,
-        blank=True,
-        help_text="Sections, speakers' turns or timed cues: start, end, label, role.",
-    )
-    form = models.CharField(max_length=20, blank=True, help_text="An SEC form, such as 10-Q.")
+    form = models.CharField(max_length=20, blank=True, db_index=True, help_text="An SEC form, such as 10-Q.")
     items = models.JSONField(default=list, blank=True, help_text="An 8-K's item numbers, such as 2.02.")
     period = models.DateField(null=True, blank=True, help_text="The end of the period reported on.")
     story = models.CharField(max_length=64, blank=True, help_text="Shared by documents that are one source.")
@@ -49,6 +49,13 @@ class Document(models.Model):
     published_at = models.DateTimeField(null=True, blank=True, db_index=True)
     fetched_at = models.DateTimeField(default=timezone.now)
     needs_reading = models.BooleanField(default=True, help_text="False when code computes all its signals.")
+    # The large columns come last, so that SQLite can reach the others without reading through them.
+    text = models.TextField()
+    parts = models.JSONField(
+        default=list,
+        blank=True,
+        help_text="Sections, speakers' turns or timed cues: start, end, label, role.",
+    )
 
     def __str__(self) -> str:
         return self.title
@@ -98,6 +105,9 @@ class Signal(models.Model):
     unit = models.CharField(max_length=100, blank=True, help_text="A table row's unit.")
     reader = models.CharField(max_length=100, help_text="A model's name, `rules`, or `code` if computed.")
     superseded = models.BooleanField(default=False, help_text="A better reader has since read the document.")
+
+    class Meta:
+        indexes = [models.Index(fields=["company", "document"])]
 
     def __str__(self) -> str:
         return self.text[:80]

@@ -8,7 +8,7 @@ class PriceBar(models.Model):
     """One finished trading day, in the company's currency and adjusted for splits."""
 
     company = models.ForeignKey(Company, on_delete=models.PROTECT)
-    date = models.DateField()
+    date = models.DateField(db_index=True)
     open = models.DecimalField(max_digits=18, decimal_places=6, null=True, blank=True)
     close = models.DecimalField(max_digits=18, decimal_places=6)
     volume = models.BigIntegerField(null=True, blank=True)
@@ -29,8 +29,8 @@ class MarketSnapshot(models.Model):
     """An option chain, a quote, estimates or ratios, as they stood at one time."""
 
     company = models.ForeignKey(Company, on_delete=models.PROTECT)
-    kind = models.CharField(max_length=20)
-    as_of = models.DateTimeField(help_text="The time that it describes.")
+    kind = models.CharField(max_length=20, db_index=True)
+    as_of = models.DateTimeField(db_index=True, help_text="The time that it describes.")
     fetched_at = models.DateTimeField(default=timezone.now)
     data = models.JSONField()
 
@@ -50,7 +50,7 @@ class ReportedFigure(models.Model):
     end = models.DateField()
     value = models.DecimalField(max_digits=22, decimal_places=4)
     form = models.CharField(max_length=20)
-    filed = models.DateField()
+    filed = models.DateField(db_index=True)
 
     class Meta:
         constraints = [
