@@ -22,6 +22,9 @@ CAUSES = {
     re.escape(STILL_DEBATING): "still being debated",
     r"^\d+ debates reached no conclusion": "debates reached no conclusion",
     r"^No current price": "no current price",
+    r"^It was debated at .* cooldown": "news waits for a cooldown",
+    r"^The day's limit of": "news waits for the next window",
+    r"^The model worker is not running": "the model worker is down",
     r"\bpaused\b": "paused",
     r"\bbudget\b": "budget spent",
     r"^Fewer than three": "too few analysts answered",
@@ -30,7 +33,9 @@ CAUSES = {
     r"\bDocuments:": "new documents unread",
     r"^Offline": "offline, no filing stored",
     r"\b(?i:paper)\b": "Alpaca keys are not paper keys",
-    r"internal error": "an internal error",
+    r"internal error|^The safety state could not be read": "an internal error",
+    r"\bTripwires:": "a tripwire lacks its figure",
+    r"^The provider is resting": "the model's provider is down",
 }
 OTHER_CAUSE = "see the Today page"
 
@@ -110,9 +115,8 @@ def _call(standing: Standing) -> str:
 
 
 def _cause(standing: Standing) -> str:
-    return next(
-        (cause for pattern, cause in CAUSES.items() if re.search(pattern, standing.reason)), OTHER_CAUSE
-    )
+    reason = standing.reason.partition(" Waiting: ")[0]  # After that come the words of the news itself.
+    return next((cause for pattern, cause in CAUSES.items() if re.search(pattern, reason)), OTHER_CAUSE)
 
 
 def _why_unjudged(standing: Standing) -> str:

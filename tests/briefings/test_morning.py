@@ -5,7 +5,11 @@ from audit.errors import UserError
 from audit.pause import pause
 from briefings.morning import morning_status, queue_if_due
 from briefings.outbox import deliver_due
+from debate.theses import add_tripwire
+from finagent.duties import WORKER_DOWN
 from finagent.management.base import moment
+from finagent.ticks import current_rules
+from finagent.trigger import Landing, Watched, decide
 from tests.briefings.looks import debated, held, looked
 from tests.support.commands import run_json, run_text
 from tests.support.holdings import hold, hold_with_results
@@ -51,6 +55,31 @@ def test_no_word_of_a_model_or_document_gets_in():
     assert morning_status(DUE).body == (
         "Not checked: ACME (debates reached no conclusion); ODD (see the Today page)."
     )
+
+
+@pytest.mark.parametrize(
+    ("earlier", "boosts_used", "obstacle", "cause"),
+    [
+        (moment("2026-12-14T02:00"), 0, "", "news waits for a cooldown"),
+        (None, 3, "", "news waits for the next window"),
+        (None, 0, WORKER_DOWN, "the model worker is down"),
+        (None, 0, "The daily budget cannot cover another debate.", "budget spent"),
+    ],
+)
+def test_a_deferral_is_named_whatever_the_waiting_news_says(earlier, boosts_used, obstacle, cause):
+    at = moment("2026-12-14T03:00")
+    watched = Watched("ACME", landings=(Landing(at),), debated_at=earlier)
+    decision = decide(at, [watched], current_rules(), bool, boosts_used=boosts_used, obstacle=obstacle)
+    news = "Acme paused its buyback and cut its budget."
+    looked("ACME", EARLY, "not_checked", f"{decision.deferred['ACME']} Waiting: {news}")
+    assert morning_status(DUE).body == f"Not checked: ACME ({cause})."
+
+
+def test_a_tripwire_without_its_figure_is_named():
+    company = hold("CALM", "Calm Corp.")
+    add_tripwire(company, "debt to equity above 2")
+    run_json("brief")
+    assert "Not checked: CALM (a tripwire lacks its figure)." in run_text("morning")
 
 
 def test_it_reports_a_real_round():
