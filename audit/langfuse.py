@@ -21,6 +21,7 @@ from django.utils import timezone
 
 from audit.budget import dollars, last_langfuse_total, total_cost
 from audit.days import day_start, new_york_day
+from audit.errors import UserError
 from audit.langfuse_spans import iso_time, resource_spans
 from audit.log import record
 from audit.models import LangfuseExchange, ModelCall
@@ -92,6 +93,15 @@ def refresh_total() -> Decimal | None:
             error = _explain(fault)
         _note(Kind.TOTAL, now, error, total)
     return total
+
+
+def read_total_now() -> Decimal:
+    """For `doctor`, which must not wait half an hour to see that a key was mended. Raises UserError."""
+    with _connection() as api:
+        try:
+            return _read_total(api, timezone.now())
+        except Exception as fault:
+            raise UserError(_explain(fault)) from None
 
 
 def status() -> Status:

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from decimal import Decimal
 from functools import partial
-from typing import Any
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -22,6 +21,7 @@ from audit.errors import UserError
 from audit.exchange import PERSONA_SLOTS, RULES, Cause, Failure, ModelRequest, Reply
 from audit.ledger import stored_reply
 from audit.models import ModelCall
+from audit.overrides import overridden
 from audit.threads import in_parallel
 from briefings.judge import judge_request, judge_runs
 from briefings.vote import JudgeRun
@@ -38,19 +38,6 @@ UNPAID = Failure(Cause.BUDGET, "That answer has not been paid for.")
 
 class Stopped(UserError):
     """The cap, a pause or the provider ended the trial. That says nothing about the model's quality."""
-
-
-@contextmanager
-def overridden(**values: Any) -> Iterator[None]:
-    """Changes settings for the whole process, so it is for one-off commands only."""
-    before = {name: getattr(settings, name) for name in values}
-    try:
-        for name, value in values.items():
-            setattr(settings, name, value)
-        yield
-    finally:
-        for name, value in before.items():
-            setattr(settings, name, value)
 
 
 @contextmanager

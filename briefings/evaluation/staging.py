@@ -17,8 +17,8 @@ from django.db import connection
 
 from audit.days import NEW_YORK, new_york_day
 from audit.exchange import RULES
+from audit.overrides import overridden
 from briefings.evaluation.cases import Day, Writing
-from briefings.trial import overridden
 from debate.gathering import look_at
 from debate.models import Pool
 from debate.pool import freeze

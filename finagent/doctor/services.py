@@ -12,6 +12,7 @@ from django.utils import timezone
 from audit import gateway, langfuse, routing
 from audit.errors import UserError
 from audit.exchange import RULES, SLOTS, Cause, Failure, Message, ModelRequest
+from audit.overrides import overridden
 from briefings import outbox, push
 from briefings.push.keys import ensure_web_push_keys, private_key_path
 from finagent import outside_ping
@@ -38,18 +39,14 @@ def _no_model() -> str:
 
 
 def _ask(model: str, slot: str) -> str:
-    routes = settings.FINAGENT_SLOT_MODELS
     # This model alone, or a fallback would answer for it.
-    settings.FINAGENT_SLOT_MODELS = {**routes, slot: [model]}
-    try:
+    with overridden(FINAGENT_SLOT_MODELS=settings.FINAGENT_SLOT_MODELS | {slot: [model]}):
         gateway.warm_up([slot])
         deadline = timezone.now() + MODEL_DEADLINE
         asked = (Message("user", "Say OK."),)
         reply = gateway.call(
             ModelRequest(f"doctor:{uuid4()}", slot, "Be brief.", asked, FEWEST_TOKENS, deadline)
         )
-    finally:
-        settings.FINAGENT_SLOT_MODELS = routes
     if isinstance(reply, Failure):
         raise (Skipped if reply.cause in {Cause.BUDGET, Cause.PAUSED} else UserError)(reply.detail)
     return f"It answered, for ${reply.cost_usd:.6f}."
@@ -89,13 +86,7 @@ def spend_records() -> str:
             raise UserError(half_set[0])
         raise Skipped("Not set up (optional): the local ledger alone holds the cap.")
     langfuse.send_pending()
-    # Unlike `refresh_total`, this does not wait half an hour to notice that a key was mended.
-    with langfuse._connection() as api:
-        try:
-            total = langfuse._read_total(api, timezone.now())
-        except Exception as fault:
-            raise UserError(langfuse._explain(fault)) from None
-    return f"It counts ${total:.4f} today."
+    return f"It counts ${langfuse.read_total_now():.4f} today."
 
 
 def phone() -> str:

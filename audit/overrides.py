@@ -1,0 +1,20 @@
+"""Other settings for a while: a replay's models, an evaluation's home, one model on trial."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.conf import settings
+
+
+@contextmanager
+def overridden(**values: Any) -> Iterator[None]:
+    """Changes settings for the whole process, so it is for one-off commands only."""
+    before = {name: getattr(settings, name) for name in values}
+    try:
+        for name, value in values.items():
+            setattr(settings, name, value)
+        yield
+    finally:
+        for name, value in before.items():
+            setattr(settings, name, value)
