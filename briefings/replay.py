@@ -24,12 +24,12 @@ from briefings.compose import call_words
 from briefings.drafting import draft
 from briefings.judge import has_judge, judge_material
 from briefings.models import Briefing
-from briefings.trial import RULES_ROUTES, Trial, chosen_models, votes_of
+from briefings.trial import RULES_ROUTES, Trial, chosen_models
 from briefings.vote import PASS_MARK, JudgeRun, outcome_of
 from debate.answers import Answer
 from debate.models import Debate, Opinion
 from debate.records import current_routes, log
-from debate.review import Review, review
+from debate.review import Review, review, votes_of
 from debate.rulebook import Ruling, apply_rulebook
 
 

@@ -29,7 +29,6 @@ from debate.models import Pool
 from debate.personas import ask, first_turn
 from debate.records import current_routes
 from debate.review import Review, review
-from debate.rulebook import Vote
 from debate.sitting import Sitting
 
 RULES_ROUTES = dict.fromkeys((*PERSONA_SLOTS, "judge"), RULES)
@@ -50,14 +49,6 @@ def chosen_models(personas: str = "", judge: str = "") -> Iterator[None]:
             if not routing.uses_rules(slot):
                 routing.route(slot, temperature_zero=slot == "judge")
         yield
-
-
-def votes_of(opinions: Mapping[str, Review]) -> list[Vote]:
-    return [
-        Vote(persona, opinion.stance, opinion.conviction, opinion.veto)
-        for persona, opinion in opinions.items()
-        if not opinion.abstention
-    ]
 
 
 @dataclass

@@ -8,6 +8,8 @@ from debate.rulebook import EXPLANATIONS, Ruling
 PASS_MARK = 0.70
 BORDERLINE = (0.60, 0.80)
 RERUNS = 3
+TOLD = {"briefed", "unjudged"}
+"""The outcomes that the morning status names as needing the owner."""
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from audit.routing import models_for
 from debate.materiality import MaterialEvent
 from debate.models import Check, Debate, Opinion, Pool, Verdict
 from debate.pool import FrozenPool
-from debate.review import Review
-from debate.rulebook import Told, Vote, apply_rulebook
+from debate.review import Review, votes_of
+from debate.rulebook import Told, apply_rulebook
 from debate.triage import Triage
 from debate.tripwires import MEASURES
 
@@ -96,8 +96,7 @@ def save_verdict(debate: Debate) -> Verdict:
     for persona in PERSONA_SLOTS:
         if persona not in heard:
             save_opinion(debate, persona, Review(abstention=LATE))
-    valid = Opinion.objects.filter(debate=debate, abstention="")
-    votes = [Vote(opinion.persona, opinion.stance, opinion.conviction, opinion.veto) for opinion in valid]
+    votes = votes_of({opinion.persona: opinion.review() for opinion in Opinion.objects.filter(debate=debate)})
     ruling = asdict(apply_rulebook(votes, debate.event_keys, debate.told()))
     log(debate, "verdict", **ruling)
     return Verdict.objects.create(debate=debate, **ruling)

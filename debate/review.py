@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from debate.claim_check import Derivation, check_claim
 from debate.evidence import Item
+from debate.rulebook import Vote
 
 if TYPE_CHECKING:
     from debate.answers import Answer, DraftClaim
@@ -52,6 +53,14 @@ def review(persona: str, answer: "Answer", items: Mapping[str, Item], subject: s
         veto=persona == "risk" and answer.veto and any(claim.stands for claim in grounds),
         would_change_mind=" ".join(answer.would_change_mind.split()),
     )
+
+
+def votes_of(opinions: Mapping[str, Review]) -> list[Vote]:
+    return [
+        Vote(persona, opinion.stance, opinion.conviction, opinion.veto)
+        for persona, opinion in opinions.items()
+        if not opinion.abstention
+    ]
 
 
 def _check(draft: "DraftClaim", items: Mapping[str, Item], subject: str) -> Claim:

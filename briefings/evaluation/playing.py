@@ -10,11 +10,11 @@ from briefings.evaluation.cases import Scenario
 from briefings.evaluation.scoring import BASELINE, FIVE, JUDGED, Ending
 from briefings.evaluation.staging import Staged
 from briefings.judge import judge_material
-from briefings.trial import RULES_ROUTES, Stopped, Trial, votes_of
+from briefings.trial import RULES_ROUTES, Stopped, Trial
 from briefings.vote import JudgeRun, outcome_of
 from debate.answers import Answer, DraftClaim
 from debate.evidence import Item
-from debate.review import Review, review
+from debate.review import Review, review, votes_of
 from debate.rulebook import QUORUM, Ruling, apply_rulebook
 
 

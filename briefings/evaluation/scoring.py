@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import sqrt
 from typing import Any
 
+from briefings.scorecard.tally import wilson
+from briefings.vote import TOLD
 from debate.rulebook import Ruling
 
-TOLD = ("briefed", "unjudged")
 SILENT = ("quiet", "held_back")
 NOTHING_TO_TELL = ("quiet", "not_checked")
 JUDGE_LABELS = ("pass", "refuse")
@@ -50,7 +50,7 @@ def tally(labelled: Sequence[tuple[str, Ending]]) -> dict[str, Any]:
         "scenarios": len(labelled),
         "right": right,
         "right_rate": right / len(labelled),
-        "interval": _wilson(right, len(labelled)),
+        "interval": tuple(round(end, 3) for end in wilson(right, len(labelled))),
         "calm_days": len(calm),
         "false_alarms": sum(ending.outcome in TOLD for ending in calm),
         "eventful_days": len(eventful),
@@ -99,8 +99,3 @@ def by_contestant(rows: Sequence[tuple[str, Mapping[str, Ending]]]) -> list[dict
 def _only_answer(pairs: Sequence[tuple[str, str]]) -> str:
     expected, answers = {expect for expect, _ in pairs}, {answer for _, answer in pairs}
     return answers.pop() if len(expected) > 1 and len(answers) == 1 else ""
-
-
-def _wilson(hits: int, count: int, z: float = 1.96) -> tuple[float, float]:
-    centre, spread = hits + z * z / 2, z * sqrt(hits * (count - hits) / count + z * z / 4)
-    return round((centre - spread) / (count + z * z), 3), round((centre + spread) / (count + z * z), 3)

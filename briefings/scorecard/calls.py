@@ -7,9 +7,8 @@ from datetime import datetime
 from audit.exchange import PERSONA_SLOTS
 from briefings.scorecard.spans import HORIZONS, Span
 from briefings.scorecard.tally import SIGNS, Bet, Tally, tally
+from briefings.vote import TOLD
 
-# The morning status names both as needing the owner.
-TOLD = {"briefed", "unjudged"}
 STRENGTHS = ("strong", "lean")
 CONVICTIONS = ("strong", "moderate", "weak")
 

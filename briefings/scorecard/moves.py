@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Literal
 
-from briefings.scorecard.calls import TOLD
 from briefings.scorecard.spans import LONGEST_CLOSURE, Prices, closing_bell
+from briefings.vote import TOLD
 
 LARGE_PCT = 5
 LOOK_BACK = timedelta(days=180)

@@ -10,8 +10,8 @@ from briefings.scorecard.stored import scored_calls
 from debate.analysts import analyse
 from debate.models import Debate
 from debate.records import log
-from debate.review import review
-from debate.rulebook import Ruling, Vote, apply_rulebook
+from debate.review import review, votes_of
+from debate.rulebook import Ruling, apply_rulebook
 from research.market.prices import refresh_prices
 from research.models import Company
 from research.tickers import BENCHMARK
@@ -27,12 +27,8 @@ def rules_ruling(debate: Debate) -> Ruling:
     """What the rules analysts make of the debate's frozen pool."""
     items = debate.pool.evidence()
     by_id = {item.id: item for item in items}
-    votes = []
-    for persona in PERSONA_SLOTS:
-        checked = review(persona, analyse(persona, items), by_id, debate.subject)
-        if not checked.abstention:
-            votes.append(Vote(persona, checked.stance, checked.conviction, checked.veto))
-    return apply_rulebook(votes, debate.event_keys)
+    opinions = {name: review(name, analyse(name, items), by_id, debate.subject) for name in PERSONA_SLOTS}
+    return apply_rulebook(votes_of(opinions), debate.event_keys)
 
 
 def _add_baselines() -> None:
