@@ -11,8 +11,7 @@ from briefings.scorecard.moves import Answer
 from briefings.scorecard.spans import HORIZONS, Prices, measure
 from briefings.sessions import last_close
 from debate.models import Check, Debate, Opinion
-from research.market import series
-from research.market.prices import TRUST
+from research.market.prices import with_likely_splits
 from research.market.types import Bar
 from research.models import Company, PriceBar
 from research.tickers import BENCHMARK
@@ -42,7 +41,7 @@ def stored_prices(tickers: Collection[str], since: datetime, now: datetime) -> d
     for ticker, *values in rows.order_by("date").values_list("company__ticker", *columns):
         bars[ticker].append(Bar(*values))
     return {
-        ticker: Prices(ticker, currencies.get(ticker, "USD"), _with_likely_splits(own))
+        ticker: Prices(ticker, currencies.get(ticker, "USD"), with_likely_splits(own)[0])
         for ticker, own in bars.items()
     }
 
@@ -84,14 +83,3 @@ def _calls() -> Iterable[Call]:
             personas=personas[debate.pk],
             baseline=baseline and Side(baseline.direction, baseline.strength),
         )
-
-
-def _with_likely_splits(stored: Iterable[Bar]) -> list[Bar]:
-    """A file may be unadjusted, and a split must be no more a 90% fall here than it is in a pool."""
-    bars: list[Bar] = []
-    for bar in stored:
-        unvouched = bars and (bar.source not in TRUST or bar.source != bars[-1].source)
-        if unvouched and (split := series.undeclared_split(bars, bar)):
-            bars = series.rescale(bars, 1 / split)
-        bars.append(bar)
-    return bars

@@ -69,9 +69,14 @@ def bars_as_of(company: Company, as_of: datetime) -> tuple[list[Bar], tuple[str,
     session = last_closed_day(as_of)
     stored = _stored_bars(company, since=session - HISTORY)
     later_splits = series.combined_split(bar for bar in stored if bar.date > session)
+    return with_likely_splits(series.rescale((bar for bar in stored if bar.date <= session), later_splits))
+
+
+def with_likely_splits(stored: Iterable[Bar]) -> tuple[list[Bar], tuple[str, ...]]:
+    """A file may be unadjusted, and a split is no 90% fall. Returns the bars, and a gap for each guess."""
     bars: list[Bar] = []
     gaps = []
-    for bar in series.rescale((bar for bar in stored if bar.date <= session), later_splits):
+    for bar in stored:
         # The services adjust their own series, so a jump inside one is real.
         unvouched = bars and not (_trust(bar.source) and bar.source == bars[-1].source)
         if unvouched and (split := series.undeclared_split(bars, bar)):
