@@ -3,7 +3,8 @@
 import re
 from decimal import Decimal
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+from audit.days import MONTHS
+
 ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4"}
 ONES = "zero one two three four five six seven eight nine"
 TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"

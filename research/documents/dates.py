@@ -5,10 +5,9 @@ from datetime import date, datetime, timedelta, timezone
 
 from django.utils.timezone import now
 
-from audit.days import day_start
+from audit.days import MONTHS, day_start
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>(?:{'|'.join(_MONTHS)})[a-z]{{0,6}})\.?"
+_MONTH = rf"(?P<month>(?:{'|'.join(MONTHS)})[a-z]{{0,6}})\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
 _LAYOUTS = [
@@ -28,6 +27,11 @@ def public_by(day: date) -> datetime:
     return end if is_future(day) else min(end, now())
 
 
+def public_if_past(day: date | None) -> datetime | None:
+    """A document cannot have been written on a day still to come."""
+    return public_by(day) if day and not is_future(day) else None
+
+
 def is_future(day: date) -> bool:
     return day > now().astimezone(_FIRST_TIME_ZONE).date()
 
@@ -44,7 +48,7 @@ def first_date(text: str) -> date | None:
 
 def _date_of(match: re.Match[str]) -> date | None:
     month = match["month"].lower()
-    number = int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
+    number = int(month) if month.isdigit() else MONTHS.index(month[:3]) + 1
     try:
         return date(int(match["year"]), number, int(match["day"]))
     except ValueError:

@@ -15,7 +15,7 @@ from audit.errors import UserError
 from audit.log import record
 from research.documents import parsers
 from research.documents.bundles import file_name, parse_all, parse_url
-from research.documents.dates import first_date, is_future, public_by
+from research.documents.dates import first_date, public_if_past
 from research.documents.mentions import mentioned_companies, mentions, same_name, short_name
 from research.documents.parsed import ParsedDocument
 from research.documents.search import documents_matching
@@ -39,7 +39,8 @@ def ingest_parsed(
     parsed: ParsedDocument, name: str, company: Company | None = None, published_at: datetime | None = None
 ) -> tuple[Document, bool]:
     """The company and date are those given, else the document's own, else those in the file's name."""
-    dated = replace(parsed, published_at=published_at or parsed.published_at or _date_in_name(name))
+    in_name = public_if_past(first_date(PurePath(name).name))
+    dated = replace(parsed, published_at=published_at or parsed.published_at or in_name)
     with transaction.atomic():
         document, new = store_document(dated, companies_of(parsed, name, company))
         if published_at and not new:
@@ -146,11 +147,6 @@ def _ticker(written: str) -> str:
         return normalize_ticker(written)
     except UserError:
         return ""
-
-
-def _date_in_name(name: str) -> datetime | None:
-    day = first_date(PurePath(name).name)
-    return public_by(day) if day and not is_future(day) else None
 
 
 def _correct_date(document: Document, published_at: datetime) -> None:

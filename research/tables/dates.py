@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
+from audit.days import MONTHS
 from research.tables.rows import line_error
 
 DATE_ORDERS = ("mdy", "dmy")
 
 _TIME = re.compile(r"(?:T|,?\s+)\d{1,2}:\d\d.*")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*", re.IGNORECASE)
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _LAST_SHORT_YEAR = 60
 
@@ -60,7 +60,7 @@ def _day(text: str, order: str) -> date:
         month, day, year = first, second, third
     else:
         day, month, year = first, second, third
-    return date(_year(year), int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1, int(day))
+    return date(_year(year), int(month) if month.isdigit() else MONTHS.index(month[:3]) + 1, int(day))
 
 
 def _year(text: str) -> int:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from django.utils import timezone
 
-from research.documents.dates import first_date, is_future, public_by
+from research.documents.dates import first_date, public_if_past
 
 CLOCK_ERROR = timedelta(hours=1)
 
@@ -22,8 +22,7 @@ def believed(claimed: datetime | None) -> datetime | None:
 
 
 def written_date(text: str) -> datetime | None:
-    day = first_date(text)
-    return public_by(day) if day and not is_future(day) else None
+    return public_if_past(first_date(text))
 
 
 def dateline(text: str) -> datetime | None:

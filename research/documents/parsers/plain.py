@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePath
 
-from research.documents.dates import first_date, is_future, public_by
+from research.documents.dates import first_date, public_if_past
 from research.documents.parsed import CELL, ParsedDocument
 from research.documents.parsers import release, report, text_or_nothing, transcript
 from research.documents.parsers.html_lines import tidy_lines
@@ -49,7 +49,7 @@ def from_text(text: str, name: str) -> ParsedDocument:
         kind="other",
         title=lines[0] if headed else PurePath(name).stem,
         text="\n".join(lines),
-        published_at=public_by(day) if day and not is_future(day) else None,
+        published_at=public_if_past(day),
     )
 
 

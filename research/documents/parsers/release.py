@@ -4,7 +4,7 @@ import re
 from datetime import date
 from pathlib import PurePath
 
-from research.documents.dates import dates_in, first_date, is_future, public_by
+from research.documents.dates import dates_in, first_date, public_if_past
 from research.documents.parsed import CELL, ParsedDocument, parts_from
 
 OPENING_LINES = 40
@@ -43,7 +43,7 @@ def from_lines(lines: list[str], name: str) -> ParsedDocument:
         text="\n".join(lines),
         parts=parts_from(lines, headings),
         period=period,
-        published_at=public_by(day) if day and not is_future(day) else None,
+        published_at=public_if_past(day),
         ticker=listing[1] if listing else "",
         company_name=headline[1] if headline else "",
     )
