@@ -19,6 +19,7 @@ BACKLOG_SHARE = Decimal("0.25")
 SETTLING_TIME = timedelta(seconds=30)
 """How long after its deadline a live process may still be writing a call's outcome."""
 
+NOT_NEEDED = "Not needed."
 State = ModelCall.State
 
 
@@ -49,8 +50,12 @@ def spent_today() -> Decimal:
     return spent_on(new_york_day(timezone.now()))
 
 
+def remaining_on(day: date) -> Decimal:
+    return max(settings.FINAGENT_DAILY_BUDGET_USD - spent_on(day), Decimal(0))
+
+
 def remaining_today() -> Decimal:
-    return max(settings.FINAGENT_DAILY_BUDGET_USD - spent_today(), Decimal(0))
+    return remaining_on(new_york_day(timezone.now()))
 
 
 def debate_cost(debate_id: int) -> Decimal:
@@ -60,7 +65,7 @@ def debate_cost(debate_id: int) -> Decimal:
 def shortfall(day: date, amount: Decimal, backlog: Decimal, keep_usd: Decimal = Decimal(0)) -> Failure | None:
     """Why `amount`, of which `backlog` reads old documents, cannot be reserved. Call it in a transaction."""
     cap = settings.FINAGENT_DAILY_BUDGET_USD
-    left = max(cap - spent_on(day), Decimal(0))
+    left = remaining_on(day)
     if amount > 0 and amount > left - keep_usd:
         kept = f", of which {dollars(keep_usd)} is kept for the morning" if amount <= left else ""
         return Failure(
@@ -91,7 +96,7 @@ def release(calls: QuerySet[ModelCall], why: str) -> int:
 
 
 def release_unused(debate_id: int) -> None:
-    release(ModelCall.objects.filter(debate_id=debate_id), "Not needed.")
+    release(ModelCall.objects.filter(debate_id=debate_id), NOT_NEEDED)
 
 
 @transaction.atomic

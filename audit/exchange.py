@@ -12,6 +12,8 @@ RULES = "rules"
 PERSONA_SLOTS = ("bull", "bear", "fundamentals", "market", "risk")
 SLOTS = (*PERSONA_SLOTS, "reader", "judge")
 
+Stop = Literal["end", "tool_use", "cut_off", "refusal"]
+
 
 @dataclass(frozen=True)
 class Tool:
@@ -65,7 +67,7 @@ class ModelRequest:
 class Reply:
     text: str
     model: str
-    stop: Literal["end", "tool_use", "cut_off", "refusal"]
+    stop: Stop
     cost_usd: Decimal
     tool_calls: tuple[ToolCall, ...] = ()
     thinking: tuple[dict[str, Any], ...] = ()

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from audit.budget import debate_cost
+from audit.budget import NOT_NEEDED, debate_cost
 from audit.exchange import PERSONA_SLOTS
 from audit.models import Event, ModelCall
 from briefings.models import Briefing
@@ -40,7 +40,7 @@ class Speaker:
 
 def story_of(debate: Debate) -> dict[str, Any]:
     # A reservation that was given back unused has nothing to tell.
-    calls = ModelCall.objects.filter(debate_id=debate.pk).exclude(sent_at=None, error="Not needed.")
+    calls = ModelCall.objects.filter(debate_id=debate.pk).exclude(sent_at=None, error=NOT_NEEDED)
     exchanges = [_exchange(call, debate.pool.text) for call in calls.order_by("key", "id")]
     events = list(Event.objects.filter(debate_id=debate.pk).order_by("id"))
     verdict = Verdict.objects.filter(debate=debate).first()

@@ -71,7 +71,9 @@ class Trial:
         try:
             answers = in_parallel([partial(ask, sitting, persona) for persona in PERSONA_SLOTS])
         finally:
-            budget.release(ModelCall.objects.filter(key__in=[each.key for each in requests]), "Not needed.")
+            budget.release(
+                ModelCall.objects.filter(key__in=[each.key for each in requests]), budget.NOT_NEEDED
+            )
         items = {item.id: item for item in self.pool.evidence()}
         return {
             persona: Review(abstention=answer)

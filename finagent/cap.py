@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from audit import routing
-from audit.budget import dollars, spent_on
+from audit.budget import dollars, remaining_on
 from audit.days import new_york_day
 from briefings.judge import judge_reservations
 from debate.models import Debate, Pool
@@ -16,13 +16,9 @@ from debate.records import current_routes
 from research.models import Company
 
 
-def left_on(at: datetime) -> Decimal:
-    return max(settings.FINAGENT_DAILY_BUDGET_USD - spent_on(new_york_day(at)), Decimal(0))
-
-
 def why_no_debate_fits(at: datetime) -> str:
     """Empty while one does, as it always does with the rules or with free local models."""
-    left, needed = left_on(at), _smallest_reservation()
+    left, needed = remaining_on(new_york_day(at)), _smallest_reservation()
     if needed <= left:
         return ""
     return (

@@ -9,6 +9,7 @@ from celery import Celery
 from django.conf import settings
 from django.utils import timezone
 
+from audit.budget import remaining_on
 from audit.days import new_york_day
 from audit.exchange import RULES
 from audit.models import ModelCall
@@ -90,7 +91,7 @@ def read(now: datetime) -> None:
     """A closed day pays only for news, and the night leaves the morning's share alone."""
     kept = kept_for_morning(now)
     if not uses_rules("reader"):
-        if kept and cap.left_on(now) <= kept:
+        if kept and remaining_on(new_york_day(now)) <= kept:
             return
         if not is_trading_day(new_york_day(now)) and not _has_unread_news(now):
             return

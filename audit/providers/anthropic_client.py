@@ -7,9 +7,9 @@ from typing import Any
 
 import anthropic
 
-from audit.exchange import Message, ModelRequest, ToolCall
+from audit.exchange import Message, ModelRequest, Stop, ToolCall
 from audit.pricing import PricedModel, Usage
-from audit.providers.outcomes import BrokenReply, Completion, Stop
+from audit.providers.outcomes import BrokenReply, Completion
 from audit.providers.wire import CONNECT_SECONDS, anthropic_url, json_object, text_blocks
 from audit.routing import account
 

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-from audit.exchange import Cause, Failure, ToolCall
+from audit.exchange import Cause, Failure, Stop, ToolCall
 from audit.log import redact
 from audit.pricing import PricedModel, Usage
 from audit.routing import account
-
-Stop = Literal["end", "tool_use", "cut_off", "refusal"]
+from audit.text import one_line
 
 PROVIDER_NAMES = {
     "anthropic": "Anthropic",
@@ -120,5 +119,4 @@ def _providers_words(error: BaseException) -> str:
     text = redact(_body(error))
     quoted = re.search(r"""["']message["']:\s*(["'])(.+?)(?<!\\)\1""", text)
     text = quoted[2] if quoted else re.sub(r"^(litellm\.\w+: |\w+(Error|Exception):? (- )?)+", "", text)
-    printable = "".join(character if character.isprintable() else " " for character in text)
-    return " ".join(printable.split())[:160].rstrip(".") or type(error).__name__
+    return " ".join(one_line(text).split())[:160].rstrip(".") or type(error).__name__

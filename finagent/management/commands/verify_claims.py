@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from audit.errors import UserError
+from audit.text import one_line
 from debate.claim_check import check_claim
 from debate.claim_check.claims_file import read_claims
 from finagent.management import base
@@ -27,9 +28,9 @@ class Command(base.Command):
         results = [check_claim(c.text, c.evidence, c.derivations, c.subject) for c in claims]
         lines = []
         for claim, result in zip(claims, results, strict=True):
-            lines.append(f"{'stands' if result.stands else 'STRUCK'}  {_printable(claim.text)}")
+            lines.append(f"{'stands' if result.stands else 'STRUCK'}  {one_line(claim.text[:300])}")
             if not result.stands:
-                lines.append(f"        {_printable(result.reason)}")
+                lines.append(f"        {one_line(result.reason[:300])}")
         lines.append(f"{sum(result.stands for result in results)} of {len(results)} stand.")
         return base.Result([asdict(result) for result in results], "\n".join(lines))
 
@@ -43,7 +44,3 @@ def _content(name: str) -> bytes:
     if len(content) > MAX_BYTES:
         raise UserError(f"{name} is larger than {MAX_BYTES // 10**6} MB. Split it into smaller files.")
     return content
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text[:300])
