@@ -25,7 +25,7 @@ from debate.theses import thesis_findings
 from debate.triage import Situation
 from research.comparisons import compare_pending, comparison_findings
 from research.documents.evidence import signal_findings
-from research.documents.reading import read_pending
+from research.documents.reading import ReadingProgress, read_pending
 from research.findings import Findings
 from research.market.fundamentals import fundamental_findings
 from research.market.news import refresh_news
@@ -41,8 +41,6 @@ logger = logging.getLogger(__name__)
 
 # A live quote is stamped a moment after the look began, and still belongs to it.
 FETCHING_TIME = timedelta(minutes=1)
-
-ReadingProgress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def write_backup(destination: Path | None, is_folder: bool = False) -> tuple[Pat
         path = _new_path(destination, is_folder)
         with _scratch() as scratch:
             snapshot = _snapshot(Path(scratch))
-            with open(path, "xb", opener=_private) as out:
+            with open(path, "xb", opener=owner_only) as out:
                 try:
                     _pack([snapshot, *_key_files()], out)
                     # Checked as a restore would check it, from what reached the disk.
@@ -130,7 +130,7 @@ def _unpack(path: Path, folder: Path) -> Contents:
             if DATABASE not in names or not all(name == DATABASE or _is_key(name) for name in names):
                 raise _Damaged("it was not written by `finagent backup`")
             for name in names:
-                with archive.open(name) as member, open(folder / name, "wb", opener=_private) as out:
+                with archive.open(name) as member, open(folder / name, "wb", opener=owner_only) as out:
                     shutil.copyfileobj(member, out)
                     out.flush()
                     os.fsync(out.fileno())
@@ -171,5 +171,6 @@ def _stamp() -> str:
     return f"{timezone.localtime():%Y%m%d-%H%M%S}"
 
 
-def _private(path: str, flags: int) -> int:
+def owner_only(path: str, flags: int) -> int:
+    """An opener for files that hold the owner's positions or keys."""
     return os.open(path, flags, 0o600)

@@ -9,6 +9,7 @@ from django.core import checks
 from dotenv.parser import parse_stream
 
 from audit.errors import UserError
+from finagent.first_run import settings_file
 
 TAG = "setup"
 
@@ -42,7 +43,7 @@ def broker_is_paper(**given: Any) -> list[checks.Warning]:
 
 @checks.register(TAG)
 def saved_settings_are_private(**given: Any) -> list[checks.Warning]:
-    path = settings.FINAGENT_HOME / "finagent.env"
+    path = settings_file.path()
     if not os.access(path, os.F_OK):
         return []
     if not os.access(path, os.R_OK):
@@ -57,7 +58,7 @@ def saved_settings_are_private(**given: Any) -> list[checks.Warning]:
 @checks.register(TAG)
 def saved_settings_can_be_parsed(**given: Any) -> list[checks.Warning]:
     """A line that is skipped may be the one that lowers the budget."""
-    path = settings.FINAGENT_HOME / "finagent.env"
+    path = settings_file.path()
     if not os.access(path, os.R_OK):
         return []
     with path.open(encoding="utf-8-sig") as file:

@@ -9,9 +9,9 @@ import socket
 import threading
 import time
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from http.client import HTTPException
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urljoin, urlsplit
@@ -19,6 +19,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 from django.conf import settings
 
 from audit.log import record
+from audit.threads import within
 from research.addresses import may_connect
 from research.errors import SourceError
 from research.sandbox import MEGABYTE
@@ -134,10 +135,8 @@ def _connect(target: "Url", allow_private: bool, deadline: float) -> "HTTPConnec
 
 
 def _look_up(host: str, allow_private: bool, deadline: float) -> list[str]:
-    lookups = ThreadPoolExecutor(1)  # The system's resolver takes no timeout.
-    lookup = lookups.submit(socket.getaddrinfo, host, None, type=socket.SOCK_STREAM)
-    lookups.shutdown(wait=False)
-    found = [str(entry[4][0]) for entry in lookup.result(_left(deadline))]
+    resolve = partial(socket.getaddrinfo, host, None, type=socket.SOCK_STREAM)  # It takes no timeout.
+    found = [str(entry[4][0]) for entry in within(_left(deadline), resolve)]
     if allowed := [address for address in found if may_connect(address, allow_private=allow_private)]:
         return allowed
     if any(may_connect(address, allow_private=True) for address in found):

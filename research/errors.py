@@ -11,3 +11,7 @@ class RateLimited(SourceError):
 
 class UnknownSymbol(SourceError):
     """The service answered, and does not know this ticker."""
+
+
+class Unresponsive(SourceError):
+    """The service did not answer in time."""

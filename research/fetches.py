@@ -10,7 +10,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from audit.log import record, redact
-from research.errors import RateLimited, SourceError
+from research.errors import RateLimited, SourceError, Unresponsive
 from research.models import LastFetch
 
 logger = logging.getLogger(__name__)
@@ -21,10 +21,6 @@ REST_AFTER_RATE_LIMIT = timedelta(minutes=10)
 REST_AFTER_TIMEOUT = timedelta(minutes=2)
 
 _in_progress: dict[tuple[str, str, str], threading.RLock] = {}
-
-
-class Unresponsive(SourceError):
-    """The service did not answer in time."""
 
 
 def refresh(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from decimal import Decimal
 from functools import wraps
 
 from django import forms
@@ -14,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from audit.errors import UserError
 from research.portfolio import holdings
-from research.portfolio.positions import plain_quantity
+from research.portfolio.positions import quantity_or_watched
 from research.tables.numbers import DECIMAL_MARKS
 from research.tables.rows import MAX_BYTES
 from research.tickers import normalize_ticker
@@ -68,9 +67,12 @@ def upload(request: HttpRequest) -> holdings.Report:
 
 def _tell(request: HttpRequest, report: holdings.Report) -> None:
     done = {
-        "Added": [f"{row.ticker} ({_amount(row.quantity)})" for row in report.added],
-        "Changed": [f"{c.ticker} ({_amount(c.quantity)}, was {_amount(c.before)})" for c in report.changed],
-        "Removed": [f"{row.ticker} (was {_amount(row.before)})" for row in report.removed],
+        "Added": [f"{row.ticker} ({quantity_or_watched(row.quantity)})" for row in report.added],
+        "Changed": [
+            f"{c.ticker} ({quantity_or_watched(c.quantity)}, was {quantity_or_watched(c.before)})"
+            for c in report.changed
+        ],
+        "Removed": [f"{row.ticker} (was {quantity_or_watched(row.before)})" for row in report.removed],
         "Unchanged": [row.ticker for row in report.unchanged],
         "Kept, though not in the file": list(report.kept),
     }
@@ -78,10 +80,6 @@ def _tell(request: HttpRequest, report: holdings.Report) -> None:
         messages.success(request, "\n".join(lines))
     if skipped := [f"{row.text}: {row.reason}" for row in report.skipped]:
         messages.warning(request, "Skipped:\n" + _listed(skipped, "\n"))
-
-
-def _amount(quantity: Decimal | None) -> str:
-    return "watched" if quantity is None else plain_quantity(quantity)
 
 
 def _listed(names: list[str], separator: str) -> str:

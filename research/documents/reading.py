@@ -20,14 +20,14 @@ from research.models import Company, Document, Reading, Signal
 from research.models.documents import visible_at
 from research.trading_days import fresh_since
 
-Progress = Callable[[str, int, int], None]
+ReadingProgress = Callable[[str, int, int], None]
 
 MAX_DOCUMENTS = 500
 """For a model in one run, which holds their text in memory."""
 
 
 def read_pending(
-    company: Company | None, as_of: datetime, on_progress: Progress | None = None
+    company: Company | None, as_of: datetime, on_progress: ReadingProgress | None = None
 ) -> tuple[str, ...]:
     """Read what was public at `as_of` about a company, or about every holding. Returns the gaps."""
     concerned = Q(company=company) if company else Q(company__holding__isnull=False)
@@ -48,7 +48,7 @@ def read_pending(
 
 
 def read_now(
-    documents: Iterable[Document], named: Company | None, on_progress: Progress | None = None
+    documents: Iterable[Document], named: Company | None, on_progress: ReadingProgress | None = None
 ) -> str:
     """Read what the owner just handed in. Returns why a model could not, if one could not."""
     due = Q(document__in=list(documents))
@@ -80,7 +80,7 @@ def _read_by_rules(due: Q) -> None:
                     )
 
 
-def _read_by_model(due: Q, as_of: datetime, on_progress: Progress | None) -> None:
+def _read_by_model(due: Q, as_of: datetime, on_progress: ReadingProgress | None) -> None:
     models = ", ".join(routing.models_for("reader"))
     untried = Q(state=Reading.State.GIVEN_UP) & ~Q(tried_by=models)
     waiting = Reading.objects.filter(due, Q(state=Reading.State.WAITING) | untried)

@@ -17,8 +17,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from audit.days import new_york_day
-from research.errors import RateLimited, SourceError, UnknownSymbol
-from research.fetches import Unresponsive
+from research.errors import RateLimited, SourceError, UnknownSymbol, Unresponsive
 from research.market.types import Bar, Contract, Estimates, NewsItem, OptionChain, Quote, Ratios
 
 SERVICE = "Yahoo"

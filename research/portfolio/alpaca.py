@@ -19,8 +19,7 @@ from django.utils import timezone
 
 from audit.days import day_start, new_york_day
 from audit.errors import UserError
-from research.errors import RateLimited, SourceError, UnknownSymbol
-from research.fetches import Unresponsive
+from research.errors import RateLimited, SourceError, UnknownSymbol, Unresponsive
 from research.market.types import Bar, Contract, NewsItem, OptionChain
 from research.trading_days import last_closed_day
 

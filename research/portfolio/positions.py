@@ -122,6 +122,10 @@ def plain_quantity(quantity: Decimal) -> str:
     return f"{quantity.normalize():,f}"
 
 
+def quantity_or_watched(quantity: Decimal | None) -> str:
+    return "watched" if quantity is None else plain_quantity(quantity)
+
+
 def _left_out(held: Sequence[Valuation]) -> str:
     named = [
         f"{other.ticker} ({other.why_not_valued})" for other in held if other.quantity and not other.dollars

@@ -1,4 +1,3 @@
-import os
 from argparse import ArgumentParser
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,6 +8,7 @@ from typing import Any, TextIO, cast
 from audit import export, integrity
 from audit.errors import UserError
 from audit.models import Event
+from finagent.backups import owner_only
 from finagent.management import base
 from research.tickers import normalize_ticker
 
@@ -56,15 +56,10 @@ def _verify(expected_hash: str) -> base.Result:
 def _export_to(path: Path, form: str | None, events: Iterable[Event]) -> base.Result:
     write = export.WRITERS[form or ("csv" if path.suffix.lower() == ".csv" else "jsonl")]
     try:
-        with open(path, "x", encoding="utf-8", newline="", opener=_private) as out:
+        with open(path, "x", encoding="utf-8", newline="", opener=owner_only) as out:
             count = write(events, out)
     except OSError as error:
         raise UserError(
             f"Cannot write {path} ({error.strerror}). Name a new file in a folder of yours."
         ) from error
     return base.Result({"events": count, "file": str(path)}, f"Wrote {count:,} events to {path}.")
-
-
-def _private(path: str, flags: int) -> int:
-    """The log holds the owner's positions."""
-    return os.open(path, flags, 0o600)

@@ -1,6 +1,5 @@
 from dataclasses import asdict
 from datetime import timedelta
-from decimal import Decimal
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -10,7 +9,12 @@ from audit.errors import UserError
 from finagent.management import base
 from research.portfolio import holdings, paper_sync
 from research.portfolio.holdings_files import read_holdings
-from research.portfolio.positions import Valuation, plain_quantity, valuations, weights_of
+from research.portfolio.positions import (
+    Valuation,
+    quantity_or_watched,
+    valuations,
+    weights_of,
+)
 from research.portfolio.statements import Statement
 from research.sandbox import read_file
 from research.tables.numbers import DECIMAL_MARKS
@@ -70,13 +74,14 @@ def _sync() -> holdings.Report:
 
 def _described(report: holdings.Report, why_kept: str) -> str:
     lines = [
-        *(f"Added      {row.ticker}: {_amount(row.quantity)}" for row in report.added),
+        *(f"Added      {row.ticker}: {quantity_or_watched(row.quantity)}" for row in report.added),
         *(
-            f"Changed    {row.ticker}: {_amount(row.quantity)}, was {_amount(row.before)}"
+            f"Changed    {row.ticker}: {quantity_or_watched(row.quantity)}, "
+            f"was {quantity_or_watched(row.before)}"
             for row in report.changed
         ),
-        *(f"Removed    {row.ticker}: was {_amount(row.before)}" for row in report.removed),
-        *(f"Unchanged  {row.ticker}: {_amount(row.quantity)}" for row in report.unchanged),
+        *(f"Removed    {row.ticker}: was {quantity_or_watched(row.before)}" for row in report.removed),
+        *(f"Unchanged  {row.ticker}: {quantity_or_watched(row.quantity)}" for row in report.unchanged),
         *(
             f"Skipped    {f'line {row.line}, ' if row.line else ''}{row.text}: {row.reason}"
             for row in report.skipped
@@ -84,10 +89,6 @@ def _described(report: holdings.Report, why_kept: str) -> str:
         *([f"{why_kept}: {', '.join(report.kept)}"] if report.kept else []),
     ]
     return "\n".join(lines) or "The account has no positions."
-
-
-def _amount(quantity: Decimal | None) -> str:
-    return "watched" if quantity is None else plain_quantity(quantity)
 
 
 def _listing(held: list[Valuation]) -> base.Result:
@@ -106,7 +107,7 @@ def _listing(held: list[Valuation]) -> base.Result:
         figures = (f"{row.dollars:,.2f}", f"{weights[row.ticker]:.1%}") if row.dollars else ("", "")
         note = "" if row.quantity is None else row.why_not_valued or f"USD, {row.priced_on}"
         ticker = f"{row.ticker} (paper)" if row.from_alpaca else row.ticker
-        table.add_row(ticker, row.name, _amount(row.quantity), *figures, note)
+        table.add_row(ticker, row.name, quantity_or_watched(row.quantity), *figures, note)
     if weights and any(row.quantity and not row.dollars for row in held):
         table.caption = "Weights count only the holdings that have a value."
     empty = "No holdings yet. Use `finagent holdings add AAPL 10` or `finagent holdings import FILE`."

@@ -4,11 +4,10 @@ from typing import Any
 from django.db.models import F
 from rich.table import Table
 
-from audit.errors import UserError
 from finagent.management import base
+from research.comparisons.stored import stored_company
 from research.documents.citations import day_of, source_of
-from research.models import Company, Signal
-from research.tickers import normalize_ticker
+from research.models import Signal
 
 SHOWN = 40
 ARROWS = {1: "[+]", -1: "[-]", 0: ""}
@@ -22,11 +21,7 @@ class Command(base.Command):
         parser.add_argument("--all", action="store_true", help=f"show more than the first {SHOWN}")
 
     def run(self, **options: Any) -> base.Result:
-        ticker = normalize_ticker(options["ticker"])
-        if not Company.objects.filter(ticker=ticker).exists():
-            raise UserError(
-                f"Nothing is stored about {ticker}. Run `finagent brief {ticker}`, or ingest a file."
-            )
+        ticker = stored_company(options["ticker"]).ticker
         signals = list(
             Signal.objects.filter(company__ticker=ticker, superseded=False)
             .select_related("document")

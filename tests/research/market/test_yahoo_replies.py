@@ -8,8 +8,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from research.errors import RateLimited, SourceError, UnknownSymbol
-from research.fetches import Unresponsive
+from research.errors import RateLimited, SourceError, UnknownSymbol, Unresponsive
 from research.market import yahoo
 from research.market.news import refresh_news
 from research.market.prices import refresh_prices
