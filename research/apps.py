@@ -6,7 +6,7 @@ class ResearchConfig(AppConfig):
     name = "research"
 
     def ready(self) -> None:
-        from research.documents.ingest import adopt_documents
+        from research.documents.attribution import adopt_documents
         from research.documents.search import create_index
 
         post_migrate.connect(create_index, sender=self)
