@@ -4,7 +4,6 @@ import json
 
 import pytest
 from django.contrib import admin
-from django.db import connections
 from django.test import Client
 from push_notifications.models import APNSDevice, GCMDevice, WebPushDevice
 
@@ -33,10 +32,7 @@ def subscription(web_push):
 
 @pytest.fixture
 def context(chromium):
-    # Under Playwright's event loop Django keeps a connection of its own, which outlives a test's home.
-    connections.close_all()
-    yield chromium.new_context(viewport=PHONE, permissions=["notifications"])
-    connections.close_all()
+    return chromium.new_context(viewport=PHONE, permissions=["notifications"])
 
 
 def register(client, body):

@@ -6,6 +6,7 @@ import pytest
 from django.contrib.auth import get_user_model
 from django.core.servers.basehttp import ThreadedWSGIServer, WSGIRequestHandler
 from django.core.wsgi import get_wsgi_application
+from django.db import connections
 from django.test import Client
 
 from tests.support.samples import program
@@ -69,6 +70,8 @@ def chromium(monkeypatch):
         browser = playwright.chromium.launch(executable_path=program("chromium"), args=CHROMIUM_FLAGS)
         yield browser
         browser.close()
+        # Under that loop Django keeps a connection of its own, which would outlive the test's home.
+        connections.close_all()
 
 
 def log_in(page, name="owner", password=PASSWORD):
