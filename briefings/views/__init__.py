@@ -1,1 +1,1 @@
-"""The pages, one module each. They read the database, and never call a model or the network."""
+"""The pages, one module each. None calls a model, and only a test push reaches the network."""

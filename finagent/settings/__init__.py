@@ -1,4 +1,4 @@
-"""Settings, one module a topic. docs/configuration.md lists what the owner can set."""
+"""Settings, one module a topic. docs/configuration.md says how they are read, and where each is listed."""
 
 from finagent.settings.broker import *
 from finagent.settings.core import *
