@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
+from django.db import OperationalError
 from django.utils import timezone
 
 from audit.log import record, redact
@@ -70,6 +71,8 @@ def _rest_until(failure: SourceError) -> datetime | None:
 def _as_source_error(raised: Exception, service: str) -> SourceError:
     if isinstance(raised, SourceError):
         return type(raised)(redact(str(raised)))
+    if isinstance(raised, OperationalError):
+        return SourceError(f"What {service} sent could not be stored ({raised}). Run `finagent doctor`.")
     # A reply that we failed to understand must cost one gap, not the whole morning.
     logger.info("Unexpected failure while fetching from %s", service, exc_info=raised)
     return SourceError(f"{service} sent a reply that could not be read ({type(raised).__name__}).")

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+from datetime import timedelta
 
 import pytest
 from django.db import OperationalError, connection
@@ -12,6 +13,7 @@ from audit.models import Event, ModelCall
 from briefings import outbox
 from briefings.models import Delivery
 from finagent import supervisor
+from research.fetches import refresh
 from tests.audit.asking import ask
 from tests.support.loopback import Response
 from tests.support.redis_server import wait_until
@@ -64,3 +66,14 @@ def test_the_supervisor_outlives_news_that_it_cannot_log(other_program):
     other_program.execute("BEGIN EXCLUSIVE")
     supervisor._report("beat", "beat ended.", said.append)
     assert (said, Event.objects.count()) == (["beat ended."], 0)
+
+
+def test_a_fetch_that_cannot_be_stored_does_not_blame_the_service(other_program, settings):
+    def fetch():
+        with other_program:
+            other_program.execute("BEGIN EXCLUSIVE")
+            ModelCall.objects.update(error="")
+
+    settings.FINAGENT_OFFLINE = False
+    failure = refresh("Yahoo", "prices", "ACME", fetch, max_age=timedelta(0))
+    assert "could not be stored (database is locked)" in str(failure)
