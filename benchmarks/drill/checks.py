@@ -13,8 +13,8 @@ from research.trading_days import shift
 # What can come between an outside service's answer and the row that records it.
 CUTS_OFF_A_CALL = ("kill serve", "kill models", "clock forwards")
 CUTS_OFF_A_PUSH = ("kill serve", "kill control")
-MOMENTS = 3
-"""Seconds, about a request's arrival, in which its answer may not have been recorded yet."""
+ON_THE_WIRE = 3
+"""Seconds by which a request may reach a stand-in after its sender has died."""
 
 
 def nothing_lost(record: Record) -> Iterator[str]:
@@ -44,9 +44,10 @@ def paid_once(record: Record) -> Iterator[str]:
     if unlogged := sum(call.subject == UNLOGGED for call in record.billed):
         yield f"{unlogged} calls were billed that the log does not have."
     for first, again in repeats(record.billed):
+        never_came = first.manner or again.subject in timed_out
         if replies.get(again.subject, again.last_event + 1) <= again.last_event:
             yield f"Call {again.subject} was billed again after its reply was logged."
-        elif not (first.manner or again.subject in timed_out or _cut_off(record, first, CUTS_OFF_A_CALL)):
+        elif not (never_came or _cut_off(record, first, again, CUTS_OFF_A_CALL)):
             yield f"Call {again.subject} was billed again, though nothing had kept its reply away."
 
 
@@ -69,9 +70,10 @@ def shown_once(record: Record) -> Iterator[str]:
         for event in reversed(record.logged("push.sent"))
     }
     for first, again in repeats(record.shown):
+        timed_out = any(first.last_event < e["id"] <= again.last_event for e in record.logged("push.retry"))
         if sent.get(again.subject, again.last_event + 1) <= again.last_event:
             yield f"{again.subject} was pushed again after it was logged as sent."
-        elif not (first.manner or _cut_off(record, first, CUTS_OFF_A_PUSH)):
+        elif not (first.manner or timed_out or _cut_off(record, first, again, CUTS_OFF_A_PUSH)):
             yield f"{again.subject} was pushed again, though nothing had kept its receipt away."
     for filing in record.filings:
         if sum(debate["outcome"] == "briefed" for debate in record.debates_on(filing)) > 1:
@@ -120,10 +122,6 @@ CHECKS = {
 }
 
 
-def violations(record: Record) -> dict[str, list[str]]:
-    return {promise: list(check(record)) for promise, check in CHECKS.items()}
-
-
 def repeats(requests: list[Seen]) -> Iterator[tuple[Seen, Seen]]:
     """Each request that has an earlier one on the same subject, after that one."""
     last: dict[str, Seen] = {}
@@ -150,11 +148,9 @@ def quiet_claims(record: Record) -> Iterator[tuple[str, date, int]]:
             yield from ((ticker, push.at.date(), push.last_event) for ticker in tickers.split(", "))
 
 
-def _cut_off(record: Record, request: Seen, kinds: tuple[str, ...]) -> bool:
-    return any(
-        fault.kind in kinds and fault.began - MOMENTS <= request.moment <= fault.ended + MOMENTS
-        for fault in record.faults
-    )
+def _cut_off(record: Record, first: Seen, again: Seen, kinds: tuple[str, ...]) -> bool:
+    sent = first.moment - ON_THE_WIRE
+    return any(fault.kind in kinds and sent <= fault.began <= again.moment for fault in record.faults)
 
 
 def _answers(record: Record, debate: int | None) -> dict[str, dict]:

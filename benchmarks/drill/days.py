@@ -3,7 +3,7 @@
 import json
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -11,20 +11,20 @@ from itertools import islice
 from pathlib import Path
 
 from audit.days import NEW_YORK
-from benchmarks.drill import plan
 from benchmarks.drill.clock import Clock
 from benchmarks.drill.outside import TICKERS, Outside
+from benchmarks.drill.plan import Fault
 from benchmarks.drill.record import Record
 from benchmarks.drill.saboteur import Saboteur
 from benchmarks.drill.service import WORKERS, Service
 from research.trading_days import shift
 
 FIRST_MORNING = datetime(2026, 3, 3, 6, 31, tzinfo=NEW_YORK)
-CAP = Decimal("1.10")
-FAULTS_A_DAY = 20
+CAP = Decimal("1.30")
+FAULTS_A_DAY = 16
 RESULTS_A_DAY = 3
-BUSY_DAY_EVERY = 5
-"""Then every holding reports, which is more than the cap pays for."""
+BUSY_DAY_EVERY = 3
+"""Then every holding reports, and the cap has no room for a lost call."""
 LAST_HOUR = 15
 MOST_TICKS_MISSED = 3
 # Seconds of silence after which the service is taken to be waiting for the clock.
@@ -35,13 +35,13 @@ DEBATES = """
     FROM debate_debate d JOIN research_company c ON c.id = d.company_id
     LEFT JOIN debate_verdict v ON v.debate_id = d.id LEFT JOIN briefings_briefing b ON b.debate_id = d.id"""
 IN_PROGRESS = """
-    SELECT 1 FROM debate_debate WHERE closed_at IS NULL
-    UNION ALL SELECT 1 FROM audit_modelcall WHERE state IN ('reserved', 'sent')"""
+    SELECT deadline FROM debate_debate WHERE closed_at IS NULL
+    UNION ALL SELECT deadline FROM audit_modelcall WHERE state IN ('reserved', 'sent')"""
 
 
 class Drill:
-    def __init__(self, folder: Path, seed: int, say: Callable[[str], None]) -> None:
-        self.say, self.dice, self.faults = say, random.Random(seed), plan.faults(seed)
+    def __init__(self, folder: Path, seed: str, faults: Iterator[Fault], say: Callable[[str], None]) -> None:
+        self.say, self.dice, self.faults = say, random.Random(seed), faults
         self.record, self.clock = Record(CAP), Clock(folder)
         self.clock.set(FIRST_MORNING)
         self.outside = Outside(seed, self.clock, self.record)
@@ -55,17 +55,19 @@ class Drill:
         with closing(self.outside), closing(self.service):
             self._open_day(RESULTS_A_DAY)
             self._start()
-            # The limit only ends a drill whose service has stopped working.
-            while (missing := wanted - len(self.saboteur.proven)) > 0 and self.days < 3 + wanted // 3:
-                armed = self.saboteur.armed
-                armed += islice(self.faults, max(min(missing, FAULTS_A_DAY) - len(armed), 0))
+            while True:
+                # With a few to spare, or the last would each take a day to meet their stage.
+                room = min(wanted - len(self.saboteur.proven) + 3, FAULTS_A_DAY) - len(self.saboteur.armed)
+                self.saboteur.armed += islice(self.faults, max(room, 0))
                 self._see_day_out()
-                busy = self.days % BUSY_DAY_EVERY == 0
-                done = len(self.saboteur.proven) >= wanted
-                if done:
-                    self.saboteur.stand_down()
-                self._open_day(0 if done else len(TICKERS) if busy else RESULTS_A_DAY)
-            self._see_day_out()  # With no faults, for what the cap had put off.
+                # The limit on days only ends a drill whose service has stopped working.
+                if len(self.saboteur.proven) >= wanted or self.days > 3 + wanted // 5:
+                    break
+                self._open_day(len(TICKERS) if self.days % BUSY_DAY_EVERY == 0 else RESULTS_A_DAY)
+            self.saboteur.stand_down()
+            if self._undebated():  # The cap has put them off.
+                self._open_day(results=0)
+            self._see_day_out()
             self.record.still_waiting = self._still_dripping()
         return self._complete_record()
 
@@ -91,20 +93,22 @@ class Drill:
             if self.clock.now().hour >= LAST_HOUR:
                 self.record.stalls.append(f"{self.morning:%F} ended with {owed}.")
                 break
+            self.saboteur.free_disk()
             self._move_on()
         faults, seconds = len(self.saboteur.proven), time.monotonic() - began
         self.say(f"{self.morning:%F}: done by {self.clock.now():%H:%M}, in {seconds:.0f} s; {faults} faults")
 
     def _move_on(self) -> None:
-        """By a minute while something is open, and otherwise to the next tick."""
-        past_the_quarter = self.clock.now().minute % 15
-        if self.service.rows(IN_PROGRESS) and past_the_quarter < 3:
-            self.clock.jump(timedelta(minutes=1))
+        """To just past the deadline of whatever is open, or else to the next tick."""
+        now = self.clock.now()
+        deadlines = [datetime.fromisoformat(f"{row[0]}Z") for row in self.service.rows(IN_PROGRESS)]
+        if deadlines and now < (overdue := max(deadlines) + timedelta(seconds=31)):
+            self.clock.set(overdue)
             return
         if self._ticks_missed == MOST_TICKS_MISSED:
-            self.record.stalls.append(f"By {self.clock.now():%F %H:%M}, several ticks in a row were missed.")
+            self.record.stalls.append(f"By {now:%F %H:%M}, several ticks in a row were missed.")
         self._ticks_missed += 1
-        self.clock.jump(timedelta(minutes=15 - past_the_quarter))
+        self.clock.jump(timedelta(minutes=15 - now.minute % 15))
 
     def _wait_for_silence(self) -> None:
         heard = time.monotonic()
@@ -120,15 +124,18 @@ class Drill:
             elif not self.service.is_running():
                 self._start_again()
                 heard = time.monotonic()
-            time.sleep(0.03)
+            time.sleep(0.03 if silence < PATIENCE else 0.2)
 
     def _patience(self) -> float:
+        if self._ticks_missed >= MOST_TICKS_MISSED - 1:  # A slow machine must not pass for a stall.
+            return 2 * PATIENCE_FOR_A_CALL
         alive = self.service.processes()
         if "models" in alive and self.service.rows(
             "SELECT 1 FROM audit_modelcall WHERE state = 'sent' AND process_id = ?", alive["models"].pid
         ):
             return PATIENCE_FOR_A_CALL
-        starting = any(time.time() - alive[part].create_time() < 2 for part in WORKERS if part in alive)
+        ages = [time.time() - alive[part].create_time() for part in ("serve", *WORKERS) if part in alive]
+        starting = min(ages, default=0) < 3
         at_work = starting or self._ticks_missed or self.service.is_at_work()
         return PATIENCE_AT_WORK if at_work else PATIENCE
 
@@ -182,6 +189,7 @@ class Drill:
     def _complete_record(self) -> Record:
         record, rows = self.record, self.service.rows
         self._read_debates()
+        record.days = self.days
         record.faults = self.saboteur.struck
         record.calls = [dict(row) for row in rows("SELECT key, state, day, cost_usd FROM audit_modelcall")]
         record.events = [

@@ -43,7 +43,7 @@ def prepare(tickers: list[str]) -> None:
     from research.trading_days import is_trading_day
 
     langfuse.TIMEOUT_SECONDS = apprise.TIMEOUT_SECONDS = 2
-    broker.service_app().conf.beat_max_loop_interval = 0.2
+    broker.service_app().conf.beat_max_loop_interval = 0.4
     prepare_database()
     for ticker in tickers:
         Holding.objects.create(company=Company.objects.create(ticker=ticker), quantity=10)

@@ -44,7 +44,7 @@ SCORES = (0.9, 0.9, 0.9, 0.9, 0.9, 0.75, 0.65, 0.4)
 class Outside:
     saboteur: Saboteur
 
-    def __init__(self, seed: int, clock: Clock, record: Record) -> None:
+    def __init__(self, seed: str, clock: Clock, record: Record) -> None:
         self.seed, self.clock, self.record = seed, clock, record
         self.dripping: dict[int, str] = {}
         self.sec, self.yahoo, self.ntfy = SecServer(samples=None), YahooServer(), Ntfy()

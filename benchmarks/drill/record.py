@@ -39,6 +39,7 @@ class Seen:
 @dataclass
 class Record:
     cap: Decimal
+    days: int = 0
     faults: list[Fault] = field(default_factory=list)
     filings: list[Filing] = field(default_factory=list)
     fetches: list[Seen] = field(default_factory=list)

@@ -30,8 +30,8 @@ class Saboteur:
     def proven(self) -> list[Fault]:
         return [fault for fault in self.struck if fault.proof]
 
-    def under_way(self, kinds: tuple[str, ...] = STORAGE) -> bool:
-        return any(fault.kind in kinds and fault.ended is None for fault in self.struck)
+    def under_way(self) -> bool:
+        return any(fault.kind in STORAGE and fault.ended is None for fault in self.struck)
 
     def reach(self, stage: str) -> str:
         """Strikes what waits for this stage. Returns how a stand-in must answer, if not properly."""
@@ -48,6 +48,12 @@ class Saboteur:
             fault.proof, fault.ended = "a request was answered so", time.monotonic()
             return fault.kind
 
+    def free_disk(self) -> None:
+        """For a part that was being forked as a full disk ended, and inherited it."""
+        with self.pause:
+            if not self.under_way():
+                self._limit_files(resource.RLIM_INFINITY)
+
     def stand_down(self) -> None:
         with self.pause:
             self.armed.clear()
@@ -63,7 +69,7 @@ class Saboteur:
         elif fault.kind in KILLS:
             return self._kill(fault)
         elif fault.kind in JUMPS:
-            self._jump(fault)
+            return self._jump(fault)
         elif self.under_way():
             return False
         else:
@@ -84,8 +90,10 @@ class Saboteur:
         fault.ended = time.monotonic()
         return True
 
-    def _jump(self, fault: Fault) -> None:
+    def _jump(self, fault: Fault) -> bool:
         by = timedelta(minutes=15 * fault.size) * JUMPS[fault.kind]
+        if not 1 <= (self.clock.now() + by).hour < 13:  # The day must keep its filings, and time to recover.
+            return False
         self.clock.jump(by)
         fault.ended = time.monotonic()
         after, landed = self.service.last_event(), self.clock.now()
@@ -100,13 +108,13 @@ class Saboteur:
                 fault.proof = "the service logged the new time"
 
         threading.Thread(target=look_for_proof, daemon=True).start()
+        return True
 
     def _fill_disk(self, fault: Fault, begun: threading.Event) -> None:
         """No process of the product's can write to any file."""
         self._limit_files(0)
         self._hold(fault, begun)
-        for _ in range(2):  # A part that was forked meanwhile has inherited the limit.
-            self._limit_files(resource.RLIM_INFINITY)
+        self._limit_files(resource.RLIM_INFINITY)
         fault.ended = time.monotonic()
 
     def _limit_files(self, size: int) -> None:
