@@ -1,12 +1,13 @@
 """What has been spent, and whether more fits under the daily cap."""
 
 import os
+import time
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from audit.days import day_start, new_york_day
@@ -102,17 +103,26 @@ def release_unused(debate_id: int) -> None:
 @transaction.atomic
 def close_abandoned(now: datetime) -> int:
     """Close what a dead process left open. A call that was sent stays charged; its key may be asked again."""
-    overdue = Q(deadline__lt=now - SETTLING_TIME)
-    released = release(ModelCall.objects.filter(overdue), "Never sent.")
-    sent = ModelCall.objects.filter(state=State.SENT)
-    # Without this, a command that is run again after Ctrl-C would wait out the old call's deadline.
-    dead = [pid for pid in sent.values_list("process_id", flat=True) if pid and not _is_running(pid)]
-    charged = sent.filter(overdue | Q(process_id__in=dead)).update(
+    released = release(ModelCall.objects.filter(deadline__lt=now - SETTLING_TIME), "Never sent.")
+    sent = ModelCall.objects.filter(state=State.SENT).defer("request")
+    charged = sent.filter(pk__in=[call.pk for call in sent if _is_abandoned(call, now)]).update(
         state=State.UNKNOWN, ended_at=now, error="The process stopped before the reply was stored."
     )
     if released or charged:
         record("model_calls_abandoned", released=released, charged=charged)
     return released + charged
+
+
+def _is_abandoned(call: ModelCall, now: datetime) -> bool:
+    # Without this, a command that is run again after Ctrl-C would wait out the old call's deadline.
+    if call.process_id and not _is_running(call.process_id):
+        return True
+    # After a sleep or a jump of the clock, its sender still waits for a reply that is paid for.
+    if call.monotonic_deadline and call.sent_at:
+        left = timedelta(seconds=call.monotonic_deadline - time.monotonic())
+        if -SETTLING_TIME < left <= call.deadline - call.sent_at:  # More is left only after a reboot.
+            return False
+    return call.deadline < now - SETTLING_TIME
 
 
 def _is_running(process_id: int) -> bool:

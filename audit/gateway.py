@@ -18,8 +18,6 @@ from audit.providers import transport
 from audit.providers.outcomes import Fault
 from audit.storing import insist
 
-OUT_OF_TIME = Failure(Cause.DEADLINE, "The deadline passed before a model could answer.")
-
 
 def call(request: ModelRequest) -> Reply | Failure:
     """Ask the slot's models in turn. A key that was answered before returns that reply, unpaid."""
@@ -34,7 +32,7 @@ def call(request: ModelRequest) -> Reply | Failure:
         if isinstance(outcome, Reply):
             return outcome
         failures.append(outcome)
-        if outcome in (ledger.PAUSED, OUT_OF_TIME):
+        if outcome in (ledger.PAUSED, ledger.OUT_OF_TIME):
             break
     details = dict.fromkeys(failure.detail for failure in failures)
     return Failure(failures[-1].cause, " Then: ".join(details), all(each.turned_away for each in failures))
@@ -119,7 +117,7 @@ def _begin(request: ModelRequest, model: PricedModel, models_left: int) -> Model
         except ledger.InFlight:
             budget.close_abandoned(now)
             time.sleep(0.1)
-    return OUT_OF_TIME
+    return ledger.OUT_OF_TIME
 
 
 def _share_of_time(now: datetime, deadline: datetime, models_left: int) -> datetime:

@@ -1,6 +1,7 @@
 """The life of a ModelCall row: reserved, sent, settled. Each step is one transaction, logged with it."""
 
 import os
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -21,6 +22,7 @@ from audit.providers.outcomes import Completion, Fault
 
 State = ModelCall.State
 PAUSED = Failure(Cause.PAUSED, "Model spending is paused. Run `finagent resume` to start it again.")
+OUT_OF_TIME = Failure(Cause.DEADLINE, "The deadline passed before a model could answer.")
 
 
 class InFlight(Exception):
@@ -53,6 +55,8 @@ def begin(request: ModelRequest, model: PricedModel, deadline: datetime) -> Mode
         raise InFlight
     if reply := stored_reply(request.key):
         return reply
+    if deadline <= now:  # The wait for the database, or a jump of the clock, has used up its time.
+        return OUT_OF_TIME
     call = _reservation(request, model, now)
     held = same_key.filter(state=State.RESERVED).first()
     # The prompt or the model may have changed since admission, so only the difference must fit.
@@ -63,6 +67,7 @@ def begin(request: ModelRequest, model: PricedModel, deadline: datetime) -> Mode
         call.pk = held.pk
     call.state, call.sent_at, call.deadline = State.SENT, now, deadline
     call.process_id = os.getpid()
+    call.monotonic_deadline = time.monotonic() + (deadline - now).total_seconds()
     call.temperature = 0 if request.temperature_zero else None
     call.request = loggable(asdict(request))
     call.save()
@@ -85,7 +90,7 @@ def settle(call: ModelCall, model: PricedModel, completion: Completion) -> Reply
         call.input_tokens, call.output_tokens = usage.input, usage.output
         call.cache_write_tokens, call.cache_read_tokens = usage.cache_write, usage.cache_read
     call.reply = loggable({name: value for name, value in asdict(completion).items() if name != "usage"})
-    # A machine that slept may find its call given up for lost, and the key asked again.
+    # A process that was held up for long may find its call given up for lost, and the key asked again.
     if not ModelCall.objects.filter(pk=call.pk, state=State.UNKNOWN).exists():
         call.state, call.ended_at = State.ANSWERED, timezone.now()
         call.save()

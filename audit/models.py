@@ -63,6 +63,9 @@ class ModelCall(models.Model):
     )
 
     process_id = models.PositiveIntegerField(null=True, blank=True, help_text="The process that sent it.")
+    monotonic_deadline = models.FloatField(
+        null=True, blank=True, help_text="By the clock that is never set, and that stops in sleep."
+    )
     error = models.TextField(blank=True)
     outage = models.BooleanField(default=False, help_text="The provider was down, slow or rate-limiting.")
     status = models.PositiveSmallIntegerField(null=True, blank=True, help_text="A refusal's HTTP status.")

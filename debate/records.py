@@ -79,7 +79,8 @@ def save_opinion(
     """The first word of a persona stands. One that comes late is logged, and not counted."""
     fields = {"model": model, "answer": answer, **asdict(review)}
     already_heard = Opinion.objects.filter(debate=debate, persona=persona).exists()
-    if not review.abstention and timezone.now() > debate.deadline:
+    in_time = Debate.objects.filter(pk=debate.pk, deadline__gte=timezone.now())  # It may have been resumed.
+    if not review.abstention and not in_time.exists():
         log(debate, "opinion.late", persona=persona, **fields)
         fields = {"model": model, "abstention": LATE}
     if not already_heard:

@@ -74,6 +74,7 @@ class Migration(migrations.Migration):
                 ('ended_at', models.DateTimeField(blank=True, null=True)),
                 ('exported_at', models.DateTimeField(blank=True, db_index=True, help_text='When Langfuse accepted it.', null=True)),
                 ('process_id', models.PositiveIntegerField(blank=True, help_text='The process that sent it.', null=True)),
+                ('monotonic_deadline', models.FloatField(blank=True, help_text='By the clock that is never set, and that stops in sleep.', null=True)),
                 ('error', models.TextField(blank=True)),
                 ('outage', models.BooleanField(default=False, help_text='The provider was down, slow or rate-limiting.')),
                 ('status', models.PositiveSmallIntegerField(blank=True, help_text="A refusal's HTTP status.", null=True)),

@@ -68,7 +68,9 @@ class Workers:
         self.billed[call.day] += model.cost(usage)
         if ending == "timeout":
             ledger.fail(call, timed_out(model, 120))
-        elif ending != "crash":
+        elif ending == "crash":  # Nobody waits for it any more.
+            ModelCall.objects.filter(pk=call.pk).update(monotonic_deadline=None)
+        else:
             ledger.settle(call, model, Completion("Yes.", "end", usage if ending == "answer" else Usage()))
 
     def release(self):

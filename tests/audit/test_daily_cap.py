@@ -1,14 +1,16 @@
 import subprocess
 import sys
 import threading
+import time
 from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 
+import pytest
 import time_machine
 from django.utils import timezone
 
-from audit import budget, gateway
+from audit import budget, gateway, ledger, routing
 from audit.days import NEW_YORK
 from audit.exchange import Cause, Failure, Message, Reply
 from audit.models import ModelCall
@@ -134,6 +136,21 @@ def test_after_a_kill_the_sent_call_stays_charged_and_may_be_asked_again(model_s
     assert ask(key="lost").text == "found"
     lost = ModelCall.objects.get(state="unknown")
     assert lost.cost_usd == lost.reserved_usd
+
+
+@pytest.mark.parametrize(("seconds_left", "closed"), [(100, 0), (-31, 1), (10_000, 1)])
+def test_a_jump_of_the_clock_closes_no_call_that_is_still_awaited(model_server, seconds_left, closed):
+    request = request_for()
+    ledger.begin(request, routing.route("reader")[0], request.deadline)
+    if closed:  # Its sender has given up, or the machine has been started again.
+        ModelCall.objects.update(monotonic_deadline=time.monotonic() + seconds_left)
+    assert budget.close_abandoned(timezone.now() + timedelta(hours=1)) == closed
+
+
+def test_a_call_whose_time_ran_out_before_it_began_is_not_charged(model_server):
+    request = request_for(seconds=-1)
+    assert ledger.begin(request, routing.route("reader")[0], request.deadline).cause == Cause.DEADLINE
+    assert budget.spent_today() == 0
 
 
 def test_what_is_left_open_past_its_deadline_is_closed(model_server):

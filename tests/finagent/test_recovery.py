@@ -20,6 +20,7 @@ from finagent.rounds import take_up
 from tests.support.commands import run_json
 from tests.support.holdings import hold_with_results
 from tests.support.model_server import Answer
+from tests.support.panel import opinion
 
 
 @pytest.fixture
@@ -53,6 +54,18 @@ def test_only_the_conclusion_was_lost(lost, clock):
     clock("2026-03-10T06:45")
     recovery.recover(unreachable)
     assert Briefing.objects.get().outcome == "briefed"
+
+
+def test_a_reply_that_comes_after_a_sleep_counts_and_is_paid_once(lost, clock, panel):
+    def sleep_then_answer(asked):
+        clock("2026-03-10T07:30")
+        in_parallel([partial(recovery.recover, unreachable)])
+        return opinion(asked)
+
+    panel.roles["bull"] = sleep_then_answer
+    hear(lost.pk, "bull")
+    assert lost.opinions.get().abstention == ""
+    assert ModelCall.objects.get(slot="bull", sent_at__isnull=False).state == "answered"
 
 
 def test_only_one_rescuer_asks_the_judge(lost, clock, panel):
