@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from audit.exchange import PERSONA_SLOTS
 from briefings.models import Briefing
 from debate.evidence import Item
 from debate.models import Check, Opinion
@@ -30,7 +29,7 @@ def report(check: Check) -> dict[str, Any]:
     debate = check.debate
     briefing = Briefing.objects.get(debate=debate)
     verdict = debate.verdict
-    opinions = sorted(debate.opinions.all(), key=lambda opinion: PERSONA_SLOTS.index(opinion.persona))
+    opinions = debate.opinions_in_order()
     return undebated | {
         "outcome": briefing.outcome,
         "reason": briefing.reason,

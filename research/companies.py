@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
+from audit.errors import UserError
 from research.errors import SourceError, UnknownSymbol
 from research.fetches import refresh
 from research.market import yahoo
@@ -52,6 +53,16 @@ def find_company(typed_ticker: str) -> Company:
         Company.objects.filter(pk=company.pk).update(**found)
         company.refresh_from_db()
     return company
+
+
+def stored_company(typed: str) -> Company:
+    """Asks no service, and stores nothing."""
+    ticker = normalize_ticker(typed)
+    if company := Company.objects.filter(ticker=ticker).first():
+        return company
+    raise UserError(
+        f"Nothing is stored about {ticker}. Run `finagent brief {ticker}`, or ingest its documents."
+    )
 
 
 def _ask_yahoo(ticker: str) -> dict[str, Any]:

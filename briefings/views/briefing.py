@@ -5,7 +5,6 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadReque
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from audit.exchange import PERSONA_SLOTS
 from audit.log import record
 from briefings.charts import Event
 from briefings.models import Briefing, Feedback
@@ -20,7 +19,7 @@ BRIEFINGS = Briefing.objects.select_related("debate__company", "debate__pool", "
 def show(request: HttpRequest, pk: int) -> HttpResponse:
     briefing = get_object_or_404(BRIEFINGS, pk=pk)
     debate, composition, known = briefing.debate, briefing.composition(), citations(briefing)
-    opinions = sorted(debate.opinions.all(), key=lambda opinion: PERSONA_SLOTS.index(opinion.persona))
+    opinions = debate.opinions_in_order()
     judgements = list(briefing.judgements.all())
     later = Briefing.objects.filter(debate__company=debate.company, debate__historical=False, pk__gt=pk)
     context = {

@@ -9,8 +9,9 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from audit.errors import UserError
+from research.companies import stored_company
 from research.comparisons.filings import comparisons_of
-from research.comparisons.stored import stored_company, what_is_lacking
+from research.comparisons.stored import what_is_lacking
 from research.comparisons.track_record import track_record
 from research.models import Company
 

@@ -63,6 +63,9 @@ class Debate(models.Model):
             return None
         return Told(**{**told, "event_keys": frozenset(told["event_keys"])})
 
+    def opinions_in_order(self) -> "list[Opinion]":
+        return sorted(self.opinions.all(), key=lambda opinion: PERSONA_SLOTS.index(opinion.persona))
+
     def annex(self, persona: str | None = None) -> list[Item]:
         """What drill-in found beyond the pool, for everyone or for one persona."""
         lookups = [lookup for lookup in self.lookups.all() if persona in (None, lookup.persona)]

@@ -13,7 +13,7 @@ from decimal import Decimal
 from django.db import transaction
 from django.db.models import Q
 
-from audit.days import NEW_YORK, new_york_day
+from audit.days import new_york_day
 from audit.log import record
 from research.comparisons import income_statement, periods
 from research.comparisons.measures import MEASURES, Range, Stated
@@ -23,7 +23,7 @@ from research.comparisons.statements import figures_in
 from research.documents.citations import source_of
 from research.documents.parsed import Part
 from research.market import xbrl
-from research.market.fundamentals import FILING_DAY_ENDS
+from research.market.fundamentals import last_filing_day
 from research.models import Company, Document, FigureReading, ReportedFigure, StatedFigure
 from research.models.documents import about, visible_at
 
@@ -191,10 +191,8 @@ def _cited(row: StatedFigure, period: Period) -> Cited:
 
 def _filed_results(company: Company, as_of: datetime, since: date) -> Iterator[Cited]:
     """From XBRL, each as first filed: a promise was about the figure as it was then defined."""
-    now = as_of.astimezone(NEW_YORK)
-    filed_by = now.date() - timedelta(days=now.time() < FILING_DAY_ENDS)
     rows = ReportedFigure.objects.filter(
-        company=company, measure__in=_FILED, filed__lte=filed_by, end__gte=since
+        company=company, measure__in=_FILED, filed__lte=last_filing_day(as_of), end__gte=since
     )
     filed = [xbrl.Figure(**row) for row in rows.values("measure", "start", "end", "value", "form", "filed")]
     for end in sorted({figure.end for figure in filed}):

@@ -2,20 +2,9 @@
 
 from datetime import datetime
 
-from audit.errors import UserError
 from research.comparisons.filings import FORMS
 from research.models import Company
 from research.models.documents import visible_at
-from research.tickers import normalize_ticker
-
-
-def stored_company(typed: str) -> Company:
-    ticker = normalize_ticker(typed)
-    if company := Company.objects.filter(ticker=ticker).first():
-        return company
-    raise UserError(
-        f"Nothing is stored about {ticker}. Run `finagent brief {ticker}`, or ingest its filings."
-    )
 
 
 def what_is_lacking(company: Company, as_of: datetime, form: str | None = None) -> str:

@@ -71,6 +71,12 @@ def store_company_facts(company: Company, company_facts: Mapping[str, Any]) -> i
     return stored.count() - before
 
 
+def last_filing_day(as_of: datetime) -> date:
+    """The latest day of which every filed figure was public by then."""
+    now = as_of.astimezone(NEW_YORK)
+    return now.date() - timedelta(days=now.time() < FILING_DAY_ENDS)
+
+
 def consensus_for(company: Company, quarter_end: date, before: datetime) -> Estimates | None:
     """The last estimates stored for a quarter."""
     stored = snapshots.recent(company, Estimates, before, timedelta(days=120))
@@ -101,9 +107,8 @@ def _refresh_figures(company: Company) -> SourceError | None:
         try:
             return {"new_figures": store_company_facts(company, edgar.company_facts(cik))}
         except edgar.NotFound:
-            return {
-                "new_figures": 0
-            }  # It files no XBRL, like most foreign companies traded over the counter.
+            # It files no XBRL, like most foreign companies traded over the counter.
+            return {"new_figures": 0}
 
     max_age = ASK_SEC_AFTER_A_REPORT if _lacks_latest_report(company) else ASK_SEC_AGAIN
     return refresh(edgar.SERVICE, "xbrl", company.ticker, fetch, max_age=max_age)
@@ -116,9 +121,9 @@ def _lacks_latest_report(company: Company) -> bool:
 
 
 def _report(company: Company, as_of: datetime, splits: Sequence[Bar]) -> Report | None:
-    now = as_of.astimezone(NEW_YORK)
-    filed_by = now.date() - timedelta(days=now.time() < FILING_DAY_ENDS)
-    rows = ReportedFigure.objects.filter(company=company, filed__lte=filed_by, measure__in=xbrl.TAGS)
+    rows = ReportedFigure.objects.filter(
+        company=company, filed__lte=last_filing_day(as_of), measure__in=xbrl.TAGS
+    )
     figures = [_in_present_shares(xbrl.Figure(**row), splits) for row in rows.values(*_COLUMNS)]
     accounts = xbrl.Accounts(figures)
     latest = accounts.latest("revenue", "operating_income", "eps")

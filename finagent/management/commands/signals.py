@@ -5,7 +5,7 @@ from django.db.models import F
 from rich.table import Table
 
 from finagent.management import base
-from research.comparisons.stored import stored_company
+from research.companies import stored_company
 from research.documents.citations import day_of, source_of
 from research.models import Signal
 
