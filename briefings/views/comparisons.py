@@ -10,8 +10,7 @@ from django.utils import timezone
 
 from audit.errors import UserError
 from research.companies import stored_company
-from research.comparisons.filings import comparisons_of
-from research.comparisons.stored import what_is_lacking
+from research.comparisons.changes import comparisons_of, what_is_lacking
 from research.comparisons.track_record import track_record
 from research.models import Company
 

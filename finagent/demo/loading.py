@@ -14,7 +14,7 @@ from rich.rule import Rule
 from debate.theses import add_tripwire, set_thesis
 from finagent.demo.portfolio import COMPANIES, DemoCompany
 from research.comparisons import compare_pending
-from research.comparisons.filings import comparisons_of
+from research.comparisons.changes import comparisons_of
 from research.comparisons.terminal import show_changes, show_track_record
 from research.comparisons.track_record import track_record
 from research.documents.ingest import ingest

@@ -1,4 +1,4 @@
-"""Chooses which reports to compare, stores what changed, and words the changes that matter as facts."""
+"""Chooses which reports to compare, and stores what changed."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,25 +11,18 @@ from django.db.models import F
 
 from audit.days import new_york_day
 from audit.log import record
-from research.comparisons.paragraphs import DISCUSSION, LEGAL, RISK, SECTIONS
+from research.comparisons.changes import FORMS, TOPICS, describe, direction_of, what_happened
+from research.comparisons.paragraphs import SECTIONS
 from research.comparisons.ranking import Difference, Report, differences
-from research.documents.citations import day_of, origin_of, source_of
 from research.documents.parsed import Part
 from research.documents.store import CODE
-from research.findings import Fact
 from research.models import Change, Company, Comparison, Document, Signal
-from research.models.documents import about, visible_at
-from research.trading_days import fresh_since
+from research.models.documents import about
 
-FORMS = {"10-Q": timedelta(days=200), "10-K": timedelta(days=400)}
-"""The longest time from one to the next."""
 ANOTHER_REPORT = timedelta(days=45)
 """Two that are closer than this are copies of one report, such as its HTML and its PDF."""
-TOPICS = {RISK: "risk", LEGAL: "legal", DISCUSSION: "other"}
 WORTH_A_SIGNAL = 0.37
 MOST_SIGNALS = 4
-NEWS_FOR = timedelta(days=120)
-QUOTED = 420
 
 
 @dataclass(frozen=True, order=True)
@@ -152,72 +145,8 @@ def _signal(change: Change, report: Report) -> Signal:
         end=end,
         confidence=1.0,
         importance=change.weight,
-        direction=_direction(change),
+        direction=direction_of(change),
         locator=document.part_at(start).locator,
-        headings=_what_happened(change) if change.now else shorten(describe(change), 300, placeholder="…”"),
+        headings=what_happened(change) if change.now else shorten(describe(change), 300, placeholder="…”"),
         reader=CODE,
     )
-
-
-def _direction(change: Change) -> int:
-    """A new risk is bad news. New words about a lawsuit may as well be its dismissal."""
-    return -1 if change.section == RISK and not change.was else 0
-
-
-def _what_happened(change: Change) -> str:
-    new, old = change.comparison.document, change.comparison.previous
-    verb = "Reworded in" if change.was and change.now else "Added to" if change.now else "Removed from"
-    skipped = new.period and old.period and new.period - old.period > FORMS[new.form]
-    since = f"{old.form} for the period ended {old.period}" if skipped else f"previous {old.form}"
-    return f"{verb} {change.section} since the {since}"
-
-
-def describe(change: Change) -> str:
-    was, now = change.was, change.now
-    if max(len(was), len(now)) > QUOTED:  # Then show the stretch where they begin to differ.
-        alike = next((at for at, char in enumerate(was) if char != now[at : at + 1]), len(was))
-        skipped = was.rfind(" ", 0, max(0, alike - QUOTED // 4))
-        was, now = (f"…{text[skipped:]}" if skipped > 0 else text for text in (was, now))
-    was, now = (shorten(text, QUOTED, placeholder=" …") for text in (was, now))
-    if was and now:
-        return f"{_what_happened(change)}: it now says “{now}” where it used to say “{was}”"
-    return f"{_what_happened(change)}{'' if now else ', and no longer said'}: “{now or was}”"
-
-
-def comparisons_of(company: Company, as_of: datetime) -> list[Comparison]:
-    """The newest first."""
-    public = visible_at(as_of, "document__") & visible_at(as_of, "previous__")
-    found = (
-        Comparison.objects.filter(public, company=company, superseded=False)
-        .select_related("document", "previous")
-        .defer("document__text", "document__parts", "previous__text", "previous__parts")
-    )
-    return sorted(
-        found, key=lambda each: (_filed_on(each.document), each.document.content_hash), reverse=True
-    )
-
-
-def _filed_on(document: Document) -> date:
-    return day_of(document) or document.period or date.min
-
-
-def change_facts(company: Company, as_of: datetime) -> list[Fact]:
-    latest = next(iter(comparisons_of(company, as_of)), None)
-    if not latest or new_york_day(as_of) - _filed_on(latest.document) > NEWS_FOR:
-        return []
-    document = latest.document
-    fresh = document.published_at and document.published_at >= fresh_since(as_of)
-    return [
-        Fact(
-            topic=f"signal.{TOPICS[change.section]}",
-            text=describe(change),
-            source=source_of(document, ": ".join(filter(None, (change.section, change.heading)))),
-            date=day_of(document),
-            materiality=round(change.weight * (1 if fresh else 0.8), 3),
-            origin=origin_of(document, company),
-            direction=_direction(change),
-            document_id=change.document_id,
-            span=change.span,
-        )
-        for change in latest.changes.exclude(signal=None)
-    ]
