@@ -20,6 +20,7 @@ from audit.threads import in_parallel
 from debate.crossings import watch_tripwires
 from debate.history import is_historical
 from debate.materiality import material_events
+from debate.pool import FrozenPool, freeze
 from debate.publications import fresh_publications, has_filing_record
 from debate.theses import thesis_findings
 from debate.triage import Situation
@@ -94,6 +95,17 @@ def look_at(company: Company, as_of: datetime | None, on_reading: ReadingProgres
         or has_filing_record(company, as_of),
     )
     return Look(company, as_of, findings, situation, " ".join(safety.gaps))
+
+
+def freeze_look(look: Look) -> FrozenPool:
+    return freeze(
+        str(look.company),
+        look.findings,
+        look.situation.events,
+        as_of=new_york_day(look.as_of),
+        since=new_york_day(fresh_since(look.as_of)),
+        tokens=settings.FINAGENT_POOL_TOKENS,
+    )
 
 
 def _documents(

@@ -8,22 +8,20 @@ from datetime import datetime
 from decimal import Decimal
 
 from celery import Celery
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
 from audit import gateway
-from audit.days import new_york_day
 from audit.errors import UserError
 from audit.exchange import PERSONA_SLOTS
 from audit.log import record
 from briefings.judge import judge_reservations
 from briefings.told import last_told
-from debate.gathering import Look, look_at
+from debate.gathering import Look, freeze_look, look_at
 from debate.history import debate_to_reuse, is_historical, past_debates
 from debate.models import Check, Debate
 from debate.personas import first_turns
-from debate.pool import FrozenPool, freeze
+from debate.pool import FrozenPool
 from debate.records import save_check, save_debate
 from debate.triage import Situation, Triage, priority, triage
 from finagent.chord import in_process_app, start_chord
@@ -31,7 +29,6 @@ from finagent.recovery import wait_for
 from research.findings import Findings
 from research.models import Company
 from research.portfolio.positions import weights
-from research.trading_days import fresh_since
 
 logger = logging.getLogger(__name__)
 
@@ -145,17 +142,6 @@ def _crashed(company: Company, as_of: datetime, error: Exception, historical: bo
 
 def _triage(look: Look, named: bool, historical: bool) -> Triage:
     return triage(look.situation, past_debates(look.company, look.as_of, historical=historical), named=named)
-
-
-def freeze_look(look: Look) -> FrozenPool:
-    return freeze(
-        str(look.company),
-        look.findings,
-        look.situation.events,
-        as_of=new_york_day(look.as_of),
-        since=new_york_day(fresh_since(look.as_of)),
-        tokens=settings.FINAGENT_POOL_TOKENS,
-    )
 
 
 @transaction.atomic

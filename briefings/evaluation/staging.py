@@ -15,13 +15,12 @@ from tempfile import TemporaryDirectory
 from django.conf import settings
 from django.db import connection
 
-from audit.days import NEW_YORK, new_york_day
+from audit.days import NEW_YORK
 from audit.exchange import RULES
 from audit.overrides import overridden
 from briefings.evaluation.cases import Day, Writing
-from debate.gathering import look_at
+from debate.gathering import freeze_look, look_at
 from debate.models import Pool
-from debate.pool import freeze
 from debate.triage import Triage, triage
 from research.documents.parsed import ParsedDocument
 from research.documents.reading import read_pending
@@ -31,7 +30,7 @@ from research.market.prices import store_bars
 from research.market.types import Bar
 from research.models import Company, Document, Holding
 from research.tickers import BENCHMARK
-from research.trading_days import fresh_since, opening_time, shift
+from research.trading_days import opening_time, shift
 
 # Fixed, so that a scenario's pool is the same bytes on any day and its answers can be reused.
 AS_OF = datetime(2026, 4, 30, 8, tzinfo=NEW_YORK)
@@ -98,14 +97,7 @@ def _database(path: Path) -> Iterator[None]:
 
 def _look(company: Company, asked: bool) -> Staged:
     look = look_at(company, AS_OF)
-    frozen = freeze(
-        str(company),
-        look.findings,
-        look.situation.events,
-        as_of=AS_OF.date(),
-        since=new_york_day(fresh_since(AS_OF)),
-        tokens=settings.FINAGENT_POOL_TOKENS,
-    )
+    frozen = freeze_look(look)
     items = [item.to_json() for item in frozen.items]
     pool = Pool(as_of=AS_OF, hash=frozen.hash, text=frozen.text, items=items, gaps=list(frozen.gaps))
     return Staged(str(company), triage(look.situation, [], named=asked), look.situation.failed_checks, pool)

@@ -157,7 +157,9 @@ def test_one_holdings_crash_leaves_the_others_checked(clock, monkeypatch):
 
     # No input is known to crash a round, so the faults are put in by hand.
     monkeypatch.setattr(rounds, "look_at", failing(rounds.look_at, "BAD", lambda company: company))
-    monkeypatch.setattr(rounds, "_freeze", failing(rounds._freeze, "WORSE", lambda look: look.company))
+    monkeypatch.setattr(
+        rounds, "freeze_look", failing(rounds.freeze_look, "WORSE", lambda look: look.company)
+    )
     assert run_json("tick")["outcomes"] == {"ACME": "unjudged", "BAD": "not_checked", "WORSE": "not_checked"}
     assert Event.objects.filter(kind="check.crashed").count() == 2
 
