@@ -61,6 +61,7 @@ class Scheduler(DatabaseScheduler):
         """After the clock is set back, Celery would send nothing until it had caught up."""
         entries, now = list(self.schedule.values()), timezone.now()
         for entry in entries:
-            if entry.last_run_at > now:
+            if entry.model.last_run_at > now:  # The entry's own copy is from when it was loaded.
                 entry.last_run_at = entry.model.last_run_at = now
+                self._dirty.add(entry.name)
                 self._heap = None

@@ -46,18 +46,18 @@ class Child:
         self.channel.bind(str(self.address))
         self.channel.setblocking(False)
         self.process: BaseProcess | None = None
-        self.due = self.started_at = timezone.now()
+        self.due = self.started_at = self.ended_at = timezone.now()
         self.heard, self.ready, self.failures = time.monotonic(), False, 0
 
     def tend(self, now: datetime) -> str:
         """Starts it when it is due, and kills it when it falls silent. Returns any news for the owner."""
         if self.process is None:
-            if now >= self.due or now < self.started_at:  # Or the clock was set back.
+            if now >= self.due or now < self.ended_at:  # Or the clock was set back.
                 self._start(now)
             return ""
         self._listen()
         if (status := self.process.exitcode) is not None:
-            self.process = None
+            self.process, self.ended_at = None, now
             return self._plan_return(status, now)
         if self.part in WATCHED and time.monotonic() - self.heard > WATCHDOG_SECONDS:
             self.process.kill()

@@ -8,8 +8,9 @@ from tests.support.holdings import hold
 
 
 def test_beat_goes_on_sending(clock):
-    clock("2026-03-11T07:00")
+    clock("2026-03-09T07:00")
     schedule.install()
+    clock("2026-03-11T07:15")
     app, sent = make_app("memory://", "cache+memory://"), set()
     beat = schedule.Scheduler(app=app)
     beat.apply_async = lambda entry, **options: sent.add(entry.task)

@@ -201,9 +201,9 @@ def test_the_model_worker_returns_with_the_next_budget_day(clock, reaper):
 
 def test_a_part_starts_again_though_the_clock_was_set_back(clock, reaper):
     child = Child("beat", partial(os._exit, 1), reaper)
-    child.tend(now := clock("2026-03-10T07:00"))
+    child.tend(clock("2026-03-10T05:00"))
     child.process.join()
-    assert "starts again in 1 s" in child.tend(now)
+    assert "starts again in 1 s" in child.tend(clock("2026-03-10T07:00"))
     child.tend(clock("2026-03-10T06:00"))
     child.process.join()
 
