@@ -1,4 +1,4 @@
-"""The drill's quick version: one fault of each kind, on the real service."""
+"""The drill's quick version: ten faults of different kinds, on the real service."""
 
 import subprocess
 import sys
@@ -17,7 +17,7 @@ KINDS = {*plan.KILLS, *plan.STORAGE, *plan.JUMPS, *plan.MANNERS}
 @pytest.mark.skipif(sys.platform != "linux", reason="The drill reads /proc.")
 def test_every_promise_holds_under_a_few_faults():
     program("redis-server")
-    command = [sys.executable, "-m", "benchmarks.drill", "--seed", "7", "--faults", str(len(KINDS))]
+    command = [sys.executable, "-m", "benchmarks.drill", "--seed", "7", "--faults", "10"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=1200)
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.count("\nheld ") == len(CHECKS)
