@@ -62,7 +62,7 @@ def measure() -> Iterator[Row]:
         browser = Client(SERVER_NAME="127.0.0.1")
         browser.force_login(User.objects.create_superuser("owner"))
         files, sizes = _databases(home)
-        company = Company.objects.get(ticker="T0")
+        company = Company.objects.get(ticker="T00")
 
         def get(path: str) -> None:
             assert browser.get(path).status_code == 200, path

@@ -54,7 +54,7 @@ def tables() -> list[Table]:
 
 
 def live_once() -> list[Routine]:
-    held = [Company.objects.create(ticker=f"T{n}", name=f"Maker {n} Inc.") for n in range(HOLDINGS)]
+    held = [Company.objects.create(ticker=f"T{n:02}", name=f"Maker {n} Inc.") for n in range(HOLDINGS)]
     Holding.objects.bulk_create(Holding(company=c, quantity=10, added_at=NOW - 4000 * DAY) for c in held)
     Company.objects.create(ticker="SPY", is_fund=True)
     _store_prices(days=365)
