@@ -75,7 +75,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self):
         url = urlsplit(self.path)
-        sent = self.rfile.read(int(self.headers.get("Content-Length") or 0))
+        length = int(self.headers.get("Content-Length") or 0)
+        if len(sent := self.rfile.read(length)) < length:  # The client died while sending.
+            return
         request = Request(self.command, url.path, dict(parse_qsl(url.query)), self.headers, sent)
         self.server.owner.requests.append(request)
         response = self.server.owner.respond(request)
