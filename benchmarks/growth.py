@@ -63,6 +63,7 @@ def measure() -> Iterator[Row]:
         browser.force_login(User.objects.create_superuser("owner"))
         files, sizes = _databases(home)
         company = Company.objects.get(ticker="T00")
+        gc.freeze()  # Or the collection before each run would walk every loaded SDK.
 
         def get(path: str) -> None:
             assert browser.get(path).status_code == 200, path
