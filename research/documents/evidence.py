@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from heapq import heappop, heappush
 
-from django.db.models import Q
+from django.db.models import Max, Q
 from django.db.models.functions import Coalesce
 
 from research.documents.citations import day_of, origin_of, period_of, source_of
@@ -21,6 +21,8 @@ MOST_FACTS = 70
 LEAST_WORTH = 0.05
 REPORTING_SEASON = timedelta(days=45)
 """A quarter's release, call and report all appear within this time."""
+REACH = timedelta(days=400)
+"""Back from the company's latest own document: far enough to hold its last annual report."""
 CROWDING = 0.975
 """Each fact chosen lowers the next with its topic and direction by this factor."""
 ECHO = 0.85
@@ -52,8 +54,11 @@ def signal_findings(company: Company, as_of: datetime) -> Findings:
 
 def _candidates(company: Company, as_of: datetime) -> list[Signal]:
     """The newest of each sort, so that a flood of headlines cannot push out the last report."""
+    documents = company.documents.filter(visible_at(as_of))
+    latest_own = documents.filter(kind__in=Document.OWN_KINDS).aggregate(at=Max("published_at"))["at"]
+    recent = documents.exclude(published_at__lt=(latest_own or as_of) - REACH)
     visible = (
-        Signal.objects.filter(visible_at(as_of, "document__"), company=company, superseded=False)
+        Signal.objects.filter(document__in=recent, company=company, superseded=False)
         .filter(change=None)  # A filing's changes reach the pool in words that say what changed.
         .select_related("document")
         .defer("document__text", "document__parts")
