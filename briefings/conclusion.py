@@ -1,5 +1,6 @@
 """Ends a debate: the rulebook, the briefing, the judge."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from django.db import transaction
@@ -11,7 +12,7 @@ from briefings.drafting import draft
 from briefings.judge import has_judge, judge
 from briefings.models import Briefing, Judgement
 from briefings.outbox import queue_briefing
-from briefings.vote import outcome_of
+from briefings.vote import JudgeRun, outcome_of
 from debate.models import Debate
 from debate.records import log, save_verdict
 
@@ -40,10 +41,16 @@ def conclude(debate_id: int) -> Briefing:
             content=composition.to_json(),
             cost_usd=debate_cost(debate_id),
         )
-        judged = [asdict(run) for run in runs]
-        Judgement.objects.bulk_create(
-            Judgement(briefing=briefing, run=number, **run) for number, run in enumerate(judged)
-        )
-        log(debate, "briefing", outcome=outcome, reason=reason, text=briefing.text, judge_runs=judged)
-        queue_briefing(briefing)
+        announce(briefing, runs)
     return briefing
+
+
+def announce(briefing: Briefing, runs: Sequence[JudgeRun], hearing: int = 0) -> None:
+    """Stores the judge's runs, logs the outcome and queues any push, in the caller's transaction."""
+    judged = [asdict(run) for run in runs]
+    Judgement.objects.bulk_create(
+        Judgement(briefing=briefing, hearing=hearing, run=number, **run) for number, run in enumerate(judged)
+    )
+    told = {"outcome": briefing.outcome, "reason": briefing.reason, "text": briefing.text}
+    log(briefing.debate, "briefing", **told, judge_runs=judged)
+    queue_briefing(briefing)

@@ -49,15 +49,23 @@ def has_judge(debate: Debate) -> bool:
     return not debate.rules_only and debate.routes["judge"] != RULES
 
 
-def judge_reservations(debate: Debate) -> list[ModelRequest]:
-    runs = range(1 + RERUNS) if has_judge(debate) else ()
+def judge_reservations(debate: Debate, hearing: int = 0) -> list[ModelRequest]:
+    sitting, runs = _sitting(debate, hearing), range(1 + RERUNS) if has_judge(debate) else ()
     # Held until the judge's last round could end, or they would be released as abandoned.
-    held_until = debate.deadline + 2 * judge_time()
-    return [replace(judge_request(Sitting.of(debate), _ALLOWANCE, run), deadline=held_until) for run in runs]
+    held_until = max(debate.deadline, timezone.now()) + 2 * judge_time()
+    return [replace(judge_request(sitting, _ALLOWANCE, run), deadline=held_until) for run in runs]
 
 
-def judge(debate: Debate, briefing_text: str) -> list[JudgeRun]:
-    return judge_runs(Sitting.of(debate), judge_material(briefing_text, debate.annex()))
+def judge(debate: Debate, briefing_text: str, hearing: int = 0) -> list[JudgeRun]:
+    return judge_runs(_sitting(debate, hearing), judge_material(briefing_text, debate.annex()))
+
+
+def _sitting(debate: Debate, hearing: int) -> Sitting:
+    """A later hearing's calls have names of their own, or an unreadable reply would come back for ever."""
+    sitting = Sitting.of(debate)
+    if not hearing:
+        return sitting
+    return replace(sitting, names={"judge": f"{sitting.names['judge']}:again{hearing}"})
 
 
 def judge_material(briefing_text: str, annex: Sequence[Item]) -> str:

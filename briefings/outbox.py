@@ -60,7 +60,7 @@ def cleared_both_gates(briefing: Briefing) -> bool:
     debate = briefing.debate
     if briefing.outcome != Briefing.Outcome.BRIEFED or debate.historical or not hasattr(debate, "verdict"):
         return False
-    runs = [judgement.judge_run() for judgement in briefing.judgements.all()]
+    runs = [judgement.judge_run() for judgement in briefing.last_hearing()]
     return outcome_of(debate.verdict.ruling(), runs)[0] == Briefing.Outcome.BRIEFED
 
 

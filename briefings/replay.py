@@ -105,7 +105,7 @@ def replay(briefing: Briefing, changes: Changes) -> Replay:
     began = timezone.now()
     debate = copy(briefing.debate)  # Its routes are changed below, and never saved.
     stored = {opinion.persona: opinion for opinion in debate.opinions.all()}
-    stored_runs = [judgement.judge_run() for judgement in briefing.judgements.all()]
+    stored_runs = [judgement.judge_run() for judgement in briefing.last_hearing()]
 
     with chosen_models(changes.model, changes.judge_model) if changes.may_pay else nullcontext():
         debate.routes = _routes(debate.routes, changes)
@@ -171,7 +171,7 @@ def _checked_again(debate: Debate, stored: Mapping[str, Opinion]) -> dict[str, R
 def _alterations(debate: Debate, stored: Mapping[str, Opinion], runs: Sequence[JudgeRun]) -> Iterator[str]:
     """Rows that were changed to agree with each other would replay cleanly, but the log remembers."""
     events = Event.objects.filter(debate_id=debate.pk, kind__in=["debate.opened", "opinion", "briefing"])
-    logged = {event.payload.get("persona", event.kind): event.payload for event in events}
+    logged = {event.payload.get("persona", event.kind): event.payload for event in events.order_by("id")}
     pool = debate.pool
     if hashlib.sha256(pool.text.encode()).hexdigest() != logged.get("debate.opened", {}).get("pool_hash"):
         yield "The pool's text does not have the hash in the event log."

@@ -1,5 +1,7 @@
 """One look at a holding, with all that came of it, as plain data."""
 
+from dataclasses import asdict
+from decimal import Decimal
 from typing import Any
 
 from briefings.models import Briefing
@@ -7,7 +9,8 @@ from debate.evidence import Item
 from debate.models import Check, Opinion
 
 
-def report(check: Check) -> dict[str, Any]:
+def report(check: Check, paid_again: Decimal = Decimal(0)) -> dict[str, Any]:
+    """A stored result costs only `paid_again`: the price of asking its judge once more."""
     ticker = check.company.ticker
     undebated = {
         "ticker": ticker,
@@ -41,13 +44,9 @@ def report(check: Check) -> dict[str, Any]:
         "rules": verdict.rules,
         "opinions": [_opinion(opinion) for opinion in opinions],
         "evidence": [_item(item) for item in debate.evidence().values()],
-        "judge": list(
-            briefing.judgements.values(
-                "model", "supported", "balanced", "worth_attention", "problems", "error"
-            )
-        ),
+        "judge": [asdict(judgement.judge_run()) for judgement in briefing.last_hearing()],
         "gaps": debate.pool.gaps,
-        "cost_usd": 0 if check.reused else briefing.cost_usd,
+        "cost_usd": paid_again if check.reused else briefing.cost_usd,
         "stored": check.reused,
         "debate": debate.pk,
         "pool_hash": debate.pool.hash,

@@ -11,8 +11,6 @@ from rich.text import Text
 from audit.text import printable
 from briefings.compose import Composition
 from briefings.models import Briefing
-from briefings.report import report
-from debate.models import Check
 
 # In the order shown: what the owner should read first comes first.
 OUTCOMES = {
@@ -30,8 +28,8 @@ def plain(text: object, style: str = "") -> Text:
     return Text(printable(str(text)), style)
 
 
-def show_checks(checks: Sequence[Check]) -> RenderableType:
-    results = sorted(map(report, checks), key=lambda result: list(OUTCOMES).index(result["outcome"]))
+def show_reports(reports: Sequence[dict[str, Any]]) -> RenderableType:
+    results = sorted(reports, key=lambda result: list(OUTCOMES).index(result["outcome"]))
     overview = Table.grid(padding=(0, 2))
     for result in results:
         label, colour = OUTCOMES[result["outcome"]]
@@ -52,7 +50,8 @@ def _gist(result: dict[str, Any]) -> Text:
 
 def _panel(result: dict[str, Any]) -> Panel:
     composition = Briefing.objects.get(debate_id=result["debate"]).composition()
-    cost = "stored result, no new cost" if result["stored"] else f"cost ${result['cost_usd']:.4f}"
+    free = result["stored"] and not result["cost_usd"]
+    cost = "stored result, no new cost" if free else f"cost ${result['cost_usd']:.4f}"
     return Panel(
         Group(*_body(composition, result)),
         title=plain(composition.headline, "bold"),

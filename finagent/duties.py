@@ -13,7 +13,9 @@ from audit.budget import remaining_on
 from audit.days import new_york_day
 from audit.exchange import RULES
 from audit.models import ModelCall
+from audit.pause import is_paused
 from audit.routing import uses_rules
+from briefings.rehearing import due_a_hearing, hear_again
 from debate.gathering import Look
 from debate.models import Check, Debate
 from finagent import cap, locks, recovery
@@ -61,6 +63,14 @@ def think(get_app: Callable[[], Celery]) -> None:
     recovery.recover(get_app)
     if tick := _owed_tick():
         run_tick(tick, get_app)
+    ask_the_judge_again(timezone.now())
+
+
+def ask_the_judge_again(now: datetime) -> None:
+    with locks.attempt("rehearing") as mine:
+        if mine and not is_paused():
+            for debate in due_a_hearing(now):
+                hear_again(debate, kept_for_morning(now))
 
 
 def stand_in(get_app: Callable[[], Celery]) -> None:

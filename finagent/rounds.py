@@ -16,6 +16,7 @@ from audit.errors import UserError
 from audit.exchange import PERSONA_SLOTS
 from audit.log import record
 from briefings.judge import judge_reservations
+from briefings.rehearing import debate_awaiting_judge
 from briefings.told import last_told
 from debate.gathering import Look, freeze_look, look_at
 from debate.history import debate_to_reuse, is_historical, past_debates
@@ -96,7 +97,7 @@ def run_round(
             if decision.outcome == "debate":
                 contenders.append((look, decision))
             else:  # Saved at once, so that the morning status need not wait for the debates.
-                keep(save_check(look, decision, historical=historical))
+                keep(_undebated(look, decision, historical))
 
     weight = weights(as_of or timezone.now())
     contenders.sort(key=lambda c: priority(c[1].events, weight.get(c[0].company.ticker, 0.0)), reverse=True)
@@ -123,7 +124,7 @@ def take_up(look: Look, *, named: bool, historical: bool, limits: Limits = NO_LI
                 decision, outcome="not_checked", reason=f"{deferral} Waiting: {decision.reason}"
             )
         if decision.outcome != "debate":
-            return save_check(look, decision, historical=historical)
+            return _undebated(look, decision, historical)
         pool = freeze_look(look)
         try:
             debate = debate_to_reuse(look.company, pool.hash, historical=historical)
@@ -132,6 +133,13 @@ def take_up(look: Look, *, named: bool, historical: bool, limits: Limits = NO_LI
             refused = replace(decision, outcome="not_checked", reason=str(refusal))
             return save_check(look, refused, historical=historical)
         return save_check(look, decision, historical=historical, debate=debate)
+
+
+def _undebated(look: Look, decision: Triage, historical: bool) -> Check:
+    """A holding is not quiet while its last briefing waits for the judge."""
+    seems_quiet = decision.outcome == "quiet" and not historical
+    waiting = debate_awaiting_judge(look.company, look.as_of) if seems_quiet else None
+    return save_check(look, decision, historical=historical, debate=waiting)
 
 
 def _crashed(company: Company, as_of: datetime, error: Exception, historical: bool) -> Check:

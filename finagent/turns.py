@@ -32,6 +32,7 @@ def turn_by_hand(at: datetime) -> Tick:
     tick = make_tick(at)
     duties.run_tick(tick, in_process_app)
     if not tick.historical:
+        duties.ask_the_judge_again(timezone.now())
         chores.deliver(timezone.now())
     tick.refresh_from_db()
     return tick

@@ -56,7 +56,8 @@ def gated(record: Record) -> Iterator[str]:
     debates = {f"/briefings/{debate['briefing']}/": debate["id"] for debate in record.debates}
     for link in {push.subject for push in record.shown if push.subject.startswith("/briefings/")}:
         answers = _answers(record, debates.get(link))
-        first, reruns = answers.get("judge:0"), [answers.get(f"judge:{run}") for run in (1, 2, 3)]
+        hearing = max((name[:-2] for name in answers if name.startswith("judge:")), default="judge")
+        first, *reruns = (answers.get(f"{hearing}:{run}") for run in range(4))
         if len({name.split(":")[0] for name in answers} - {"judge"}) < 3:
             yield f"{link} was pushed with fewer than three opinions."
         elif not first or not _judge_passed(first["supported"], [run["supported"] for run in reruns if run]):

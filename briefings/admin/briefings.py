@@ -19,7 +19,7 @@ class JudgementAdmin(ReadOnlyAdmin):
     list_select_related = ["briefing__debate"]
     date_hierarchy = "briefing__created_at"
     search_fields = ["=briefing__debate__company__ticker", "problems"]
-    ordering = ["-briefing_id", "run"]
+    ordering = ["-briefing_id", "hearing", "run"]
 
     @admin.display(description="debate")
     def story(self, judgement: Judgement) -> str:

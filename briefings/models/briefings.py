@@ -33,11 +33,19 @@ class Briefing(models.Model):
     def composition(self) -> Composition:
         return Composition.from_json(self.content)
 
+    def last_hearing(self) -> "list[Judgement]":
+        """The judge's runs that decided the outcome. Any before them are errors."""
+        runs = list(self.judgements.all())
+        return [run for run in runs if run.hearing == runs[-1].hearing]
+
 
 class Judgement(models.Model):
     """One run of the judge. Run 0 is the first; 1 to 3 are the reruns of a borderline score."""
 
     briefing = models.ForeignKey(Briefing, on_delete=models.PROTECT, related_name="judgements")
+    hearing = models.PositiveSmallIntegerField(
+        default=0, help_text="How often the judge had been asked in vain before."
+    )
     run = models.PositiveSmallIntegerField()
     model = models.CharField(max_length=100, blank=True)
     supported = models.FloatField(null=True, blank=True)
@@ -47,8 +55,10 @@ class Judgement(models.Model):
     error = models.TextField(blank=True)
 
     class Meta:
-        ordering = ["briefing_id", "run"]
-        constraints = [models.UniqueConstraint(fields=["briefing", "run"], name="one_judgement_a_run")]
+        ordering = ["briefing_id", "hearing", "run"]
+        constraints = [
+            models.UniqueConstraint(fields=["briefing", "hearing", "run"], name="one_judgement_a_run")
+        ]
 
     def __str__(self) -> str:
         return f"Judge run {self.run}"

@@ -20,7 +20,7 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
     briefing = get_object_or_404(BRIEFINGS, pk=pk)
     debate, composition, known = briefing.debate, briefing.composition(), citations(briefing)
     opinions = debate.opinions_in_order()
-    judgements = list(briefing.judgements.all())
+    judgements = briefing.last_hearing()
     later = Briefing.objects.filter(debate__company=debate.company, debate__historical=False, pk__gt=pk)
     context = {
         "briefing": briefing,

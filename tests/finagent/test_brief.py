@@ -172,7 +172,8 @@ def test_the_judge_decides_what_is_told(panel, runs, outcome, calls):
     hold_with_results()
     panel.roles["judge"] = in_turn(*runs)
     assert brief()["outcome"] == outcome
-    assert brief()["outcome"] == "quiet"  # It waits for new evidence.
+    if outcome != "unjudged":
+        assert brief()["outcome"] == "quiet"  # It waits for new evidence.
     assert panel.calls("judge") == calls == Briefing.objects.get().judgements.count()
 
 

@@ -31,8 +31,9 @@ class Command(base.Command):
     def run(self, **options: Any) -> base.Result:
         from rich.console import Group
 
+        from briefings.rehearing import hear_again
         from briefings.report import report
-        from briefings.terminal import plain, show_checks
+        from briefings.terminal import plain, show_reports
         from finagent.chord import in_process_app, redis_app
         from finagent.live_progress import LiveProgress
         from finagent.rounds import run_round
@@ -55,11 +56,15 @@ class Command(base.Command):
                 get_app=get_app,
                 progress=progress,
             )
+        reports = [
+            report(check, hear_again(check.debate)) if check.debate and check.reused else report(check)
+            for check in checks
+        ]
         langfuse.send_pending()
         if not checks[0].historical:
             self._deliver()
         pools = [plain(check.debate.pool.text) for check in checks if check.debate and options["pool"]]
-        return base.Result([report(check) for check in checks], Group(*pools, show_checks(checks)))
+        return base.Result(reports, Group(*pools, show_reports(reports)))
 
     def _deliver(self) -> None:
         """There may be no service running to do it."""

@@ -58,7 +58,7 @@ class Command(base.Command):
         from rich.console import Group
 
         from briefings.report import report
-        from briefings.terminal import show_checks
+        from briefings.terminal import show_reports
         from finagent.demo.loading import load_portfolio, show_comparisons
         from finagent.live_progress import LiveProgress
         from finagent.rounds import run_round
@@ -70,8 +70,9 @@ class Command(base.Command):
         if options["serve"]:
             self._serve(options["port"], as_json=options["json"])
             return None
-        view = Group(INTRODUCTION, show_checks(checks), show_comparisons(companies[0], timezone.now()))
-        return base.Result([report(check) for check in checks], view)
+        reports = [report(check) for check in checks]
+        view = Group(INTRODUCTION, show_reports(reports), show_comparisons(companies[0], timezone.now()))
+        return base.Result(reports, view)
 
     def _serve(self, port: int, *, as_json: bool) -> None:
         from finagent.demo.history import take_past_snapshots
