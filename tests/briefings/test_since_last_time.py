@@ -35,7 +35,7 @@ def test_a_briefing_opens_with_what_is_new_and_says_why_the_call_changed(panel):
     assert next(iter(sections.items())) == (
         "New since you were last told, on 2026-03-02",
         [
-            "Acme Sensors Inc. filed an 8-K reporting a material impairment.",
+            "Acme Sensors Inc. filed an 8-K reporting a material impairment. “A report under item 2.06.”",
             "Not pushed on 2026-03-03: Acme Sensors Inc. filed an 8-K reporting a material agreement.",
         ],
     )

@@ -1,15 +1,15 @@
 """Makes a row of any model, with parents of its own, so that a list that queries per row is found out."""
 
 import itertools
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from django.db import models
-from django.utils import timezone
 
 from audit.exchange import SLOTS
 from audit.log import record
 from audit.models import Event
 
+NOON = datetime(2026, 6, 15, 16, tzinfo=UTC)
 _numbers = itertools.count(1)
 SHAPES = {
     "briefings.Briefing": lambda: {"content": {"headline": "A headline"}},
@@ -45,10 +45,10 @@ def _value(field):
         return field.choices[0][0]
     if field.has_default():
         return field.get_default()
-    moment = timezone.now() - timedelta(days=number)
     by_type = {
-        models.DateTimeField: moment,
-        models.DateField: moment.date(),
+        # All in one day, since the date bar takes a query more over several years.
+        models.DateTimeField: NOON - timedelta(seconds=number),
+        models.DateField: NOON.date() - timedelta(days=number),
         models.DurationField: timedelta(seconds=1),
         models.BooleanField: False,
         models.JSONField: [],

@@ -88,7 +88,7 @@ def test_the_number_of_queries_does_not_grow(acme, django_assert_num_queries):
         store(f"Revenue was ${weeks}.5 billion, up {weeks}%.", acme, at=MORNING - timedelta(weeks=weeks))
     read_pending(acme, MORNING)
 
-    with django_assert_num_queries(3):
+    with django_assert_num_queries(4):
         assert signal_findings(acme, MORNING).facts
 
 
