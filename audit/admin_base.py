@@ -40,6 +40,7 @@ class ReadOnlyAdmin(admin.ModelAdmin):
 
     # Counting a table that only grows would slow every list with age.
     show_full_result_count = False
+    list_per_page = 50
 
     def get_queryset(self, request: HttpRequest) -> models.QuerySet:
         return _Rows(self.model, super().get_queryset(request).query)

@@ -66,8 +66,7 @@ def debate_cost(debate_id: int) -> Decimal:
 def shortfall(day: date, amount: Decimal, backlog: Decimal, keep_usd: Decimal = Decimal(0)) -> Failure | None:
     """Why `amount`, of which `backlog` reads old documents, cannot be reserved. Call it in a transaction."""
     cap = settings.FINAGENT_DAILY_BUDGET_USD
-    left = remaining_on(day)
-    if amount > 0 and amount > left - keep_usd:
+    if amount > 0 and amount > (left := remaining_on(day)) - keep_usd:
         kept = f", of which {dollars(keep_usd)} is kept for the morning" if amount <= left else ""
         return Failure(
             Cause.BUDGET,

@@ -1,5 +1,6 @@
 """The one way to a model: reserve the worst case, call under a real deadline, settle, fall back."""
 
+import threading
 import time
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -17,6 +18,8 @@ from audit.pricing import PricedModel
 from audit.providers import transport
 from audit.providers.outcomes import Fault
 from audit.storing import insist
+
+_first_token = threading.Condition()
 
 
 def call(request: ModelRequest) -> Reply | Failure:
@@ -51,6 +54,13 @@ def admit(requests: Sequence[ModelRequest], keep_usd: Decimal = Decimal(0)) -> F
             detail=failure.detail,
         )
     return failure
+
+
+def wait_until_begun(key: str, give_up: datetime) -> None:
+    """Until that call's reply begins, or it fails. One in this process wakes the waiters at once."""
+    while timezone.now() < give_up and not reply_begun(key):
+        with _first_token:
+            _first_token.wait(0.1)
 
 
 def reply_begun(key: str) -> bool:
@@ -102,11 +112,17 @@ def _attempt(request: ModelRequest, model: PricedModel, models_left: int) -> Rep
     if isinstance(begun, Reply):
         return begun
     seconds = (begun.deadline - begun.reserved_at).total_seconds()
-    outcome = transport.send(client, request, model, seconds, lambda: ledger.note_first_token(begun))
+    outcome = transport.send(client, request, model, seconds, partial(_note_first_token, begun))
     if isinstance(outcome, Fault):
         insist(partial(ledger.fail, begun, outcome))
         return outcome.failure
     return insist(partial(ledger.settle, begun, model, outcome))
+
+
+def _note_first_token(call: ModelCall) -> None:
+    ledger.note_first_token(call)
+    with _first_token:
+        _first_token.notify_all()
 
 
 def _begin(request: ModelRequest, model: PricedModel, models_left: int) -> ModelCall | Reply | Failure:

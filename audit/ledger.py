@@ -21,6 +21,8 @@ from audit.pricing import PricedModel
 from audit.providers.outcomes import Completion, Fault
 
 State = ModelCall.State
+LIVE = (State.RESERVED, State.SENT, State.ANSWERED)
+"""A key has at most one row in these states."""
 PAUSED = Failure(Cause.PAUSED, "Model spending is paused. Run `finagent resume` to start it again.")
 OUT_OF_TIME = Failure(Cause.DEADLINE, "The deadline passed before a model could answer.")
 
@@ -36,7 +38,7 @@ def stored_reply(key: str) -> Reply | None:
 
 @transaction.atomic
 def reserve_together(plans: Sequence[tuple[ModelRequest, PricedModel]], keep_usd: Decimal) -> Failure | None:
-    live = ModelCall.objects.filter(state__in=[State.RESERVED, State.SENT, State.ANSWERED])
+    live = ModelCall.objects.filter(state__in=LIVE)
     covered = set(live.filter(key__in=[request.key for request, _ in plans]).values_list("key", flat=True))
     now = timezone.now()
     calls = {r.key: _reservation(r, model, now) for r, model in plans if r.key not in covered}.values()
@@ -50,15 +52,14 @@ def reserve_together(plans: Sequence[tuple[ModelRequest, PricedModel]], keep_usd
 def begin(request: ModelRequest, model: PricedModel, deadline: datetime) -> ModelCall | Reply | Failure:
     """Take over the key's reservation, or make one, and mark it sent."""
     now = timezone.now()
-    same_key = ModelCall.objects.filter(key=request.key)
-    if same_key.filter(state=State.SENT).exists():
+    held = ModelCall.objects.filter(key=request.key, state__in=LIVE).defer("request").first()
+    if held and held.state == State.SENT:
         raise InFlight
-    if reply := stored_reply(request.key):
-        return reply
+    if held and held.state == State.ANSWERED:
+        return _reply_of(held)
     if deadline <= now:  # The wait for the database, or a jump of the clock, has used up its time.
         return OUT_OF_TIME
     call = _reservation(request, model, now)
-    held = same_key.filter(state=State.RESERVED).first()
     # The prompt or the model may have changed since admission, so only the difference must fit.
     credit = held.cost_usd if held and held.day == call.day else Decimal(0)
     if failure := _obstacle([call], now, credit=credit):

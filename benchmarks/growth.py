@@ -68,7 +68,11 @@ def measure() -> Iterator[Row]:
         def get(path: str) -> None:
             assert browser.get(path).status_code == 200, path
 
-        pool = _compare("pool build", lambda: freeze_look(look_at(company, None)), files)
+        def build_pool() -> None:
+            gaps = freeze_look(look_at(company, None)).gaps
+            assert "internal error" not in " ".join(gaps), gaps
+
+        pool = _compare("pool build", build_pool, files)
         yield pool.row(pool.name, str(pool), " against ".join(sizes))
         for name, work in {
             "tick": lambda: make_tick(timezone.now()),
@@ -91,6 +95,7 @@ def _databases(home: Path) -> tuple[list[Path], list[str]]:
     for years, file in zip(YEARS, files, strict=True):
         rig.use_database(file)
         history.extend_back(routines, years)
+        rig.use_database(file)  # A new connection puts it back in WAL mode, which threads cannot do at once.
         rows = sum(table.objects.count() for table in history.tables())
         sizes.append(f"{rows:,} rows in {file.stat().st_size / 1e6:,.0f} MB")
     return files, sizes

@@ -7,7 +7,6 @@ from django.db import transaction
 from django.utils import timezone
 
 from audit.budget import debate_cost, release_unused
-from audit.exchange import PERSONA_SLOTS
 from briefings.drafting import draft
 from briefings.judge import has_judge, judge
 from briefings.models import Briefing, Judgement
@@ -23,7 +22,7 @@ def conclude(debate_id: int) -> Briefing:
         return briefing
     debate = Debate.objects.select_related("company", "pool").get(pk=debate_id)
     ruling = save_verdict(debate).ruling()
-    opinions = {persona: debate.opinions.get(persona=persona).review() for persona in PERSONA_SLOTS}
+    opinions = {opinion.persona: opinion.review() for opinion in debate.opinions_in_order()}
     composition = draft(debate, ruling, opinions)
     runs = judge(debate, composition.text) if ruling.passes and has_judge(debate) else []
     abstentions = [opinion.abstention for opinion in opinions.values() if opinion.abstention]

@@ -1,12 +1,10 @@
 """Gets one persona's opinion. Whatever goes wrong becomes an abstention with its cause."""
 
 import logging
-import time
 from dataclasses import replace
 from importlib.resources import files
 
 from django.conf import settings
-from django.utils import timezone
 
 from audit import gateway
 from audit.exchange import PERSONA_SLOTS, RULES, Failure, Message, ModelRequest, Reply
@@ -124,8 +122,8 @@ def _wait_for_leader(sitting: Sitting, persona: str) -> None:
     """A cache entry can be read only once the reply that writes it has begun."""
     leader = next(slot for slot in PERSONA_SLOTS if sitting.routes[slot] == sitting.routes[persona])
     give_up = sitting.started_at + (sitting.deadline - sitting.started_at) * LEADER_WAIT_SHARE
-    while leader != persona and timezone.now() < give_up and not gateway.reply_begun(sitting.key(leader, 0)):
-        time.sleep(0.02)
+    if leader != persona:
+        gateway.wait_until_begun(sitting.key(leader, 0), give_up)
 
 
 def _prompt(name: str) -> str:

@@ -13,7 +13,8 @@ class ComparisonAdmin(ReadOnlyAdmin):
     list_select_related = ["company", "document", "previous"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).defer("document__text", "previous__text")
+        bulk = ("document__text", "document__parts", "previous__text", "previous__parts")
+        return super().get_queryset(request).defer(*bulk)
 
 
 @admin.register(Change)
@@ -28,7 +29,12 @@ class FigureReadingAdmin(ReadOnlyAdmin):
     list_display = ["document", "reports_results", "quarter", "year"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).select_related("document").defer("document__text")
+        return (
+            super()
+            .get_queryset(request)
+            .select_related("document")
+            .defer("document__text", "document__parts")
+        )
 
 
 @admin.register(StatedFigure)
