@@ -23,6 +23,12 @@ class IndexedValues(admin.AllValuesFieldListFilter):
 
 
 class _Rows(models.QuerySet):
+    def aggregate(self, *args: Any, **named: Any) -> dict[str, Any]:
+        """For the date bar. SQLite takes a MIN or a MAX from an index, but scans for both together."""
+        if args or set(named) != {"first", "last"}:
+            return super().aggregate(*args, **named)
+        return super().aggregate(first=named["first"]) | super().aggregate(last=named["last"])
+
     def datetimes(self, field_name: str, kind: Any, *args: Any, **kwargs: Any) -> Any:
         """The date bar offers every year from the first to the last. Django would convert each row's time."""
         if kind != "year":

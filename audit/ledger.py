@@ -8,7 +8,7 @@ from dataclasses import asdict
 from datetime import datetime
 from decimal import Decimal
 
-from django.db import OperationalError, transaction
+from django.db import OperationalError
 from django.utils import timezone
 
 from audit import budget
@@ -19,6 +19,7 @@ from audit.models import ModelCall
 from audit.pause import is_paused
 from audit.pricing import PricedModel
 from audit.providers.outcomes import Completion, Fault
+from audit.storing import queued_transaction
 
 State = ModelCall.State
 LIVE = (State.RESERVED, State.SENT, State.ANSWERED)
@@ -36,7 +37,7 @@ def stored_reply(key: str) -> Reply | None:
     return _reply_of(call) if call else None
 
 
-@transaction.atomic
+@queued_transaction()
 def reserve_together(plans: Sequence[tuple[ModelRequest, PricedModel]], keep_usd: Decimal) -> Failure | None:
     live = ModelCall.objects.filter(state__in=LIVE)
     covered = set(live.filter(key__in=[request.key for request, _ in plans]).values_list("key", flat=True))
@@ -48,7 +49,7 @@ def reserve_together(plans: Sequence[tuple[ModelRequest, PricedModel]], keep_usd
     return None
 
 
-@transaction.atomic
+@queued_transaction()
 def begin(request: ModelRequest, model: PricedModel, deadline: datetime) -> ModelCall | Reply | Failure:
     """Take over the key's reservation, or make one, and mark it sent."""
     now = timezone.now()
@@ -78,11 +79,12 @@ def begin(request: ModelRequest, model: PricedModel, deadline: datetime) -> Mode
 
 def note_first_token(call: ModelCall) -> None:
     call.first_token_at = timezone.now()
-    with suppress(OperationalError):  # It is only a hint to others, and raising would cancel a paid call.
+    # It is only a hint to others, and raising would cancel a paid call.
+    with suppress(OperationalError), queued_transaction():
         call.save(update_fields=["first_token_at"])
 
 
-@transaction.atomic
+@queued_transaction()
 def settle(call: ModelCall, model: PricedModel, completion: Completion) -> Reply:
     """A reply without believable usage is charged its whole reservation."""
     usage = completion.usage
@@ -99,7 +101,7 @@ def settle(call: ModelCall, model: PricedModel, completion: Completion) -> Reply
     return _reply_of(call)
 
 
-@transaction.atomic
+@queued_transaction()
 def fail(call: ModelCall, fault: Fault) -> None:
     call.state = State.UNKNOWN if fault.maybe_billed else State.RELEASED
     call.cost_usd = call.reserved_usd if fault.maybe_billed else Decimal(0)
@@ -109,7 +111,7 @@ def fail(call: ModelCall, fault: Fault) -> None:
     _log("model_failure", call, cause=fault.failure.cause, detail=call.error, cost_usd=call.cost_usd)
 
 
-@transaction.atomic
+@queued_transaction()
 def refuse(request: ModelRequest, failure: Failure) -> Failure:
     """Note a call that was never sent. It gets a row, so that those waiting on its key see that it ended."""
     same_key = ModelCall.objects.filter(key=request.key)

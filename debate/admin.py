@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from audit.admin_base import ReadOnlyAdmin
+from audit.admin_base import IndexedValues, ReadOnlyAdmin
 from debate.models import Check, Crossing, Lookup, Opinion, Pool, Thesis, Tripwire, Verdict
 from debate.rulebook import EXPLANATIONS
 
@@ -65,7 +65,13 @@ class LookupAdmin(PartOfADebateAdmin):
 @admin.register(Opinion)
 class OpinionAdmin(PartOfADebateAdmin):
     list_display = ["persona", "stance", "conviction", "vetoed", "struck_claims", "abstention", "story"]
-    list_filter = ["persona", "stance", "conviction", "veto", "model"]
+    list_filter = [
+        "persona",
+        ("stance", IndexedValues),
+        ("conviction", IndexedValues),
+        "veto",
+        ("model", IndexedValues),
+    ]
     search_fields = ["=debate__company__ticker", "claims"]
 
     @admin.display(description="veto", ordering="veto")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
@@ -38,7 +38,7 @@ class Item:
 
     def to_json(self) -> dict[str, Any]:
         day = self.fact.date
-        return {"id": self.id, "new": self.new, **asdict(self.fact), "date": day and day.isoformat()}
+        return {"id": self.id, "new": self.new, **vars(self.fact), "date": day and day.isoformat()}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Item":

@@ -6,12 +6,12 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
-from django.db import transaction
 from django.utils import timezone
 
 from audit.exchange import PERSONA_SLOTS, SLOTS
 from audit.log import record
 from audit.routing import models_for
+from audit.storing import queued_transaction
 from debate.materiality import MaterialEvent
 from debate.models import Check, Debate, Opinion, Pool, Verdict
 from debate.pool import FrozenPool
@@ -72,7 +72,7 @@ def save_debate(
     return debate
 
 
-@transaction.atomic
+@queued_transaction()
 def save_opinion(
     debate: Debate, persona: str, review: Review, *, model: str = "", answer: dict[str, Any] | None = None
 ) -> None:
@@ -88,7 +88,7 @@ def save_opinion(
         log(debate, "opinion", persona=persona, **fields)
 
 
-@transaction.atomic
+@queued_transaction()
 def save_verdict(debate: Debate) -> Verdict:
     """Counts whoever has answered by now; the others abstain."""
     if verdict := Verdict.objects.filter(debate=debate).first():

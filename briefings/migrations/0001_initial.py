@@ -92,6 +92,7 @@ class Migration(migrations.Migration):
             name='Judgement',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('hearing', models.PositiveSmallIntegerField(default=0, help_text='How often the judge had been asked in vain before.')),
                 ('run', models.PositiveSmallIntegerField()),
                 ('model', models.CharField(blank=True, max_length=100)),
                 ('supported', models.FloatField(blank=True, null=True)),
@@ -102,8 +103,8 @@ class Migration(migrations.Migration):
                 ('briefing', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='judgements', to='briefings.briefing')),
             ],
             options={
-                'ordering': ['briefing_id', 'run'],
-                'constraints': [models.UniqueConstraint(fields=('briefing', 'run'), name='one_judgement_a_run')],
+                'ordering': ['briefing_id', 'hearing', 'run'],
+                'constraints': [models.UniqueConstraint(fields=('briefing', 'hearing', 'run'), name='one_judgement_a_run')],
             },
         ),
         migrations.CreateModel(
