@@ -68,14 +68,14 @@ def cost_here(path: Path) -> Cost:
     from audit.errors import UserError
     from audit.replies import Unreadable
 
-    began, held, refusal = time.process_time(), _status("VmRSS"), ""
+    began, held, refusal = _processor_seconds(), _status("VmRSS"), ""
     try:
         with transaction.atomic():
             read(path)
             transaction.set_rollback(True)
     except (UserError, Unreadable) as error:
         refusal = str(error).removeprefix(f"{path.parent}/")
-    return Cost(time.process_time() - began, (_status("VmHWM") - held) / 1e6, refusal)
+    return Cost(_processor_seconds() - began, (_status("VmHWM") - held) / 1e6, refusal)
 
 
 def cost_under_caps(path: Path) -> Cost:
@@ -97,6 +97,12 @@ def _set_caps() -> None:
         (resource.RLIMIT_CPU, PROCESSOR_SECONDS),
     ]:
         resource.setrlimit(kind, (most, most))
+
+
+def _processor_seconds() -> float:
+    """With those of the child that unpacks a PDF."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
 
 
 def _status(name: str) -> int:

@@ -1,20 +1,16 @@
 """PDF files that hold text. Scanned pages are not read."""
 
 import re
-import threading
-from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from audit.errors import UserError
 from research.documents.parsed import CELL, ParsedDocument, Part
 from research.documents.parsers.datelines import dateline, written_date
-from research.documents.parsers.limits import check_length
+from research.documents.parsers.limits import MAX_CHARACTERS, check_length
+from research.documents.parsers.pdf_text import text_of
 from research.documents.parsers.web_page import from_body
 
-MAX_PAGES = 1000
-
-_pdfium = threading.Lock()  # PDFium crashes if two threads call it at once.
 _ROW = re.compile(r"[\d)%—]\s+[$(\s]*[\d—][\d,.]*\)?\s?%?\)?$")
 _FIGURE = re.compile(r"\$?(?:—%?|\(?-?\d(?:[\d,.]*\d)?%?\)?%?)")
 _DAY = r"[A-Z][a-z]{2,8}\.?\s\d{1,2},(?:\s\d{4})?"
@@ -28,7 +24,11 @@ def accepts(content: bytes, name: str) -> bool:
 
 
 def parse(content: bytes, name: str) -> ParsedDocument:
-    pages, about = _extract(content, name)
+    found = text_of(content, MAX_CHARACTERS)
+    if found.problem:
+        raise UserError(f"{name} {found.problem}")
+    pages, about = found.pages, found.about
+    check_length(sum(map(len, pages)))
     title = " ".join(about.get("Title", "").split())
     if pages and " " in title:  # A headline in large type wraps long before the line is full.
         pages[0] = re.sub(r"\s+".join(map(re.escape, title.split())), lambda _: title, pages[0], count=1)
@@ -44,25 +44,6 @@ def parse(content: bytes, name: str) -> ParsedDocument:
         parts=parsed.parts or _page_parts(parsed.text, pages),
         published_at=written_date(filed[1]) if filed else parsed.published_at or dateline(parsed.text),
     )
-
-
-def _extract(content: bytes, name: str) -> tuple[list[str], dict[str, str]]:
-    import pypdfium2
-
-    try:
-        with _pdfium, closing(pypdfium2.PdfDocument(content)) as pdf:
-            if len(pdf) > MAX_PAGES:
-                raise UserError(f"{name} has more than {MAX_PAGES} pages. Split it.")
-            pages, length = [], 0
-            for page in pdf:
-                with closing(page):
-                    pages.append(page.get_textpage().get_text_range())
-                check_length(length := length + len(pages[-1]))
-            return pages, pdf.get_metadata_dict()
-    except pypdfium2.PdfiumError as error:
-        if "password" in str(error).lower():
-            raise UserError(f"{name} is locked with a password. Save a copy without one.") from None
-        raise
 
 
 def _unwrapped(page: str) -> list[str]:

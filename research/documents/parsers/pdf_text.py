@@ -1,0 +1,68 @@
+"""Takes a PDF's text in a process of its own, under caps.
+
+PDFium unpacks a whole page before its text can be counted, so a small file can ask for any amount of memory.
+The child runs this file by its path, and imports nothing else of ours.
+"""
+
+import json
+import resource
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import asdict, dataclass, field
+
+MAX_PAGES = 1000
+MAX_MEMORY_MB = 400
+MAX_SECONDS = 60
+
+
+@dataclass
+class PdfText:
+    pages: list[str] = field(default_factory=list)
+    about: dict[str, str] = field(default_factory=dict)
+    problem: str = ""
+    """To follow the file's name."""
+
+
+def text_of(content: bytes, most_characters: int) -> PdfText:
+    """It stops at the first page that takes it past `most_characters`."""
+    command = [sys.executable, "-P", __file__, str(most_characters)]
+    try:
+        child = subprocess.run(command, input=content, capture_output=True, timeout=MAX_SECONDS, check=True)
+    except subprocess.TimeoutExpired:
+        return PdfText(problem=f"took more than {MAX_SECONDS} s to unpack. Split it, or save it as text.")
+    except subprocess.CalledProcessError:
+        return PdfText(problem=f"could not be unpacked in {MAX_MEMORY_MB} MB. Save it again, or as text.")
+    return PdfText(**json.loads(child.stdout))
+
+
+def _extract(content: bytes, most_characters: int) -> PdfText:
+    import pypdfium2
+
+    try:
+        with closing(pypdfium2.PdfDocument(content)) as pdf:
+            if len(pdf) > MAX_PAGES:
+                return PdfText(problem=f"has more than {MAX_PAGES} pages. Split it.")
+            found = PdfText(about=pdf.get_metadata_dict())
+            for page in pdf:
+                with closing(page):
+                    found.pages.append(page.get_textpage().get_text_range())
+                if sum(map(len, found.pages)) > most_characters:
+                    break
+            return found
+    except pypdfium2.PdfiumError as error:
+        if "password" in str(error).lower():
+            return PdfText(problem="is locked with a password. Save a copy without one.")
+        return PdfText(problem="seems damaged. Save or download it again.")
+
+
+def _lower_limit(kind: int, most: int) -> None:
+    current = resource.getrlimit(kind)[0]
+    if current == resource.RLIM_INFINITY or current > most:
+        resource.setrlimit(kind, (most, most))
+
+
+if __name__ == "__main__":
+    _lower_limit(resource.RLIMIT_DATA, MAX_MEMORY_MB * 10**6)
+    _lower_limit(resource.RLIMIT_CORE, 0)
+    json.dump(asdict(_extract(sys.stdin.buffer.read(), int(sys.argv[1]))), sys.stdout)
