@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
 
 from audit.admin_base import ReadOnlyAdmin
 from research.models import Holding, PortfolioSnapshot, SyncedHolding
@@ -23,7 +24,7 @@ class HoldingAdmin(admin.ModelAdmin):
 
     @transaction.atomic
     def save_model(self, request: HttpRequest, obj: Holding, form: Any, change: bool) -> None:
-        obj.quantity = obj.quantity or None
+        obj.quantity, obj.counted_on = obj.quantity or None, timezone.localdate()
         obj.save()
         SyncedHolding.objects.filter(holding=obj).delete()
         log_changes([Change(obj.company.ticker, obj.quantity, form.initial.get("quantity"))], "admin")

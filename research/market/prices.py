@@ -15,6 +15,7 @@ from research.findings import Findings
 from research.market import price_facts, series
 from research.market.price_facts import History
 from research.market.services import Service, refresh_from_any
+from research.market.splits import follow_splits
 from research.market.types import Bar
 from research.models import Company, PriceBar
 from research.tickers import BENCHMARK
@@ -106,6 +107,7 @@ def store_bars(company: Company, bars: Iterable[Bar], source: str) -> int:
         days = {bar.date for bar in changed}
         if replaced := [asdict(bar) for bar in stored if bar.date in days]:
             record("prices.replaced", ticker=company.ticker, by=source, bars=replaced)
+        follow_splits(company)
     return len(changed)
 
 

@@ -158,6 +158,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('quantity', models.DecimalField(blank=True, decimal_places=6, help_text='Negative if short; empty to watch.', max_digits=20, null=True)),
                 ('added_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('counted_on', models.DateField(default=django.utils.timezone.localdate, editable=False, help_text='A split after this day changes the quantity.')),
                 ('company', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, to='research.company')),
             ],
             options={

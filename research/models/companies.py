@@ -26,6 +26,9 @@ class Holding(models.Model):
         max_digits=20, decimal_places=6, null=True, blank=True, help_text="Negative if short; empty to watch."
     )
     added_at = models.DateTimeField(default=timezone.now)
+    counted_on = models.DateField(
+        default=timezone.localdate, editable=False, help_text="A split after this day changes the quantity."
+    )
 
     class Meta:
         ordering = ["company__ticker"]

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from decimal import Decimal
 
 from django.db import transaction
+from django.utils import timezone
 
 from audit.errors import UserError
 from audit.log import record
@@ -96,7 +97,7 @@ def set_quantities(quantities: Mapping[str, Decimal | None], source: str) -> Rep
         outcomes[outcome].append(Change(ticker, quantity, before))
         holding = holding or Holding(company=offline_company(ticker))
         if outcome != "unchanged":
-            holding.quantity = quantity
+            holding.quantity, holding.counted_on = quantity, timezone.localdate()
             holding.save()
         if source == "alpaca":
             SyncedHolding.objects.get_or_create(holding=holding)

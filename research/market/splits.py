@@ -1,0 +1,31 @@
+"""Keeps a quantity that the owner entered right when the stock splits."""
+
+from decimal import Decimal
+
+from audit.log import record
+from research.models import Company, Holding, PriceBar
+
+CLOSE_ENOUGH = Decimal("0.0001")
+
+
+def follow_splits(company: Company) -> None:
+    """Call it in the transaction that stores the bars. Alpaca keeps its own positions right."""
+    holding = Holding.objects.filter(company=company, synced=None).first()
+    if not (holding and holding.quantity):
+        return
+    since = PriceBar.objects.filter(company=company, split__gt=0, date__gt=holding.counted_on)
+    for day, declared in since.order_by("date").values_list("date", "split"):
+        if declared and (ratio := share_ratio(declared)):
+            before = holding.quantity
+            holding.quantity, holding.counted_on = round(before * ratio, 6), day
+            holding.save()
+            change = {"ticker": company.ticker, "quantity": holding.quantity, "before": before}
+            record("holdings.changed", source="split", changes=[change])
+
+
+def share_ratio(declared: Decimal) -> Decimal | None:
+    """None for an odd ratio: Yahoo also lists a spin-off as a split, though it leaves the count alone."""
+    if declared < 1:
+        old = round(1 / declared)
+        return 1 / Decimal(old) if old > 1 and abs(declared * old - 1) < CLOSE_ENOUGH * old else None
+    return declared if declared % 1 == 0 or declared == Decimal("1.5") else None
