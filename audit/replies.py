@@ -13,7 +13,7 @@ Shape = TypeVar("Shape", bound="BaseModel")
 
 MAX_CHARACTERS = 1_000_000
 
-_STRUCTURE = {"type", "enum", "const", "description", "properties", "items", "anyOf"}
+_STRUCTURE = {"type", "enum", "const", "description", "properties", "items", "anyOf", "pattern"}
 _LIMITS = {
     "minimum": "at least {}",
     "maximum": "at most {}",
@@ -23,7 +23,6 @@ _LIMITS = {
     "maxItems": "at most {} items",
     "minLength": "at least {} characters",
     "maxLength": "at most {} characters",
-    "pattern": "matching {}",
     "format": "in {} format",
 }
 _THINKING = re.compile(r"\A.*</think(?:ing)?>|\A\s*<think(?:ing)?>.*", re.DOTALL | re.IGNORECASE)

@@ -14,6 +14,9 @@ def _lower(value: Any) -> Any:
 Stance = Annotated[Literal["bullish", "bearish", "neutral"], BeforeValidator(_lower)]
 Conviction = Annotated[Literal["weak", "moderate", "strong"], BeforeValidator(_lower)]
 
+# Left free, a small model copies the item's words here. The provider keeps the pattern; `review` is lenient.
+EvidenceId = Annotated[str, Field(json_schema_extra={"pattern": "^E[0-9]{1,3}$"})]
+
 
 class DeclaredDerivation(BaseModel, coerce_numbers_to_str=True):
     operation: str = Field(json_schema_extra={"enum": list(OPERATIONS)})
@@ -22,7 +25,7 @@ class DeclaredDerivation(BaseModel, coerce_numbers_to_str=True):
 
 class DraftClaim(BaseModel):
     text: str
-    evidence: list[str]
+    evidence: list[EvidenceId]
     derivations: list[DeclaredDerivation] = []
     leans: Stance = "neutral"
 

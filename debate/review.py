@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from debate.claim_check import Derivation, check_claim
@@ -65,8 +66,7 @@ def votes_of(opinions: Mapping[str, Review]) -> list[Vote]:
 
 def _check(draft: "DraftClaim", items: Mapping[str, Item], subject: str) -> Claim:
     text = " ".join(_CITATION.sub("", draft.text).split())
-    cited = [part.upper() for entry in draft.evidence for part in re.findall(r"\w+", entry)]
-    ids = tuple(dict.fromkeys(cited))
+    ids = tuple(dict.fromkeys(item_id for entry in draft.evidence for item_id in _ids_in(entry)))
     if unknown := [item_id for item_id in ids if item_id not in items]:
         return Claim(
             text, ids, draft.leans, False, f"cites {', '.join(unknown)}, which is not in the evidence"
@@ -74,3 +74,9 @@ def _check(draft: "DraftClaim", items: Mapping[str, Item], subject: str) -> Clai
     derivations = [Derivation(given.operation, tuple(given.operands)) for given in draft.derivations]
     result = check_claim(text, [items[item_id].checked_text for item_id in ids], derivations, subject=subject)
     return Claim(text, ids, draft.leans, result.stands, result.reason)
+
+
+def _ids_in(entry: str) -> list[str]:
+    """Words beside an id are a gloss. Words with none are kept, shortened, to be named as unknown."""
+    ids = re.findall(r"\bE\d+\b", entry.upper())
+    return ids if ids or not entry.strip() else [shorten(entry, 40, placeholder="…")]

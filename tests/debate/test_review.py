@@ -49,3 +49,20 @@ def test_only_risk_can_veto_and_only_on_a_danger_that_stands():
     assert reviewed(DANGER, INVENTED).veto
     assert not reviewed(TRUE, INVENTED).veto
     assert not reviewed(DANGER, persona="bear").veto
+
+
+@pytest.mark.parametrize(
+    ("entry", "stands", "ids"),
+    [
+        ("E1 (Prices; 2025-05-09)", True, ("E1",)),
+        ("e1, E2", True, ("E1", "E2")),
+        (
+            "ACME closed at $200.00, as the prices of May 9 show.",
+            False,
+            ("ACME closed at $200.00, as the prices…",),
+        ),
+    ],
+)
+def test_words_in_place_of_an_id_cite_nothing(entry, stands, ids):
+    [claim] = reviewed({**TRUE, "evidence": [entry]}).claims
+    assert (claim.stands, claim.evidence) == (stands, ids)
