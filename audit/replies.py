@@ -13,7 +13,7 @@ Shape = TypeVar("Shape", bound="BaseModel")
 
 MAX_CHARACTERS = 1_000_000
 
-_STRUCTURE = {"type", "enum", "const", "description", "properties", "items", "anyOf", "pattern"}
+_STRUCTURE = {"type", "enum", "const", "description", "properties", "items", "anyOf", "pattern", "maxItems"}
 _LIMITS = {
     "minimum": "at least {}",
     "maximum": "at most {}",
@@ -38,7 +38,7 @@ class Unreadable(ValueError):
 
 @cache
 def schema_of(shape: "type[BaseModel]") -> dict[str, Any]:
-    """The subset that every provider enforces: no references, every field required, limits in words."""
+    """No references, every field required, and in words the limits that some provider would refuse."""
     schema = shape.model_json_schema()
     return _strict(schema, schema.get("$defs", {}))
 

@@ -34,7 +34,7 @@ Score = Annotated[float, BeforeValidator(_share), Field(ge=0, le=1)]
 
 
 class Scores(BaseModel):
-    problems: list[str] = []
+    problems: list[str] = Field(default=[], json_schema_extra={"maxItems": 5})
     supported: Score
     balanced: Score
     worth_attention: Score

@@ -25,14 +25,14 @@ class DeclaredDerivation(BaseModel, coerce_numbers_to_str=True):
 
 class DraftClaim(BaseModel):
     text: str
-    evidence: list[EvidenceId]
-    derivations: list[DeclaredDerivation] = []
+    evidence: list[EvidenceId] = Field(json_schema_extra={"maxItems": 6})
+    derivations: list[DeclaredDerivation] = Field(default=[], json_schema_extra={"maxItems": 3})
     leans: Stance = "neutral"
 
 
 class Answer(BaseModel):
     # Claims come first: a model that names its stance first argues to fit it.
-    claims: list[DraftClaim]
+    claims: list[DraftClaim] = Field(json_schema_extra={"maxItems": 4})
     stance: Stance
     conviction: Conviction
     would_change_mind: str = ""

@@ -10,7 +10,7 @@ import anthropic
 from audit.exchange import Message, ModelRequest, Stop, ToolCall
 from audit.pricing import PricedModel, Usage
 from audit.providers.outcomes import BrokenReply, Completion
-from audit.providers.wire import CONNECT_SECONDS, anthropic_url, json_object, text_blocks
+from audit.providers.wire import CONNECT_SECONDS, anthropic_url, json_object, schema_for, text_blocks
 from audit.routing import account
 
 STOPS: dict[str, Stop] = {
@@ -66,7 +66,9 @@ def _arguments(request: ModelRequest, model: PricedModel) -> dict[str, Any]:
     if request.system:
         arguments["system"] = request.system
     if request.schema:
-        arguments["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
+        arguments["output_config"] = {
+            "format": {"type": "json_schema", "schema": schema_for(model, request.schema)}
+        }
     if model.effort == "none":
         arguments["thinking"] = {"type": "disabled"}
     elif model.effort:

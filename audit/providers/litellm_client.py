@@ -12,7 +12,7 @@ import litellm
 from audit.exchange import Message, ModelRequest, Stop, ToolCall
 from audit.pricing import PricedModel, Usage
 from audit.providers.outcomes import BrokenReply, Completion
-from audit.providers.wire import CONNECT_SECONDS, anthropic_url, json_object, text_blocks
+from audit.providers.wire import CONNECT_SECONDS, anthropic_url, json_object, schema_for, text_blocks
 from audit.routing import account
 
 litellm.telemetry = False
@@ -84,7 +84,7 @@ def _arguments(request: ModelRequest, model: PricedModel) -> dict[str, Any]:
     if model.effort:
         arguments["reasoning_effort"] = model.effort
     if request.schema:
-        schema = {"name": "reply", "schema": request.schema, "strict": True}
+        schema = {"name": "reply", "schema": schema_for(model, request.schema), "strict": True}
         arguments["response_format"] = {"type": "json_schema", "json_schema": schema}
     if request.tools:
         arguments["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]

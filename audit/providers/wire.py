@@ -1,9 +1,10 @@
-"""What both clients need in order to speak to Claude."""
+"""What both clients need in order to write a request."""
 
 import json
 from typing import Any
 
 from audit.exchange import Message
+from audit.pricing import PricedModel
 from audit.routing import account
 
 CONNECT_SECONDS = 10
@@ -28,3 +29,12 @@ def json_object(arguments: str) -> dict[str, Any]:
     except ValueError:
         return {}
     return parsed if isinstance(parsed, dict) else {}
+
+
+def schema_for(model: PricedModel, schema: Any) -> Any:
+    """A small local model ends a list only when its grammar makes it. Claude refuses such a bound."""
+    if model.local or not isinstance(schema, dict | list):
+        return schema
+    if isinstance(schema, list):
+        return [schema_for(model, item) for item in schema]
+    return {name: schema_for(model, value) for name, value in schema.items() if name != "maxItems"}

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from datetime import timedelta
 from importlib.resources import files
@@ -65,16 +66,19 @@ def request_for(section: Section, subjects: Sequence[Subject], attempt: int, bac
     document = subjects[0].document
     # Fewer each time, since the commonest unreadable reply is one that was cut off.
     room = min(12, 3 * len(subjects) + (section.end - section.start) // 1200)
+    limit = max(2, room // (attempt + 1))
+    schema = deepcopy(schema_of(Notes))
+    schema["properties"]["signals"]["maxItems"] = limit
     # Another model must not be handed this one's stored reply.
     asked = ",".join([*(subject.company.ticker for subject in subjects), *routing.models_for("reader")])
     return ModelRequest(
         key=f"read:{document.pk}:{section.name}:{hashlib.sha256(asked.encode()).hexdigest()[:8]}:{attempt}",
         slot="reader",
-        system=PROMPT.replace("{limit}", str(max(2, room // (attempt + 1)))),
+        system=PROMPT.replace("{limit}", str(limit)),
         messages=(Message("user", _briefing(document, section, subjects)),),
         max_tokens=300 + room * TOKENS_A_SIGNAL,
         deadline=timezone.now() + timedelta(seconds=settings.FINAGENT_READER_DEADLINE_SECONDS),
-        schema=schema_of(Notes),
+        schema=schema,
         backlog=backlog,
         ticker=subjects[0].company.ticker if len(subjects) == 1 else "",
     )

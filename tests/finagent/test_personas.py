@@ -152,3 +152,16 @@ def test_a_persona_with_no_money_for_a_tool_turn_answers_without_it(panel, setti
     store_closes(company, calm_closes(200.1))
     assert bull("ACME")["stance"] == "bullish"
     assert [asked.may_call_tools for asked in panel.asked["bull"]] == [True, False]
+
+
+@pytest.mark.parametrize(("local", "bound"), [([], None), (["smol"], 4)])
+def test_only_a_local_model_is_held_to_four_claims_by_its_schema(
+    panel, openai_server, settings, local, bound
+):
+    openai_server.script = panel
+    settings.FINAGENT_LOCAL_MODELS = settings.FINAGENT_MODEL = local
+    hold_with_results()
+    assert run_json("brief")[0]["outcome"] == "briefed"
+    claims = panel.asked["bull"][0].schema["properties"]["claims"]
+    assert (claims.get("maxItems"), claims["description"]) == (bound, "(at most 4 items)")
+    assert claims["items"]["properties"]["evidence"]["items"]["pattern"] == "^E[0-9]{1,3}$"
