@@ -65,7 +65,7 @@ def votes_of(opinions: Mapping[str, Review]) -> list[Vote]:
 
 
 def _check(draft: "DraftClaim", items: Mapping[str, Item], subject: str) -> Claim:
-    text = " ".join(_CITATION.sub("", draft.text).split())
+    text = " ".join(_CITATION.sub("", draft.text).split()).removeprefix("NEW ")  # The pool's own mark.
     ids = tuple(dict.fromkeys(item_id for entry in draft.evidence for item_id in _ids_in(entry)))
     if unknown := [item_id for item_id in ids if item_id not in items]:
         return Claim(

@@ -10,7 +10,7 @@ from debate.claim_check.figures import Figure, Kind, read_evidence, read_figures
 from debate.claim_check.matching import matches
 from debate.claim_check.quotes import invented_quote
 from debate.claim_check.substance import other_company, shares_words, without_subject_digits
-from debate.claim_check.support import figure_fault
+from debate.claim_check.support import figure_fault, rounded_both_ways
 from debate.claim_check.words import clean
 
 MAX_CLAIM = 2_000
@@ -75,6 +75,7 @@ def _fault(
             return "; ".join([fault, *notes])
     if fault := (
         invented_quote(claim, evidence)
+        or rounded_both_ways(claimed, sources)
         or backwards_change(claimed)
         or reversed_verb(claim, evidence)
         or other_company(claim, evidence, subject)

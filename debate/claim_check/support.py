@@ -1,6 +1,7 @@
 """Finds the evidence for one figure of a claim, or says what is wrong with it."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from debate.claim_check.direction import clause_before, opposed, topics
 from debate.claim_check.figures import Figure, Kind
@@ -24,6 +25,15 @@ def figure_fault(claimed: Figure, sources: Sequence[Figure], unclaimed: Sequence
     if agreeing or _may_go_uncited(claimed, sources):
         return None
     return f"{claimed.text} is not in the cited evidence"
+
+
+def rounded_both_ways(claimed: Sequence[Figure], sources: Sequence[Figure]) -> str | None:
+    """46.5% rounds to 46% and to 47%, but is no evidence for a range between them."""
+    for low, high in pairwise(figure for figure in claimed if figure.is_amount):
+        found = [{source.number for source in sources if matches(figure, source)} for figure in (low, high)]
+        if low.number != high.number and found[0] == found[1] == {(low.number + high.number) / 2}:
+            return f"the cited evidence has one figure where the claim has {low.text} and {high.text}"
+    return None
 
 
 def _rival(claimed: Figure, found: Sequence[Figure], unclaimed: Sequence[Figure]) -> Figure | None:

@@ -66,3 +66,7 @@ def test_only_risk_can_veto_and_only_on_a_danger_that_stands():
 def test_words_in_place_of_an_id_cite_nothing(entry, stands, ids):
     [claim] = reviewed({**TRUE, "evidence": [entry]}).claims
     assert (claim.stands, claim.evidence) == (stands, ids)
+
+
+def test_the_pools_marks_are_not_part_of_a_claim():
+    assert reviewed({**DANGER, "text": "[E2] NEW The auditor resigned."}).claims[0].text == DANGER["text"]
