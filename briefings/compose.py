@@ -161,13 +161,12 @@ def _news(event: Item, items: Iterable[Item]) -> Line:
         and item.fact.topic.startswith("signal.")
         and item.fact.document_id == event.fact.document_id
     ]
+    figures = [item for item in quotes if item.fact.topic in {"signal.results", "signal.guidance"}]
+    # A report also retells old troubles, which are not what is new in it.
+    if event.fact.topic == "event.report" or (figures and event.fact.topic == "event.earnings"):
+        quotes = figures
     if not quotes or not event.fact.topic.startswith("event."):
         return Line(event.fact.text, (event.id,))
-    if event.fact.topic in {"event.report", "event.earnings"}:
-        # A report also retells old troubles, which are not what is new in it.
-        quotes = [
-            item for item in quotes if item.fact.topic in {"signal.results", "signal.guidance"}
-        ] or quotes
     best = max(quotes, key=lambda item: item.fact.materiality + 0.1 * item.has_figures)
     return Line(f"{event.fact.text} “{best.fact.text}”", (event.id, best.id))
 
