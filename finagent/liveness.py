@@ -57,7 +57,10 @@ def stuck_work(now: datetime) -> list[str]:
 
 
 def stopped_at_cap(since: datetime) -> datetime | None:
-    return Event.objects.filter(kind=STOPPED_AT_CAP, at__gte=since).values_list("at", flat=True).last()
+    """When the budget was found spent, which may be the day before the stop was logged."""
+    stop = Event.objects.filter(kind=STOPPED_AT_CAP, at__gte=since).last()
+    found = datetime.fromisoformat(stop.payload["as_of"]) if stop else None
+    return found if found and found >= since else None
 
 
 def switched_off() -> str:

@@ -61,8 +61,9 @@ def think() -> None:
     from finagent.liveness import STOPPED_AT_CAP
 
     duties.think(service_app)
-    if reason := duties.reason_to_stop(timezone.now()):
-        record(STOPPED_AT_CAP, reason=reason)
+    now = timezone.now()
+    if reason := duties.reason_to_stop(now):
+        record(STOPPED_AT_CAP, as_of=now, reason=reason)
         logger.info("Stopping for the day. %s", reason)
         os.kill(os.getpid(), signal.SIGTERM)
 

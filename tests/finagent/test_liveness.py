@@ -97,7 +97,7 @@ def test_a_window_from_before_the_first_tick_is_not_owed(clock):
 def test_a_missing_model_worker_is_a_problem_unless_it_stopped_at_the_cap(clock):
     with locks.attempt("control"):
         assert "model worker is not running" in only_problem(clock("2026-03-10T17:00"))
-        record(liveness.STOPPED_AT_CAP)
+        record(liveness.STOPPED_AT_CAP, as_of=timezone.now())
         assert liveness.problems(clock("2026-03-11T05:59")) == []
         assert "model worker is not running" in only_problem(clock("2026-03-11T06:31"))
 

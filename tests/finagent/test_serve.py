@@ -191,11 +191,23 @@ def test_the_model_worker_returns_with_the_next_budget_day(clock, reaper):
     child = Child("models", partial(os._exit, 0), reaper)
     child.tend(now := timezone.now())
     child.process.join()
-    record(liveness.STOPPED_AT_CAP)
+    record(liveness.STOPPED_AT_CAP, as_of=timezone.now())
     assert "returns at midnight" in child.tend(now)
     child.tend(clock("2026-11-01T23:59"))
     assert child.process is None
     child.tend(clock("2026-11-02T00:00"))
+    child.process.join()
+
+
+def test_a_worker_that_stops_as_the_day_turns_does_not_sit_out_the_new_one(clock, reaper):
+    child = Child("models", partial(os._exit, 0), reaper)
+    child.tend(clock("2026-11-01T15:00"))
+    child.process.join()
+    found_spent, now = clock("2026-11-01T23:59:59"), clock("2026-11-02T00:00:01")
+    record(liveness.STOPPED_AT_CAP, as_of=found_spent)
+    child.tend(now)
+    child.tend(now)
+    assert child.process is not None
     child.process.join()
 
 
