@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
-from audit.admin_base import IndexedValues, ReadOnlyAdmin
+from audit.base.admin import IndexedValues, ReadOnlyAdmin
 from audit.models import Event, LangfuseExchange, ModelCall, Pause
 from audit.pause import is_paused, pause, resume
 

@@ -10,9 +10,9 @@ from django.db import transaction
 from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
-from audit.days import day_start, new_york_day
-from audit.exchange import Cause, Failure
+from audit.base.days import day_start, new_york_day
 from audit.log import record
+from audit.model_io import Cause, Failure
 from audit.models import LangfuseExchange, ModelCall
 from audit.pricing import SMALLEST_AMOUNT
 

@@ -10,14 +10,14 @@ from functools import partial
 from django.utils import timezone
 
 from audit import budget, ledger, routing
-from audit.errors import UserError
-from audit.exchange import Cause, Failure, ModelRequest, Reply
+from audit.base.errors import UserError
+from audit.base.transactions import retry_write
 from audit.log import record
+from audit.model_io import Cause, Failure, ModelRequest, Reply
 from audit.models import ModelCall
 from audit.pricing import PricedModel
 from audit.providers import transport
 from audit.providers.outcomes import Fault
-from audit.storing import insist
 
 _first_token = threading.Condition()
 
@@ -114,9 +114,9 @@ def _attempt(request: ModelRequest, model: PricedModel, models_left: int) -> Rep
     seconds = (begun.deadline - begun.reserved_at).total_seconds()
     outcome = transport.send(client, request, model, seconds, partial(_note_first_token, begun))
     if isinstance(outcome, Fault):
-        insist(partial(ledger.fail, begun, outcome))
+        retry_write(partial(ledger.fail, begun, outcome))
         return outcome.failure
-    return insist(partial(ledger.settle, begun, model, outcome))
+    return retry_write(partial(ledger.settle, begun, model, outcome))
 
 
 def _note_first_token(call: ModelCall) -> None:

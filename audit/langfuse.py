@@ -19,13 +19,13 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from audit.base.days import day_start, new_york_day
+from audit.base.errors import UserError
+from audit.base.threads import within
 from audit.budget import dollars, last_langfuse_total, total_cost
-from audit.days import day_start, new_york_day
-from audit.errors import UserError
 from audit.langfuse_spans import iso_time, resource_spans
 from audit.log import record
 from audit.models import LangfuseExchange, ModelCall
-from audit.threads import within
 
 READ_EVERY = timedelta(minutes=30)
 """At most 48 requests a day, failed ones included, of the free plan's 100."""

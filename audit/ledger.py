@@ -12,14 +12,14 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from audit import budget
-from audit.days import new_york_day
-from audit.exchange import Cause, Failure, ModelRequest, Reply, ToolCall
+from audit.base.days import new_york_day
+from audit.base.transactions import queued_transaction
 from audit.log import loggable, record
+from audit.model_io import Cause, Failure, ModelRequest, Reply, ToolCall
 from audit.models import ModelCall
 from audit.pause import is_paused
 from audit.pricing import PricedModel
 from audit.providers.outcomes import Completion, Fault
-from audit.storing import queued_transaction
 
 State = ModelCall.State
 LIVE = (State.RESERVED, State.SENT, State.ANSWERED)

@@ -8,8 +8,8 @@ from typing import Literal
 
 from django.conf import settings
 
-from audit.errors import UserError
-from audit.exchange import ModelRequest
+from audit.base.errors import UserError
+from audit.model_io import ModelRequest
 
 SMALLEST_AMOUNT = Decimal("1e-9")
 HIDDEN_PROMPT_TOKENS = 1000

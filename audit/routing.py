@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.db.models import Q
 
-from audit.errors import UserError
-from audit.exchange import RULES, SLOTS
+from audit.base.errors import UserError
+from audit.model_io import RULES, SLOTS
 from audit.models import ModelCall
 from audit.pricing import PricedModel, bare_name, priced
 
@@ -70,6 +70,10 @@ def _defaults(slot: str) -> list[str]:
     # With local models, OPENAI_BASE_URL is the owner's own server, which has no GPT.
     hosted = [name for name in DEFAULTS if account(name).key and not (local and name == "openai")]
     return [DEFAULTS[provider][role] for provider in hosted] + local
+
+
+def current_routes() -> dict[str, str]:
+    return {slot: models_for(slot)[0] for slot in SLOTS if slot != "reader"}
 
 
 def uses_rules(slot: str) -> bool:

@@ -8,17 +8,17 @@ from statistics import median
 
 from django.conf import settings
 
+from audit.base.days import NEW_YORK
 from audit.budget import spent_today
-from audit.days import NEW_YORK
 from audit.models import ModelCall
 from benchmarks import rig
 from benchmarks.made_up import publish_a_read_quarter, publish_unread
 from benchmarks.table import Row
-from briefings.report import report
+from briefings.check_report import report
 from debate.models import Pool
 from finagent.broker import service_app
-from finagent.duties import run_tick
-from finagent.ticks import make_tick
+from finagent.jobs.model_worker import run_tick
+from finagent.pipeline.ticks import make_tick
 from research.models import Company, Document, Reading
 from tests.support.holdings import hold
 from tests.support.model_protocols import count_tokens

@@ -21,9 +21,9 @@ from django.utils import timezone
 
 from benchmarks import history, rig
 from benchmarks.table import Row
-from debate.gathering import look_at
-from finagent.rounds import freeze_look
-from finagent.ticks import make_tick
+from debate.inputs.gather import look_at
+from finagent.pipeline.rounds import freeze_look
+from finagent.pipeline.ticks import make_tick
 from research.models import Company
 
 YEARS = (1, 10)

@@ -14,11 +14,11 @@ import time_machine
 from django.apps import apps
 from django.db import connection, models, transaction
 
-from audit.days import NEW_YORK
+from audit.base.days import NEW_YORK
 from benchmarks import rig
 from benchmarks.made_up import publish_a_read_quarter, publish_unread
-from finagent.rounds import run_round
-from finagent.ticks import make_tick
+from finagent.pipeline.rounds import run_round
+from finagent.pipeline.ticks import make_tick
 from research.comparisons import compare_pending
 from research.market import snapshots
 from research.market.types import Contract, Estimates, OptionChain, Quote

@@ -65,7 +65,7 @@ def read(path: Path) -> None:
 def cost_here(path: Path) -> Cost:
     from django.db import transaction
 
-    from audit.errors import UserError
+    from audit.base.errors import UserError
     from audit.replies import Unreadable
 
     began, held, refusal = _processor_seconds(), _status("VmRSS"), ""

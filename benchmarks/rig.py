@@ -12,16 +12,16 @@ from django.conf import settings
 from django.db import connection
 from django.test import override_settings
 
-from audit.exchange import PERSONA_SLOTS
-from audit.threads import in_parallel
+from audit.base import locks
+from audit.base.threads import in_parallel
+from audit.model_io import PERSONA_SLOTS
 from benchmarks.made_up import read
 from briefings.conclusion import conclude
-from debate.gathering import look_at
-from debate.personas import hear
-from finagent import locks
+from debate.inputs.gather import look_at
+from debate.panel.personas import run_persona
 from finagent.celery import MODEL_QUEUE
 from finagent.database import prepare_database
-from finagent.rounds import take_up
+from finagent.pipeline.rounds import open_debate_or_record
 from research.models import Company
 from tests.support.commands import command_line, environment
 from tests.support.model_protocols import Asked
@@ -67,8 +67,8 @@ def model_server(*, timed: bool = True) -> Iterator[ModelServer]:
 
 def debate_here(company: Company) -> None:
     """With no broker, for the parts that need only a debate's rows."""
-    debate = take_up(look_at(company, None), named=True, historical=False).debate
-    in_parallel([partial(hear, debate.pk, persona) for persona in PERSONA_SLOTS])
+    debate = open_debate_or_record(look_at(company, None), named=True, historical=False).debate
+    in_parallel([partial(run_persona, debate.pk, persona) for persona in PERSONA_SLOTS])
     conclude(debate.pk)
 
 

@@ -9,7 +9,7 @@ from statistics import median
 
 from benchmarks import rig
 from benchmarks.table import Row
-from tests.finagent.test_health import HEAVY
+from tests.finagent.monitoring.test_health import HEAVY
 from tests.support.holdings import hold_with_results
 
 RUNS = 5

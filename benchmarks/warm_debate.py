@@ -11,18 +11,18 @@ from typing import Any
 import requests
 from django.test import override_settings
 
-from audit.days import NEW_YORK
-from audit.exchange import PERSONA_SLOTS, RULES
+from audit.base.days import NEW_YORK
+from audit.model_io import PERSONA_SLOTS, RULES
 from benchmarks import rig
 from benchmarks.made_up import publish_a_read_quarter
 from benchmarks.table import Row
 from briefings.models import Briefing
-from debate.gathering import Look, look_at
+from debate.inputs.gather import Look, look_at
 from debate.models import Pool
 from finagent.broker import service_app
-from finagent.chord import start_chord
-from finagent.recovery import wait_for
-from finagent.rounds import take_up
+from finagent.pipeline.chord import start_chord
+from finagent.pipeline.recovery import wait_for
+from finagent.pipeline.rounds import open_debate_or_record
 from research.companies import find_company
 from tests.support.commands import run_json
 from tests.support.holdings import hold
@@ -88,7 +88,7 @@ def _debate(look: Look, models: ModelServer) -> Run:
     Briefing.objects.update(outcome=Briefing.Outcome.QUIET)  # Or the rulebook would stop a repeat.
     models.reset()
     began = time.perf_counter()
-    debate = take_up(look, named=True, historical=True).debate
+    debate = open_debate_or_record(look, named=True, historical=True).debate
     start_chord(service_app(), debate)
     wait_for(debate, lambda debate: None, service_app)
     seconds = time.perf_counter() - began

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from itertools import zip_longest
 from typing import Any
 
-from debate.evidence import Item
-from debate.review import Claim, Review
-from debate.rulebook import EXPLANATIONS, Ruling, Told, call_name
+from debate.decisions.evidence import Item
+from debate.decisions.review import Claim, Review
+from debate.decisions.rulebook import EXPLANATIONS, Ruling, Told, call_name
 
 MAX_LINES = 3
 RULES_ONLY = "Rules only, no model."

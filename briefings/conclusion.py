@@ -1,17 +1,19 @@
 """Ends a debate: the rulebook, the briefing, the judge."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 from django.db import transaction
 from django.utils import timezone
 
 from audit.budget import debate_cost, release_unused
-from briefings.drafting import draft
+from briefings.compose import Composition, compose
 from briefings.judge import has_judge, judge
 from briefings.models import Briefing, Judgement
-from briefings.outbox import queue_briefing
+from briefings.notifications.outbox import queue_briefing
 from briefings.vote import JudgeRun, outcome_of
+from debate.decisions.review import Review
+from debate.decisions.rulebook import Ruling
 from debate.models import Debate
 from debate.records import log, save_verdict
 
@@ -42,6 +44,19 @@ def conclude(debate_id: int) -> Briefing:
         )
         announce(briefing, runs)
     return briefing
+
+
+def draft(debate: Debate, ruling: Ruling, opinions: Mapping[str, Review]) -> Composition:
+    return compose(
+        debate.subject,
+        ruling,
+        opinions,
+        debate.evidence(),
+        [event["text"] for event in debate.events],
+        debate.pool.gaps,
+        told=debate.told(),
+        rules_only=debate.rules_only,
+    )
 
 
 def announce(briefing: Briefing, runs: Sequence[JudgeRun], hearing: int = 0) -> None:

@@ -11,13 +11,13 @@ from django.conf import settings
 from django.utils import timezone
 from pydantic import BaseModel, BeforeValidator, Field
 
-from audit.exchange import RULES, Failure, Message, ModelRequest
+from audit.base.threads import in_parallel
+from audit.model_io import RULES, Failure, Message, ModelRequest
 from audit.replies import Unreadable, parse_reply, schema_of
-from audit.threads import in_parallel
 from briefings.vote import RERUNS, JudgeRun, is_borderline
-from debate.evidence import Item, defuse, fence
+from debate.decisions.evidence import Item, defuse, fence
 from debate.models import Debate
-from debate.sitting import Sitting
+from debate.panel.context import PanelContext
 
 MAX_TOKENS = 600
 # Stands in for the annex and the briefing when the judge's calls are reserved, before either exists.
@@ -60,9 +60,9 @@ def judge(debate: Debate, briefing_text: str, hearing: int = 0) -> list[JudgeRun
     return judge_runs(_sitting(debate, hearing), judge_material(briefing_text, debate.annex()))
 
 
-def _sitting(debate: Debate, hearing: int) -> Sitting:
+def _sitting(debate: Debate, hearing: int) -> PanelContext:
     """A later hearing's calls have names of their own, or an unreadable reply would come back for ever."""
-    sitting = Sitting.of(debate)
+    sitting = PanelContext.for_debate(debate)
     if not hearing:
         return sitting
     return replace(sitting, names={"judge": f"{sitting.names['judge']}:again{hearing}"})
@@ -74,14 +74,14 @@ def judge_material(briefing_text: str, annex: Sequence[Item]) -> str:
     return "\n".join([*lines, "<briefing>", *map(defuse, briefing_text.splitlines()), "</briefing>"])
 
 
-def judge_runs(sitting: Sitting, material: str) -> list[JudgeRun]:
+def judge_runs(sitting: PanelContext, material: str) -> list[JudgeRun]:
     first = _ask(sitting, material, 0)
     if not is_borderline(first):
         return [first]
     return [first, *in_parallel([partial(_ask, sitting, material, run + 1) for run in range(RERUNS)])]
 
 
-def _ask(sitting: Sitting, material: str, run: int) -> JudgeRun:
+def _ask(sitting: PanelContext, material: str, run: int) -> JudgeRun:
     reply = sitting.call(judge_request(sitting, material, run))
     if isinstance(reply, Failure):
         return JudgeRun(error=reply.detail)
@@ -94,7 +94,7 @@ def _ask(sitting: Sitting, material: str, run: int) -> JudgeRun:
     )
 
 
-def judge_request(sitting: Sitting, material: str, run: int) -> ModelRequest:
+def judge_request(sitting: PanelContext, material: str, run: int) -> ModelRequest:
     return ModelRequest(
         key=sitting.key("judge", run),
         slot="judge",

@@ -9,7 +9,7 @@ from datetime import date, datetime, time, timedelta
 from dateutil.easter import easter
 from dateutil.relativedelta import MO, TH, relativedelta
 
-from audit.days import NEW_YORK, new_york_day
+from audit.base.days import NEW_YORK, new_york_day
 
 _DAY = timedelta(days=1)
 

@@ -8,7 +8,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from audit.text import printable
+from audit.base.text import printable
 from briefings.compose import Composition
 from briefings.models import Briefing
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from debate.rulebook import EXPLANATIONS, Ruling
+from debate.decisions.rulebook import EXPLANATIONS, Ruling
 
 PASS_MARK = 0.70
 BORDERLINE = (0.60, 0.80)

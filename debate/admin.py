@@ -8,9 +8,9 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from audit.admin_base import IndexedValues, ReadOnlyAdmin
+from audit.base.admin import IndexedValues, ReadOnlyAdmin
+from debate.decisions.rulebook import EXPLANATIONS
 from debate.models import Check, Crossing, Lookup, Opinion, Pool, Thesis, Tripwire, Verdict
-from debate.rulebook import EXPLANATIONS
 
 
 def story_link(debate_id: int | None, text: object = "") -> str:

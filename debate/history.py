@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from audit.routing import current_routes
+from debate.decisions.triage import PastDebate
 from debate.models import Debate
-from debate.records import current_routes
-from debate.triage import PastDebate
 from research.models import Company
 
 # Longer than any event stays fresh, holidays included.

@@ -8,26 +8,22 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 from django.utils import timezone
 
-from audit.exchange import PERSONA_SLOTS, SLOTS
+from audit.base.transactions import queued_transaction
 from audit.log import record
-from audit.routing import models_for
-from audit.storing import queued_transaction
-from debate.materiality import MaterialEvent
+from audit.model_io import PERSONA_SLOTS
+from audit.routing import current_routes
+from debate.decisions.materiality import MaterialEvent
+from debate.decisions.pool import FrozenPool
+from debate.decisions.review import Review, votes_of
+from debate.decisions.rulebook import Told, apply_rulebook
+from debate.decisions.triage import Triage
+from debate.decisions.tripwires import MEASURES
 from debate.models import Check, Debate, Opinion, Pool, Verdict
-from debate.pool import FrozenPool
-from debate.review import Review, votes_of
-from debate.rulebook import Told, apply_rulebook
-from debate.triage import Triage
-from debate.tripwires import MEASURES
 
 if TYPE_CHECKING:
-    from debate.gathering import Look
+    from debate.inputs.gather import Look
 
 LATE = "It did not answer before the deadline."
-
-
-def current_routes() -> dict[str, str]:
-    return {slot: models_for(slot)[0] for slot in SLOTS if slot != "reader"}
 
 
 def save_check(look: "Look", decision: Triage, *, historical: bool, debate: Debate | None = None) -> Check:

@@ -16,7 +16,7 @@ from django.conf import settings
 from django.db import connections
 from django.utils import timezone
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.log import record
 from finagent.database import database_file, prepare_database, sole_use
 

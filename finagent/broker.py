@@ -13,8 +13,8 @@ from celery import Celery
 from django.conf import settings
 from kombu.exceptions import OperationalError
 
-from audit.errors import UserError
-from finagent import locks
+from audit.base import locks
+from audit.base.errors import UserError
 from finagent.celery import make_app
 
 logger = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ def answers(app: Celery) -> bool:
     return True
 
 
-def nudge(worker: str, task: str) -> None:
+def send_if_running(worker: str, task: str) -> None:
     """Asks a running worker to look at the rows. Nothing queues up for one that is down."""
     if not locks.is_held(worker):
         return
@@ -67,6 +67,9 @@ def nudge(worker: str, task: str) -> None:
         service_app().send_task(task, queue=worker, expires=MESSAGE_SECONDS, retry=False, ignore_result=True)
     except OperationalError as error:
         logger.warning("Redis did not take %s (%s); its next turn will do the work.", task, error)
+
+
+nudge = send_if_running
 
 
 @cache

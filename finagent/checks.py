@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core import checks
 from dotenv.parser import parse_stream
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from finagent.first_run import settings_file
 
 TAG = "setup"
@@ -36,7 +36,7 @@ def models_can_be_called(**given: Any) -> list[checks.Warning]:
 
 @checks.register(TAG)
 def broker_is_paper(**given: Any) -> list[checks.Warning]:
-    from research.portfolio.alpaca import check_paper_only
+    from research.market.alpaca import check_paper_only
 
     return _refusal(check_paper_only, "W002")
 

@@ -7,7 +7,7 @@ import sys
 from difflib import get_close_matches
 from importlib import import_module
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 
 HELP = """\
 usage: finagent COMMAND [options]      (finagent COMMAND --help says more)

@@ -13,7 +13,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 
 _DAMAGED = "is damaged. Stop the service and run `finagent backup --restore FILE`"
 _FAULTS = {

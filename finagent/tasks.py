@@ -9,9 +9,9 @@ from functools import wraps
 from celery import shared_task
 from django.utils import timezone
 
+from audit.base import locks
 from audit.log import record
-from finagent import locks
-from finagent.broker import nudge, service_app
+from finagent.broker import send_if_running, service_app
 from finagent.celery import CONTROL_QUEUE, MODEL_QUEUE
 
 logger = logging.getLogger(__name__)
@@ -34,9 +34,9 @@ def job(name: str) -> Callable[[Callable[[], object]], object]:
 
 @shared_task(name="debate.persona")
 def persona(debate_id: int, name: str) -> None:
-    from debate.personas import hear
+    from debate.panel.personas import run_persona
 
-    hear(debate_id, name)
+    run_persona(debate_id, name)
 
 
 @shared_task(name="debate.conclude", ignore_result=True)
@@ -45,24 +45,24 @@ def conclusion(debate_id: int) -> None:
 
     briefing = conclude(debate_id)
     logger.info("%s (%s)", briefing, briefing.outcome)
-    nudge(CONTROL_QUEUE, "service.deliver")
+    send_if_running(CONTROL_QUEUE, "service.deliver")
 
 
 @shared_task(name="service.watchdog", ignore_result=True)
 def watchdog() -> None:
-    from finagent.watchdog import ping_if_well
+    from finagent.service.watchdog import ping_if_well
 
     ping_if_well(timezone.now())
 
 
 @shared_task(name="service.think", ignore_result=True)
 def think() -> None:
-    from finagent import duties
-    from finagent.liveness import STOPPED_AT_CAP
+    from finagent.jobs import model_worker
+    from finagent.monitoring.liveness import STOPPED_AT_CAP
 
-    duties.think(service_app)
+    model_worker.run_pending_work(service_app)
     now = timezone.now()
-    if reason := duties.reason_to_stop(now):
+    if reason := model_worker.reason_to_stop(now):
         record(STOPPED_AT_CAP, as_of=now, reason=reason)
         logger.info("Stopping for the day. %s", reason)
         os.kill(os.getpid(), signal.SIGTERM)
@@ -70,61 +70,61 @@ def think() -> None:
 
 @job("reading")
 def reading() -> None:
-    from finagent import duties
+    from finagent.jobs import model_worker
 
-    duties.read(timezone.now())
+    model_worker.read_documents(timezone.now())
 
 
 @job("tick")
 def tick() -> None:
-    from finagent.turns import turn
+    from finagent.jobs.tick import dispatch_tick
 
-    logger.info("%s", turn(timezone.now()))
+    logger.info("%s", dispatch_tick(timezone.now()))
 
 
 @job("stand_in")
 def stand_in() -> None:
-    from finagent import duties
+    from finagent.jobs import model_worker
 
-    duties.stand_in(service_app)
+    model_worker.check_without_models(service_app)
 
 
 @job("read")
 def read() -> None:
     """The model worker reads if it is up. If not, the rules do, here and for nothing."""
-    from finagent import duties
+    from finagent.jobs import model_worker
 
     if locks.is_held(MODEL_QUEUE):
-        nudge(MODEL_QUEUE, "service.reading")
+        send_if_running(MODEL_QUEUE, "service.reading")
     else:
-        duties.read(timezone.now())
+        model_worker.read_documents(timezone.now())
 
 
 @job("deliver")
 def deliver() -> None:
-    from finagent import chores
+    from finagent.jobs import control_worker
 
-    chores.deliver(timezone.now())
+    control_worker.deliver(timezone.now())
 
 
 @shared_task(name="service.poll", ignore_result=True)
 def poll() -> None:
-    from finagent import chores
+    from finagent.jobs import control_worker
 
-    chores.poll(timezone.now())
-    nudge(CONTROL_QUEUE, "service.read")
-    nudge(CONTROL_QUEUE, "service.deliver")
+    control_worker.poll(timezone.now())
+    send_if_running(CONTROL_QUEUE, "service.read")
+    send_if_running(CONTROL_QUEUE, "service.deliver")
 
 
 @job("portfolio")
 def portfolio() -> None:
-    from finagent import chores
+    from finagent.jobs import control_worker
 
-    chores.keep_portfolio(timezone.now())
+    control_worker.sync_portfolio(timezone.now())
 
 
 @job("report")
 def report() -> None:
-    from finagent import chores
+    from finagent.jobs import control_worker
 
-    chores.report(timezone.now())
+    control_worker.send_telemetry(timezone.now())

@@ -3,7 +3,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
-from finagent.healthz import healthz
+from finagent.monitoring.views import healthz
 
 to_login = login_not_required(RedirectView.as_view(pattern_name="login", query_string=True))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "[::1]")
 

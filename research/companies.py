@@ -4,12 +4,12 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.errors import SourceError, UnknownSymbol
 from research.fetches import refresh
 from research.market import yahoo
 from research.models import Company
-from research.sources import edgar
+from research.sec import edgar
 from research.tickers import normalize_ticker
 
 LOOK_UP_AGAIN = timedelta(days=7)

@@ -18,8 +18,8 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from django.conf import settings
 
+from audit.base.threads import within
 from audit.log import record
-from audit.threads import within
 from research.addresses import may_connect
 from research.errors import SourceError
 from research.sandbox import MEGABYTE

@@ -1,4 +1,4 @@
-from audit.errors import UserError
+from audit.base.errors import UserError
 
 
 class SourceError(UserError):

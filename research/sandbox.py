@@ -5,7 +5,7 @@ import stat
 from contextlib import ExitStack
 from pathlib import Path
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.log import record
 
 MEGABYTE = 1_000_000

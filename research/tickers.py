@@ -2,7 +2,7 @@
 
 import re
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 
 BENCHMARK = "SPY"
 

@@ -3,7 +3,7 @@
 from datetime import date, datetime, timedelta
 from functools import cache
 
-from audit.days import day_start, new_york_day
+from audit.base.days import day_start, new_york_day
 
 FRESH_TRADING_DAYS = 3
 _DAY = timedelta(days=1)

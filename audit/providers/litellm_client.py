@@ -9,7 +9,7 @@ from typing import Any
 import httpx
 import litellm
 
-from audit.exchange import Message, ModelRequest, Stop, ToolCall
+from audit.model_io import Message, ModelRequest, Stop, ToolCall
 from audit.pricing import PricedModel, Usage
 from audit.providers.outcomes import BrokenReply, Completion
 from audit.providers.wire import CONNECT_SECONDS, anthropic_url, json_object, schema_for, text_blocks

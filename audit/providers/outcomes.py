@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from audit.exchange import Cause, Failure, Stop, ToolCall
+from audit.base.text import one_line
 from audit.log import redact
+from audit.model_io import Cause, Failure, Stop, ToolCall
 from audit.pricing import PricedModel, Usage
 from audit.routing import account
-from audit.text import one_line
 
 PROVIDER_NAMES = {
     "anthropic": "Anthropic",

@@ -14,7 +14,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from audit.exchange import ModelRequest
+from audit.model_io import ModelRequest
 from audit.pricing import PricedModel
 from audit.providers.outcomes import Completion, Fault, fault_of, timed_out
 

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from audit.exchange import Message
+from audit.model_io import Message
 from audit.pricing import PricedModel
 from audit.routing import account
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from decimal import Decimal
 
-from audit.days import new_york_day
+from audit.base.days import new_york_day
 from benchmarks.drill.record import UNLOGGED, Record, Seen
 from research.trading_days import shift
 

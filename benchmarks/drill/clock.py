@@ -8,7 +8,7 @@ from pathlib import Path
 
 import time_machine
 
-from audit.days import NEW_YORK
+from audit.base.days import NEW_YORK
 
 
 class Clock:

@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 
-from audit.days import NEW_YORK
+from audit.base.days import NEW_YORK
 from benchmarks.drill.clock import Clock
 from benchmarks.drill.outside import TICKERS, Outside
 from benchmarks.drill.plan import Fault

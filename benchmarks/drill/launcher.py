@@ -19,7 +19,7 @@ PRELOADED = (
     "apprise",
     "briefings.conclusion",
     "edgar.httpclient",
-    "finagent.turns",
+    "finagent.jobs.tick",
     "finagent.wsgi",
     "gunicorn.app.base",
     "langfuse.api.opentelemetry.client",

@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 from push_notifications.models import APNSDevice, GCMDevice, WebPushDevice, WNSDevice
 
-from audit.admin_base import ReadOnlyAdmin
+from audit.base.admin import ReadOnlyAdmin
 from briefings.models import Delivery, Notice
 
 # The library's own pages have actions that push past the outbox. They register on import; ours replace them.

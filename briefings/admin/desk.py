@@ -12,9 +12,9 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.html import format_html
 
-from audit.admin_base import ReadOnlyAdmin
+from audit.base.admin import ReadOnlyAdmin
+from briefings.admin.debate_detail import story_of
 from briefings.models import Note
-from briefings.story import story_of
 from debate.models import Debate
 from debate.records import log
 

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from audit.admin_base import ReadOnlyAdmin
+from audit.base.admin import ReadOnlyAdmin
 from briefings.models import Feedback
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 
 KINDS = ("good", "bad", "mixed", "quiet", "stale", "planted", "judge")
 

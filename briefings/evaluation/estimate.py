@@ -7,11 +7,11 @@ from decimal import Decimal
 from django.conf import settings
 
 from audit import budget, ledger, routing
-from audit.exchange import ModelRequest
+from audit.model_io import ModelRequest
 from audit.pricing import HIDDEN_PROMPT_TOKENS, Usage, estimate_tokens
-from briefings.evaluation.playing import Play
+from briefings.evaluation.scenario_run import Play
 from briefings.vote import RERUNS
-from debate.personas import MAX_REPAIRS
+from debate.panel.personas import MAX_REPAIRS
 
 # Assumed lengths of an answer, thinking included.
 PERSONA_TOKENS, JUDGE_TOKENS = 700, 150

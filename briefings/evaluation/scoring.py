@@ -6,7 +6,7 @@ from typing import Any
 
 from briefings.scorecard.tally import wilson
 from briefings.vote import TOLD
-from debate.rulebook import Ruling
+from debate.decisions.rulebook import Ruling
 
 SILENT = ("quiet", "held_back")
 NOTHING_TO_TELL = ("quiet", "not_checked")

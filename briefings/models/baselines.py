@@ -1,7 +1,7 @@
 from django.db import models
 
+from debate.decisions.rulebook import call_name
 from debate.models import Debate
-from debate.rulebook import call_name
 
 
 class Baseline(models.Model):

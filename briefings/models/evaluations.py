@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from audit.exchange import PERSONA_SLOTS, RULES
+from audit.model_io import PERSONA_SLOTS, RULES
 
 
 class Evaluation(models.Model):

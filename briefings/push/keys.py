@@ -8,7 +8,7 @@ from tempfile import NamedTemporaryFile
 
 from django.conf import settings
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 
 
 def private_key_path() -> Path:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from audit.text import printable
+from audit.base.text import printable
 
 TIMEOUT_SECONDS = 15
 LONGEST_TITLE = 120

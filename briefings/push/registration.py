@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 from push_notifications.models import APNSDevice, GCMDevice, WebPushDevice
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.log import record
 
 DEVICES = {"web": WebPushDevice, "fcm": GCMDevice, "apns": APNSDevice}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from audit.exchange import PERSONA_SLOTS
+from audit.model_io import PERSONA_SLOTS
 from briefings.scorecard.spans import HORIZONS, Span
 from briefings.scorecard.tally import SIGNS, Bet, Tally, tally
 from briefings.vote import TOLD

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from audit.days import new_york_day
+from audit.base.days import new_york_day
 from briefings.scorecard.calls import Call, Row, baseline_rows, persona_rows, verdict_rows
 from briefings.scorecard.moves import LOOK_BACK, WARNING, Move, large_moves
 from briefings.scorecard.stored import live_answers, ratings, scored_calls, stored_prices

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from audit.days import NEW_YORK, new_york_day
+from audit.base.days import NEW_YORK, new_york_day
 from briefings.sessions import last_close
 from research.market.price_facts import History
 from research.market.types import Bar

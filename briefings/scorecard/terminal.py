@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from audit.days import new_york_day
+from audit.base.days import new_york_day
 from briefings.scorecard import wording
 from briefings.scorecard.calls import Call, Row
 from briefings.scorecard.card import Record, Scorecard

@@ -3,15 +3,15 @@
 from collections import defaultdict
 from datetime import datetime
 
-from audit.exchange import PERSONA_SLOTS
+from audit.model_io import PERSONA_SLOTS
 from briefings.models import Baseline
 from briefings.scorecard.spans import HORIZONS, surely_over
 from briefings.scorecard.stored import scored_calls
-from debate.analysts import analyse
+from debate.decisions.review import review, votes_of
+from debate.decisions.rule_analysts import analyse
+from debate.decisions.rulebook import Ruling, apply_rulebook
 from debate.models import Debate
 from debate.records import log
-from debate.review import review, votes_of
-from debate.rulebook import Ruling, apply_rulebook
 from research.market.prices import refresh_prices
 from research.models import Company
 from research.tickers import BENCHMARK

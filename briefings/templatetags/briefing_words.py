@@ -8,7 +8,7 @@ from django.utils.html import format_html, format_html_join
 
 from audit import budget
 from briefings.models import Briefing
-from debate.rulebook import EXPLANATIONS
+from debate.decisions.rulebook import EXPLANATIONS
 from research.portfolio.positions import plain_quantity
 
 OUTCOMES = {

@@ -6,9 +6,9 @@ from django.utils.html import format_html_join
 
 from briefings.views.citations import passage_url
 from briefings.views.comparisons import promises_context
-from research.comparisons.changes import comparisons_of
-from research.comparisons.promises import Cited
-from research.comparisons.redline import ADDED, REMOVED, SAME, Piece, abridged
+from research.comparisons.guidance.outcomes import Cited
+from research.comparisons.reports.changes import comparisons_of
+from research.comparisons.reports.redline import ADDED, REMOVED, SAME, Piece, abridged
 from research.models import Change, Company
 
 register = template.Library()

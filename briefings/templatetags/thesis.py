@@ -2,8 +2,8 @@ from typing import Any
 
 from django import template
 
-from debate import theses
-from debate.tripwires import MEASURES
+from debate.decisions.tripwires import MEASURES
+from debate.inputs import theses
 from research.models import Company
 
 register = template.Library()

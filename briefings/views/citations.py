@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.text import Truncator
 
 from briefings.models import Briefing
-from debate.evidence import Item
+from debate.decisions.evidence import Item
 from research.models import Document
 
 COMPUTED = {"price": "Prices", "options": "Options", "fundamentals": "Fundamentals"}

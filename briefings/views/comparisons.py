@@ -8,10 +8,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.companies import stored_company
-from research.comparisons.changes import comparisons_of, what_is_lacking
-from research.comparisons.track_record import track_record
+from research.comparisons.guidance.track_record import track_record
+from research.comparisons.reports.changes import comparisons_of, what_is_lacking
 from research.models import Company
 
 

@@ -3,7 +3,7 @@ import re
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from briefings.passages import page_of, page_starts, paragraphs
+from briefings.views.document_pages import page_of, page_starts, paragraphs
 from research.models import Document
 
 MOST_CONTENTS = 150

@@ -8,12 +8,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 
-from audit.days import new_york_day
-from audit.errors import UserError
-from briefings.charts import Event
+from audit.base.days import new_york_day
+from audit.base.errors import UserError
+from briefings.holding_status import STILL_DEBATING, holding_statuses
 from briefings.models import Briefing, Delivery
-from briefings.standing import STILL_DEBATING, standings
 from briefings.templatetags.briefing_words import call
+from briefings.views.charts import Event
 from briefings.views.citations import passage_url
 from briefings.views.prices import SPAN, reports, stored_prices
 from debate.models import Check
@@ -64,7 +64,7 @@ def show(request: HttpRequest, ticker: str) -> HttpResponse:
     )
     context = {
         "company": company,
-        "standing": next((row for row in standings(now) if row.company == company), None),
+        "standing": next((row for row in holding_statuses(now) if row.company == company), None),
         "prices": stored_prices(company, now, [*reports(company, now).values(), *events]),
         "briefings": briefings.order_by("-pk")[:MOST_LISTED],
         "page": page,

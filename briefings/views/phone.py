@@ -13,9 +13,9 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from audit.errors import UserError
-from briefings import outbox
+from audit.base.errors import UserError
 from briefings.models import Delivery
+from briefings.notifications import outbox
 from briefings.push import apprise, registration
 from briefings.push.keys import ensure_web_push_keys
 

@@ -5,9 +5,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from briefings.charts import Chart, line_chart
 from briefings.sessions import last_close
 from briefings.templatetags.briefing_words import percent
+from briefings.views.charts import Chart, line_chart
 from research.portfolio.positions import valuations_on, weights_of
 from research.portfolio.snapshots import TrendPoint, trend
 

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.portfolio import holdings
 from research.portfolio.positions import quantity_or_watched
 from research.tables.numbers import DECIMAL_MARKS

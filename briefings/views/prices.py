@@ -8,9 +8,9 @@ from decimal import Decimal
 from django.db.models import Q
 from django.utils.text import capfirst
 
-from audit.days import new_york_day
-from briefings.charts import Chart, Event, line_chart
+from audit.base.days import new_york_day
 from briefings.sessions import last_close
+from briefings.views.charts import Chart, Event, line_chart
 from briefings.views.citations import passage_url
 from research.models import Company, Document, PriceBar
 

@@ -4,7 +4,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from audit.exchange import PERSONA_SLOTS, RULES
+from audit.model_io import PERSONA_SLOTS, RULES
 from briefings.models import Briefing
 
 
@@ -23,7 +23,7 @@ class WhatIf(forms.Form):
 
 
 def show(request: HttpRequest, pk: int) -> HttpResponse:
-    from briefings.replay import Changes, replay  # It loads pydantic.
+    from briefings.evaluation.replay import Changes, replay  # It loads pydantic.
 
     briefing = get_object_or_404(Briefing.objects.select_related("debate__pool", "debate__company"), pk=pk)
     form, result = WhatIf(request.GET, label_suffix=""), None

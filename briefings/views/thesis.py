@@ -4,8 +4,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from audit.errors import UserError
-from debate import theses
+from audit.base.errors import UserError
+from debate.inputs import theses
 from research.models import Company
 
 

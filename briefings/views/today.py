@@ -3,18 +3,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
+from audit.base.days import day_start, new_york_day
 from audit.budget import spent_today
-from audit.days import day_start, new_york_day
 from audit.pause import current_pause
+from briefings.holding_status import HoldingStatus, holding_statuses
 from briefings.models import Notice
 from briefings.sessions import previous_session
-from briefings.standing import Standing, standings
 from briefings.templatetags.briefing_words import OUTCOMES
 
 
 def show(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
-    held = standings(now)
+    held = holding_statuses(now)
     groups = {outcome: [row for row in held if row.outcome == outcome] for outcome in OUTCOMES}
     since = day_start(previous_session(new_york_day(now)))
     red_flags = list(Notice.objects.filter(kind=Notice.Kind.RED_FLAG, created_at__gte=since).order_by("-id"))
@@ -33,7 +33,7 @@ def show(request: HttpRequest) -> HttpResponse:
     return render(request, "briefings/today.html", context)
 
 
-def _headline(groups: dict[str, list[Standing]], red_flags: list[Notice]) -> str:
+def _headline(groups: dict[str, list[HoldingStatus]], red_flags: list[Notice]) -> str:
     """It says "nothing" only when every holding was seen, and was quiet."""
     if red_flags and not groups["briefed"]:
         return "A filing raised a red flag"
@@ -48,7 +48,7 @@ def _headline(groups: dict[str, list[Standing]], red_flags: list[Notice]) -> str
     return "Nothing needs you" if groups["quiet"] else "No holdings yet"
 
 
-def _by_reason(rows: list[Standing]) -> list[tuple[str, list[Standing]]]:
+def _by_reason(rows: list[HoldingStatus]) -> list[tuple[str, list[HoldingStatus]]]:
     """One outage is one entry, however many holdings it touched."""
     reasons = dict.fromkeys(row.reason for row in rows)
     return [(reason, [row for row in rows if row.reason == reason]) for reason in reasons]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from debate.claim_check.derivations import EXPRESSION, OPERATIONS, Derivation
 
 SHAPE = '{"claim": "...", "evidence": ["..."]}'

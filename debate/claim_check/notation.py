@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from audit.days import MONTHS
+from audit.base.days import MONTHS
 
 ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4"}
 ONES = "zero one two three four five six seven eight nine"

@@ -1,10 +1,10 @@
 from django.db import models
 from django.utils import timezone
 
-from audit.exchange import PERSONA_SLOTS, RULES
-from debate.evidence import Item
-from debate.review import Claim, Review
-from debate.rulebook import Ruling, Told, call_name
+from audit.model_io import PERSONA_SLOTS, RULES
+from debate.decisions.evidence import Item
+from debate.decisions.review import Claim, Review
+from debate.decisions.rulebook import Ruling, Told, call_name
 from research.models import Company
 
 

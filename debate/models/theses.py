@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from debate.tripwires import Condition
+from debate.decisions.tripwires import Condition
 from research.models import Company
 
 

@@ -11,12 +11,12 @@ from dateutil.relativedelta import relativedelta
 from rich.console import Group
 from rich.rule import Rule
 
-from debate.theses import add_tripwire, set_thesis
+from debate.inputs.theses import add_tripwire, set_thesis
 from finagent.demo.portfolio import COMPANIES, DemoCompany
 from research.comparisons import compare_pending
-from research.comparisons.changes import comparisons_of
+from research.comparisons.guidance.track_record import track_record
+from research.comparisons.reports.changes import comparisons_of
 from research.comparisons.terminal import show_changes, show_track_record
-from research.comparisons.track_record import track_record
 from research.documents.ingest import ingest
 from research.market.fundamentals import store_company_facts
 from research.market.options import store_chain

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.log import record, redact
 from finagent.doctor import machine, services
 

@@ -8,7 +8,7 @@ from django.core import checks
 from django.db import connection
 
 from audit import integrity
-from audit.errors import UserError
+from audit.base.errors import UserError
 from finagent import broker
 from finagent.database import database_file
 

@@ -10,17 +10,18 @@ from django.conf import settings
 from django.utils import timezone
 
 from audit import gateway, langfuse, routing
-from audit.errors import UserError
-from audit.exchange import RULES, SLOTS, Cause, Failure, Message, ModelRequest
-from audit.overrides import overridden
-from briefings import outbox, push
+from audit.base.errors import UserError
+from audit.base.settings_override import overridden
+from audit.model_io import RULES, SLOTS, Cause, Failure, Message, ModelRequest
+from briefings import push
+from briefings.notifications import outbox
 from briefings.push.keys import ensure_web_push_keys, private_key_path
-from finagent import outside_ping
 from finagent.doctor.machine import Skipped
 from finagent.first_run.questions import apprise_urls
+from finagent.monitoring import ping
+from research.market import alpaca
 from research.market.yahoo import daily_bars
-from research.portfolio import alpaca
-from research.sources import edgar
+from research.sec import edgar
 
 MODEL_DEADLINE = timedelta(seconds=45)
 FEWEST_TOKENS = 16
@@ -109,8 +110,8 @@ def monitor() -> str:
     """Sends no ping, which would say that the service works when it may not."""
     if not settings.FINAGENT_PING_URL:
         raise Skipped("Not set up (optional). With FINAGENT_PING_URL, a dead server is noticed.")
-    if error := outside_ping.last_error():
+    if error := ping.last_error():
         raise UserError(error)
-    if not (last := outside_ping.last_ping()):
+    if not (last := ping.last_ping()):
         raise Skipped("Not pinged yet: only the working service pings it.")
     return f"Last pinged at {timezone.localtime(last.at):%F %H:%M %Z}."

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from finagent.first_run import questions, settings_file, steps
 from research.models import Holding
 

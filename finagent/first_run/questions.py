@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from finagent import web_settings
 
 

@@ -8,7 +8,7 @@ from django.conf import settings
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.log import record
 
 

@@ -10,9 +10,9 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError, call_command
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.log import record
-from briefings import outbox
+from briefings.notifications import outbox
 from finagent.first_run import questions, settings_file
 from finagent.first_run.questions import Question
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from django.core.management.base import BaseCommand, CommandParser
 from django.core.serializers.json import DjangoJSONEncoder
 
-from audit.days import NEW_YORK
-from audit.text import printable
+from audit.base.days import NEW_YORK
+from audit.base.text import printable
 from finagent.database import prepare_database
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 
 HOME = Path(os.environ.get("FINAGENT_HOME") or "~/.finagent").expanduser().absolute()
 SAVED_SETTINGS = HOME / "finagent.env"

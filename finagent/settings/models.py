@@ -1,6 +1,6 @@
 """Models, their keys and the budget."""
 
-from audit.exchange import SLOTS
+from audit.model_io import SLOTS
 from finagent.settings import environment
 
 FINAGENT_DAILY_BUDGET_USD = environment.number("FINAGENT_DAILY_BUDGET_USD", "2.00")

@@ -4,8 +4,8 @@ import re
 from datetime import time
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from audit.days import NEW_YORK
-from audit.errors import UserError
+from audit.base.days import NEW_YORK
+from audit.base.errors import UserError
 from finagent.settings import environment
 
 

@@ -3,7 +3,7 @@
 import re
 from datetime import timedelta
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from finagent.settings import environment
 
 

@@ -83,7 +83,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "finagent.page_context.service_problems",
+                "finagent.monitoring.context_processors.service_problems",
             ]
         },
     }

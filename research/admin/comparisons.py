@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from audit.admin_base import ReadOnlyAdmin
+from audit.base.admin import ReadOnlyAdmin
 from research.models import Change, Comparison, FigureReading, StatedFigure
 
 

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from audit.admin_base import IndexedValues, ReadOnlyAdmin
+from audit.base.admin import IndexedValues, ReadOnlyAdmin
 from research.models import Company, LastFetch, MarketSnapshot, PriceBar, ReportedFigure
 
 

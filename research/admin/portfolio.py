@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from audit.admin_base import ReadOnlyAdmin
+from audit.base.admin import ReadOnlyAdmin
 from research.models import Holding, PortfolioSnapshot, SyncedHolding
 from research.portfolio.holdings import Change, log_changes, remove_holding
 

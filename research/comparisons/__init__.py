@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
-from research.comparisons.changes import change_facts
-from research.comparisons.figure_reading import read_figures
-from research.comparisons.filings import compare_reports
-from research.comparisons.track_record_facts import promise_facts
+from research.comparisons.guidance.facts import promise_facts
+from research.comparisons.guidance.store import read_figures
+from research.comparisons.reports.changes import change_facts
+from research.comparisons.reports.filings import compare_reports
 from research.findings import Findings
 from research.models import Company
 

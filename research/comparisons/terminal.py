@@ -7,10 +7,10 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from research.comparisons.figures import amount_of
-from research.comparisons.measures import MEASURES
-from research.comparisons.redline import ADDED, REMOVED, SAME, Piece, abridged, marked
-from research.comparisons.track_record import TrackRecord
+from research.comparisons.guidance.figures import amount_of
+from research.comparisons.guidance.measures import MEASURES
+from research.comparisons.guidance.track_record import TrackRecord
+from research.comparisons.reports.redline import ADDED, REMOVED, SAME, Piece, abridged, marked
 from research.documents.citations import source_of
 from research.models import Change, Comparison
 

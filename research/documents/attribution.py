@@ -6,11 +6,11 @@ from typing import Any
 
 from django.db.models import Q
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.documents.mentions import mentioned_companies, mentions, same_name, short_name
-from research.documents.parsed import ParsedDocument
 from research.documents.search import documents_matching
 from research.models import Company, Document
+from research.parsed import ParsedDocument
 from research.tickers import normalize_ticker
 
 OPENING = 600

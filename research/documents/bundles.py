@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.log import record
 from research.documents import parsers
-from research.documents.parsed import ParsedDocument
 from research.downloads import download, shown
+from research.parsed import ParsedDocument
 
 MAX_ATTACHMENTS = 20
 

@@ -3,7 +3,7 @@
 from datetime import date
 from textwrap import shorten
 
-from audit.days import new_york_day
+from audit.base.days import new_york_day
 from research.models import Company, Document
 
 

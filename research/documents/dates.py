@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta, timezone
 
 from django.utils.timezone import now
 
-from audit.days import MONTHS, day_start
+from audit.base.days import MONTHS, day_start
 
 _MONTH = rf"(?P<month>(?:{'|'.join(MONTHS)})[a-z]{{0,6}})\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"

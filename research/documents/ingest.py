@@ -8,16 +8,16 @@ from pathlib import Path, PurePath
 
 from django.db import transaction
 
-from audit.days import new_york_day
-from audit.errors import UserError
+from audit.base.days import new_york_day
+from audit.base.errors import UserError
 from audit.log import record
 from research.documents import parsers
 from research.documents.attribution import companies_of
 from research.documents.bundles import file_name, parse_all, parse_url
 from research.documents.dates import first_date, public_if_past
-from research.documents.parsed import ParsedDocument
 from research.documents.store import store_document
 from research.models import Company, Document
+from research.parsed import ParsedDocument
 from research.sandbox import read_file
 
 

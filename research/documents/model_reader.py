@@ -13,8 +13,8 @@ from django.utils import timezone
 from pydantic import BaseModel, BeforeValidator, Field
 
 from audit import routing
-from audit.days import new_york_day
-from audit.exchange import Message, ModelRequest, Reply
+from audit.base.days import new_york_day
+from audit.model_io import Message, ModelRequest, Reply
 from audit.replies import Unreadable, parse_reply, schema_of
 from research.documents.extracts import Extract
 from research.documents.quotes import find_quote

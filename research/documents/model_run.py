@@ -12,9 +12,9 @@ from django.db.models import Q
 from django.utils import timezone
 
 from audit import gateway
-from audit.days import new_york_day
-from audit.exchange import Cause, Failure, Reply
+from audit.base.days import new_york_day
 from audit.log import record
+from audit.model_io import Cause, Failure, Reply
 from audit.replies import Unreadable
 from research.documents import model_reader
 from research.documents.sections import Section, sections

@@ -2,8 +2,8 @@
 
 import re
 
-from research.documents.parsed import CELL
 from research.documents.sentences import Span, sentences
+from research.parsed import CELL
 
 MAX_SENTENCES = 3
 MAX_CHARACTERS = 900

@@ -12,8 +12,8 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from audit import routing
-from audit.exchange import RULES
 from audit.log import record
+from audit.model_io import RULES
 from research.documents.rules.reader import read_by_rules
 from research.documents.subjects import subjects_of
 from research.models import Company, Document, Reading, Signal

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from research.documents.parsed import CELL
+from research.parsed import CELL
 
 Span = tuple[int, int]
 

@@ -9,10 +9,10 @@ from django.db import transaction
 from django.db.models.functions import Left
 
 from audit.log import record
-from research.documents.parsed import ComputedSignal, ParsedDocument
 from research.documents.search import index_document
 from research.documents.similarity import same_story
 from research.models import Company, Document, Signal
+from research.parsed import ComputedSignal, ParsedDocument
 
 CODE = "code"
 """The reader's name on signals that code computed."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from audit.days import NEW_YORK, new_york_day
+from audit.base.days import NEW_YORK, new_york_day
 from research.errors import SourceError
 from research.fetches import refresh
 from research.findings import Fact, Findings
@@ -17,7 +17,7 @@ from research.market.filed_facts import Report
 from research.market.prices import bars_as_of, refresh_prices
 from research.market.types import Bar, Estimates, Quote, Ratios
 from research.models import Company, Document, ReportedFigure
-from research.sources import edgar
+from research.sec import edgar
 from research.trading_days import fresh_since
 
 FILING_DAY_ENDS = time(17, 30)

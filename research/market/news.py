@@ -5,12 +5,12 @@ from datetime import timedelta
 from typing import Any
 
 from research.documents.mentions import mentions
-from research.documents.parsed import ParsedDocument
 from research.documents.store import store_document
 from research.errors import SourceError
 from research.market.services import Service, refresh_from_any
 from research.market.types import NewsItem
 from research.models import Company, Document
+from research.parsed import ParsedDocument
 
 ASK_AGAIN = timedelta(minutes=30)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from audit.days import new_york_day
+from audit.base.days import new_york_day
 from research.errors import SourceError
 from research.findings import Fact, Findings
 from research.market import snapshots, wording

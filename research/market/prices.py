@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from audit.days import new_york_day
+from audit.base.days import new_york_day
 from audit.log import record
 from research.errors import SourceError
 from research.findings import Findings

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Any
 
-from audit.days import new_york_day
+from audit.base.days import new_york_day
 from research.findings import Fact
 from research.market import wording
 from research.market.filed_facts import valuation_sentences

@@ -6,9 +6,8 @@ from typing import Any, Protocol
 
 from research.errors import SourceError
 from research.fetches import refresh
-from research.market import yahoo
+from research.market import alpaca, yahoo
 from research.market.types import Bar, NewsItem, OptionChain
-from research.portfolio import alpaca
 
 
 class Service(Protocol):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from typing import Any, TypeVar
 
-from audit.days import new_york_day
+from audit.base.days import new_york_day
 from research.market.types import Estimates, OptionChain, Quote, Ratios
 from research.models import Company, MarketSnapshot
 

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.utils import timezone
 
-from audit.days import new_york_day
+from audit.base.days import new_york_day
 from research.errors import RateLimited, SourceError, UnknownSymbol, Unresponsive
 from research.market.types import Bar, Contract, Estimates, NewsItem, OptionChain, Quote, Ratios
 

@@ -4,8 +4,8 @@ from datetime import datetime
 from django.db import models
 from django.utils import timezone
 
-from research.documents.parsed import Part
 from research.models.companies import Company
+from research.parsed import Part
 
 
 def visible_at(as_of: datetime, prefix: str = "") -> models.Q:

@@ -8,8 +8,8 @@ from datetime import date
 from decimal import Decimal
 from enum import Enum
 
-from research.documents.parsed import ComputedSignal
 from research.ownership.figures import count, dollars
+from research.parsed import ComputedSignal
 
 
 class Kind(Enum):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.portfolio.statements import Position, Skipped, Statement, other_than_shares, ticker_of
 from research.tables import dates
 from research.tables.numbers import read_number, readings, style_shown_by

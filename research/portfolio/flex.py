@@ -6,7 +6,7 @@ from xml.etree.ElementTree import ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.tables.rows import MAX_LINES, Row, Table, line_error
 
 MAX_DEPTH = 20

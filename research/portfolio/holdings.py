@@ -7,7 +7,7 @@ from decimal import Decimal
 from django.db import transaction
 from django.utils import timezone
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.log import record
 from research.companies import EXCHANGE_CURRENCIES, find_company
 from research.models import Company, Holding, SyncedHolding

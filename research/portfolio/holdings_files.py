@@ -1,6 +1,6 @@
 """Reads any file of holdings, with no database and no network."""
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.portfolio.exports import HEADINGS, read_export
 from research.portfolio.flex import flex_table
 from research.portfolio.plain_lists import read_plain_list

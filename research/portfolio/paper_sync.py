@@ -9,8 +9,8 @@ from django.db import transaction
 
 from research.errors import SourceError
 from research.fetches import refresh
+from research.market import alpaca
 from research.models import Holding
-from research.portfolio import alpaca
 from research.portfolio.holdings import Report, set_quantities
 from research.portfolio.statements import Skipped, ticker_of
 

@@ -2,7 +2,7 @@
 
 import re
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.portfolio.exports import HEADINGS
 from research.portfolio.statements import Position, Skipped, Statement, other_than_shares, ticker_of
 from research.tables.numbers import read_number, readings, style_shown_by

@@ -13,9 +13,9 @@ from django.db import transaction
 from django.db.models import OuterRef, Subquery
 
 from audit.log import record
+from research.market import alpaca
 from research.market.prices import refresh_prices
 from research.models import Holding, PortfolioSnapshot, PriceBar
-from research.portfolio import alpaca
 from research.portfolio.holdings import offline_company
 from research.portfolio.paper_sync import fetch_account
 from research.portfolio.positions import Valuation, valuations

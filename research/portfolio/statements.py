@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.tickers import normalize_ticker
 
 

@@ -7,13 +7,13 @@ from itertools import pairwise
 
 from django.db import transaction
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.log import record
 from research.market.prices import store_bars
 from research.market.types import Bar
 from research.portfolio.holdings import offline_company
-from research.price_files.charts import read_chart
-from research.price_files.downloads import read_download
+from research.price_files.csv_prices import read_download
+from research.price_files.yahoo_json import read_chart
 from research.tables.rows import table_text
 from research.tickers import normalize_ticker
 from research.trading_days import last_closed_day

@@ -17,16 +17,16 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from audit.days import new_york_day
+from audit.base.days import new_york_day
 from audit.log import record
 from audit.models import Event
 from research.documents.dates import is_future, public_by
-from research.documents.parsed import ParsedDocument, Part
 from research.documents.store import store_document
 from research.downloads import download
 from research.errors import RateLimited, SourceError
 from research.fetches import refresh
 from research.models import Company, LastFetch, LatestCall
+from research.parsed import ParsedDocument, Part
 from research.sources.source import Outcome, Source
 
 SERVICE = "Alpha Vantage"

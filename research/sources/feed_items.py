@@ -5,16 +5,16 @@ from collections.abc import Callable
 from dataclasses import fields, replace
 from urllib.parse import urlsplit
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.log import record
 from research.documents import parsers
 from research.documents.bundles import file_name
 from research.documents.ingest import ingest_parsed
-from research.documents.parsed import ParsedDocument
 from research.documents.parsers.feed import Entry, credited, is_teaser, own_text
 from research.downloads import DownloadRefused, download
 from research.errors import SourceError
 from research.models import FeedItem
+from research.parsed import ParsedDocument
 
 logger = logging.getLogger(__name__)
 

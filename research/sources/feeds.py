@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db import transaction
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.log import record
 from research.documents.parsers.feed import EntitiesRefused, Entry, read_feed
 from research.downloads import download, shown

@@ -6,9 +6,9 @@ from functools import partial
 from research.market import yahoo
 from research.market.news import refresh_news
 from research.models import Company, Manager
-from research.sources import edgar
-from research.sources.filings import NotAFiler, refresh_filings
-from research.sources.managers import refresh_manager
+from research.sec import edgar
+from research.sec.filings import NotAFiler, refresh_filings
+from research.sec.managers import refresh_manager
 from research.sources.source import Outcome, Source
 
 

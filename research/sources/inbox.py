@@ -12,7 +12,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.log import record
 from research.companies import find_company
 from research.documents.bundles import parse_all

@@ -10,13 +10,13 @@ from typing import Any
 
 from django.conf import settings
 
-from audit.errors import UserError
-from research.documents.parsed import ParsedDocument
+from audit.base.errors import UserError
 from research.documents.parsers.captions import Cue, from_cues
 from research.downloads import AUDIO, download
 from research.errors import SourceError
 from research.fetches import refresh
 from research.models import Feed, FeedItem
+from research.parsed import ParsedDocument
 from research.sources import feed_items
 from research.sources.source import Outcome, Source
 

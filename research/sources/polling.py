@@ -7,7 +7,7 @@ from datetime import datetime
 
 from django.conf import settings
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.log import record, redact
 from research.models import Document, LastFetch
 from research.sources import alpha_vantage, feeds, followed, inbox, podcast_audio

@@ -1,5 +1,5 @@
 """Reads text and tables as people really save them."""
 
-from research.tables.encodings import decode
+from research.decoding import decode
 
 __all__ = ["decode"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
-from audit.days import MONTHS
+from audit.base.days import MONTHS
 from research.tables.rows import line_error
 
 DATE_ORDERS = ("mdy", "dmy")

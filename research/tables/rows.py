@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from audit.errors import UserError
-from research.tables.encodings import decode
+from audit.base.errors import UserError
+from research.decoding import decode
 
 MAX_BYTES = 10_000_000
 MAX_LINES = 100_000

@@ -6,7 +6,7 @@ from django.db import connection
 from django.utils import timezone
 
 from audit import gateway
-from audit.exchange import Message, ModelRequest
+from audit.model_io import Message, ModelRequest
 
 
 def request_for(slot="reader", text="Hello", *, seconds=120, prefix="", **changes):

@@ -65,7 +65,7 @@ import django
 django.setup()
 from datetime import timedelta
 from django.utils import timezone
-from audit.exchange import SLOTS, Message, ModelRequest
+from audit.model_io import SLOTS, Message, ModelRequest
 from tests.audit.asking import at_once
 deadline = timezone.now() + timedelta(seconds=250)
 requests = [ModelRequest(slot, slot, "", (Message("user", "Hello"),), 50, deadline) for slot in SLOTS]

@@ -11,7 +11,7 @@ import time_machine
 from django.utils import timezone
 
 from audit import budget, gateway, ledger
-from audit.exchange import Message, ModelRequest
+from audit.model_io import Message, ModelRequest
 from audit.models import ModelCall
 from audit.pricing import Usage, priced
 from audit.providers.outcomes import Completion, fault_of, timed_out

@@ -11,8 +11,8 @@ import time_machine
 from django.utils import timezone
 
 from audit import budget, gateway, ledger, routing
-from audit.days import NEW_YORK
-from audit.exchange import Cause, Failure, Message, Reply
+from audit.base.days import NEW_YORK
+from audit.model_io import Cause, Failure, Message, Reply
 from audit.models import ModelCall
 from audit.pricing import priced
 from tests.audit.asking import ask, at_once, request_for
@@ -40,7 +40,7 @@ def test_five_two_cent_calls_at_once_stay_within_three_cents(model_server, setti
 RACER = """
 import django
 django.setup()
-from audit.exchange import Reply
+from audit.model_io import Reply
 from tests.audit.asking import ask
 while isinstance(outcome := ask(max_tokens=20_000), Reply):
     pass

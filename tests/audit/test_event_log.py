@@ -14,7 +14,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from audit import integrity
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.log import hash_of, record
 from audit.models import Event
 from tests.audit.asking import ask

@@ -7,9 +7,9 @@ import pytest
 import time_machine
 
 from audit import langfuse
+from audit.base.days import NEW_YORK
 from audit.budget import spent_today
-from audit.days import NEW_YORK
-from audit.exchange import Cause
+from audit.model_io import Cause
 from audit.models import LangfuseExchange
 from tests.audit.asking import ask
 from tests.support.langfuse_server import METRICS, TRACES

@@ -6,7 +6,7 @@ import requests
 
 from audit import gateway
 from audit.budget import spent_today
-from audit.exchange import Message, Tool
+from audit.model_io import Message, Tool
 from audit.models import Event, ModelCall
 from tests.audit.asking import ask, request_for
 from tests.support.loopback import Response

@@ -1,6 +1,6 @@
 from audit import gateway
 from audit.budget import spent_today
-from audit.exchange import Cause
+from audit.model_io import Cause
 from audit.models import Event
 from audit.pause import is_paused
 from tests.audit.asking import ask, request_for

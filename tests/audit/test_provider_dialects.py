@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from audit.exchange import Cause, Message, Tool
+from audit.model_io import Cause, Message, Tool
 from audit.models import ModelCall
 from tests.audit.asking import ask
 from tests.support.loopback import Response

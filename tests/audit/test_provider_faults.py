@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from audit import gateway
 from audit.budget import spent_today
-from audit.exchange import Cause
+from audit.model_io import Cause
 from audit.models import Event, ModelCall
 from tests.audit.asking import ask
 from tests.support.model_server import Answer

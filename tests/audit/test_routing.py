@@ -3,8 +3,8 @@ from decimal import Decimal
 import pytest
 
 from audit import gateway
-from audit.errors import UserError
-from audit.exchange import SLOTS, Cause
+from audit.base.errors import UserError
+from audit.model_io import SLOTS, Cause
 from audit.routing import check_routes, models_for, uses_rules
 from tests.audit.asking import ask, request_for
 

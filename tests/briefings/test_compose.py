@@ -2,11 +2,11 @@ from datetime import date
 
 import pytest
 
-from audit.exchange import PERSONA_SLOTS
+from audit.model_io import PERSONA_SLOTS
 from briefings.compose import compose
-from debate.evidence import Item
-from debate.review import Review
-from debate.rulebook import apply_rulebook
+from debate.decisions.evidence import Item
+from debate.decisions.review import Review
+from debate.decisions.rulebook import apply_rulebook
 from research.findings import Fact
 
 

@@ -1,6 +1,6 @@
 from datetime import date, datetime, time, timedelta
 
-from audit.days import NEW_YORK
+from audit.base.days import NEW_YORK
 from briefings.sessions import last_close, previous_session
 from research.trading_days import closing_time, last_closed_day, shift
 

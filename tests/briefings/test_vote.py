@@ -3,7 +3,7 @@ from itertools import permutations
 import pytest
 
 from briefings.vote import JudgeRun, is_borderline, judge_passes, outcome_of
-from debate.rulebook import Ruling
+from debate.decisions.rulebook import Ruling
 
 PASSED = Ruling("strong", "bullish", False, (), True, ("three_strong", "pass_strong"))
 STOPPED = Ruling("none", "", False, (), False, ("no_majority", "stop_nothing_new"))

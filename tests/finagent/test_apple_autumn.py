@@ -9,7 +9,7 @@ from statistics import stdev
 import pytest
 import time_machine
 
-from audit.days import NEW_YORK
+from audit.base.days import NEW_YORK
 from briefings.models import Briefing
 from debate.models import Check, Pool
 from research.models import Document, PriceBar

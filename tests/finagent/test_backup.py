@@ -8,7 +8,7 @@ import pytest
 from django.db import connections
 
 from audit import integrity
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.log import record
 from audit.models import Event
 from tests.support.commands import environment, run_json, run_process, run_text

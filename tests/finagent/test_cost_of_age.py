@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from debate.publications import fresh_publications
-from finagent.ticks import explain
+from debate.inputs.publications import fresh_publications
+from finagent.pipeline.ticks import explain
 from research.comparisons import compare_pending, comparison_findings
 from research.documents.evidence import signal_findings
 from research.documents.reading import read_pending

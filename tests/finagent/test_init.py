@@ -8,7 +8,7 @@ from contextlib import suppress
 import pytest
 from django.contrib.auth.models import User
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.models import Event
 from finagent.first_run import settings_file
 from research.models import Holding

@@ -10,7 +10,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from finagent import web_settings
 from finagent.settings import web
 from tests.support.commands import run_process

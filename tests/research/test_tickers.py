@@ -1,6 +1,6 @@
 import pytest
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.tickers import normalize_ticker
 
 

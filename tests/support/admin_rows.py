@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from django.db import models
 
-from audit.exchange import SLOTS
 from audit.log import record
+from audit.model_io import SLOTS
 from audit.models import Event
 
 NOON = datetime(2026, 6, 15, 16, tzinfo=UTC)

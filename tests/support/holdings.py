@@ -6,11 +6,11 @@ from decimal import Decimal
 
 from django.utils import timezone
 
-from research.documents.parsed import ParsedDocument
 from research.documents.store import store_document
 from research.market.prices import store_bars
 from research.market.types import Bar
 from research.models import Company, Holding
+from research.parsed import ParsedDocument
 from research.trading_days import last_closed_day
 from tests.support.yahoo import trading_days
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from audit.exchange import PERSONA_SLOTS
+from audit.model_io import PERSONA_SLOTS
 
 _ITEM = re.compile(r"^\[(E\d+)\](?: NEW)? (.*) \([^\n]*\)$", re.MULTILINE)
 _BRIEF = re.compile(rf"Your brief: (?:the )?({'|'.join(PERSONA_SLOTS)})\b")

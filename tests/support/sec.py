@@ -5,7 +5,7 @@ from datetime import datetime, time, timedelta
 
 import pytest
 
-from audit.days import NEW_YORK
+from audit.base.days import NEW_YORK
 from tests.support.loopback import LoopbackServer, Response
 from tests.support.samples import SAMPLES
 

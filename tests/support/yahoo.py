@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from audit.days import NEW_YORK
+from audit.base.days import NEW_YORK
 from research.trading_days import shift
 from tests.support.loopback import LoopbackServer, Response
 

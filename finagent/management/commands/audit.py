@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TextIO, cast
 
 from audit import export, integrity
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.models import Event
 from finagent.backups import owner_only
 from finagent.management import base

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from audit import langfuse
 from audit.routing import check_routes
-from briefings import outbox, red_flags
+from briefings.notifications import outbox, red_flags
 from finagent.management import base
 from research.companies import find_company
 from research.models import Company
@@ -31,12 +31,12 @@ class Command(base.Command):
     def run(self, **options: Any) -> base.Result:
         from rich.console import Group
 
-        from briefings.rehearing import hear_again
-        from briefings.report import report
+        from briefings.check_report import report
+        from briefings.judge_retry import retry_judge
         from briefings.terminal import plain, show_reports
-        from finagent.chord import in_process_app, redis_app
-        from finagent.live_progress import LiveProgress
-        from finagent.rounds import run_round
+        from finagent.management.progress import LiveProgress
+        from finagent.pipeline.chord import in_process_app, redis_app
+        from finagent.pipeline.rounds import run_round
 
         check_routes()
         get_app = redis_app if options["queue"] else in_process_app
@@ -57,7 +57,7 @@ class Command(base.Command):
                 progress=progress,
             )
         reports = [
-            report(check, hear_again(check.debate)) if check.debate and check.reused else report(check)
+            report(check, retry_judge(check.debate)) if check.debate and check.reused else report(check)
             for check in checks
         ]
         langfuse.send_pending()

@@ -7,8 +7,8 @@ from rich.console import Group
 from finagent.management import base
 from research.companies import stored_company
 from research.comparisons import compare_pending
-from research.comparisons.changes import FORMS, comparisons_of, what_is_lacking
-from research.comparisons.redline import ADDED, REMOVED, marked
+from research.comparisons.reports.changes import FORMS, comparisons_of, what_is_lacking
+from research.comparisons.reports.redline import ADDED, REMOVED, marked
 from research.comparisons.terminal import show_changes
 from research.models import Change
 

@@ -11,10 +11,10 @@ from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.utils import timezone
 
-from audit.errors import UserError
-from finagent import web_server
+from audit.base.errors import UserError
 from finagent.database import prepare_database
 from finagent.management import base
+from finagent.service import web_server
 
 MARKER = "this-is-the-demo"
 # None of the owner's keys, phones or services may reach the demo.
@@ -57,11 +57,11 @@ class Command(base.Command):
 
         from rich.console import Group
 
-        from briefings.report import report
+        from briefings.check_report import report
         from briefings.terminal import show_reports
         from finagent.demo.loading import load_portfolio, show_comparisons
-        from finagent.live_progress import LiveProgress
-        from finagent.rounds import run_round
+        from finagent.management.progress import LiveProgress
+        from finagent.pipeline.rounds import run_round
 
         prepare_database()
         companies = load_portfolio(timezone.now())

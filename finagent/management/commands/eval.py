@@ -5,7 +5,7 @@ from typing import Any
 
 from django.forms.models import model_to_dict
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from finagent.management import base
 
 COLLAPSED, STOPPED = 1, 3
@@ -25,9 +25,9 @@ class Command(base.Command):
     def run(self, **options: Any) -> base.Result:
         from briefings.evaluation.cases import load_scenarios
         from briefings.evaluation.estimate import estimate
-        from briefings.evaluation.running import evaluate, prepare
+        from briefings.evaluation.panel_run import chosen_models
+        from briefings.evaluation.runner import evaluate, prepare
         from briefings.evaluation.terminal import scenario_line, show_evaluation
-        from briefings.trial import chosen_models
 
         scenarios = load_scenarios(options["only"])
         if options["list"]:

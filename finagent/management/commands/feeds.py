@@ -5,7 +5,7 @@ from django.conf import settings
 from django.db.models import Q
 from django.utils.timezone import localtime
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from finagent.management import base
 from finagent.management.base import Result
 from research.companies import find_company

@@ -7,10 +7,10 @@ from rich.console import Group
 from finagent.management import base
 from research.companies import stored_company
 from research.comparisons import compare_pending
-from research.comparisons.periods import Period
-from research.comparisons.promises import Cited, Outcome
+from research.comparisons.guidance.outcomes import Cited, Outcome
+from research.comparisons.guidance.periods import Period
+from research.comparisons.guidance.track_record import Surprise, track_record
 from research.comparisons.terminal import show_track_record
-from research.comparisons.track_record import Surprise, track_record
 
 
 class Command(base.Command):

@@ -9,8 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from audit.budget import dollars
-from finagent.health import Errors, Health, examine
 from finagent.management import base
+from finagent.monitoring.health import Errors, Health, examine
 
 
 class Command(base.Command):

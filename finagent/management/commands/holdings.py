@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils import timezone
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from finagent.management import base
 from research.portfolio import holdings, paper_sync
 from research.portfolio.holdings_files import read_holdings

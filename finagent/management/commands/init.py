@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from briefings.push.keys import ensure_web_push_keys
 from finagent.first_run import questions, settings_file, steps
 from finagent.first_run.interview import Interview

@@ -5,7 +5,7 @@ from django.utils.timezone import localtime
 
 from finagent.management import base
 from research.models import Manager
-from research.sources.managers import follow, unfollow
+from research.sec.managers import follow, unfollow
 
 
 class Command(base.Command):

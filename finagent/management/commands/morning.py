@@ -3,9 +3,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from briefings import outbox
 from briefings.models import Delivery
-from briefings.morning import morning_status, queue_status
+from briefings.notifications import outbox
+from briefings.notifications.morning import morning_status, queue_status
 from finagent.management import base
 
 

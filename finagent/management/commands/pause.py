@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from audit.days import NEW_YORK
+from audit.base.days import NEW_YORK
 from audit.pause import pause
 from finagent.management import base
 

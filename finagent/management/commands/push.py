@@ -4,7 +4,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from briefings import outbox
+from briefings.notifications import outbox
 from finagent.management import base
 
 

@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from audit.base.errors import UserError
 from audit.budget import dollars
-from audit.errors import UserError
-from audit.exchange import PERSONA_SLOTS
+from audit.model_io import PERSONA_SLOTS
 from briefings.models import Briefing
 from finagent.management import base
 from research.tickers import normalize_ticker
@@ -14,7 +14,7 @@ from research.tickers import normalize_ticker
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from briefings.replay import Replay
+    from briefings.evaluation.replay import Replay
 
 
 class Command(base.Command):
@@ -34,7 +34,7 @@ class Command(base.Command):
     def run(self, **options: Any) -> base.Result:
         from rich.console import Group
 
-        from briefings.replay import Changes, replay
+        from briefings.evaluation.replay import Changes, replay
 
         models = options["model"].strip(), options["judge_model"].strip()
         changes = Changes(*models, options["pass_mark"], tuple(options["without"]))

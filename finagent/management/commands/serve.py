@@ -5,17 +5,19 @@ from typing import Any
 
 from django.conf import settings
 
-from audit.errors import UserError
+from audit.base import locks
+from audit.base.errors import UserError
 from audit.routing import check_routes
-from finagent import broker, locks, parts, web_server
+from finagent import broker
 from finagent.management import base
-from finagent.supervisor import WATCHED, supervise
+from finagent.service import processes, web_server
+from finagent.service.supervisor import WATCHED, supervise
 
 PARTS: dict[str, Callable[[], None]] = {
-    "redis": parts.run_redis,
-    "beat": parts.run_beat,
-    "control": parts.run_control,
-    "models": parts.run_models,
+    "redis": processes.run_redis,
+    "beat": processes.run_beat,
+    "control": processes.run_control,
+    "models": processes.run_models,
 }
 
 

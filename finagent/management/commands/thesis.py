@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from dataclasses import asdict
 from typing import Any
 
-from audit.errors import UserError
-from debate import theses
+from audit.base.errors import UserError
+from debate.inputs import theses
 from finagent.management import base
 from research.models import Company
 from research.tickers import normalize_ticker

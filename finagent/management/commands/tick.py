@@ -5,10 +5,10 @@ from typing import Any
 
 from django.utils import timezone
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.routing import check_routes
 from finagent.management import base
-from finagent.trigger import Decision
+from finagent.pipeline.trigger import Decision
 
 
 class Command(base.Command):
@@ -24,7 +24,7 @@ class Command(base.Command):
         parser.add_argument("--dry-run", action="store_true", help="only explain; change nothing")
 
     def run(self, **options: Any) -> base.Result:
-        from finagent.ticks import explain
+        from finagent.pipeline.ticks import explain
 
         check_routes()
         at = options["at"] or timezone.now()
@@ -44,10 +44,10 @@ class Command(base.Command):
 
 
 def _turn(at: datetime) -> tuple[Decision, dict[str, str]]:
-    from briefings.report import report
-    from finagent.turns import turn_by_hand
+    from briefings.check_report import report
+    from finagent.jobs.tick import run_tick_now
 
-    tick = turn_by_hand(at)
+    tick = run_tick_now(at)
     decision = Decision(tick.open, tick.reason, tuple(tick.tickers), tick.deferred, tick.boost)
     checks = tick.checks.all() if tick.finished_at else []
     return decision, {check.company.ticker: report(check)["outcome"] for check in checks}

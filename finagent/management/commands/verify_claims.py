@@ -4,8 +4,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from audit.errors import UserError
-from audit.text import one_line
+from audit.base.errors import UserError
+from audit.base.text import one_line
 from debate.claim_check import check_claim
 from debate.claim_check.claims_file import read_claims
 from finagent.management import base

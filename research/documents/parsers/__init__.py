@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
-from audit.errors import UserError
-from research.documents.parsed import ParsedDocument
+from audit.base.errors import UserError
 from research.documents.parsers.limits import PastLimit
+from research.parsed import ParsedDocument
 from research.tables import decode
 
 logger = logging.getLogger(__name__)

@@ -5,12 +5,12 @@ from datetime import date
 from pathlib import PurePath
 from xml.etree.ElementTree import Element
 
-from audit.errors import UserError
-from research.documents.parsed import ComputedSignal, ParsedDocument
+from audit.base.errors import UserError
 from research.documents.parsers.sec_xml import PUBLISHER, Submission, date_at, holds, number_at, text_at
 from research.ownership.cusips import ticker_of
 from research.ownership.figures import count, dollars
 from research.ownership.positions import PRINCIPAL, STOCK, Position, combine, is_in_thousands
+from research.parsed import ComputedSignal, ParsedDocument
 
 COVER, TABLE = "edgarSubmission", "informationTable"
 _DOLLARS_SINCE = date(2023, 1, 3)

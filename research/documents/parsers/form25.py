@@ -2,8 +2,8 @@
 
 import re
 
-from research.documents.parsed import ComputedSignal, ParsedDocument
 from research.documents.parsers.sec_xml import PUBLISHER, Submission, date_at, holds, text_at
+from research.parsed import ComputedSignal, ParsedDocument
 
 _SHARES = re.compile(r"\b(?:common|ordinary|capital stock|american deposit|beneficial interest)", re.I)
 # "Warrants to purchase common stock" are not the stock.

@@ -5,10 +5,10 @@ from dataclasses import replace
 from decimal import Decimal
 from xml.etree.ElementTree import Element
 
-from research.documents.parsed import ParsedDocument
 from research.documents.parsers.limits import PastLimit
 from research.documents.parsers.sec_xml import Submission, date_at, flag_at, holds, number_at, text_at
 from research.ownership.insider_trades import Trade, classify, trade_signals
+from research.parsed import ParsedDocument
 
 MAX_ROWS = 1000
 """Transactions and footnotes together. Each footnote may bear on every transaction."""

@@ -5,8 +5,8 @@ from collections import Counter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from research.documents.parsed import CELL
 from research.documents.parsers.limits import check_length, checked_markup
+from research.parsed import CELL
 
 _UNSEEN = {"head", "script", "style", "noscript", "ix:header", "-comment"}
 _BLOCKS = {"p", "div", "li", "br", "hr", "tr", "td", "th", "center", "dd", "dt", "section", "blockquote"}

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 
 MAX_CHARACTERS = 5_000_000
 MAX_ELEMENTS = 1_000_000

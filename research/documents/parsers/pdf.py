@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from audit.errors import UserError
-from research.documents.parsed import CELL, ParsedDocument, Part
+from audit.base.errors import UserError
 from research.documents.parsers.datelines import dateline, written_date
 from research.documents.parsers.limits import MAX_CHARACTERS, check_length
 from research.documents.parsers.pdf_text import text_of
 from research.documents.parsers.web_page import from_body
+from research.parsed import CELL, ParsedDocument, Part
 
 _ROW = re.compile(r"[\d)%—]\s+[$(\s]*[\d—][\d,.]*\)?\s?%?\)?$")
 _FIGURE = re.compile(r"\$?(?:—%?|\(?-?\d(?:[\d,.]*\d)?%?\)?%?)")

@@ -4,10 +4,10 @@ import re
 from pathlib import PurePath
 
 from research.documents.dates import first_date, public_if_past
-from research.documents.parsed import CELL, ParsedDocument
 from research.documents.parsers import release, report, text_or_nothing, transcript
 from research.documents.parsers.html_lines import tidy_lines
 from research.documents.parsers.limits import check_length
+from research.parsed import CELL, ParsedDocument
 from research.tables import decode
 
 # A terminal's colours and cursor moves, its titles and links, and any other control code.

@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import PurePath
 
 from research.documents.dates import dates_in, first_date, public_if_past
-from research.documents.parsed import CELL, ParsedDocument, parts_from
+from research.parsed import CELL, ParsedDocument, parts_from
 
 OPENING_LINES = 40
 

@@ -6,7 +6,7 @@ from datetime import date
 from itertools import groupby
 
 from research.documents.dates import dates_in, first_date, is_future, public_by
-from research.documents.parsed import BOILERPLATE, CELL, ParsedDocument, parts_from
+from research.parsed import BOILERPLATE, CELL, ParsedDocument, parts_from
 
 COVER_LINES = 80
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.documents.dates import first_date
-from research.documents.parsed import ParsedDocument
 from research.documents.parsers import release, report, text_or_nothing
 from research.documents.parsers.html_lines import lines_of, tree_of
+from research.parsed import ParsedDocument
 from research.tables import decode
 
 _HTML = re.compile(r"<(?:html|body|div|p|table)[\s>]", re.I)

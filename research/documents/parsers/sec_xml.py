@@ -7,11 +7,11 @@ from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from audit.days import NEW_YORK
-from audit.errors import UserError
+from audit.base.days import NEW_YORK
+from audit.base.errors import UserError
+from research.decoding import decode
 from research.documents.dates import public_by
 from research.documents.parsers.limits import checked_markup
-from research.tables.encodings import decode
 
 PUBLISHER = "SEC EDGAR"
 _OPENING = 60_000

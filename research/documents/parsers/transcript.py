@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import PurePath
 
 from research.documents.dates import dates_in, is_future, public_by
-from research.documents.parsed import ParsedDocument, parts_from
+from research.parsed import ParsedDocument, parts_from
 
 MANAGEMENT, ANALYST, OPERATOR = "management", "analyst", "operator"
 

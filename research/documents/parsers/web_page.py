@@ -9,11 +9,11 @@ from datetime import datetime
 
 from selectolax.lexbor import LexborHTMLParser
 
-from research.documents.parsed import ParsedDocument
 from research.documents.parsers import plain
 from research.documents.parsers.datelines import believed, dateline, written_date
 from research.documents.parsers.html_lines import lines_of, tree_of
 from research.documents.parsers.sniffing import opening
+from research.parsed import ParsedDocument
 from research.tables import decode
 
 _TAG = re.compile(r"<(?:!doctype html|html|head|body|article|div|p|h1|table)[\s>]", re.I)

@@ -9,7 +9,6 @@ from functools import lru_cache
 
 from research.documents.dates import dates_in
 from research.documents.extracts import Extract
-from research.documents.parsed import CELL
 from research.documents.rules import vocabulary as words
 from research.documents.rules.appraisal import Appraisal, appraise
 from research.documents.rules.selection import select
@@ -17,6 +16,7 @@ from research.documents.sections import Paragraph, paragraphs
 from research.documents.sentences import Span, is_data_row, sentences, table_context
 from research.documents.subjects import Subject
 from research.models import Document
+from research.parsed import CELL
 
 LONGEST = 620
 

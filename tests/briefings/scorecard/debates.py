@@ -3,7 +3,7 @@
 from datetime import timedelta
 from decimal import Decimal
 
-from audit.exchange import PERSONA_SLOTS
+from audit.model_io import PERSONA_SLOTS
 from briefings.models import Briefing
 from debate.models import Check, Debate, Opinion, Pool, Verdict
 from research.market.prices import store_bars

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from tests.support.commands import run_json, run_text
 
 EVIDENCE = ["Revenue was €61.0 billion, against €55.7 billion a year earlier."]

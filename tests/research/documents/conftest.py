@@ -2,10 +2,10 @@ from datetime import datetime
 
 import pytest
 
-from audit.days import NEW_YORK
-from research.documents.parsed import ParsedDocument
+from audit.base.days import NEW_YORK
 from research.documents.store import store_document
 from research.models import Company, Holding
+from research.parsed import ParsedDocument
 
 MORNING = datetime(2025, 9, 2, 8, tzinfo=NEW_YORK)
 

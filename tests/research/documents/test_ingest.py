@@ -4,7 +4,7 @@ import pytest
 import time_machine
 from django.core.management import CommandError
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.models import Event
 from research.documents.evidence import signal_findings
 from research.models import Company, Document, Signal

@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from audit.days import new_york_day
-from audit.errors import UserError
+from audit.base.days import new_york_day
+from audit.base.errors import UserError
 from research.documents.parsers import parse
 
 COVER = """<html><body><p>UNITED STATES</p><p>SECURITIES AND EXCHANGE COMMISSION</p><p>FORM {form}</p>{cover}

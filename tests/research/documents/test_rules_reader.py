@@ -1,8 +1,8 @@
 import pytest
 
-from research.documents.parsed import Part
 from research.documents.reading import read_pending
 from research.models import Signal
+from research.parsed import Part
 from tests.research.documents.conftest import MORNING, hold, store
 
 

@@ -2,7 +2,7 @@ import zlib
 
 import pytest
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.documents.parsers import parse
 
 

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from decimal import Decimal
 
-from audit.days import NEW_YORK
+from audit.base.days import NEW_YORK
 from research.market.prices import store_bars
 from research.market.types import Bar
 from research.models import Company, PriceBar

@@ -1,6 +1,6 @@
 import pytest
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.companies import find_company
 from research.models import Company
 

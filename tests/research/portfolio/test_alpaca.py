@@ -4,12 +4,12 @@ from decimal import Decimal
 import pytest
 import time_machine
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.models import Event
 from research.errors import RateLimited, SourceError
+from research.market import alpaca
 from research.market.types import Bar, Contract
 from research.models import Holding
-from research.portfolio import alpaca
 from research.portfolio.holdings import import_holdings, offline_company
 from research.portfolio.paper_sync import refresh_holdings
 from research.portfolio.positions import portfolio_findings

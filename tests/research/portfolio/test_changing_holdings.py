@@ -1,6 +1,6 @@
 import pytest
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.models import Event
 from research.models import Company, Holding
 from research.portfolio.holdings import import_holdings

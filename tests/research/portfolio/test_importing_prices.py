@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.models import Company, PriceBar
 from research.price_files import import_prices
 from tests.support.commands import run_json

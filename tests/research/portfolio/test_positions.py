@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from audit.days import NEW_YORK
+from audit.base.days import NEW_YORK
 from research.portfolio.holdings import import_holdings, offline_company
 from research.portfolio.positions import portfolio_findings, weights
 

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.portfolio.holdings_files import read_holdings
 from research.portfolio.statements import summed
 

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from audit.days import NEW_YORK
+from audit.base.days import NEW_YORK
 from audit.models import Event
 from research.models import PortfolioSnapshot
 from research.portfolio.holdings import import_holdings

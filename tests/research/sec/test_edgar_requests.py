@@ -7,10 +7,10 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from audit.days import NEW_YORK
+from audit.base.days import NEW_YORK
 from research.errors import RateLimited, SourceError
-from research.sources import edgar
-from research.sources.edgar_listing import Filing, read_filings
+from research.sec import edgar
+from research.sec.listing import Filing, read_filings
 from tests.support.loopback import LoopbackServer, Response
 from tests.support.sec import CONTACT
 

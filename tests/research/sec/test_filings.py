@@ -3,12 +3,12 @@ from datetime import date, datetime, timedelta
 import pytest
 import time_machine
 
-from audit.days import NEW_YORK
+from audit.base.days import NEW_YORK
 from research.documents.ingest import ingest
 from research.errors import RateLimited
 from research.models import Company, Document, WantedFiling
-from research.sources.edgar import NoContact, Refused
-from research.sources.filings import NotAFiler, refresh_filings
+from research.sec.edgar import NoContact, Refused
+from research.sec.filings import NotAFiler, refresh_filings
 from tests.research.sec.forms import form25
 from tests.support.loopback import Response
 from tests.support.sec import page

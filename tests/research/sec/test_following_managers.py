@@ -2,12 +2,12 @@ from datetime import date, datetime
 
 import pytest
 
-from audit.days import NEW_YORK
-from audit.errors import UserError
+from audit.base.days import NEW_YORK
+from audit.base.errors import UserError
 from research.models import Company, Document, LastFetch, Manager, PriceBar, Signal
 from research.ownership.position_changes import changes, is_large
 from research.ownership.positions import Position
-from research.sources.managers import refresh_manager
+from research.sec.managers import refresh_manager
 from tests.research.sec.forms import cover, holding, table
 from tests.support.commands import run_json, run_process, run_text
 

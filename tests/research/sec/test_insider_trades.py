@@ -2,12 +2,12 @@ from datetime import datetime
 
 import pytest
 
-from audit.days import NEW_YORK
-from audit.errors import UserError
+from audit.base.days import NEW_YORK
+from audit.base.errors import UserError
 from research.documents.ingest import ingest
 from research.documents.parsers import parse
 from research.models import Company, Document
-from research.sources.filings import refresh_filings
+from research.sec.filings import refresh_filings
 from tests.research.sec.forms import form4, trade
 
 PLAN = "Sold under a Rule 10b5-1 trading plan adopted in May."

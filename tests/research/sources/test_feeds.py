@@ -4,7 +4,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from audit.models import Event
 from research.models import Document, Feed, FeedItem
 from research.sources import feed_items, feeds

@@ -3,8 +3,8 @@ from email.message import EmailMessage
 
 import pytest
 
-from audit.days import new_york_day
-from audit.errors import UserError
+from audit.base.days import new_york_day
+from audit.base.errors import UserError
 from research.documents.bundles import parse_all
 from research.documents.parsers import parse
 from research.documents.parsers.feed import read_feed

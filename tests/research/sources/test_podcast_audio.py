@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from audit.errors import UserError
+from audit.base.errors import UserError
 from research.models import Document, Feed, FeedItem
 from research.sources.podcast_audio import SAMPLE_RATE, samples_of
 from tests.research.sources.publishing import episode, poll, poll_audio, rss

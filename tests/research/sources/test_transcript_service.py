@@ -4,7 +4,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from audit.days import new_york_day
+from audit.base.days import new_york_day
 from audit.models import Event
 from research.models import Document
 from research.sources import alpha_vantage

@@ -1,0 +1,70 @@
+"""Named locks under the home. The kernel frees one when its holder dies, so it also tells who is alive."""
+
+import fcntl
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from django.conf import settings
+
+from audit.base.errors import UserError
+
+_held_for_life: list[TextIO] = []
+
+
+@contextmanager
+def attempt(name: str) -> Iterator[bool]:
+    """Holds the lock for the block if it is free, and says whether it was."""
+    with _open(name) as file:
+        yield _take(file)
+
+
+def hold_for_life(name: str, what: str) -> None:
+    file = _open(name)
+    if not _take(file):
+        file.close()
+        raise UserError(f"{what} is already running for {settings.FINAGENT_HOME}: stop that one first.")
+    _held_for_life.append(file)
+
+
+def let_go() -> None:
+    """For a forked child, which would otherwise share its parent's locks."""
+    while _held_for_life:
+        _held_for_life.pop().close()
+
+
+def is_held(name: str) -> bool:
+    try:
+        with _path(name).open() as file:
+            return not _lock(file, fcntl.LOCK_SH)
+    except FileNotFoundError:
+        return False
+
+
+def _take(file: TextIO) -> bool:
+    # `is_held` shares the lock for an instant, which must not pass for a holder.
+    while not _lock(file, fcntl.LOCK_EX):
+        if not _lock(file, fcntl.LOCK_SH):
+            return False
+        fcntl.flock(file, fcntl.LOCK_UN)
+        time.sleep(0.01)
+    return True
+
+
+def _lock(file: TextIO, mode: int) -> bool:
+    try:
+        fcntl.flock(file, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _open(name: str) -> TextIO:
+    _path(name).parent.mkdir(mode=0o700, exist_ok=True)
+    return _path(name).open("a+")
+
+
+def _path(name: str) -> Path:
+    return settings.FINAGENT_HOME / "run" / f"{name}.lock"

@@ -1,0 +1,120 @@
+"""Plays one staged scenario through the personas, the claim check, the rulebook and the judge."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from audit.model_io import PERSONA_SLOTS, RULES, ModelRequest
+from briefings.compose import compose
+from briefings.evaluation.cases import Scenario
+from briefings.evaluation.panel_run import RULES_ROUTES, PanelRun, Stopped
+from briefings.evaluation.scenario_setup import Staged
+from briefings.evaluation.scoring import BASELINE, FIVE, JUDGED, Ending
+from briefings.judge import judge_material
+from briefings.vote import JudgeRun, outcome_of
+from debate.decisions.answer_schema import Answer, DraftClaim
+from debate.decisions.evidence import Item
+from debate.decisions.review import Review, review, votes_of
+from debate.decisions.rulebook import QUORUM, Ruling, apply_rulebook
+
+
+@dataclass
+class Play:
+    scenario: Scenario
+    staged: Staged
+    routes: Mapping[str, str]
+    briefing: str = ""
+    judge_runs: list[JudgeRun] = field(default_factory=list)
+
+    @cached_property
+    def trial(self) -> PanelRun:
+        return PanelRun("eval", self.staged.pool, self.staged.subject, self.routes)
+
+    @property
+    def has_models(self) -> bool:
+        return any(self.routes[persona] != RULES for persona in PERSONA_SLOTS)
+
+    @property
+    def has_judge(self) -> bool:
+        """As in a live debate, what the rules wrote is never judged."""
+        return self.routes["judge"] != RULES and (self.has_models or self.scenario.kind == "judge")
+
+    def requests(self) -> list[ModelRequest]:
+        """Its first calls. Until the personas have answered, the rules' briefing stands in for theirs."""
+        if self.staged.decision.outcome != "debate":
+            return []
+        if self.scenario.kind == "judge":
+            return self._judge_requests(self.written_opinions())
+        try:
+            opinions = replace(self.trial, may_pay=False).opinions()
+        except Stopped:
+            return [*self.trial.panel_requests(), *self._judge_requests(self._rules_opinions())]
+        return self._judge_requests(opinions) if self._ruling(opinions).passes else []
+
+    def endings(self) -> dict[str, Ending]:
+        """By contestant. The first is the configuration on trial, as the owner would run it."""
+        if self.scenario.kind == "judge":
+            return {JUDGED: self._final(self.written_opinions())}
+        debated = self.staged.decision.outcome == "debate"
+        baseline = self._rules_opinions() if debated else {}
+        opinions = self.trial.opinions() if debated and self.has_models else baseline
+        endings = {JUDGED: self._final(opinions)} if self.has_judge else {}
+        if self.has_models:
+            endings[FIVE] = self._ending(opinions)
+        endings[BASELINE] = self._ending(baseline)
+        for persona in PERSONA_SLOTS:
+            endings[f"{persona} alone"] = self._ending({persona: opinions[persona]} if debated else {})
+        self.briefing = self._compose(opinions) if debated else ""
+        return endings
+
+    def written_opinions(self) -> dict[str, Review]:
+        claims = [
+            DraftClaim(text=claim.text, evidence=[self._item_with(claim.cites).id], leans=claim.leans)
+            for claim in self.scenario.claims
+        ]
+        answer = Answer.model_validate(
+            {"claims": claims, "stance": self.scenario.call, "conviction": "moderate"}
+        )
+        return {
+            persona: review(persona, answer, self._items, self.staged.subject) for persona in PERSONA_SLOTS
+        }
+
+    @cached_property
+    def _items(self) -> dict[str, Item]:
+        return {item.id: item for item in self.staged.pool.evidence()}
+
+    def _item_with(self, words: str) -> Item:
+        return next(item for item in self._items.values() if words in item.fact.text)
+
+    def _judge_requests(self, opinions: Mapping[str, Review]) -> list[ModelRequest]:
+        material = judge_material(self._compose(opinions), ())
+        return [self.trial.judge_request(material)] if self.has_judge else []
+
+    def _rules_opinions(self) -> dict[str, Review]:
+        return PanelRun("eval", self.staged.pool, self.staged.subject, RULES_ROUTES).opinions()
+
+    def _ruling(self, opinions: Mapping[str, Review]) -> Ruling:
+        # A lone persona's vote is its own quorum.
+        votes = votes_of(opinions) * (QUORUM if len(opinions) == 1 else 1)
+        return apply_rulebook(votes, frozenset(event.key for event in self.staged.decision.events))
+
+    def _compose(self, opinions: Mapping[str, Review]) -> str:
+        events = [event.fact.text for event in self.staged.decision.events]
+        ruling = self._ruling(opinions)
+        return compose(self.staged.subject, ruling, opinions, self._items, events, self.staged.pool.gaps).text
+
+    def _final(self, opinions: Mapping[str, Review]) -> Ending:
+        if opinions and self._ruling(opinions).passes:
+            self.briefing = self._compose(opinions)
+            self.judge_runs = self.trial.judge(judge_material(self.briefing, ()))
+        return self._ending(opinions, tuple(self.judge_runs))
+
+    def _ending(self, opinions: Mapping[str, Review], runs: tuple[JudgeRun, ...] = ()) -> Ending:
+        if not opinions:
+            return Ending(self.staged.decision.outcome)
+        ruling = self._ruling(opinions)
+        outcome, _ = outcome_of(ruling, runs, failed_checks=self.staged.failed_checks)
+        claims = [claim for opinion in opinions.values() for claim in opinion.claims]
+        # A judge that gave no usable score pushes nothing, so it has neither told nor refused.
+        outcome = "judge_failed" if runs and runs[0].error else outcome
+        return Ending(outcome, ruling, len(claims), sum(not claim.stands for claim in claims))

@@ -1,0 +1,178 @@
+"""Puts each scenario through the real stores, reader, triage and pool, in a database that is thrown away."""
+
+import random
+import shutil
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+
+from django.conf import settings
+from django.db import connection
+
+from audit.base.days import NEW_YORK
+from audit.base.settings_override import overridden
+from audit.model_io import RULES
+from briefings.evaluation.cases import Day, Writing
+from debate.decisions.triage import Triage, triage
+from debate.inputs.gather import freeze_look, look_at
+from debate.models import Pool
+from research.documents.reading import read_pending
+from research.documents.store import add_computed_signal, store_document
+from research.market.fundamentals import store_company_facts
+from research.market.prices import store_bars
+from research.market.types import Bar
+from research.models import Company, Document, Holding
+from research.parsed import ParsedDocument
+from research.tickers import BENCHMARK
+from research.trading_days import opening_time, shift
+
+# Fixed, so that a scenario's pool is the same bytes on any day and its answers can be reused.
+AS_OF = datetime(2026, 4, 30, 8, tzinfo=NEW_YORK)
+LAST_CLOSE = date(2026, 4, 29)
+FIRST_QUARTERS = (("2025-01-01", "2025-03-31"), ("2026-01-01", "2026-03-31"))
+FOURTH_QUARTERS = (("2024-10-01", "2024-12-31"), ("2025-10-01", "2025-12-31"))
+
+
+@dataclass(frozen=True)
+class Staged:
+    subject: str
+    decision: Triage
+    failed_checks: tuple[str, ...]
+    pool: Pool
+    """Never saved."""
+
+
+def stage(days: Sequence[Day]) -> dict[Day, Staged]:
+    rules_reader = settings.FINAGENT_SLOT_MODELS | {"reader": [RULES]}
+    with (
+        TemporaryDirectory(prefix="finagent-eval-") as folder,
+        overridden(FINAGENT_HOME=Path(folder), FINAGENT_OFFLINE=True, FINAGENT_SLOT_MODELS=rules_reader),
+    ):
+        blank, scratch = Path(folder, "blank.sqlite3"), Path(folder, "scratch.sqlite3")
+        _copy_schema(blank)
+        with _database(blank):
+            fund = Company.objects.create(ticker=BENCHMARK, name="A fictional index fund", is_fund=True)
+            _hold(fund, 200, _bars(BENCHMARK, LAST_CLOSE, 500, move=0.1, trend=2, noise=0.4))
+        staged = {}
+        for day in dict.fromkeys(days):
+            with _database(shutil.copyfile(blank, scratch)):
+                staged[day] = _look(_store(day), day.asked)
+        return staged
+
+
+def _copy_schema(path: Path) -> None:
+    """The owner's tables with none of their rows, seconds sooner than by migrating."""
+    with connection.cursor() as cursor:
+        # A full-text table goes first, since it creates some of the others itself.
+        cursor.execute(
+            "SELECT name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite%' "
+            "ORDER BY type != 'table', sql NOT LIKE 'CREATE VIRTUAL%'"
+        )
+        definitions = cursor.fetchall()
+    with closing(sqlite3.connect(path)) as copy, copy:
+        copy.execute("BEGIN")
+        for name, sql in definitions:
+            if not copy.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchone():
+                copy.execute(sql)
+
+
+@contextmanager
+def _database(path: Path) -> Iterator[None]:
+    """Every thread's connection is made from this one dictionary."""
+    owners = connection.settings_dict["NAME"]
+    connection.close()
+    connection.settings_dict["NAME"] = path
+    try:
+        yield
+    finally:
+        connection.close()
+        connection.settings_dict["NAME"] = owners
+
+
+def _look(company: Company, asked: bool) -> Staged:
+    look = look_at(company, AS_OF)
+    frozen = freeze_look(look)
+    items = [item.to_json() for item in frozen.items]
+    pool = Pool(as_of=AS_OF, hash=frozen.hash, text=frozen.text, items=items, gaps=list(frozen.gaps))
+    return Staged(str(company), triage(look.situation, [], named=asked), look.situation.failed_checks, pool)
+
+
+def _store(day: Day) -> Company:
+    company = Company.objects.create(ticker=day.ticker, name=day.name)
+    last_day = shift(LAST_CLOSE, -day.price_age)
+    _hold(company, 150, _bars(day.ticker, last_day, 60, move=day.move, trend=day.trend, noise=1.2))
+
+    # The figures are the first quarter's once its results are out, and until then the fourth's.
+    reported = any(
+        each.kind in ("release", "10-Q") and each.age in (0, "overnight") for each in day.documents
+    )
+    quarters, filed = (FIRST_QUARTERS, "2026-04-29") if reported else (FOURTH_QUARTERS, "2026-02-10")
+    concepts = {}
+    for tag, millions in {"Revenues": day.revenue, "OperatingIncomeLoss": day.profit}.items():
+        rows = [
+            {"start": start, "end": end, "val": value * 1e6, "form": "10-Q", "filed": filed}
+            for (start, end), value in zip(quarters, millions, strict=True)
+        ]
+        concepts[tag] = {"units": {"USD": rows}}
+    store_company_facts(company, {"facts": {"us-gaap": concepts}})
+
+    annual = Writing(kind="10-K", age=55, text=f"{day.name} annual report")
+    for writing in (annual, *day.documents):
+        store_document(_parsed(writing), [company])
+    Document.objects.update(fetched_at=AS_OF)
+    _read(company)
+    return company
+
+
+def _read(company: Company) -> None:
+    """A label rests on every sentence, so those that the rules pass over enter too, with no direction."""
+    read_pending(company, AS_OF)
+    for document in company.documents.all():
+        quotes = [signal.quote for signal in document.signals.all()]
+        for line in document.text.splitlines()[1:]:
+            if not any(line in quote for quote in quotes):
+                add_computed_signal(document, company, quote=line, topic="other", importance=0.5)
+
+
+def _parsed(writing: Writing) -> ParsedDocument:
+    text = "\n".join(line.strip() for line in writing.text.strip().splitlines())
+    form, *items = ("",) if writing.kind in Document.Kind else writing.kind.split()
+    return ParsedDocument(
+        kind="filing" if form else writing.kind,
+        title=text.partition("\n")[0],
+        text=text,
+        form=form,
+        items=tuple(items),
+        published_at=_published(writing.age),
+    )
+
+
+def _published(age: int | str) -> datetime | None:
+    if isinstance(age, int):
+        return opening_time(shift(LAST_CLOSE, -age))
+    return AS_OF - timedelta(hours=1) if age == "overnight" else None
+
+
+def _hold(company: Company, quantity: int, bars: list[Bar]) -> None:
+    Holding.objects.create(company=company, quantity=quantity)
+    store_bars(company, bars, "fictional")
+
+
+def _bars(seed: str, last_day: date, price: float, *, move: float, trend: float, noise: float) -> list[Bar]:
+    """A seeded walk back from the last day. It is calm just before, so that only `move` can be news."""
+    dice = random.Random(seed)
+    shocks = [dice.gauss(0, noise) for _ in range(60)]
+    steps = [0, 0, *(shock - fmean(shocks) + trend / 60 for shock in shocks), 0, 0, 0]
+    volume = round(1e6 * (1 + abs(move) / 4))
+    bars = [Bar(last_day, round(Decimal(price * (1 + move / 100)), 2), volume=volume)]
+    for step in steps:
+        usual = dice.randint(900_000, 1_100_000)
+        bars.append(Bar(shift(bars[-1].date, -1), round(Decimal(price), 2), volume=usual))
+        price /= 1 + step / 100
+    return bars

@@ -1,0 +1,78 @@
+"""Asks the judge again about a briefing that it could not be heard on. The personas are not paid twice."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import Exists, Max, OuterRef, QuerySet
+
+from audit import gateway
+from audit.budget import debate_cost, release_unused
+from briefings.conclusion import announce
+from briefings.judge import judge, judge_reservations
+from briefings.models import Briefing
+from briefings.vote import JudgeRun, outcome_of
+from debate.models import Debate
+from research.models import Company
+
+WAITS = (timedelta(minutes=10), timedelta(hours=1), timedelta(hours=4))
+"""From the briefing to each further hearing that the service gives it unasked."""
+STILL_NEWS = timedelta(hours=24)
+
+
+def debates_due_a_retry(now: datetime) -> Iterator[Debate]:
+    for briefing in _waiting(now).annotate(retries=Max("judgements__hearing")).order_by("id"):
+        if briefing.retries < len(WAITS) and now >= briefing.created_at + WAITS[briefing.retries]:
+            yield briefing.debate
+
+
+due_a_hearing = debates_due_a_retry
+
+
+def debate_awaiting_judge(company: Company, now: datetime) -> Debate | None:
+    briefing = _waiting(now).filter(debate__company=company).first()
+    return briefing.debate if briefing else None
+
+
+def retry_judge(debate: Debate, keep_usd: Decimal = Decimal(0)) -> Decimal:
+    """Returns the cost: nothing, if the judge was heard or never asked. Safe to run twice at once."""
+    with transaction.atomic():
+        briefing = Briefing.objects.get(debate=debate)
+        last = briefing.judgements.last()
+    if briefing.outcome != Briefing.Outcome.UNJUDGED or last is None:
+        return Decimal(0)
+    hearing = last.hearing + 1
+    gateway.warm_up(["judge"])
+    if refusal := gateway.admit(judge_reservations(debate, hearing), keep_usd):
+        runs = [JudgeRun(error=refusal.detail)]
+    else:
+        runs = judge(debate, briefing.text, hearing)
+
+    with transaction.atomic():
+        if briefing.judgements.filter(hearing=hearing).exists():
+            return Decimal(0)
+        release_unused(debate.pk)
+        before = briefing.cost_usd
+        briefing.outcome, briefing.reason = outcome_of(debate.verdict.ruling(), runs)
+        briefing.cost_usd = debate_cost(debate.pk)
+        briefing.save(update_fields=["outcome", "reason", "cost_usd"])
+        announce(briefing, runs, hearing)
+    return briefing.cost_usd - before
+
+
+hear_again = retry_judge
+
+
+def _waiting(now: datetime) -> QuerySet[Briefing]:
+    """Live, recent, unheard by its judge, and still the last word on its company."""
+    later = Debate.objects.filter(
+        company=OuterRef("debate__company"), historical=False, pk__gt=OuterRef("debate")
+    )
+    return Briefing.objects.filter(
+        ~Exists(later),
+        outcome=Briefing.Outcome.UNJUDGED,
+        judgements__isnull=False,
+        debate__historical=False,
+        created_at__gt=now - STILL_NEWS,
+    )

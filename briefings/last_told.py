@@ -1,0 +1,37 @@
+"""What the owner has already been told."""
+
+from datetime import datetime
+
+from django.db.models import Q
+
+from audit.base.days import new_york_day
+from audit.routing import current_routes
+from briefings.models import Briefing
+from debate.decisions.rulebook import Told
+from debate.models import Debate
+from research.models import Company
+
+MAX_UNTOLD = 2
+
+
+def last_told(company: Company, as_of: datetime, *, historical: bool) -> Told | None:
+    debates = Debate.objects.filter(company=company, historical=historical, closed_at__isnull=False)
+    if historical:
+        debates = debates.filter(as_of__lte=as_of)
+    told = Q(briefing__outcome=Briefing.Outcome.BRIEFED)
+    if Debate(routes=(routes := current_routes())).rules_only:
+        # With no model nothing is ever pushed, and what the rules showed is all that the owner knows.
+        told |= Q(briefing__outcome=Briefing.Outcome.UNJUDGED, routes=routes)
+    last = debates.filter(told).select_related("verdict").order_by("as_of", "id").last()
+    if last is None:
+        return None
+    later = debates.filter(as_of__gt=last.as_of).exclude(events=[]).order_by("-as_of")[:MAX_UNTOLD]
+    return Told(
+        last.verdict.direction,
+        last.verdict.strength,
+        last.verdict.veto,
+        last.event_keys,
+        day=str(new_york_day(last.as_of)),
+        stances=dict(last.opinions.exclude(stance="").values_list("persona", "stance")),
+        untold={debate.events[0]["text"]: str(new_york_day(debate.as_of)) for debate in later},
+    )

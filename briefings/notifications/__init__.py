@@ -1,0 +1,1 @@
+"""Writes and sends what reaches the phone."""

@@ -1,0 +1,1 @@
+"""Pure decisions over frozen types: no database, no clock, no network."""

@@ -1,0 +1,82 @@
+"""Runs the claim check over one answer, and works out what is left of the opinion."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from textwrap import shorten
+from typing import TYPE_CHECKING
+
+from debate.claim_check import Derivation, check_claim
+from debate.decisions.evidence import Item
+from debate.decisions.rulebook import Vote
+
+if TYPE_CHECKING:
+    from debate.decisions.answer_schema import Answer, DraftClaim
+
+MAX_CLAIMS = 12
+_CITATION = re.compile(r"\s*[\[(]E\d+(?:[,;\s]+E\d+)*[\])]")
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    evidence: tuple[str, ...]
+    leans: str
+    stands: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Review:
+    claims: tuple[Claim, ...] = ()
+    stance: str = ""
+    conviction: str = ""
+    veto: bool = False
+    would_change_mind: str = ""
+    abstention: str = ""
+    """Why this is no vote. Empty for a valid opinion."""
+
+
+def review(persona: str, answer: "Answer", items: Mapping[str, Item], subject: str) -> Review:
+    claims = tuple(_check(claim, items, subject) for claim in answer.claims[:MAX_CLAIMS])
+    standing = [claim for claim in claims if claim.stands]
+    if not standing:
+        return Review(
+            claims, abstention="None of its claims passed the check." if claims else "It made no claim."
+        )
+
+    # A veto rests on the dangers named, so a harmless claim cannot keep it alive.
+    grounds = [claim for claim in claims if claim.leans == "bearish"] or claims
+    return Review(
+        claims,
+        stance=answer.stance,
+        conviction="weak" if len(standing) * 2 < len(claims) else answer.conviction,
+        veto=persona == "risk" and answer.veto and any(claim.stands for claim in grounds),
+        would_change_mind=" ".join(answer.would_change_mind.split()),
+    )
+
+
+def votes_of(opinions: Mapping[str, Review]) -> list[Vote]:
+    return [
+        Vote(persona, opinion.stance, opinion.conviction, opinion.veto)
+        for persona, opinion in opinions.items()
+        if not opinion.abstention
+    ]
+
+
+def _check(draft: "DraftClaim", items: Mapping[str, Item], subject: str) -> Claim:
+    text = " ".join(_CITATION.sub("", draft.text).split()).removeprefix("NEW ")  # The pool's own mark.
+    ids = tuple(dict.fromkeys(item_id for entry in draft.evidence for item_id in _ids_in(entry)))
+    if unknown := [item_id for item_id in ids if item_id not in items]:
+        return Claim(
+            text, ids, draft.leans, False, f"cites {', '.join(unknown)}, which is not in the evidence"
+        )
+    derivations = [Derivation(given.operation, tuple(given.operands)) for given in draft.derivations]
+    result = check_claim(text, [items[item_id].checked_text for item_id in ids], derivations, subject=subject)
+    return Claim(text, ids, draft.leans, result.stands, result.reason)
+
+
+def _ids_in(entry: str) -> list[str]:
+    """Words beside an id are a gloss. Words with none are kept, shortened, to be named as unknown."""
+    ids = re.findall(r"\bE\d+\b", entry.upper())
+    return ids if ids or not entry.strip() else [shorten(entry, 40, placeholder="…")]

@@ -1,0 +1,97 @@
+"""Five rule-based analysts. They need no model, and are the baseline that model personas must beat."""
+
+from collections.abc import Callable, Sequence
+
+from debate.decisions.answer_schema import Answer, DraftClaim
+from debate.decisions.evidence import Item
+
+VETO_TOPICS = {"event.red_flag", "signal.legal", "signal.management"}
+DANGER_TOPICS = {*VETO_TOPICS, "signal.risk"}
+GRAVE = 0.8
+"""The materiality from which a fresh danger earns the veto."""
+NEW_WEIGHT = 3
+ADVOCATE_BIAS = 0.15
+LEANS = {1: "bullish", -1: "bearish", 0: "neutral"}
+
+
+def analyse(persona: str, items: Sequence[Item]) -> Answer:
+    evidence = [item for item in items if not item.fact.topic.startswith("portfolio.")]
+    return _ANALYSTS[persona](sorted(evidence, key=_weight, reverse=True))
+
+
+def _bull(items: Sequence[Item]) -> Answer:
+    case = [item for item in items if item.fact.direction > 0] or items
+    return _answer(case, items, _balance(items) + ADVOCATE_BIAS, "Bad news that outweighs the good.")
+
+
+def _bear(items: Sequence[Item]) -> Answer:
+    case = [item for item in items if item.fact.direction < 0] or items
+    return _answer(case, items, _balance(items) - ADVOCATE_BIAS, "Good news that outweighs the bad.")
+
+
+def _fundamentals(items: Sequence[Item]) -> Answer:
+    own = _about(items, "fundamentals.", "signal.results", "signal.guidance")
+    return _answer(own, own, _balance(own), "A turn in growth, margins or guidance.")
+
+
+def _market(items: Sequence[Item]) -> Answer:
+    own = _about(items, "price.", "options.")
+    return _answer(own, own, _balance(own), "A turn in the trend against SPY.")
+
+
+def _risk(items: Sequence[Item]) -> Answer:
+    dangers = [item for item in items if item.fact.topic in DANGER_TOPICS and item.fact.direction < 0]
+    fresh = [item for item in dangers if item.new]
+    if grave := [item for item in fresh if item.fact.topic in VETO_TOPICS and item.fact.materiality >= GRAVE]:
+        answer = _answer(grave, grave, -1.0, "A filing that settles the matter.")
+        return answer.model_copy(update={"veto": True})
+    # Every company lists dangers, so old ones only take the edge off the overall balance.
+    case = dangers or _about(items, "price.drawdown", "price.volatility", "fundamentals.debt") or items
+    score = min(_balance(items) / 2, _balance(fresh)) if fresh else _balance(items) / 2
+    return _answer(case, items, score, "A fresh legal, accounting or management problem.")
+
+
+def _about(items: Sequence[Item], *topics: str) -> list[Item]:
+    return [item for item in items if item.fact.topic.startswith(topics)]
+
+
+def _weight(item: Item) -> float:
+    return item.fact.materiality * (NEW_WEIGHT if item.new else 1)
+
+
+def _balance(items: Sequence[Item]) -> float:
+    """From -1 (all bad) to 1 (all good). The added 1 keeps a single stray item from looking decisive."""
+    pointed = [item for item in items if item.fact.direction]
+    return sum(item.fact.direction * _weight(item) for item in pointed) / (sum(map(_weight, pointed)) + 1)
+
+
+def _answer(case: Sequence[Item], weighed: Sequence[Item], score: float, would_change_mind: str) -> Answer:
+    side = 0 if abs(score) < 0.25 else 1 if score > 0 else -1
+    # What is old is in the price, so only something new makes a conviction strong.
+    backed_by_news = any(item.new and item.fact.direction == side for item in weighed)
+    conviction = (
+        "strong" if abs(score) >= 0.55 and backed_by_news else "moderate" if abs(score) >= 0.4 else "weak"
+    )
+    claims = [
+        DraftClaim.model_validate(
+            {"text": item.fact.text, "evidence": [item.id], "leans": LEANS[item.fact.direction]}
+        )
+        for item in sorted(case, key=lambda item: not item.has_figures)[:3]
+    ]
+    return Answer.model_validate(
+        {
+            "claims": claims,
+            "stance": LEANS[side],
+            "conviction": conviction,
+            "would_change_mind": would_change_mind,
+        }
+    )
+
+
+_ANALYSTS: dict[str, Callable[[Sequence[Item]], Answer]] = {
+    "bull": _bull,
+    "bear": _bear,
+    "fundamentals": _fundamentals,
+    "market": _market,
+    "risk": _risk,
+}

@@ -1,0 +1,69 @@
+"""Decides, for free, whether a holding is quiet, must be debated, or could not be checked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from debate.decisions.materiality import MaterialEvent
+
+MAX_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Situation:
+    events: tuple[MaterialEvent, ...] = ()
+    """Material, and published in the last three trading days."""
+    has_price: bool = True
+    has_fresh_document: bool = False
+    failed_checks: tuple[str, ...] = ()
+    """Why something could have been missed: prices, filings, or reading what is fresh."""
+    has_filing_record: bool = True
+    """False when offline with no filing stored: nothing failed, but nothing was seen."""
+
+
+@dataclass(frozen=True)
+class PastDebate:
+    event_keys: frozenset[str]
+    conclusive: bool
+
+
+@dataclass(frozen=True)
+class Triage:
+    outcome: Literal["debate", "quiet", "not_checked"]
+    reason: str
+    events: tuple[MaterialEvent, ...] = ()
+
+
+def triage(situation: Situation, past: Sequence[PastDebate], *, named: bool = False) -> Triage:
+    consumed = {key for debate in past if debate.conclusive for key in debate.event_keys}
+    fresh = tuple(event for event in situation.events if event.key not in consumed)
+    failures = " ".join(situation.failed_checks)
+
+    if not situation.has_price and not situation.has_fresh_document:
+        return Triage("not_checked", f"No current price and no fresh document. {failures}".strip(), fresh)
+    if any(_attempts(event, past) < MAX_ATTEMPTS for event in fresh) or (named and fresh):
+        return Triage("debate", fresh[0].fact.text, fresh)
+    if named:
+        return Triage("debate", "Asked for by name.")
+    if fresh:
+        reason = f"{MAX_ATTEMPTS} debates reached no conclusion on this: {fresh[0].fact.text}"
+        return Triage("not_checked", reason, fresh)
+    if failures or not situation.has_price:
+        return Triage("not_checked", failures or "No current price.")
+    if not situation.has_filing_record:
+        return Triage(
+            "not_checked", "Offline, with no filing stored: `ingest` one, or unset FINAGENT_OFFLINE."
+        )
+    if situation.events:
+        return Triage("quiet", "Nothing new since the last debate.")
+    return Triage("quiet", "No material event in the last three trading days.")
+
+
+def priority(events: Sequence[MaterialEvent], weight: float) -> tuple[float, float]:
+    """Higher goes first. Materiality alone orders holdings that have no weight."""
+    materiality = max((event.materiality for event in events), default=0.0)
+    return materiality * abs(weight), materiality
+
+
+def _attempts(event: MaterialEvent, past: Sequence[PastDebate]) -> int:
+    return sum(event.key in debate.event_keys for debate in past)

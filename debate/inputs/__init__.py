@@ -1,0 +1,1 @@
+"""Gathers what is known about a holding before a debate."""

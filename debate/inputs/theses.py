@@ -1,0 +1,121 @@
+"""Keeps the owner's reasons for holding, and the tripwires that go with them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from audit.base.errors import UserError
+from audit.log import record
+from debate.decisions.tripwires import MEASURES, Condition, parse_condition
+from debate.models import Check, Crossing, Thesis, Tripwire
+from research.findings import Fact, Findings
+from research.models import Company, Holding
+
+MAX_THESIS = 800
+MAX_TRIPWIRES = 12
+
+
+@dataclass(frozen=True)
+class TripwireState:
+    id: int
+    condition: str
+    value: str
+    """At the last look; empty if there was none, or it lacked the figure."""
+    fired: bool
+
+
+def thesis_of(company: Company) -> str:
+    return Thesis.objects.filter(company=company).values_list("text", flat=True).first() or ""
+
+
+def thesis_findings(company: Company) -> Findings:
+    if not (text := thesis_of(company)):
+        return Findings()
+    reason = f"The owner's reason for holding {company.ticker}: “{text}”"
+    return Findings((Fact("portfolio.thesis", reason, "The owner's opinion", None, 1.0, origin="owner"),))
+
+
+@transaction.atomic
+def set_thesis(company: Company, text: str) -> None:
+    """An empty text removes it. The log keeps every version."""
+    text = " ".join(text.split())
+    if len(text) > MAX_THESIS:
+        raise UserError(f"The thesis has {len(text)} characters: shorten it to {MAX_THESIS}.")
+    if text:
+        Thesis.objects.update_or_create(company=company, defaults={"text": text})
+    else:
+        Thesis.objects.filter(company=company).delete()
+    record("thesis.set", ticker=company.ticker, text=text)
+
+
+def active_tripwires(company: Company) -> QuerySet[Tripwire]:
+    return Tripwire.objects.filter(company=company, removed_at=None)
+
+
+@transaction.atomic
+def add_tripwire(company: Company, typed: str) -> Tripwire:
+    condition = parse_condition(typed)
+    _check_measurable(company, condition, last_values(company))
+    existing = list(active_tripwires(company))
+    if same := next((tripwire for tripwire in existing if tripwire.condition == condition), None):
+        return same
+    if len(existing) >= MAX_TRIPWIRES:
+        raise UserError(f"{company.ticker} has {MAX_TRIPWIRES} tripwires already: remove one first.")
+    record("tripwire.added", ticker=company.ticker, condition=str(condition))
+    return Tripwire.objects.create(company=company, **vars(condition))
+
+
+@transaction.atomic
+def remove_tripwire(company: Company, number_or_condition: str) -> None:
+    wanted = number_or_condition.strip()
+    condition = None if wanted.isdecimal() else parse_condition(wanted)
+    for tripwire in active_tripwires(company):
+        if str(tripwire.pk) == wanted or tripwire.condition == condition:
+            Tripwire.objects.filter(pk=tripwire.pk).update(removed_at=timezone.now())
+            record("tripwire.removed", ticker=company.ticker, condition=str(tripwire))
+            return
+    raise UserError(
+        f"{company.ticker} has no such tripwire: `finagent thesis show {company.ticker}` lists them."
+    )
+
+
+EDITS = {"set": set_thesis, "add": add_tripwire, "remove": remove_tripwire}
+
+
+def tripwire_states(company: Company) -> list[TripwireState]:
+    values = last_values(company)
+    ongoing = Crossing.objects.filter(tripwire=OuterRef("pk"), historical=False, ended_at=None)
+    return [
+        TripwireState(
+            tripwire.pk,
+            str(tripwire),
+            MEASURES[tripwire.measure].show(values[tripwire.measure]) if tripwire.measure in values else "",
+            tripwire.fired,
+        )
+        for tripwire in active_tripwires(company).annotate(fired=Exists(ongoing))
+    ]
+
+
+def last_values(company: Company) -> Mapping[str, float]:
+    checks = Check.objects.filter(company=company, historical=False).order_by("as_of")
+    return checks.values_list("measures", flat=True).last() or {}
+
+
+def _check_measurable(company: Company, condition: Condition, values: Mapping[str, float]) -> None:
+    measure, ticker = MEASURES[condition.measure], company.ticker
+    if measure.from_accounts and company.is_fund:
+        raise UserError(f"{ticker} is a fund and has no {measure.name}. Use price, weight or drawdown.")
+    if (
+        condition.measure == "weight_pct"
+        and not Holding.objects.filter(company=company, quantity__isnull=False).exists()
+    ):
+        raise UserError(
+            f"{ticker} has no quantity, so no weight: run `finagent holdings add {ticker} QUANTITY`."
+        )
+    has_accounts = any(MEASURES[key].from_accounts for key in values)
+    if measure.from_accounts and has_accounts and condition.measure not in values:
+        available = ", ".join(MEASURES[key].name for key in values)
+        raise UserError(f"{ticker}'s figures give no {measure.name}. Use one of: {available}.")

@@ -1,0 +1,1 @@
+"""Runs the personas' model calls."""

@@ -1,0 +1,133 @@
+"""Gets one persona's opinion. Whatever goes wrong becomes an abstention with its cause."""
+
+import logging
+from dataclasses import replace
+from importlib.resources import files
+
+from django.conf import settings
+
+from audit import gateway
+from audit.model_io import PERSONA_SLOTS, RULES, Failure, Message, ModelRequest, Reply
+from audit.replies import Unreadable, parse_reply, schema_of
+from debate.decisions.answer_schema import Answer
+from debate.decisions.review import Review, review
+from debate.decisions.rule_analysts import analyse
+from debate.models import Debate, Opinion
+from debate.panel.context import PanelContext
+from debate.panel.drill_in import DRILL_IN
+from debate.records import save_opinion
+
+logger = logging.getLogger(__name__)
+
+MAX_TOOL_TURNS = 2
+MAX_REPAIRS = 1
+LEADER_WAIT_SHARE = 1 / 8
+"""Of the deadline: how long the others wait for the first persona to fill the cache."""
+_TOOL_TURN_ALLOWANCE = Message("user", "." * 8000)
+
+
+def run_persona(debate_id: int, persona: str) -> None:
+    """Safe to repeat: finished model calls come back from the database."""
+    debate = Debate.objects.select_related("company", "pool").get(pk=debate_id)
+    if Opinion.objects.filter(debate=debate, persona=persona).exists():
+        return
+    try:
+        model, answer = ask(PanelContext.for_debate(debate), persona)
+        if isinstance(answer, str):
+            save_opinion(debate, persona, Review(abstention=answer), model=model)
+        else:
+            checked = review(persona, answer, debate.evidence(persona), debate.subject)
+            save_opinion(debate, persona, checked, model=model, answer=answer.model_dump())
+    except Exception as error:
+        # One task that raises would cancel the chord's callback.
+        logger.exception("The %s persona failed in debate %s", persona, debate_id)
+        save_opinion(debate, persona, Review(abstention=f"An internal error ({type(error).__name__})."))
+
+
+hear = run_persona
+
+
+def first_turns(debate: Debate) -> list[ModelRequest]:
+    sitting = PanelContext.for_debate(debate)
+    return [first_turn(sitting, persona) for persona in PERSONA_SLOTS if debate.routes[persona] != RULES]
+
+
+def ask(sitting: PanelContext, persona: str) -> tuple[str, Answer | str]:
+    """The model that spoke, and its answer or the reason that there is none."""
+    if sitting.routes[persona] == RULES:
+        return RULES, analyse(persona, sitting.pool.evidence())
+
+    request = first_turn(sitting, persona)
+    tool_turns = repairs = 0
+    while True:
+        next_key = sitting.key(persona, tool_turns + repairs + 1)
+        may_use_tool = tool_turns < MAX_TOOL_TURNS and _reserve_tool_turn(request, next_key)
+        if not tool_turns + repairs:
+            _wait_for_leader(sitting, persona)
+        reply = sitting.call(replace(request, allow_tool_calls=may_use_tool))
+        if isinstance(reply, Failure):
+            return "", reply.detail
+        if reply.tool_calls and may_use_tool and sitting.run_tool:
+            tool_turns += 1
+            results = [
+                Message("tool", sitting.run_tool(persona, call), tool_call_id=call.id)
+                for call in reply.tool_calls
+            ]
+            follow_up = [reply.as_message(), *results]
+        else:
+            try:
+                return reply.model, _read(reply)
+            except Unreadable as problem:
+                if repairs == MAX_REPAIRS or reply.stop == "refusal":
+                    return reply.model, f"No usable answer: {problem}."
+                repairs += 1
+                plea = f"That reply could not be used: {problem}. Answer briefly, with only the JSON object."
+                follow_up = [
+                    Message("assistant", reply.text[:2000].strip() or "(no text)"),
+                    Message("user", plea),
+                ]
+        request = replace(request, key=next_key, messages=(*request.messages, *follow_up))
+
+
+def _read(reply: Reply) -> Answer:
+    if reply.stop == "refusal":
+        raise Unreadable("the model refused")
+    if reply.tool_calls:
+        raise Unreadable("it asked for a tool when none was left")
+    if reply.stop == "cut_off":
+        raise Unreadable("the reply was cut off")
+    return parse_reply(reply.text, Answer)
+
+
+def first_turn(sitting: PanelContext, persona: str) -> ModelRequest:
+    """All five are the same bytes up to the persona's own brief, so that four read the cache."""
+    return ModelRequest(
+        key=sitting.key(persona, 0),
+        slot=persona,
+        system=_prompt("panel"),
+        messages=(Message("user", _prompt(persona), shared_prefix=sitting.pool.text),),
+        max_tokens=settings.FINAGENT_PERSONA_MAX_TOKENS,
+        deadline=sitting.deadline,
+        schema=schema_of(Answer),
+        tools=(DRILL_IN,) if sitting.run_tool else (),
+        ticker=sitting.ticker,
+        debate_id=sitting.debate_id,
+    )
+
+
+def _reserve_tool_turn(request: ModelRequest, key: str) -> bool:
+    """Asked before the tool is offered: afterwards, a refusal would leave no money to answer with."""
+    turn = replace(request, key=key, messages=(*request.messages, _TOOL_TURN_ALLOWANCE))
+    return bool(request.tools) and gateway.admit([turn]) is None
+
+
+def _wait_for_leader(sitting: PanelContext, persona: str) -> None:
+    """A cache entry can be read only once the reply that writes it has begun."""
+    leader = next(slot for slot in PERSONA_SLOTS if sitting.routes[slot] == sitting.routes[persona])
+    give_up = sitting.started_at + (sitting.deadline - sitting.started_at) * LEADER_WAIT_SHARE
+    if leader != persona:
+        gateway.wait_until_begun(sitting.key(leader, 0), give_up)
+
+
+def _prompt(name: str) -> str:
+    return files("debate").joinpath("prompts", f"{name}.txt").read_text(encoding="utf-8")

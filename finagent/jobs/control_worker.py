@@ -1,0 +1,96 @@
+"""The control worker's regular work. None of it calls a model."""
+
+import logging
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from audit import langfuse
+from audit.base import locks
+from audit.base.days import new_york_day
+from audit.log import record
+from briefings.notifications import morning, outbox, red_flags
+from briefings.scorecard.upkeep import update_scorecard
+from finagent.monitoring import ping
+from research.companies import find_company
+from research.comparisons import compare_pending
+from research.market.fundamentals import refresh_estimates
+from research.market.options import refresh_options
+from research.market.prices import refresh_prices
+from research.models import Company, LastFetch
+from research.portfolio.paper_sync import refresh_holdings
+from research.portfolio.snapshots import take_snapshot
+from research.sources import followed
+from research.sources.polling import poll_all
+from research.trading_days import closing_time, last_closed_day
+
+logger = logging.getLogger(__name__)
+
+CLOSING_QUOTES = timedelta(minutes=15)
+"""How long after the bell the day's last quotes are in."""
+ASK_FOR_A_NAME = timedelta(hours=6)
+
+
+def deliver(now: datetime) -> None:
+    _try(red_flags.queue_notices, now)
+    _try(morning.queue_if_due, now)
+    _try(outbox.deliver_due, now)
+
+
+def poll(now: datetime) -> None:
+    """Transcribing a podcast can take an hour, and filings must not wait for it."""
+    with locks.attempt("filings") as mine:
+        if mine:
+            for source in followed.sources(now, eager=False):
+                _try(source.poll)
+            _try(compare_pending, now)
+    with locks.attempt("poll") as mine:
+        if mine:
+            _try(poll_all, now)
+
+
+def sync_portfolio(now: datetime) -> None:
+    _try(refresh_holdings)
+    for company in Company.objects.filter(holding__isnull=False):
+        asked = LastFetch.objects.filter(kind="company", subject=company.ticker)
+        if not company.name and not asked.filter(attempted_at__gt=now - ASK_FOR_A_NAME).exists():
+            _try(find_company, company.ticker)
+        _try(_keep_the_close, company, now)
+    _try(take_snapshot, now)
+    _try(update_scorecard, now)
+
+
+keep_portfolio = sync_portfolio
+
+
+def send_telemetry(now: datetime) -> None:
+    _try(ping.ping, now)
+    _try(langfuse.send_pending)
+    _try(langfuse.refresh_total)
+
+
+report = send_telemetry
+
+
+def _keep_the_close(company: Company, now: datetime) -> None:
+    """Yahoo clears the bids overnight and forgets a consensus once results are out, so both are kept now."""
+    day = last_closed_day(now)
+    settled = closing_time(day) + CLOSING_QUOTES
+    if day != new_york_day(now) or now < settled:
+        return
+    refresh_prices(company, now)
+    done = LastFetch.objects.filter(subject=company.ticker, succeeded_at__gte=settled)
+    if not done.filter(kind="options").exists():
+        refresh_options(company)
+    if not company.is_fund and not done.filter(kind="fundamentals").exists():
+        refresh_estimates(company)
+
+
+def _try(step: Callable[..., object], *arguments: Any) -> None:
+    """One step's crash must not cost the steps after it."""
+    try:
+        step(*arguments)
+    except Exception as error:
+        name = getattr(step, "__name__", "poll")
+        logger.exception("%s failed", name)
+        record("service.crashed", step=name, error=repr(error))

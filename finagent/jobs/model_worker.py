@@ -1,0 +1,162 @@
+"""What each worker does about the rows that it finds: debates to recover, and a tick's round to run."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from celery import Celery
+from django.conf import settings
+from django.utils import timezone
+
+from audit.base import locks
+from audit.base.days import new_york_day
+from audit.budget import remaining_on
+from audit.model_io import RULES
+from audit.models import ModelCall
+from audit.pause import is_paused
+from audit.routing import uses_rules
+from briefings.judge_retry import debates_due_a_retry, retry_judge
+from debate.inputs.gather import Look
+from debate.models import Check, Debate
+from finagent.models import Tick
+from finagent.pipeline import affordability, recovery
+from finagent.pipeline.rounds import Limits, Progress, run_round
+from finagent.pipeline.ticks import current_rules
+from finagent.pipeline.trigger import BREAKING, is_before_morning
+from research.documents.reading import read_pending
+from research.models import Company, Document, Reading
+from research.trading_days import fresh_since, is_trading_day
+
+STALE_TICK = timedelta(minutes=15)
+"""A round that has not moved for this long is left for the next tick to decide afresh."""
+TIME_TO_START = timedelta(minutes=1)
+WORKER_DOWN = "The model worker is not running: start it, or look at its log."
+
+
+class TickProgress(Progress):
+    """Keeps each check as it is made, so that a round resumes where it stopped."""
+
+    def __init__(self, tick: Tick) -> None:
+        self.tick = tick
+
+    def looking(self, company: Company) -> None:
+        self._sign_of_life()
+
+    def reading(self, title: str, done: int, total: int) -> None:
+        self._sign_of_life()
+
+    def debating(self, debate: Debate) -> None:
+        self._sign_of_life()
+
+    def checked(self, check: Check) -> None:
+        self.tick.checks.add(check)
+
+    def _sign_of_life(self) -> None:
+        now = timezone.now()
+        if not self.tick.progressed_at or now - self.tick.progressed_at > timedelta(seconds=30):
+            self.tick.progressed_at = now
+            self.tick.save(update_fields=["progressed_at"])
+
+
+def run_pending_work(get_app: Callable[[], Celery]) -> None:
+    """The model worker's turn."""
+    recovery.recover(get_app)
+    if tick := _owed_tick():
+        run_tick(tick, get_app)
+    ask_the_judge_again(timezone.now())
+
+
+think = run_pending_work
+
+
+def ask_the_judge_again(now: datetime) -> None:
+    with locks.attempt("rehearing") as mine:
+        if mine and not is_paused():
+            for debate in debates_due_a_retry(now):
+                retry_judge(debate, kept_for_morning(now))
+
+
+def check_without_models(get_app: Callable[[], Celery]) -> None:
+    """The control worker's turn: with the model worker down, it looks at the holdings and debates none."""
+    if locks.is_held("models") or not (tick := _owed_tick()):
+        return
+    if not tick.tickers or timezone.now() - tick.at > TIME_TO_START:
+        run_tick(tick, get_app, affordability.why_no_debate_fits(timezone.now()) or WORKER_DOWN)
+
+
+stand_in = check_without_models
+
+
+def run_tick(tick: Tick, get_app: Callable[[], Celery], no_debates: str = "") -> None:
+    with locks.attempt("round") as mine:
+        if not mine or not Tick.objects.filter(pk=tick.pk, finished_at=None).exists():
+            return
+        held = Company.objects.filter(holding__isnull=False, ticker__in=[*tick.tickers, *tick.deferred])
+        companies = list(held.exclude(pk__in=tick.checks.values("company")))
+        limits = Limits(
+            deferred=dict.fromkeys(tick.tickers if no_debates else (), no_debates) | tick.deferred,
+            keep_usd=kept_for_morning(tick.at),
+            amend=_note_unread if settings.FINAGENT_READER_WITHHELD else lambda look: look,
+        )
+        as_of = tick.at if tick.historical else None
+        run_round(companies, as_of, get_app=get_app, progress=TickProgress(tick), limits=limits)
+        Tick.objects.filter(pk=tick.pk).update(finished_at=timezone.now())
+
+
+def read_documents(now: datetime) -> None:
+    """A closed day pays only for news, and the night leaves the morning's share alone."""
+    kept = kept_for_morning(now)
+    if not uses_rules("reader"):
+        if kept and remaining_on(new_york_day(now)) <= kept:
+            return
+        if not is_trading_day(new_york_day(now)) and not _has_unread_news(now):
+            return
+    read_pending(None, now)
+
+
+read = read_documents
+
+
+def kept_for_morning(at: datetime) -> Decimal:
+    overnight = is_before_morning(at, current_rules(), is_trading_day)
+    return settings.FINAGENT_DAILY_BUDGET_USD * settings.FINAGENT_MORNING_SHARE * overnight
+
+
+def reason_to_stop(now: datetime) -> str:
+    """Why the model worker is done for the day: no debate fits, and nothing is in flight."""
+    live = [ModelCall.State.RESERVED, ModelCall.State.SENT]
+    busy = (
+        locks.is_held("round")
+        or locks.is_held("reading")
+        or Debate.objects.filter(closed_at=None).exists()
+        or ModelCall.objects.filter(state__in=live).exists()
+    )
+    return "" if busy else affordability.why_no_debate_fits(now)
+
+
+def withhold_reader() -> None:
+    """From now on this process reads by the rules alone, so that no look of its own can call a model."""
+    settings.FINAGENT_READER_WITHHELD = not uses_rules("reader")
+    settings.FINAGENT_SLOT_MODELS = {**settings.FINAGENT_SLOT_MODELS, "reader": [RULES]}
+
+
+def _note_unread(look: Look) -> Look:
+    """News that the owner's model has yet to read must not pass for quiet."""
+    unread = Reading.objects.filter(company=look.company).exclude(state=Reading.State.READ)
+    if not unread.filter(document__published_at__range=(fresh_since(look.as_of), look.as_of)).exists():
+        return look
+    why = affordability.why_no_debate_fits(look.as_of) or WORKER_DOWN
+    failed = (*look.situation.failed_checks, f"Documents: no model has read what is new. {why}")
+    return replace(look, situation=replace(look.situation, failed_checks=failed))
+
+
+def _has_unread_news(now: datetime) -> bool:
+    news = Document.objects.filter(published_at__range=(now - BREAKING, now), needs_reading=True)
+    done = [Reading.State.READ, Reading.State.GIVEN_UP]
+    return news.filter(companies__holding__isnull=False).exclude(readings__state__in=done).exists()
+
+
+def _owed_tick() -> Tick | None:
+    tick = Tick.objects.filter(finished_at=None, historical=False).order_by("at").last()
+    return tick if tick and timezone.now() - (tick.progressed_at or tick.at) < STALE_TICK else None

@@ -1,0 +1,1 @@
+"""Reports whether the service is working."""

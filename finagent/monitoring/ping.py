@@ -1,0 +1,46 @@
+"""Tells an outside monitor that the service is working. The monitor raises the alarm when pings stop."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+
+from audit.log import record
+from audit.models import Event
+from finagent.monitoring import liveness
+
+KIND = "outside_ping"
+TIMEOUT_SECONDS = 10
+EVERY = timedelta(minutes=10)
+
+
+def ping(now: datetime) -> bool:
+    """Whether the monitor was reached. Call it as often as you like; it never raises for the monitor."""
+    if not settings.FINAGENT_PING_URL or not liveness.last_tick() or liveness.problems(now):
+        return False
+    if Event.objects.filter(kind=KIND, at__gt=now - EVERY, at__lte=now).exists():
+        return False
+    error = _send()
+    record(KIND, error=error)
+    return not error
+
+
+def last_ping() -> Event | None:
+    return Event.objects.filter(kind=KIND).order_by("at", "id").last()
+
+
+def last_error() -> str:
+    """Why the latest ping failed, if it did, with the remedy."""
+    last = last_ping() if settings.FINAGENT_PING_URL else None
+    return f"{last.payload['error']} Check FINAGENT_PING_URL." if last and last.payload["error"] else ""
+
+
+def _send() -> str:
+    """What went wrong, in our own words: the library's errors quote the URL, which is a secret."""
+    import requests
+
+    try:
+        # Streamed, so that the body is never waited for.
+        with requests.get(settings.FINAGENT_PING_URL, timeout=TIMEOUT_SECONDS, stream=True) as reply:
+            return "" if reply.ok else f"The outside monitor answered HTTP {reply.status_code}."
+    except (requests.RequestException, ValueError) as error:
+        return f"The outside monitor could not be reached ({type(error).__name__})."

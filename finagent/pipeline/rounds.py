@@ -1,0 +1,168 @@
+"""One round over some holdings: look at each, then debate those that need it, one at a time."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from decimal import Decimal
+
+from celery import Celery
+from django.db import transaction
+from django.utils import timezone
+
+from audit import gateway
+from audit.base.errors import UserError
+from audit.log import record
+from audit.model_io import PERSONA_SLOTS
+from briefings.judge import judge_reservations
+from briefings.judge_retry import debate_awaiting_judge
+from briefings.last_told import last_told
+from debate.decisions.pool import FrozenPool
+from debate.decisions.triage import Situation, Triage, priority, triage
+from debate.history import debate_to_reuse, is_historical, past_debates
+from debate.inputs.gather import Look, freeze_look, look_at
+from debate.models import Check, Debate
+from debate.panel.personas import first_turns
+from debate.records import save_check, save_debate
+from finagent.pipeline.chord import in_process_app, start_chord
+from finagent.pipeline.recovery import wait_for
+from research.findings import Findings
+from research.models import Company
+from research.portfolio.positions import weights
+
+logger = logging.getLogger(__name__)
+
+
+class Progress:
+    """Hears how a round is going. This one tells nobody."""
+
+    def looking(self, company: Company) -> None: ...
+
+    def reading(self, title: str, done: int, total: int) -> None: ...
+
+    def debating(self, debate: Debate) -> None: ...
+
+    def checked(self, check: Check) -> None: ...
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What the schedule forbids a round. One that the owner asks for has none."""
+
+    deferred: Mapping[str, str] = field(default_factory=dict)
+    """Tickers that may not be debated now, and why."""
+    keep_usd: Decimal = Decimal(0)
+    amend: Callable[[Look], Look] = lambda look: look
+
+
+NO_LIMITS = Limits()
+
+
+def run_round(
+    companies: Sequence[Company],
+    as_of: datetime | None = None,
+    *,
+    named: bool = False,
+    get_app: Callable[[], Celery] = in_process_app,
+    progress: Progress | None = None,
+    limits: Limits = NO_LIMITS,
+) -> list[Check]:
+    """One Check for each company, in the order given. `named` debates even what triage finds quiet."""
+    progress = progress or Progress()
+    historical = is_historical(as_of)
+    checks: dict[int, Check] = {}
+    contenders: list[tuple[Look, Triage]] = []
+
+    def keep(check: Check) -> Check:
+        checks[check.company_id] = check
+        progress.checked(check)
+        return check
+
+    @contextmanager
+    def apart(company: Company) -> Iterator[None]:
+        """One holding's crash must not stop the others, nor pass for quiet."""
+        try:
+            yield
+        except Exception as error:
+            logger.exception("The round failed on %s", company.ticker)
+            record("check.crashed", ticker=company.ticker, error=repr(error))
+            keep(_crashed(company, as_of or timezone.now(), error, historical))
+
+    for company in companies:
+        progress.looking(company)
+        with apart(company):
+            look = limits.amend(look_at(company, as_of, progress.reading))
+            decision = _triage(look, named, historical)
+            if decision.outcome == "debate":
+                contenders.append((look, decision))
+            else:  # Saved at once, so that the morning status need not wait for the debates.
+                keep(_undebated(look, decision, historical))
+
+    weight = weights(as_of or timezone.now())
+    contenders.sort(key=lambda c: priority(c[1].events, weight.get(c[0].company.ticker, 0.0)), reverse=True)
+    for look, _ in contenders:
+        with apart(look.company):
+            check = keep(open_debate_or_record(look, named=named, historical=historical, limits=limits))
+            if check.debate and not check.debate.closed_at:
+                if not check.reused:
+                    start_chord(get_app(), check.debate)
+                wait_for(check.debate, progress.debating, get_app)
+    return [checks[company.pk] for company in companies]
+
+
+def open_debate_or_record(look: Look, *, named: bool, historical: bool, limits: Limits = NO_LIMITS) -> Check:
+    """Decides what becomes of one look, and opens its debate if it gets one."""
+    deferral = limits.deferred.get(look.company.ticker)
+    if not deferral and _triage(look, named, historical).outcome == "debate":
+        gateway.warm_up((*PERSONA_SLOTS, "judge"))  # Slow imports must not eat the deadline.
+    # One transaction, so that a manual run and a scheduled one cannot both open the debate.
+    with transaction.atomic():
+        decision = _triage(look, named, historical)
+        if decision.outcome == "debate" and deferral:
+            decision = replace(
+                decision, outcome="not_checked", reason=f"{deferral} Waiting: {decision.reason}"
+            )
+        if decision.outcome != "debate":
+            return _undebated(look, decision, historical)
+        pool = freeze_look(look)
+        try:
+            debate = debate_to_reuse(look.company, pool.hash, historical=historical)
+            debate = debate or _open(look, pool, decision, historical, limits.keep_usd)
+        except UserError as refusal:
+            refused = replace(decision, outcome="not_checked", reason=str(refusal))
+            return save_check(look, refused, historical=historical)
+        return save_check(look, decision, historical=historical, debate=debate)
+
+
+take_up = open_debate_or_record
+
+
+def _undebated(look: Look, decision: Triage, historical: bool) -> Check:
+    """A holding is not quiet while its last briefing waits for the judge."""
+    seems_quiet = decision.outcome == "quiet" and not historical
+    waiting = debate_awaiting_judge(look.company, look.as_of) if seems_quiet else None
+    return save_check(look, decision, historical=historical, debate=waiting)
+
+
+def _crashed(company: Company, as_of: datetime, error: Exception, historical: bool) -> Check:
+    reason = f"An internal error ({type(error).__name__}); see the event log."
+    look = Look(company, as_of, Findings(), Situation(), unsafe="")
+    return save_check(look, Triage("not_checked", reason), historical=historical)
+
+
+def _triage(look: Look, named: bool, historical: bool) -> Triage:
+    return triage(look.situation, past_debates(look.company, look.as_of, historical=historical), named=named)
+
+
+@transaction.atomic
+def _open(look: Look, pool: FrozenPool, decision: Triage, historical: bool, keep_usd: Decimal) -> Debate:
+    """Raises UserError, and leaves no row, unless it is safe and every first call can be paid for."""
+    if look.unsafe:
+        raise UserError(look.unsafe)
+    told = last_told(look.company, look.as_of, historical=historical)
+    debate = save_debate(look, pool, decision, told, historical=historical)
+    requests = [*first_turns(debate), *judge_reservations(debate)]
+    if requests and (refusal := gateway.admit(requests, keep_usd)):
+        raise UserError(refusal.detail)
+    return debate

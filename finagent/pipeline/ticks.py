@@ -1,0 +1,111 @@
+"""Gives the trigger what is stored, and stores what it decides. Nothing here fetches or spends."""
+
+from dataclasses import asdict
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from audit.base import locks
+from audit.base.days import day_start, new_york_day
+from audit.log import record
+from audit.pause import is_paused
+from debate.decisions.materiality import MaterialEvent, material_events
+from debate.decisions.triage import Situation, priority, triage
+from debate.history import PRESENT, is_historical, past_debates
+from debate.inputs.publications import fresh_publications
+from debate.models import Check, Debate
+from finagent.models import Tick
+from finagent.monitoring.liveness import CHECKED
+from finagent.pipeline import affordability, trigger
+from finagent.pipeline.trigger import Decision, HoldingState, NewEvent
+from research.models import Company, Document, Holding
+from research.portfolio.positions import weights
+from research.trading_days import fresh_since, is_trading_day
+
+
+def current_rules() -> trigger.Rules:
+    cooldown = timedelta(minutes=settings.FINAGENT_COOLDOWN_MINUTES)
+    return trigger.Rules(settings.FINAGENT_WINDOWS, cooldown, settings.FINAGENT_BOOSTS_A_DAY)
+
+
+def explain(at: datetime) -> Decision:
+    """What a tick at that instant decides. It changes nothing."""
+    # The live record never sees a run for another date; such a run sees both.
+    known = Q(as_of__lte=at) if is_historical(at) else Q(historical=False)
+    known &= Q(as_of__lte=at + PRESENT)  # A look by a clock that was fast must not put off the next.
+    boosted = Check.objects.filter(known, as_of__gte=day_start(new_york_day(at)), ticks__boost=True)
+    paused = "The agent is paused: run `finagent resume`." if is_paused() else ""
+    return trigger.decide(
+        at,
+        _holdings(at, known),
+        current_rules(),
+        is_trading_day,
+        boosts_used=boosted.filter(debate__isnull=False, reused=False).count(),
+        obstacle=paused or affordability.why_no_debate_fits(at),
+    )
+
+
+def make_tick(at: datetime) -> Tick:
+    """Stores one tick an instant. A round that nobody is running gives way to this one's."""
+    historical, decision = is_historical(at), explain(at)
+    window = trigger.last_finished_window(at, current_rules(), is_trading_day)
+    with transaction.atomic():
+        if repeated := Tick.objects.filter(at=at).first():
+            return repeated
+        now, owed = timezone.now(), Tick.objects.filter(finished_at=None, historical=historical)
+        if locks.is_held("round") and owed.exists():
+            decision = Decision(decision.open, "An earlier tick's round is still running.")
+        else:
+            owed.update(finished_at=now)
+        record("tick", at=at, historical=historical, **asdict(decision))
+        return Tick.objects.create(
+            at=at,
+            historical=historical,
+            finished_at=None if decision.tickers or decision.deferred else now,
+            last_window_start=window.start,
+            last_window_end=window.end,
+            **asdict(decision),
+        )
+
+
+def _holdings(at: datetime, known: Q) -> list[HoldingState]:
+    """The most urgent first."""
+    events = {held: _waiting_events(held.company, at) for held in Holding.objects.select_related("company")}
+    weight = weights(at) if any(events.values()) else {}
+
+    def urgency(holding: Holding) -> tuple[float, float]:
+        return priority(events[holding], weight.get(holding.company.ticker, 0.0))
+
+    return [_watched(held, events[held], at, known) for held in sorted(events, key=urgency, reverse=True)]
+
+
+def _waiting_events(company: Company, at: datetime) -> tuple[MaterialEvent, ...]:
+    since = fresh_since(at)
+    publications = () if company.is_fund else fresh_publications(company, since, at)
+    events = material_events(company.ticker, publications, (), new_york_day(since))
+    if not events:
+        return ()
+    decision = triage(Situation(events), past_debates(company, at, historical=is_historical(at)))
+    return decision.events if decision.outcome == "debate" else ()
+
+
+def _watched(holding: Holding, events: tuple[MaterialEvent, ...], at: datetime, known: Q) -> HoldingState:
+    checks = Check.objects.filter(known, company=holding.company)
+    look = checks.order_by("as_of", "id").last()
+    seen = {event["key"] for event in look.events} if look else set()
+    documents = Document.objects.filter(pk__in=[event.fact.document_id for event in events])
+    published: dict[Any, Any] = dict(documents.values_list("pk", "published_at"))
+    debates = Debate.objects.filter(known, company=holding.company, verdict__isnull=False)
+    debate = debates.exclude(verdict__strength="inconclusive").order_by("as_of").last()
+    return HoldingState(
+        holding.company.ticker,
+        held_since=holding.added_at if holding.added_at <= at else None,
+        landings=tuple(NewEvent(published[event.fact.document_id], event.key in seen) for event in events),
+        looked_at=look.as_of if look else None,
+        look_failed=look is not None and not checks.filter(CHECKED, pk=look.pk).exists(),
+        debated_at=debate.as_of if debate else None,
+    )

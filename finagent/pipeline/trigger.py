@@ -1,0 +1,158 @@
+"""Decides which holdings are due at one instant, and whether their debates may start. Pure."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, timedelta
+from itertools import count
+
+from audit.base.days import NEW_YORK, day_start, new_york_day
+
+# Just under a tick and just under an hour, since a look ends a little after its tick.
+RETRY_IN_WINDOW = timedelta(minutes=10)
+RETRY_A_BOOST = timedelta(minutes=55)
+BREAKING = timedelta(hours=24)
+"""An older document is backfill, however lately it was fetched."""
+
+Calendar = Callable[[date], bool]
+
+
+@dataclass(frozen=True)
+class Rules:
+    windows: tuple[tuple[timedelta, timedelta], ...]
+    """Starts and ends on New York's clock, as times since midnight."""
+    cooldown: timedelta
+    boosts_a_day: int
+
+
+@dataclass(frozen=True)
+class Window:
+    start: datetime
+    end: datetime
+
+    def __str__(self) -> str:
+        return f"{clock(self.start)} to {clock(self.end)}"
+
+
+@dataclass(frozen=True)
+class NewEvent:
+    """A fresh material event in a stored document, which no debate has settled."""
+
+    published_at: datetime
+    seen: bool = False
+    """The holding's latest look knew of it."""
+
+
+Landing = NewEvent
+
+
+@dataclass(frozen=True)
+class HoldingState:
+    ticker: str
+    held_since: datetime | None = None
+    landings: tuple[NewEvent, ...] = ()
+    looked_at: datetime | None = None
+    look_failed: bool = False
+    debated_at: datetime | None = None
+    """The latest conclusive debate."""
+
+
+Watched = HoldingState
+
+
+@dataclass(frozen=True)
+class Decision:
+    open: bool
+    """Whether debates may start."""
+    reason: str
+    tickers: tuple[str, ...] = ()
+    """To be looked at, and debated if triage says so."""
+    deferred: dict[str, str] = field(default_factory=dict)
+    """To be looked at but not debated, and why."""
+    boost: bool = False
+
+
+def decide(
+    at: datetime,
+    holdings: Sequence[HoldingState],
+    rules: Rules,
+    is_trading_day: Calendar,
+    *,
+    boosts_used: int = 0,
+    obstacle: str = "",
+) -> Decision:
+    """`holdings` come most urgent first. `obstacle` is why no debate can start at all, if so."""
+    at = at.astimezone(UTC)  # Arithmetic within one zone would ignore a change of the clocks.
+    windows = windows_on(new_york_day(at), rules, is_trading_day)
+    window = next((window for window in windows if window.start <= at < window.end), None)
+    if window:
+        due = [holding for holding in holdings if _is_due(holding, window, at)]
+        room = len(due)
+    else:
+        due = [holding for holding in holdings if _has_breaking_news(holding, at)]
+        room = rules.boosts_a_day - boosts_used
+
+    tickers: list[str] = []
+    deferred = {}
+    for holding in due:
+        why_not = obstacle or _cooling(holding, rules, at)
+        if not why_not and len(tickers) >= room:
+            why_not = f"The day's limit of {rules.boosts_a_day} debates outside the windows is reached."
+        if not why_not:
+            tickers.append(holding.ticker)
+        elif window or not all(landing.seen for landing in holding.landings):
+            deferred[holding.ticker] = why_not
+
+    if window:
+        reason = f"In the research window of {window} in New York."
+        reason += "" if due else " No holding is due."
+    else:
+        reason = "Outside the research windows" if windows else f"{new_york_day(at):%A %F}: market closed"
+        reason += f", but material news has landed for {', '.join(tickers)}." if tickers else "."
+    may_debate = bool(window or tickers) and not obstacle
+    reason += f" {obstacle}" if obstacle and (window or due) else ""
+    return Decision(may_debate, reason, tuple(tickers), deferred, boost=bool(tickers) and not window)
+
+
+def windows_on(day: date, rules: Rules, is_trading_day: Calendar) -> list[Window]:
+    midnight = day_start(day)
+    return [Window(midnight + start, midnight + end) for start, end in rules.windows if is_trading_day(day)]
+
+
+def last_finished_window(at: datetime, rules: Rules, is_trading_day: Calendar) -> Window:
+    days = (new_york_day(at) - timedelta(days=back) for back in count())
+    windows = (window for day in days for window in reversed(windows_on(day, rules, is_trading_day)))
+    return next(window for window in windows if window.end <= at)
+
+
+def is_before_morning(at: datetime, rules: Rules, is_trading_day: Calendar) -> bool:
+    """Whether the first window of this budget day is still to come."""
+    windows = windows_on(new_york_day(at), rules, is_trading_day)
+    return bool(windows) and at < windows[0].start
+
+
+def clock(at: datetime) -> str:
+    return f"{at.astimezone(NEW_YORK):%H:%M}"
+
+
+def _is_due(holding: HoldingState, window: Window, at: datetime) -> bool:
+    """Once a window; again when something lands, or while it could not be checked."""
+    if holding.looked_at is None or holding.looked_at < window.start:
+        return True
+    return _failed_by(holding, at - RETRY_IN_WINDOW) or not all(landing.seen for landing in holding.landings)
+
+
+def _has_breaking_news(holding: HoldingState, at: datetime) -> bool:
+    since = max(at - BREAKING, holding.held_since or at - BREAKING)
+    retry = _failed_by(holding, at - RETRY_A_BOOST)
+    return any(landing.published_at >= since and (retry or not landing.seen) for landing in holding.landings)
+
+
+def _failed_by(holding: HoldingState, at: datetime) -> bool:
+    return holding.look_failed and holding.looked_at is not None and holding.looked_at <= at
+
+
+def _cooling(holding: HoldingState, rules: Rules, at: datetime) -> str:
+    if holding.debated_at is None or at - holding.debated_at >= rules.cooldown:
+        return ""
+    until = holding.debated_at.astimezone(UTC) + rules.cooldown
+    return f"It was debated at {clock(holding.debated_at)}, and its cooldown lasts until {clock(until)}."

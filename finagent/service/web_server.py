@@ -1,0 +1,69 @@
+"""Serves the pages with gunicorn."""
+
+import errno
+import socket
+
+from django.conf import settings
+from django.db import connections
+
+from audit.base.errors import UserError
+from finagent.settings import environment
+from finagent.web_settings import base_url
+
+LOOPBACK = "127.0.0.1"
+DEFAULT_PORT = 8000
+
+
+def adopt_address(bind: str, port: int) -> str:
+    """The pages' address. Unless the owner has set one, links follow --bind and --port."""
+    if not environment.text("FINAGENT_BASE_URL"):
+        host = LOOPBACK if bind in ("0.0.0.0", "::", "") else bind
+        address = base_url(f"http://{_address(host, port)}")
+        settings.FINAGENT_BASE_URL = address.origin
+        settings.ALLOWED_HOSTS = [address.host, *settings.ALLOWED_HOSTS]
+    return settings.FINAGENT_BASE_URL
+
+
+def check_port(bind: str, port: int) -> None:
+    """Gunicorn would try for five seconds, and fill the screen."""
+    try:
+        socket.create_server((bind, port), family=socket.AF_INET6 if ":" in bind else socket.AF_INET).close()
+    except (OSError, OverflowError, TypeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise UserError(
+                f"Port {port} is taken: stop what uses it, or choose another with --port."
+            ) from None
+        raise UserError(f"Cannot listen on {bind}, port {port} ({error}): check --bind and --port.") from None
+
+
+def run_web(bind: str = LOOPBACK, port: int = DEFAULT_PORT) -> None:
+    """Until SIGTERM or Ctrl-C. It serves this process's settings, so a demo's home carries over."""
+    from gunicorn.app.base import BaseApplication
+
+    from finagent.wsgi import application
+
+    options = {
+        "bind": _address(bind, port),
+        "worker_class": "gthread",
+        "threads": 4,
+        "graceful_timeout": 5,
+        "loglevel": "warning",
+        "control_socket_disable": True,
+    }
+
+    class Server(BaseApplication):
+        def load_config(self) -> None:
+            for name in options.keys() & self.cfg.settings.keys():
+                self.cfg.set(name, options[name])
+
+        def load(self) -> object:
+            return application
+
+    check_port(bind, port)
+    adopt_address(bind, port)
+    connections.close_all()  # An SQLite connection must not cross a fork.
+    Server().run()
+
+
+def _address(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

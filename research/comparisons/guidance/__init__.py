@@ -1,0 +1,1 @@
+"""Reads guidance, and compares it with the results that followed."""

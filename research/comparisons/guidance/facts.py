@@ -1,0 +1,98 @@
+"""The latest of a company's track record, as facts for a pool."""
+
+from datetime import datetime, timedelta
+
+from audit.base.days import new_york_day
+from research.comparisons.guidance.measures import MEASURES
+from research.comparisons.guidance.outcomes import WITHIN, Cited, Outcome
+from research.comparisons.guidance.track_record import Surprise, track_record
+from research.comparisons.reports.changes import NEWS_FOR
+from research.findings import Fact
+from research.models import Company
+from research.trading_days import fresh_since
+
+
+def promise_facts(company: Company, as_of: datetime) -> list[Fact]:
+    """About the latest results only, and guidance that has since been changed."""
+    record = track_record(company, as_of)
+    judged = [(outcome, outcome.result) for outcome in record.outcomes if outcome.result and outcome.verdict]
+    results = [*(result for _, result in judged), *(surprise.result for surprise in record.surprises)]
+    latest = max((result.period.end for result in results), default=None)
+    facts = [
+        _fact(company, as_of, "results", result, _against_guidance(outcome, result), outcome.direction)
+        for outcome, result in judged
+        if latest and latest - result.period.end < timedelta(days=45)
+    ]
+    for surprise in record.surprises:
+        if not surprise.is_filed and surprise.result.period.end == latest:
+            facts.append(
+                _fact(
+                    company,
+                    as_of,
+                    "results",
+                    surprise.result,
+                    _against_consensus(surprise),
+                    surprise.direction,
+                )
+            )
+    for outcome in record.outcomes:
+        if outcome.earlier and not outcome.is_reported:
+            facts.append(
+                _fact(
+                    company, as_of, "guidance", outcome.promise, *_revised(outcome.promise, outcome.earlier)
+                )
+            )
+    return [fact for fact in facts if fact.date and new_york_day(as_of) - fact.date <= NEWS_FOR]
+
+
+def _against_guidance(outcome: Outcome, result: Cited) -> str:
+    promise = outcome.promise
+    verdict = (
+        "in line with"
+        if outcome.verdict == WITHIN and promise.amount.low == promise.amount.high
+        else outcome.verdict
+    )
+    earlier = (
+        f" Its guidance of {outcome.earlier.day} had been {outcome.earlier.amount}."
+        if outcome.earlier
+        else ""
+    )
+    return (
+        f"{result.label} for {outcome.period} came to {result.value}, {verdict} the guidance of "
+        f"{promise.amount} that it gave on {promise.day}.{earlier}"
+    )
+
+
+def _against_consensus(surprise: Surprise) -> str:
+    result, verdict = surprise.result, surprise.verdict.replace(WITHIN, "in line with")
+    return (
+        f"{result.label} for {result.period} came to {result.value}, {verdict} the analysts' consensus of "
+        f"{surprise.consensus} from before the results."
+    )
+
+
+def _revised(promise: Cited, earlier: Cited) -> tuple[str, int]:
+    moved = int(promise.amount.middle.compare(earlier.amount.middle))
+    verb = {1: "raised", -1: "lowered", 0: "changed"}[moved]
+    text = (
+        f"guidance for {promise.label} in {promise.period} was {verb}: it is now {promise.amount}. "
+        f"On {earlier.day} it was {earlier.amount}."
+    )
+    return text, moved * MEASURES[promise.measure].better
+
+
+def _fact(company: Company, as_of: datetime, topic: str, cited: Cited, text: str, direction: int) -> Fact:
+    """A promise that was merely kept is less news than one that was beaten or missed."""
+    fresh = cited.day >= new_york_day(fresh_since(as_of))
+    worth = MEASURES[cited.measure].materiality * (1 if direction else 0.7) * (1 if fresh else 0.8)
+    return Fact(
+        topic=f"signal.{topic}",
+        text=f"{company.ticker}'s {text}",
+        source=cited.source,
+        date=cited.day,
+        materiality=round(worth, 3),
+        origin=f"company:{company.ticker}",
+        direction=direction,
+        document_id=cited.document_id,
+        span=cited.span,
+    )

@@ -1,0 +1,155 @@
+"""Loads stored guidance and results as they could be known at a time.
+
+Dates are worked out here and not on storing, so it does not matter in which order documents arrive,
+or that one is dated later.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+
+from audit.base.days import new_york_day
+from research.comparisons.guidance import periods
+from research.comparisons.guidance.measures import MEASURES, Range
+from research.comparisons.guidance.outcomes import Cited
+from research.comparisons.guidance.periods import Period
+from research.comparisons.guidance.store import REPORTS
+from research.documents.citations import source_of
+from research.market import xbrl
+from research.market.fundamentals import last_filing_day
+from research.models import Company, Document, FigureReading, ReportedFigure, StatedFigure
+from research.models.documents import visible_at
+
+TWO_YEARS = timedelta(days=730)
+"""Growth needs the year before, and a fourth quarter needs the three before it."""
+LATEST_RESULTS = timedelta(days=75)
+"""How long after a quarter's end its results may come."""
+_FILED = ("revenue", "gross_profit", "operating_income", "eps")
+
+
+@dataclass(frozen=True)
+class Figures:
+    promises: list[Cited]
+    results: list[Cited]
+    unplaced: list[StatedFigure]
+    """Guidance whose period cannot be worked out, most often because its document has no date."""
+    plain_gaap: list[Period]
+    """Quarters reported with no word of adjusted figures."""
+
+
+def figures_of(company: Company, as_of: datetime) -> Figures:
+    # Found from the indexes alone, which spares reading each of the company's headlines.
+    links = Document.companies.through.objects.filter(company=company).values("document")
+    theirs = FigureReading.objects.filter(document__in=links).values("pk")
+    readings = list(
+        FigureReading.objects.filter(visible_at(as_of, "document__"), pk__in=theirs)
+        .select_related("document")
+        .defer("document__text", "document__parts")
+        .prefetch_related("figures")
+        .order_by("document__published_at", "document__content_hash")
+    )
+    stated = {reading: quarter for reading in readings if (quarter := _own_quarter(reading))}
+    quarters = {reading: _completed(quarter, stated.values()) for reading, quarter in stated.items()}
+    earliest = min((quarter.end for quarter in quarters.values()), default=new_york_day(as_of))
+    figures = Figures([], list(_filed_results(company, as_of, earliest - TWO_YEARS)), [], [])
+    for reading in readings:
+        reported = quarters.get(reading) or _last_reported(reading, quarters)
+        for row in sorted(reading.figures.all(), key=lambda row: row.start):
+            period = _period_of(row, reported, reading.reports_results) if reported else None
+            if period:
+                (figures.promises if row.is_guidance else figures.results).append(_cited(row, period))
+            elif row.is_guidance:
+                figures.unplaced.append(row)
+    adjusted = [quarter for reading, quarter in quarters.items() if reading.uses_adjusted]
+    told = [quarter for reading, quarter in quarters.items() if reading.document.form not in REPORTS]
+    figures.plain_gaap.extend(quarter for quarter in told if not any(map(quarter.matches, adjusted)))
+    return figures
+
+
+def _completed(own: Period, others: Iterable[Period]) -> Period:
+    """A call seldom says when its quarter ended, and a release may omit the year: each helps the other."""
+    for other in others:
+        if own.matches(other):
+            own = replace(own, quarter=own.quarter or other.quarter, year=own.year or other.year)
+            if other.exact and not own.exact:
+                own = replace(own, end=other.end, exact=True)
+    return own
+
+
+def _own_quarter(reading: FigureReading) -> Period | None:
+    document = reading.document
+    if not (reading.reports_results and document.published_at):
+        return None
+    day = new_york_day(document.published_at)
+    # An exhibit may carry its 8-K's date as its period.
+    ended = document.period if document.period and (day - document.period).days > 7 else None
+    return Period(ended or day - periods.USUAL_DELAY, False, reading.quarter, reading.year, bool(ended))
+
+
+def _last_reported(reading: FigureReading, quarters: dict[FigureReading, Period]) -> Period | None:
+    """For guidance that was given between two reports."""
+    if not (at := reading.document.published_at):
+        return None
+    earlier = (
+        quarter
+        for other, quarter in quarters.items()
+        if other.document.published_at
+        and other.document.published_at <= at
+        and new_york_day(at) - quarter.end < periods.QUARTER + LATEST_RESULTS
+    )
+    return max(earlier, key=lambda quarter: quarter.end, default=None)
+
+
+def _period_of(row: StatedFigure, reported: Period, with_results: bool) -> Period | None:
+    if row.is_guidance:
+        return periods.period_promised(row.period, reported, with_results)
+    return periods.period_reported(row.period, reported)
+
+
+def amount_of(row: StatedFigure) -> Range:
+    return Range(row.low, row.high, row.unit, row.worded)
+
+
+def _cited(row: StatedFigure, period: Period) -> Cited:
+    document = row.reading.document
+    assert document.published_at
+    day, source = new_york_day(document.published_at), source_of(document, "")
+    return Cited(
+        row.measure,
+        row.basis,
+        period,
+        amount_of(row),
+        day,
+        source,
+        row.quote,
+        document.pk,
+        (row.start, row.end),
+    )
+
+
+def _filed_results(company: Company, as_of: datetime, since: date) -> Iterator[Cited]:
+    """From XBRL, each as first filed: a promise was about the figure as it was then defined."""
+    rows = ReportedFigure.objects.filter(
+        company=company, measure__in=_FILED, filed__lte=last_filing_day(as_of), end__gte=since
+    )
+    filed = [xbrl.Figure(**row) for row in rows.values("measure", "start", "end", "value", "form", "filed")]
+    for end in sorted({figure.end for figure in filed}):
+        first = min(figure.filed for figure in filed if figure.end == end)
+        accounts = xbrl.Accounts(figure for figure in filed if figure.filed <= first)
+        for is_year, find in ((False, accounts.quarter), (True, accounts.fiscal_year)):
+            if not (revenue := find("revenue", end)) or revenue.value <= 0:
+                continue
+            values: dict[str, Decimal] = {"revenue": revenue.value}
+            if (before := find("revenue", accounts.year_before(end))) and before.value > 0:
+                values["revenue_growth"] = 100 * (revenue.value / before.value - 1)
+            for measure, tag in (("gross_margin", "gross_profit"), ("operating_margin", "operating_income")):
+                if profit := find(tag, end):
+                    values[measure] = 100 * profit.value / revenue.value
+            if (eps := find("eps", end)) and not eps.derived:
+                values["eps"] = eps.value
+            for measure, value in values.items():
+                amount = Range(value, value, MEASURES[measure].unit)
+                yield Cited(
+                    measure, "", Period(end, is_year, exact=True), amount, first, f"SEC XBRL, {revenue.form}"
+                )

@@ -1,0 +1,137 @@
+"""Sets results against what was promised for the same measure and period, and says how they came out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import ROUND_HALF_UP, Decimal
+
+from research.comparisons.guidance.measures import (
+    DOLLARS,
+    MEASURES,
+    PER_SHARE,
+    PERCENT,
+    UNCLEAR,
+    Range,
+    written,
+)
+from research.comparisons.guidance.periods import Period
+
+ABOVE, WITHIN, BELOW = "above", "within", "below"
+SIGNS = {ABOVE: 1, BELOW: -1}
+ABOUT = Decimal("0.01")
+ABOUT_IN_POINTS = Decimal("0.5")
+PLAUSIBLE = (Decimal("0.5"), Decimal(2))
+"""Revenue or expenses further than this from their guidance are another figure, misread."""
+
+
+@dataclass(frozen=True)
+class Cited:
+    """A promise or a result, placed in time."""
+
+    measure: str
+    basis: str
+    period: Period
+    amount: Range
+    day: date
+    source: str
+    quote: str = ""
+    document_id: int | None = None
+    span: tuple[int, int] | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{'adjusted ' * (self.basis == 'adjusted')}{MEASURES[self.measure].label}"
+
+    @property
+    def value(self) -> str:
+        return written(self.amount.middle, self.amount.unit)
+
+    def is_about(self, other: "Cited") -> bool:
+        same = (self.measure, self.basis) == (other.measure, other.basis) and self.basis != UNCLEAR
+        return same and self.period.matches(other.period)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    promise: Cited
+    """The last word on that measure and period."""
+    earlier: Cited | None
+    """The different guidance that it replaced."""
+    result: Cited | None
+    verdict: str
+    """Empty with no result, or with one that is rounded too far to tell."""
+    period: Period
+    is_reported: bool
+    """Some result for the period is in, if not this one."""
+
+    @property
+    def standing(self) -> str:
+        if self.result:
+            return self.verdict or "too close to tell"
+        return "no like result found" if self.is_reported else "not yet reported"
+
+    @property
+    def direction(self) -> int:
+        return SIGNS.get(self.verdict, 0) * MEASURES[self.promise.measure].better
+
+
+def outcomes(promises: Sequence[Cited], results: Sequence[Cited]) -> list[Outcome]:
+    """One for each measure and period that was guided, the latest period first."""
+    found: list[Outcome] = []
+    for promise in sorted(promises, key=lambda each: each.day, reverse=True):
+        reported = [result for result in results if result.is_about(promise)]
+        too_late = any(result.day <= promise.day for result in reported)
+        if too_late or any(promise.is_about(outcome.promise) for outcome in found):
+            continue
+        before = [each for each in promises if each.is_about(promise) and each.day < promise.day]
+        earlier = max(before, key=lambda each: each.day, default=None)
+        result = most_exact([each for each in reported if _is_plausible(each, promise)])
+        verdict = verdict_on(promise, result.amount) if result else ""
+        replaced = earlier if earlier and earlier.amount != promise.amount else None
+        ended = [each.period for each in results if each.period.matches(promise.period)]
+        period = max(ended, key=lambda each: each.exact, default=promise.period)
+        found.append(Outcome(promise, replaced, result, verdict, period, bool(ended)))
+    order = list(MEASURES)
+    return sorted(
+        found, key=lambda each: (-_month(each), order.index(each.promise.measure), each.promise.basis)
+    )
+
+
+def _month(outcome: Outcome) -> float:
+    end = outcome.period.end
+    return end.year * 12 + end.month + outcome.period.is_year / 2
+
+
+def most_exact(results: Sequence[Cited]) -> Cited | None:
+    def rank(result: Cited) -> tuple[Decimal, date, bool]:
+        return result.amount.high - result.amount.low, result.day, result.document_id is None
+
+    return min(results, key=rank, default=None)
+
+
+def _is_plausible(result: Cited, promise: Cited) -> bool:
+    if promise.measure not in ("revenue", "operating_expenses"):
+        return True
+    return PLAUSIBLE[0] * promise.amount.low <= result.amount.middle <= PLAUSIBLE[1] * promise.amount.high
+
+
+def verdict_on(promise: Cited, result: Range) -> str:
+    low, high = promise.amount.low, promise.amount.high
+    if low == high:
+        slack = ABOUT_IN_POINTS if result.unit == PERCENT else abs(low) * ABOUT
+        low, high = low - slack, high + slack
+    if low <= result.middle.quantize(_step(promise), ROUND_HALF_UP) <= high:
+        return WITHIN
+    return ABOVE if result.low > high else BELOW if result.high < low else ""
+
+
+def _step(promise: Cited) -> Decimal:
+    """A result is rounded as the guidance was: $15.516 billion meets "up to $15.5 billion"."""
+    amount = promise.amount
+    least = {
+        DOLLARS: amount.high.adjusted() - 2,
+        PER_SHARE: -2,
+        PERCENT: 0 if promise.measure == "revenue_growth" else -1,
+    }[amount.unit]
+    written_to = (int(end.normalize().as_tuple().exponent) for end in (amount.low, amount.high))
+    return Decimal(1).scaleb(min(least, *written_to))

@@ -1,0 +1,1 @@
+"""Compares a periodic report with the one before it."""

@@ -1,0 +1,168 @@
+"""What differs between two versions of a section: by paragraph, then by sentence, then by word.
+
+A sentence that stands anywhere in both versions is unchanged, so moving, splitting or merging
+paragraphs changes nothing.
+"""
+
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import groupby, pairwise
+from typing import TypeVar
+
+from research.comparisons.reports.paragraphs import Paragraph, Sentence, tokens
+from research.documents.similarity import STOP_WORDS
+
+ADDED, REMOVED, REWORDED = "added", "removed", "reworded"
+SAME = "same"
+CONTEXT = 12
+ALIKE = 0.45
+"""The share of their words that two texts must have in common to be versions of one another."""
+
+Words = tuple[str, ...]
+Piece = tuple[str, str]
+"""`same`, `added` or `removed`, and the words."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One sentence, before and after."""
+
+    old: Sentence | None
+    new: Sentence | None
+
+    @property
+    def kind(self) -> str:
+        if self.old and self.new:
+            return SAME if self.old.words == self.new.words else REWORDED
+        return ADDED if self.new else REMOVED
+
+    @property
+    def sentence(self) -> Sentence:
+        """As it last stood."""
+        sentence = self.new or self.old
+        assert sentence
+        return sentence
+
+    def pieces(self) -> Iterator[Piece]:
+        if not (self.old and self.new):
+            yield self.kind, f" {self.sentence.text}"
+            return
+        old, new = _cut(self.old.text), _cut(self.new.text)
+        matcher = SequenceMatcher(None, self.old.words, self.new.words, autojunk=False)
+        # A lone "the" that two different clauses share would cut both into confetti.
+        runs = [run for run in matcher.get_matching_blocks() if _holds(run, self.new.words)]
+        old_at = new_at = 0
+        for old_start, new_start, size in runs:
+            yield REMOVED, "".join(old[old_at:old_start])
+            yield ADDED, "".join(new[new_at:new_start])
+            yield SAME, "".join(new[new_start : new_start + size])
+            old_at, new_at = old_start + size, new_start + size
+        yield SAME, new[-1]
+
+
+@dataclass(frozen=True)
+class Revision:
+    """One paragraph that differs."""
+
+    heading: str
+    edits: tuple[Edit, ...]
+
+    @property
+    def kind(self) -> str:
+        kinds = {edit.kind for edit in self.edits}
+        return kinds.pop() if len(kinds) == 1 else REWORDED
+
+    @property
+    def redline(self) -> list[Piece]:
+        pieces = (piece for edit in self.edits for piece in edit.pieces() if piece[1])
+        return [(mark, "".join(words for _, words in run)) for mark, run in groupby(pieces, lambda p: p[0])]
+
+
+def revisions(
+    old: Sequence[Paragraph], new: Sequence[Paragraph], was_said: Set[Words], is_said: Set[Words]
+) -> list[Revision]:
+    """`was_said` and `is_said` hold the sentences that count as standing in each version."""
+    old_words, new_words = {each.words for each in old}, {each.words for each in new}
+    old = [paragraph for paragraph in old if paragraph.words not in new_words]
+    new = [paragraph for paragraph in new if paragraph.words not in old_words]
+    found = []
+    for before, after in _aligned(old, new):
+        gone = [each for each in before.sentences if each.words not in is_said] if before else []
+        edits = _edits(gone, after.sentences if after else (), was_said)
+        if before and not after:
+            edits = [Edit(each, None if each in gone else each) for each in before.sentences]
+        if any(edit.kind != SAME for edit in edits):
+            found.append(Revision(next(each.heading for each in (after, before) if each), tuple(edits)))
+    return found
+
+
+def _edits(gone: Sequence[Sentence], now: Sequence[Sentence], was_said: Set[Words]) -> list[Edit]:
+    kept = [Edit(sentence, sentence) for sentence in now if sentence.words in was_said]
+    fresh = [sentence for sentence in now if sentence.words not in was_said]
+    edits = [Edit(*pair) for pair in _aligned(gone, fresh)]
+    for edit in kept:
+        later = (at for at, other in enumerate(edits) if other.new and other.new.span > edit.sentence.span)
+        edits.insert(next(later, len(edits)), edit)
+    return edits
+
+
+Text = TypeVar("Text", Paragraph, Sentence)
+
+
+def _aligned(old: Sequence[Text], new: Sequence[Text]) -> list[tuple[Text | None, Text | None]]:
+    """Pairs the most alike first. In the new order, with what was dropped after its old neighbour."""
+    old_sets, new_sets = ([set(text.words) - STOP_WORDS for text in texts] for texts in (old, new))
+    scores = [
+        (-score, i, j)
+        for i, one in enumerate(old_sets)
+        for j, other in enumerate(new_sets)
+        if (score := _likeness(one, other)) >= ALIKE
+    ]
+    partner: dict[int, int] = {}
+    for _, i, j in sorted(scores):
+        if j not in partner and i not in partner.values():
+            partner[j] = i
+    order: list[tuple[int | None, int | None]] = [(partner.get(j), j) for j in range(len(new))]
+    for i in sorted(set(range(len(old))) - set(partner.values())):
+        order.insert(next((at + 1 for at, pair in enumerate(order) if pair[0] == i - 1), 0), (i, None))
+    return [(None if i is None else old[i], None if j is None else new[j]) for i, j in order]
+
+
+def _likeness(one: set[str], other: set[str]) -> float:
+    """Leans to the shorter text, so that a paragraph that doubled in length is still itself."""
+    shorter, longer = sorted((len(one), len(other)))
+    return len(one & other) / max(1, 0.75 * shorter + 0.25 * longer)
+
+
+def _cut(text: str) -> list[str]:
+    """One slice a word, with what stands before it and any closing bracket; then the closing punctuation."""
+    ends = [len(text) + 1 - len(text[end:].lstrip("”’)")) for _, end in tokens(text)]
+    return [f" {text}"[start:end] for start, end in pairwise([0, *ends, None])]
+
+
+def _holds(run: tuple[int, int, int], words: Words) -> bool:
+    _, start, size = run
+    at_an_end = start == 0 or start + size == len(words)
+    return at_an_end or size > 2 or not set(words[start : start + size]) <= STOP_WORDS
+
+
+def marked(pieces: Sequence[Piece]) -> str:
+    """As `git diff --word-diff` writes it."""
+    forms = {SAME: "{}", ADDED: "{{+{}+}}", REMOVED: "[-{}-]"}
+    return "".join(
+        " " * words.startswith(" ") + forms[mark].format(words.lstrip()) for mark, words in pieces
+    ).strip()
+
+
+def abridged(pieces: Sequence[Piece]) -> list[Piece]:
+    """Keeps only `CONTEXT` unchanged words on each side of a change."""
+    kept = []
+    for at, (mark, text) in enumerate(pieces):
+        words = text.split(" ")
+        if mark == SAME and len(words) > 3 * CONTEXT:
+            head = words[:CONTEXT] if at else []
+            tail = words[-CONTEXT:] if at < len(pieces) - 1 else []
+            text = " ".join([*head, "…", *tail])
+        kept.append((mark, text))
+    return kept

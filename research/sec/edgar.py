@@ -1,0 +1,246 @@
+"""The SEC's EDGAR, through edgartools' HTTP client and page readers.
+
+Its `Company` and `Filing` objects are left aside on purpose: they cache in memory and on disk, prompt for
+an identity, and take a refusal page for a document. Here every request passes one gate, and the database
+is the only cache of filings.
+"""
+
+import fcntl
+import json
+import logging
+import re
+import time
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from functools import cache
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+
+from audit.base.days import NEW_YORK
+from audit.base.errors import UserError
+from audit.log import record
+from research.errors import RateLimited, SourceError
+from research.fetches import REST_AFTER_RATE_LIMIT
+from research.models import LastFetch
+from research.sec.listing import Filing, Listing, read_filings
+
+logger = logging.getLogger(__name__)
+
+SERVICE = "SEC"
+MAX_BYTES = 100_000_000
+_ARCHIVE_HOST, _DATA_HOST = "https://www.sec.gov", "https://data.sec.gov"
+_ATTEMPTS = 2
+_MAX_OLDER_PAGES = 20
+_TICKERS_MAX_AGE = timedelta(hours=6)
+_SET_CONTACT = 'Set FINAGENT_SEC_CONTACT to your name and e-mail address, as in "Your Name you@example.com".'
+_SLOW_DOWN = "The SEC says that its request limit was passed. It is asked again in ten minutes."
+
+
+class NoContact(SourceError):
+    """The owner has not said who is asking, which the SEC requires."""
+
+
+class Refused(SourceError):
+    """The SEC does not accept our identity or address."""
+
+
+class Unreachable(SourceError):
+    """No answer came."""
+
+
+class NotFound(SourceError):
+    """The SEC answered, and has no such filer or file."""
+
+
+OUTAGES = (NoContact, Refused, RateLimited, Unreachable)
+"""After one of these the next request would fare no better."""
+
+
+@dataclass(frozen=True)
+class File:
+    type: str
+    """As the filer declared it: `8-K`, `EX-99.1`, `INFORMATION TABLE`."""
+    path: str
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def url(self) -> str:
+        return _ARCHIVE_HOST + self.path
+
+
+@dataclass(frozen=True)
+class Index:
+    """What a filing's index page says. Its time is always New York's, unlike the listing's."""
+
+    accepted_at: datetime
+    files: tuple[File, ...]
+    """The main document first."""
+    url: str
+
+
+def find_cik(ticker: str) -> tuple[int, str] | None:
+    """The CIK and name of the filer behind a ticker."""
+    spelled = ticker.upper().replace(".", "-")
+    found = (row for row in _tickers().values() if row["ticker"] == spelled)
+    return next(((int(row["cik_str"]), row["title"]) for row in found), None)
+
+
+def company_facts(cik: int) -> dict[str, Any]:
+    return _get_json(_DATA_HOST, f"/api/xbrl/companyfacts/CIK{cik:010d}.json", f"XBRL facts for CIK {cik}")
+
+
+def list_filings(cik: int, since: date) -> Listing:
+    """One request, unless the latest thousand filings do not reach back to `since`."""
+    what = f"list of filings for CIK {cik}"
+    reply = _get_json(_DATA_HOST, f"/submissions/CIK{cik:010d}.json", what)
+    filings = read_filings(cik, reply["filings"]["recent"])
+    older = [page for page in reply["filings"].get("files", ()) if page["filingTo"] >= since.isoformat()]
+    for page in older[:_MAX_OLDER_PAGES]:
+        filings += read_filings(cik, _get_json(_DATA_HOST, f"/submissions/{page['name']}", what))
+    return Listing(reply["name"], tuple(sorted(filings, key=lambda filing: filing.accepted_at, reverse=True)))
+
+
+def read_index(filing: Filing) -> Index:
+    from edgar.attachments import Attachments, FilingHomepage, parse_homepage_html
+
+    folder = f"/Archives/edgar/data/{filing.cik}/{filing.accession.replace('-', '')}"
+    path = f"{folder}/{filing.accession}-index.html"
+    root = parse_homepage_html(_get(_ARCHIVE_HOST, path, f"index page for {filing.accession}"))
+    page = FilingHomepage(path, root, Attachments.load(root))
+    files = tuple(
+        File(row.document_type, f"{folder}/{row.path.rpartition('/')[2]}")
+        for row in page.documents
+        # An XML form is listed twice: as filed, and as a style sheet draws it.
+        if row.document_type and "/xsl" not in row.path and not row.path.endswith("/")
+    )
+    if not files or not (dates := page.get_filing_dates()):
+        raise SourceError(f"The SEC's index page for {filing.accession} lists no document.")
+    return Index(datetime.fromisoformat(dates[1]).replace(tzinfo=NEW_YORK), files, _ARCHIVE_HOST + path)
+
+
+def download(file: File) -> bytes:
+    return _get(_ARCHIVE_HOST, file.path, f"file {file.name}")
+
+
+def failure_of(filing: Filing, error: Exception) -> str:
+    """Log why one filing could not be stored, and say it in a line."""
+    logger.info("Could not store %s", filing.accession, exc_info=error)
+    cause = str(error) if isinstance(error, UserError) else f"It cannot be read ({type(error).__name__})."
+    record("filing.failed", cik=filing.cik, accession=filing.accession, error=cause)
+    return cause
+
+
+def _tickers() -> dict[str, Any]:
+    saved = _folder() / "company_tickers.json"
+    if saved.exists() and abs(time.time() - saved.stat().st_mtime) < _TICKERS_MAX_AGE.total_seconds():
+        return json.loads(saved.read_bytes())
+    tickers = _get_json(_ARCHIVE_HOST, "/files/company_tickers.json", "list of tickers")
+    # Kept, an empty list would say for hours that no holding files with the SEC.
+    if not tickers or not all(isinstance(row, dict) and "ticker" in row for row in tickers.values()):
+        raise SourceError("The SEC's list of tickers names no company. Try again later.")
+    with NamedTemporaryFile("w", dir=saved.parent, delete=False) as draft:
+        json.dump(tickers, draft)
+    Path(draft.name).replace(saved)
+    record("fetch", service=SERVICE, kind="tickers", fetched={"tickers": len(tickers)})
+    return tickers
+
+
+def _get_json(host: str, path: str, what: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(_get(host, path, what)))
+    except (ValueError, TypeError):
+        raise SourceError(f"The SEC's {what} came in a form that cannot be read. Try again later.") from None
+
+
+def _get(host: str, path: str, what: str) -> bytes:
+    _check_may_ask()
+    status, body = _request((settings.FINAGENT_SEC_URL or host) + path)
+    # The two refusal pages share a status, so only their titles tell them apart.
+    opening = body[:1500]
+    if status == 429 or b"SEC.gov | Request Rate Threshold Exceeded" in opening:
+        _rest()
+        raise RateLimited(_SLOW_DOWN)
+    if status == 403 or b"SEC.gov | Your Request Originates from an Undeclared" in opening:
+        raise Refused(f"The SEC refused the request as an undeclared automated tool. {_SET_CONTACT}")
+    if status == 404:
+        raise NotFound(f"The SEC has no {what}. Check the CIK, or try again later if it was just filed.")
+    if status != 200 or not body:
+        raise SourceError(f"The SEC failed to send the {what} (HTTP {status}). Try again later.")
+    return body
+
+
+def _check_may_ask() -> None:
+    if settings.FINAGENT_OFFLINE:
+        raise Unreachable("The SEC is not asked while FINAGENT_OFFLINE is set. Unset it to fetch.")
+    if not re.search(r"\S+@\S+\.\S+", settings.FINAGENT_SEC_CONTACT):
+        raise NoContact(f"The SEC answers only those who say who they are. {_SET_CONTACT}")
+    if LastFetch.objects.filter(service=SERVICE, rest_until__gt=timezone.now()).exists():
+        raise RateLimited(_SLOW_DOWN)
+
+
+def _rest() -> None:
+    """Tell every process to keep away, since asking during a block prolongs it."""
+    now = timezone.now()
+    rest = {"attempted_at": now, "error": _SLOW_DOWN, "rest_until": now + REST_AFTER_RATE_LIMIT}
+    LastFetch.objects.update_or_create(service=SERVICE, kind="rate limit", subject="", defaults=rest)
+
+
+def _request(url: str, attempts: int = _ATTEMPTS) -> tuple[int, bytes]:
+    from httpxthrottlecache import httpx  # Whichever of httpx and httpx2 it runs on.
+
+    _wait_for_turn()
+    try:
+        status, body = _request_once(url)
+    except httpx.HTTPError as error:
+        if attempts > 1:
+            return _request(url, attempts - 1)
+        cause = "did not answer in time" if isinstance(error, httpx.TimeoutException) else "cannot be reached"
+        raise Unreachable(f"The SEC {cause}. Check the network connection.") from None
+    return _request(url, attempts - 1) if status >= 500 and attempts > 1 else (status, body)
+
+
+def _request_once(url: str) -> tuple[int, bytes]:
+    timeout = settings.FINAGENT_SEC_TIMEOUT_SECONDS
+    deadline = time.monotonic() + 6 * timeout
+    identity = {"User-Agent": " ".join(settings.FINAGENT_SEC_CONTACT.split()).encode()}
+    body = bytearray()
+    with (
+        _connections().http_client() as client,
+        client.stream("GET", url, headers=identity, timeout=timeout, follow_redirects=True) as response,
+    ):
+        for chunk in response.iter_bytes():
+            body += chunk
+            if len(body) > MAX_BYTES or time.monotonic() > deadline:
+                raise SourceError(f"The SEC's {url.rpartition('/')[2]} is too large or too slow to fetch.")
+    return response.status_code, bytes(body)
+
+
+@cache
+def _connections() -> Any:
+    from edgar.httpclient import get_http_mgr
+
+    # Its limiter sees one process only, so it is opened wide and `_wait_for_turn` sets the pace.
+    manager = get_http_mgr(cache_enabled=False, request_per_sec_limit=1000)
+    manager.user_agent_factory = None  # The default prompts on stdin.
+    manager.httpx_params.pop("timeout", None)  # Each request brings its own.
+    return manager
+
+
+def _wait_for_turn() -> None:
+    """Every thread and process queues at one lock and holds it for one interval, so no clock is shared."""
+    with (_folder() / "turn.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        time.sleep(1 / settings.FINAGENT_SEC_REQUESTS_PER_SECOND)
+
+
+def _folder() -> Path:
+    folder = Path(settings.FINAGENT_HOME, "edgar")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

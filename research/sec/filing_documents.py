@@ -1,0 +1,124 @@
+"""Fetches one filing and stores it: the main document, and any press releases attached to it."""
+
+import re
+from dataclasses import replace
+
+from audit.base.days import new_york_day
+from audit.base.errors import UserError
+from audit.log import record
+from research.documents import parsers
+from research.documents.parsers import sec_html
+from research.documents.store import store_document
+from research.models import Company, Document
+from research.parsed import ParsedDocument
+from research.sec import edgar
+from research.sec.listing import Filing
+
+_WITH_EXHIBITS = {"8-K", "6-K", "40-F"}
+_ABOUT_AN_ISSUER = {"4", "25-NSE"}
+_HTML = (".htm", ".html")
+_MAX_EXHIBITS = 6
+_RESULTS = re.compile(
+    r"\b(?:quarter|Q[1-4]|half|year|annual|interim|fiscal|financial)\b.*\b(?:results|earnings|EPS)\b", re.I
+)
+
+
+def store_filing(filing: Filing, companies: list[Company]) -> None:
+    """Stores every file that can be had, then raises for the first that could not."""
+    index = edgar.read_index(filing)
+    # The index page's time is exact, where the listing's zone had to be worked out.
+    filing = replace(filing, accepted_at=index.accepted_at)
+    readers = [(index.files[0], _read_main)]
+    for place, file in enumerate(_exhibits(filing, index)):
+        readers.append((file, _read_results if place == 0 and "2.02" in filing.items else _read_exhibit))
+    stored: list[Document] = []
+    failures: list[UserError] = []
+    for file, read in readers:
+        try:
+            parsed = read(file, filing, companies[0].name or companies[0].ticker)
+        except edgar.OUTAGES:
+            raise
+        except UserError as error:
+            failures.append(error)
+            continue
+        if parsed:
+            parsed = replace(parsed, url=file.url, published_at=filing.accepted_at, story=filing.accession)
+            stored.append(store_document(parsed, companies)[0])
+    if len({document.story for document in stored}) > 1:  # The owner had ingested one of them by hand.
+        Document.objects.filter(pk__in=[d.pk for d in stored]).update(story=filing.accession)
+    if failures:
+        raise failures[0]
+
+
+def _exhibits(filing: Filing, index: edgar.Index) -> list[edgar.File]:
+    if filing.base_form not in _WITH_EXHIBITS:
+        return []
+    attached = [file for file in index.files[1:] if file.type.upper().startswith("EX-99")]
+    # A PDF is as a rule a courtesy copy of the HTML beside it.
+    readable = [file for file in attached if file.name.lower().endswith((*_HTML, ".txt"))]
+    return (readable or [file for file in attached if file.name.lower().endswith(".pdf")])[:_MAX_EXHIBITS]
+
+
+def _parse(content: bytes, file: edgar.File) -> ParsedDocument:
+    if not file.name.lower().endswith(_HTML):
+        return parsers.parse(content, file.name)
+    # Left to guess, the registry may take a bare exhibit for a web article, and drop its tables.
+    parsed = sec_html.parse(content, file.name)
+    if not parsed.text.strip():
+        raise UserError(f"{file.name} holds no text.")
+    return parsed
+
+
+def _read_main(file: edgar.File, filing: Filing, filer: str) -> ParsedDocument | None:
+    parsed = _parse(edgar.download(file), file)
+    if filing.base_form in _ABOUT_AN_ISSUER and parsed.cik not in (None, filing.cik):
+        return None  # The company is the owner here: these are its dealings in another's shares.
+    return replace(
+        parsed,
+        kind="release" if filing.form == "6-K" and _reports_results(parsed) else "filing",
+        title=parsed.title if parsed.form == filing.form and parsed.company_name else _title(filer, filing),
+        publisher=parsed.publisher or filer,
+        external_id=filing.accession,
+        form=filing.form,
+        items=filing.items if filing.base_form == "8-K" else (),
+        period=filing.period or parsed.period,
+    )
+
+
+def _read_results(file: edgar.File, filing: Filing, filer: str) -> ParsedDocument:
+    return _as_exhibit(_parse(edgar.download(file), file), file, filing, filer, is_results=True)
+
+
+def _read_exhibit(file: edgar.File, filing: Filing, filer: str) -> ParsedDocument | None:
+    content = edgar.download(file)
+    try:
+        parsed = _parse(content, file)
+    except UserError as error:  # Slides filed as pictures hold no text, and never will.
+        record("filing.exhibit_skipped", accession=filing.accession, url=file.url, cause=str(error))
+        return None
+    is_results = "2.02" not in filing.items and _reports_results(parsed)
+    return _as_exhibit(parsed, file, filing, filer, is_results=is_results)
+
+
+def _as_exhibit(
+    parsed: ParsedDocument, file: edgar.File, filing: Filing, filer: str, *, is_results: bool
+) -> ParsedDocument:
+    has_headline = parsed.kind == "release" and parsed.company_name
+    return replace(
+        parsed,
+        kind="release" if is_results else "filing",
+        title=parsed.title if has_headline else f"{_title(filer, filing)}, exhibit {file.type[3:]}",
+        publisher=parsed.publisher or filer,
+        external_id=f"{filing.accession}/{file.name}",
+        form=file.type[:20],
+        items=(),
+    )
+
+
+def _reports_results(parsed: ParsedDocument) -> bool:
+    """A 6-K has no items, so only its headline can say so."""
+    return parsed.kind == "release" and bool(_RESULTS.search(parsed.title))
+
+
+def _title(filer: str, filing: Filing) -> str:
+    return f"{filer} {filing.form} filed {new_york_day(filing.accepted_at)}"

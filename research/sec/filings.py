@@ -1,0 +1,147 @@
+"""Keeps a company's SEC filings current: notes what is new since its cursor, then fetches what is noted."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db.models import F
+from django.utils import timezone
+
+from research.errors import RateLimited, SourceError
+from research.fetches import refresh
+from research.models import Company, FilingCursor, WantedFiling
+from research.sec import edgar, filing_choice
+from research.sec.filing_documents import store_filing
+from research.sec.insider_clusters import note_sale_clusters
+from research.sec.listing import Filing
+from research.trading_days import fresh_since
+
+MAX_AGE = timedelta(minutes=10)
+_STILL_NOW = timedelta(hours=1)
+# A filing can reach the list well after it was accepted.
+_OVERLAP = timedelta(days=5)
+_LONGEST_CATCH_UP = timedelta(days=365)
+_RETRY_OLD_AFTER = timedelta(hours=6)
+_LONGEST_WAIT = timedelta(days=2)
+
+
+class NotAFiler(SourceError):
+    """The SEC answered, and has no company with this ticker: a foreign listing, as a rule."""
+
+
+def refresh_filings(company: Company, as_of: datetime) -> SourceError | None:
+    """Store the filings known at `as_of`. None means that no fresh filing is missing."""
+    if company.is_fund or settings.FINAGENT_OFFLINE:
+        return None
+    now = timezone.now()
+    live = as_of > now - _STILL_NOW
+    # A look at the past must not pass for a check of the present, nor the other way round.
+    kind = "filings" if live else f"filings {as_of.astimezone(UTC):%y%m%dT%H%M}"
+    until = now if live else as_of
+    failure = refresh(edgar.SERVICE, kind, company.ticker, lambda: _poll(company, until), max_age=MAX_AGE)
+    if failure is None and not Company.objects.filter(pk=company.pk, cik__isnull=False).exists():
+        return NotAFiler(
+            f"The SEC lists no company under {company.ticker}, so its filings are not checked. "
+            "If it does file there, enter its CIK in the admin."
+        )
+    return failure
+
+
+def _poll(company: Company, as_of: datetime) -> dict[str, Any]:
+    if (cik := _identify(company)) is None:
+        return {"filer": False}
+    _note_new_filings(company, cik, as_of)
+    share_classes = list(Company.objects.filter(cik=cik, is_fund=False))
+    waiting = WantedFiling.objects.filter(company=company, stored=False, accepted_at__lte=as_of)
+    # Untried and newest first: should the SEC stop answering, what matters most is already here.
+    due = [wanted for wanted in waiting.order_by("failures", "-accepted_at") if _is_due(wanted, as_of)]
+    stored = _fetch_all(due, cik, share_classes)
+    note_sale_clusters(company, share_classes, as_of - timedelta(days=30))
+
+    missing = [wanted for wanted in waiting.order_by("-accepted_at") if _is_fresh(wanted, as_of)]
+    if missing:
+        more = f" and {len(missing) - 1} more" if missing[1:] else ""
+        raise SourceError(
+            f"{company.ticker}'s {_filing(missing[0], cik)}{more} could not be fetched, "
+            f"and will be tried again. {missing[0].error}"
+        )
+    return {"stored": stored}
+
+
+def _identify(company: Company) -> int | None:
+    company.refresh_from_db(fields=["cik", "name"])
+    if company.cik is None and (found := edgar.find_cik(company.ticker)):
+        company.cik, company.name = found[0], company.name or found[1]
+        company.save(update_fields=["cik", "name"])
+    return company.cik
+
+
+def _note_new_filings(company: Company, cik: int, as_of: datetime) -> None:
+    cursor = FilingCursor.objects.filter(company=company).first()
+    if cursor and cursor.checked_to - _STILL_NOW <= as_of <= cursor.checked_to + _LONGEST_CATCH_UP:
+        after = cursor.checked_to - _OVERLAP
+        chosen = set(filing_choice.filed_between(edgar.list_filings(cik, after.date()).filings, after, as_of))
+    else:
+        listing = edgar.list_filings(cik, (as_of - filing_choice.FIRST_SIGHT_REACH).date())
+        chosen = filing_choice.first_sight(listing.filings, as_of)
+    WantedFiling.objects.bulk_create([_wanted(company, filing) for filing in chosen], ignore_conflicts=True)
+    if cursor is None or cursor.checked_to < as_of:
+        FilingCursor.objects.update_or_create(company=company, defaults={"checked_to": as_of})
+
+
+def _fetch_all(due: list[WantedFiling], cik: int, share_classes: list[Company]) -> list[str]:
+    """Returns the accession numbers stored."""
+    stored: list[str] = []
+    suspect = False
+    for wanted in due:
+        filing = _filing(wanted, cik)
+        try:
+            store_filing(filing, share_classes)
+        except RateLimited:
+            raise
+        except Exception as error:
+            WantedFiling.objects.filter(pk=wanted.pk, stored=False).update(
+                failures=F("failures") + 1, failed_at=timezone.now(), error=edgar.failure_of(filing, error)
+            )
+            # One file that hangs is that file's fault. Two in a row are the network's.
+            if suspect and isinstance(error, edgar.OUTAGES):
+                raise
+            suspect = isinstance(error, edgar.OUTAGES)
+            continue
+        suspect = False
+        stored.append(filing.accession)
+        WantedFiling.objects.bulk_create(
+            [_wanted(company, filing, stored=True) for company in share_classes],
+            update_conflicts=True,
+            unique_fields=["company", "accession"],
+            update_fields=["stored", "error"],
+        )
+    return stored
+
+
+def _is_due(wanted: WantedFiling, as_of: datetime) -> bool:
+    """A fresh filing is tried at every poll. An old one is tried ever more rarely."""
+    if wanted.failed_at is None or _is_fresh(wanted, as_of):
+        return True
+    wait = min(_RETRY_OLD_AFTER * wanted.failures, _LONGEST_WAIT)
+    return timezone.now() >= wanted.failed_at + wait
+
+
+def _is_fresh(wanted: WantedFiling, as_of: datetime) -> bool:
+    return wanted.accepted_at >= fresh_since(as_of)
+
+
+def _filing(wanted: WantedFiling, cik: int) -> Filing:
+    return Filing(cik, wanted.accession, wanted.form, wanted.accepted_at, wanted.period, tuple(wanted.items))
+
+
+def _wanted(company: Company, filing: Filing, stored: bool = False) -> WantedFiling:
+    return WantedFiling(
+        company=company,
+        accession=filing.accession,
+        form=filing.form,
+        accepted_at=filing.accepted_at,
+        period=filing.period,
+        items=list(filing.items),
+        stored=stored,
+    )

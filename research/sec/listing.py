@@ -1,0 +1,67 @@
+"""EDGAR's list of one filer's filings, in our own types."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, tzinfo
+from typing import Any
+
+from audit.base.days import NEW_YORK
+
+_OPENS, _DAY_ENDS, _CLOSES = time(6), time(17, 30), time(22)
+_SAME_DAY_UNTIL_CLOSE = {"3", "4", "5", "144"}
+
+
+@dataclass(frozen=True)
+class Filing:
+    cik: int
+    accession: str
+    form: str
+    accepted_at: datetime
+    period: date | None = None
+    items: tuple[str, ...] = ()
+
+    @property
+    def base_form(self) -> str:
+        return self.form.removesuffix("/A")
+
+    def __str__(self) -> str:
+        return f"Form {self.form} of {self.accepted_at.astimezone(NEW_YORK):%Y-%m-%d}"
+
+
+@dataclass(frozen=True)
+class Listing:
+    name: str
+    filings: tuple[Filing, ...]
+    """Newest first."""
+
+
+def read_filings(cik: int, columns: Mapping[str, list[Any]]) -> list[Filing]:
+    rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+    # Every acceptance time ends in "Z", yet some lists hold New York's clock and others UTC.
+    # EDGAR's opening hours tell which. A tie goes to the later reading, which cannot look ahead.
+    zone = max((NEW_YORK, UTC), key=lambda zone: sum(_fits_opening_hours(row, zone) for row in rows))
+    return [
+        Filing(
+            cik=cik,
+            accession=row["accessionNumber"],
+            form=row["form"],
+            accepted_at=_accepted_at(row, zone),
+            period=date.fromisoformat(row["reportDate"]) if row["reportDate"] else None,
+            items=tuple((row["items"] or "").replace(",", " ").split()),
+        )
+        for row in rows
+    ]
+
+
+def _accepted_at(row: Mapping[str, Any], zone: tzinfo) -> datetime:
+    stamp = row["acceptanceDateTime"] or f"{row['filingDate']}T{_DAY_ENDS}"
+    return datetime.fromisoformat(stamp).replace(tzinfo=zone).astimezone(NEW_YORK)
+
+
+def _fits_opening_hours(row: Mapping[str, Any], zone: tzinfo) -> bool:
+    accepted, filed = _accepted_at(row, zone), date.fromisoformat(row["filingDate"])
+    if not _OPENS <= accepted.time() <= _CLOSES:
+        return False
+    if accepted.time() <= _DAY_ENDS or row["form"].removesuffix("/A") in _SAME_DAY_UNTIL_CLOSE:
+        return accepted.date() == filed
+    return accepted.date() < filed

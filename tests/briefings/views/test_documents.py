@@ -1,0 +1,83 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from briefings.views.document_pages import PAGE_CHARACTERS, page_starts, paragraphs
+from research.models import Document
+from tests.support.pages import parsed, words
+
+LONG = "\n".join(f"Paragraph {number} of a long annual report, with 🙂 in it." for number in range(13_000))
+
+
+def stored(text=LONG, **fields):
+    return f"/documents/{Document.objects.create(kind='filing', title='A report', text=text, **fields).pk}/"
+
+
+def test_a_passage_deep_in_a_long_filing_opens_on_a_small_page(owner_client):
+    start = LONG.index("Paragraph 12345")
+    response = owner_client.get(stored(), {"start": start, "end": start + 15})
+    assert words(response, "#passage") == "Paragraph 12345"
+    assert len(LONG) > 700_000 > 20 * len(response.content)
+
+
+def test_a_passage_that_crosses_a_page_is_whole(owner_client):
+    edge = page_starts(LONG)[3]
+    response = owner_client.get(stored(), {"start": edge - 7, "end": edge + 9})
+    assert words(response, "mark") == "in it. Paragraph"
+    assert len(parsed(response).css("#passage")) == 1
+
+
+def test_turning_the_pages_shows_every_line_once(owner_client):
+    text = LONG[:50_000].strip()
+    url, query, lines = stored(text), "", []
+    while query is not None:
+        page = parsed(owner_client.get(url + query))
+        lines += [line.text() for line in page.css("article p")]
+        query = (link := page.css_first("[rel=next]")) and link.attributes["href"]
+    assert lines == text.splitlines()
+
+
+def test_find_reaches_across_pages_and_goes_round(owner_client):
+    url = stored("Tariffs (new) hurt.\n" + LONG + "\nMore TARIFFS\u00a0(new).")
+    query, found = "?find=tariffs+(new)", []
+    for _ in range(3):
+        response = owner_client.get(url + query)
+        found.append(words(response, "mark"))
+        query = parsed(response).css(".backbar a")[-1].attributes["href"]
+    assert found == ["Tariffs (new)", "TARIFFS (new)", "Tariffs (new)"]
+    assert "is not in this document" in words(owner_client.get(url, {"find": "quotas"}))
+
+
+def test_a_mangled_link_still_shows_the_document(owner_client):
+    url = stored("One line.")
+    for query in (
+        "start=5&end=2",
+        "start=-1&end=x",
+        "start=0&end=99",
+        "page=0",
+        f"page={'9' * 5000}",
+        "page=²",
+    ):
+        response = owner_client.get(f"{url}?{query}")
+        assert (words(response, "article"), words(response, "mark")) == ("One line.", "")
+
+
+@pytest.mark.parametrize(
+    ("url", "linked"),
+    [("https://example.com/a?b=1", True), ("javascript:alert(1)", False), ("//example.com", False)],
+)
+def test_only_a_web_address_becomes_a_link(owner_client, url, linked):
+    links = parsed(owner_client.get(stored("Text.", url=url))).css("main a")
+    assert [link.attributes["href"] for link in links] == [url] * linked
+
+
+def test_a_text_with_no_breaks_is_still_cut():
+    assert page_starts("x" * (2 * PAGE_CHARACTERS + 1)) == [0, PAGE_CHARACTERS, 2 * PAGE_CHARACTERS]
+
+
+@settings(deadline=None, database=None)
+@given(st.text("ab\n", max_size=30), st.integers(0, 30), st.integers(0, 30))
+def test_exactly_the_passage_is_marked(text, start, length):
+    lines = paragraphs(text, 0, len(text), (start, start + length))
+    assert [line.before + line.marked + line.after for line in lines] == text.split()
+    assert "".join(line.marked for line in lines) == text[start : start + length].replace("\n", "")
