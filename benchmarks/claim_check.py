@@ -16,6 +16,7 @@ from pathlib import Path
 
 from debate.claim_check import Derivation, check_claim
 from debate.claim_check.derivations import EXPRESSION
+from tests.support.samples import SAMPLES
 
 SEED = 7
 PARTS = ("tuning", "held out")
@@ -146,7 +147,7 @@ def milliseconds(items: int) -> float:
 
 
 def main() -> None:
-    samples = Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data")
+    samples = Path(sys.argv[1]) if len(sys.argv) > 1 else SAMPLES
     if not samples.is_dir():
         sys.exit(f"{samples} is not a folder. Name the folder that holds transcripts/ and financebench/.")
     results = [measure(samples, part) for part in PARTS]

@@ -38,7 +38,7 @@ RUNS = 5
 MOST_CALLS_OF_TIME = 2.8
 LEAST_CACHED = 0.7
 MOST_USD = Decimal("0.06")
-NO_SAMPLES = "The real samples (../shared/data) are absent."
+NO_SAMPLES = "SAMPLE_DATA does not name a folder of real samples."
 
 
 @dataclass(frozen=True)
