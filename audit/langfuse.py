@@ -4,7 +4,6 @@ Nothing here runs during a model call. It uses the SDK's API client, because the
 server refuses and does not say so.
 """
 
-import fcntl
 import json
 import time
 from collections.abc import Callable, Iterator
@@ -19,6 +18,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from audit.base import locks
 from audit.base.days import day_start, new_york_day
 from audit.base.errors import UserError
 from audit.base.threads import within
@@ -159,7 +159,7 @@ def _connection() -> Iterator[Any]:
     from langfuse.api import LangfuseAPI
 
     with (settings.FINAGENT_HOME / "langfuse.lock").open("w") as lock, httpx.Client() as http:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        locks.wait_for(lock)
         yield LangfuseAPI(
             base_url=settings.LANGFUSE_BASE_URL,
             username=settings.LANGFUSE_PUBLIC_KEY,

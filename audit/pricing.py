@@ -9,6 +9,7 @@ from typing import Literal
 from django.conf import settings
 
 from audit.base.errors import UserError
+from audit.base.text import estimate_tokens as estimate_tokens
 from audit.model_io import ModelRequest
 
 SMALLEST_AMOUNT = Decimal("1e-9")
@@ -160,8 +161,3 @@ def _owner_row(text: str) -> PricedModel:
     rates = Rates(prompt, output, prompt * Decimal("1.25"), Decimal(match[4] or prompt))
     known = next((model for model in PRICE_TABLE if model.name == name), PricedModel(name, rates))
     return replace(known, rates=rates, temperature_zero=known.temperature_zero or bool(match[5]))
-
-
-def estimate_tokens(text: str) -> int:
-    """A typical count for financial prose, for sizing prompts. Money is reserved by `worst_case`."""
-    return -(-len(text) * 2 // 7)

@@ -1,6 +1,8 @@
 """Which models serve each slot, in which order, and which providers are resting."""
 
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from urllib.parse import urlsplit
@@ -26,6 +28,8 @@ FAILURES_BEFORE_REST = 3
 REST = timedelta(minutes=10)
 REST_WITHOUT_FALLBACK = timedelta(minutes=1)
 
+_chosen: ContextVar[Mapping[str, str] | None] = ContextVar("chosen_models", default=None)
+
 
 @dataclass(frozen=True)
 class Account:
@@ -48,7 +52,19 @@ def account(provider: str) -> Account:
     return Account(f"{prefix}_API_KEY", f"{prefix}_BASE_URL")
 
 
+@contextmanager
+def using_models(models: Mapping[str, str]) -> Iterator[None]:
+    """Routes these slots to these models, for the calling code alone. Other threads are not affected."""
+    token = _chosen.set({**(_chosen.get() or {}), **models})
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
+
+
 def models_for(slot: str) -> tuple[str, ...]:
+    if model := (_chosen.get() or {}).get(slot):
+        return (bare_name(model),)
     chosen = settings.FINAGENT_SLOT_MODELS.get(slot) or _for_every_slot(slot) or _defaults(slot)
     return tuple(dict.fromkeys(map(bare_name, chosen))) or (RULES,)
 

@@ -8,9 +8,10 @@ from django.db.models import OuterRef, Subquery
 
 from audit.base.days import NEW_YORK, day_start, new_york_day
 from briefings.models import Briefing, Delivery, Notice
-from briefings.sessions import last_close, previous_session
+from debate.decisions.causes import NotChecked
 from debate.models import Check
 from research.models import Company
+from research.trading_days import last_close, previous_session
 
 # What a later look must not hide, the least pressing first.
 NEWS = ("held_back", "unjudged", "briefed")
@@ -30,6 +31,8 @@ class HoldingStatus:
     """The briefing that has this outcome, if a debate gave it."""
     check: Check | None
     """The latest look, which may be later than the briefing."""
+    cause: str = ""
+    """A `NotChecked` code, for the outcome `not_checked`."""
 
 
 Standing = HoldingStatus
@@ -49,30 +52,28 @@ def holding_statuses(now: datetime) -> list[HoldingStatus]:
     ranked = sorted(unreported, key=lambda briefing: (NEWS.index(briefing.outcome), briefing.created_at))
     news = {briefing.debate.company_id: briefing for briefing in ranked}
     closed = last_close(now)
-    return [
-        _standing(company, checks.get(company.look), news.get(company.pk), closed) for company in companies
-    ]
+    return [_status(company, checks.get(company.look), news.get(company.pk), closed) for company in companies]
 
 
 standings = holding_statuses
 
 
-def _standing(
-    company: Company, check: Check | None, news: Briefing | None, closed: datetime
-) -> HoldingStatus:
+def _status(company: Company, check: Check | None, news: Briefing | None, closed: datetime) -> HoldingStatus:
     if news:
         return HoldingStatus(company, news.outcome, news.reason, news, check)
     if check is None:
-        return HoldingStatus(company, "not_checked", NEVER_LOOKED, None, None)
+        return HoldingStatus(company, "not_checked", NEVER_LOOKED, None, None, NotChecked.NEVER_LOOKED)
     if check.as_of < closed:
-        return HoldingStatus(
-            company, "not_checked", f"{NOT_LOOKED} on {closed:%a %b} {closed.day}.", None, check
-        )
+        reason = f"{NOT_LOOKED} on {closed:%a %b} {closed.day}."
+        return HoldingStatus(company, "not_checked", reason, None, check, NotChecked.NO_RECENT_LOOK)
     if check.debate is None:
-        return HoldingStatus(company, check.outcome, check.reason, None, check)
+        return HoldingStatus(company, check.outcome, check.reason, None, check, check.cause)
     if briefing := getattr(check.debate, "briefing", None):
-        return HoldingStatus(company, briefing.outcome, briefing.reason, briefing, check)
-    return HoldingStatus(company, "not_checked", STILL_DEBATING, None, check)
+        cause = (
+            NotChecked.TOO_FEW_OPINIONS if check.debate.verdict.strength == "inconclusive" else check.cause
+        )
+        return HoldingStatus(company, briefing.outcome, briefing.reason, briefing, check, cause)
+    return HoldingStatus(company, "not_checked", STILL_DEBATING, None, check, NotChecked.STILL_DEBATING)
 
 
 def _reported_until(now: datetime) -> datetime:

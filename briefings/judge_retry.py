@@ -37,12 +37,11 @@ def debate_awaiting_judge(company: Company, now: datetime) -> Debate | None:
 
 def retry_judge(debate: Debate, keep_usd: Decimal = Decimal(0)) -> Decimal:
     """Returns the cost: nothing, if the judge was heard or never asked. Safe to run twice at once."""
-    with transaction.atomic():
-        briefing = Briefing.objects.get(debate=debate)
-        last = briefing.judgements.last()
-    if briefing.outcome != Briefing.Outcome.UNJUDGED or last is None:
+    # One query, so that the outcome and the count are from the same moment.
+    briefing = Briefing.objects.annotate(retries=Max("judgements__hearing")).get(debate=debate)
+    if briefing.outcome != Briefing.Outcome.UNJUDGED or briefing.retries is None:
         return Decimal(0)
-    hearing = last.hearing + 1
+    hearing = briefing.retries + 1
     gateway.warm_up(["judge"])
     if refusal := gateway.admit(judge_reservations(debate, hearing), keep_usd):
         runs = [JudgeRun(error=refusal.detail)]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
@@ -15,24 +15,23 @@ from audit.routing import current_routes
 from debate.decisions.materiality import MaterialEvent
 from debate.decisions.pool import FrozenPool
 from debate.decisions.review import Review, votes_of
-from debate.decisions.rulebook import Told, apply_rulebook
+from debate.decisions.rulebook import Ruling, Told, apply_rulebook
 from debate.decisions.triage import Triage
 from debate.decisions.tripwires import MEASURES
+from debate.look import Look
 from debate.models import Check, Debate, Opinion, Pool, Verdict
-
-if TYPE_CHECKING:
-    from debate.inputs.gather import Look
 
 LATE = "It did not answer before the deadline."
 
 
-def save_check(look: "Look", decision: Triage, *, historical: bool, debate: Debate | None = None) -> Check:
+def save_check(look: Look, decision: Triage, *, historical: bool, debate: Debate | None = None) -> Check:
     fields: dict[str, Any] = {
         "as_of": look.as_of,
         "historical": historical,
         "outcome": Check.Outcome.DEBATED if debate else decision.outcome,
         "reused": debate is not None and debate.checks.exists(),
         "reason": decision.reason,
+        "cause": look.situation.cause if debate else decision.cause,
         "events": _events_json(decision.events),
         "gaps": list(look.findings.gaps),
         "measures": {key: value for key in MEASURES if (value := look.findings.value(key)) is not None},
@@ -42,7 +41,7 @@ def save_check(look: "Look", decision: Triage, *, historical: bool, debate: Deba
 
 
 def save_debate(
-    look: "Look", pool: FrozenPool, decision: Triage, told: Told | None, *, historical: bool
+    look: Look, pool: FrozenPool, decision: Triage, told: Told | None, *, historical: bool
 ) -> Debate:
     stored_pool = Pool.objects.create(
         company=look.company,
@@ -85,18 +84,23 @@ def save_opinion(
 
 
 @queued_transaction()
-def save_verdict(debate: Debate) -> Verdict:
-    """Counts whoever has answered by now; the others abstain."""
-    if verdict := Verdict.objects.filter(debate=debate).first():
-        return verdict
+def final_opinions(debate: Debate) -> dict[str, Review]:
+    """Returns all five opinions, after recording an abstention for each persona that has not answered."""
     heard = set(Opinion.objects.filter(debate=debate).values_list("persona", flat=True))
     for persona in PERSONA_SLOTS:
         if persona not in heard:
             save_opinion(debate, persona, Review(abstention=LATE))
-    votes = votes_of({opinion.persona: opinion.review() for opinion in Opinion.objects.filter(debate=debate)})
-    ruling = asdict(apply_rulebook(votes, debate.event_keys, debate.told()))
-    log(debate, "verdict", **ruling)
-    return Verdict.objects.create(debate=debate, **ruling)
+    return {opinion.persona: opinion.review() for opinion in debate.opinions_in_order()}
+
+
+@queued_transaction()
+def save_verdict(debate: Debate, ruling: Ruling | None = None) -> Verdict:
+    """Stores the first ruling on a debate. Given none, it counts whoever has answered by now."""
+    if verdict := Verdict.objects.filter(debate=debate).first():
+        return verdict
+    ruling = ruling or apply_rulebook(votes_of(final_opinions(debate)), debate.event_keys, debate.told())
+    log(debate, "verdict", **asdict(ruling))
+    return Verdict.objects.create(debate=debate, **asdict(ruling))
 
 
 def log(debate: Debate, kind: str, /, **payload: Any) -> None:

@@ -1,6 +1,5 @@
 """Creates the home folder, brings its database up to date, and explains what goes wrong with it."""
 
-import fcntl
 import os
 import sqlite3
 import threading
@@ -13,6 +12,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 
+from audit.base import locks
 from audit.base.errors import UserError
 
 _DAMAGED = "is damaged. Stop the service and run `finagent backup --restore FILE`"
@@ -40,7 +40,7 @@ def prepare_database() -> None:
         mark_in_use()
         # Two first commands at once would otherwise both create the tables.
         with (home / "migrate.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            locks.wait_for(lock)
             if not _is_up_to_date():
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     except OSError as error:
@@ -61,17 +61,16 @@ def explain_fault(error: Exception) -> str:
 
 def mark_in_use(**signal: object) -> None:
     """From now until this process ends, a restore refuses to replace the database."""
-    fcntl.flock(_use_lock(settings.FINAGENT_HOME), fcntl.LOCK_SH)
+    locks.wait_for(_use_lock(settings.FINAGENT_HOME), shared=True)
 
 
 @contextmanager
 def sole_use() -> Iterator[None]:
     """Other processes wait to open the database until this ends."""
     try:
-        fcntl.flock(_use_lock(settings.FINAGENT_HOME), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if not locks.try_lock(_use_lock(settings.FINAGENT_HOME)):
+            raise UserError("The service or another command is using the database. Stop it first.")
         yield
-    except BlockingIOError:
-        raise UserError("The service or another command is using the database. Stop it first.") from None
     finally:
         mark_in_use()
 

@@ -4,7 +4,7 @@ from debate.models import Check
 
 
 class Tick(models.Model):
-    """One turn of the schedule: what it decided and why. Until it is finished, its round is owed."""
+    """One run of the schedule: what it decided and why. Until it is finished, its round is pending."""
 
     at = models.DateTimeField(unique=True)
     historical = models.BooleanField(default=False, help_text="Run for another date, and kept apart.")
@@ -12,6 +12,7 @@ class Tick(models.Model):
     reason = models.TextField()
     tickers = models.JSONField(default=list, blank=True, help_text="To check, and to debate if need be.")
     deferred = models.JSONField(default=dict, blank=True, help_text="To check but not debate, and why.")
+    causes = models.JSONField(default=dict, blank=True, help_text="The code of each deferral.")
     boost = models.BooleanField(default=False, help_text="Opened by fresh news, outside the windows.")
     checks = models.ManyToManyField(Check, blank=True, related_name="ticks")
     progressed_at = models.DateTimeField(null=True, blank=True, help_text="The round's last sign of life.")

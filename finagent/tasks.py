@@ -1,4 +1,4 @@
-"""Celery's ways into the logic, which lives elsewhere and is imported only by the worker that needs it."""
+"""The Celery tasks. Each imports its job when it runs, so a worker loads only what it needs."""
 
 import logging
 import os
@@ -97,7 +97,7 @@ def read() -> None:
     if locks.is_held(MODEL_QUEUE):
         send_if_running(MODEL_QUEUE, "service.reading")
     else:
-        model_worker.read_documents(timezone.now())
+        model_worker.read_documents(timezone.now(), by_model=False)
 
 
 @job("deliver")

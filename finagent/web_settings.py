@@ -1,6 +1,5 @@
 """Works out the web settings that take more than a line: the address, the proxies and the secret key."""
 
-import fcntl
 import os
 import re
 import secrets
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 
+from audit.base import locks
 from audit.base.errors import UserError
 
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "[::1]")
@@ -45,7 +45,7 @@ def stored_key(home: Path) -> str:
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         with os.fdopen(os.open(home / "secret_key", os.O_RDWR | os.O_CREAT, 0o600), "r+") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
+            locks.wait_for(file)
             if not (key := file.read().strip()):
                 file.write(key := secrets.token_urlsafe(50))
             return key

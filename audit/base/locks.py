@@ -1,11 +1,11 @@
-"""Named locks under the home. The kernel frees one when its holder dies, so it also tells who is alive."""
+"""Every file lock. The kernel frees one when its holder dies, so a named lock also tells who is alive."""
 
 import fcntl
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import IO, TextIO
 
 from django.conf import settings
 
@@ -19,6 +19,16 @@ def attempt(name: str) -> Iterator[bool]:
     """Holds the lock for the block if it is free, and says whether it was."""
     with _open(name) as file:
         yield _take(file)
+
+
+def wait_for(file: IO[str] | int, *, shared: bool = False) -> None:
+    """Locks an open file until it is closed, waiting for whoever holds it."""
+    fcntl.flock(file, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
+
+
+def try_lock(file: IO[str] | int) -> bool:
+    """Locks an open file until it is closed, unless someone else holds it."""
+    return _lock(file, fcntl.LOCK_EX)
 
 
 def hold_for_life(name: str, what: str) -> None:
@@ -53,7 +63,7 @@ def _take(file: TextIO) -> bool:
     return True
 
 
-def _lock(file: TextIO, mode: int) -> bool:
+def _lock(file: IO[str] | int, mode: int) -> bool:
     try:
         fcntl.flock(file, mode | fcntl.LOCK_NB)
     except BlockingIOError:

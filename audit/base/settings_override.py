@@ -1,4 +1,4 @@
-"""Other settings for a while: a replay's models, an evaluation's home, one model on trial."""
+"""Overrides settings for a block. It is kept for released programs: the product passes arguments instead."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -11,3 +11,8 @@ def printable(text: str) -> str:
 def one_line(text: str) -> str:
     """With a space for each line end or control code."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def estimate_tokens(text: str) -> int:
+    """A typical count for financial prose, for sizing prompts. Money is reserved by the worst case."""
+    return -(-len(text) * 2 // 7)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 from django.db import connections
@@ -11,9 +12,10 @@ T = TypeVar("T")
 
 
 def in_parallel(calls: Sequence[Callable[[], T]], at_once: int = 8) -> list[T]:
-    """Results in the order of the calls."""
+    """Returns the results in the order of the calls. Each runs with the caller's context variables."""
     with ThreadPoolExecutor(at_once) as pool:
-        return list(pool.map(_run, calls))
+        futures = [pool.submit(copy_context().run, _run, call) for call in calls]
+        return [future.result() for future in futures]
 
 
 def within(seconds: float, call: Callable[[], T]) -> T:

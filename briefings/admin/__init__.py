@@ -1,3 +1,3 @@
 """Importing a module registers its models."""
 
-from briefings.admin import baselines, briefings, deliveries, desk, evaluations, feedback  # noqa: F401
+from briefings.admin import briefings, deliveries, desk, quality  # noqa: F401

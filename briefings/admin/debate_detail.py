@@ -7,8 +7,8 @@ from typing import Any
 from audit.budget import NOT_NEEDED, debate_cost
 from audit.model_io import PERSONA_SLOTS
 from audit.models import Event, ModelCall
+from briefings.citations import passage_url
 from briefings.models import Briefing
-from briefings.views.citations import passage_url
 from briefings.vote import PASS_MARK
 from debate.decisions.evidence import Item
 from debate.decisions.rulebook import EXPLANATIONS

@@ -18,7 +18,6 @@ from django.utils import timezone
 
 from audit import budget, gateway, routing
 from audit.base.errors import UserError
-from audit.base.settings_override import overridden
 from audit.base.threads import in_parallel
 from audit.ledger import stored_reply
 from audit.model_io import PERSONA_SLOTS, RULES, Cause, Failure, ModelRequest, Reply
@@ -43,8 +42,8 @@ class Stopped(UserError):
 def chosen_models(personas: str = "", judge: str = "") -> Iterator[None]:
     """As if FINAGENT_MODEL_<SLOT> named these. Raises UserError for one that cannot be called."""
     chosen = dict.fromkeys(PERSONA_SLOTS, personas) | {"judge": judge}
-    slots = {slot: [model.strip()] for slot, model in chosen.items() if model.strip()}
-    with overridden(FINAGENT_SLOT_MODELS=settings.FINAGENT_SLOT_MODELS | slots):
+    slots = {slot: model.strip() for slot, model in chosen.items() if model.strip()}
+    with routing.using_models(slots):
         for slot in slots:
             if not routing.uses_rules(slot):
                 routing.route(slot, temperature_zero=slot == "judge")

@@ -22,14 +22,14 @@ from audit.model_io import PERSONA_SLOTS, RULES
 from audit.models import Event
 from audit.routing import current_routes
 from briefings.compose import call_words
-from briefings.conclusion import draft
 from briefings.evaluation.panel_run import RULES_ROUTES, PanelRun, chosen_models
+from briefings.gates import Case, run_gates
 from briefings.judge import has_judge, judge_material
 from briefings.models import Briefing
-from briefings.vote import PASS_MARK, JudgeRun, outcome_of
+from briefings.vote import PASS_MARK, JudgeRun
 from debate.decisions.answer_schema import Answer
-from debate.decisions.review import Review, review, votes_of
-from debate.decisions.rulebook import Ruling, apply_rulebook
+from debate.decisions.review import Review, review
+from debate.decisions.rulebook import Ruling
 from debate.models import Debate, Opinion
 from debate.records import log
 
@@ -112,27 +112,20 @@ def replay(briefing: Briefing, changes: Changes) -> Replay:
         debate.routes = _routes(debate.routes, changes)
         if debate.rules_only and changes.judge_model not in ("", RULES):
             raise UserError("What the rules write is never judged: add --model, or leave out --judge-model.")
-        trial = PanelRun("replay", debate.pool, debate.subject, debate.routes)
-        opinions = trial.opinions() if changes.model else _checked_again(debate, stored)
+        panel = PanelRun("replay", debate.pool, debate.subject, debate.routes)
+        opinions = panel.opinions() if changes.model else _checked_again(debate, stored)
         opinions |= dict.fromkeys(changes.without, Review(abstention="It was left out of this replay."))
-        ruling = apply_rulebook(votes_of(opinions), debate.event_keys, debate.told())
-        text = draft(debate, ruling, opinions).text
 
-        runs, note = stored_runs, ""
-        if not (ruling.passes and has_judge(debate)):
-            runs = []
-        elif changes.may_pay:
-            runs = trial.judge(judge_material(text, debate.annex()))
-        elif text != briefing.text:
-            note = "The judge's scores are those that it gave the stored briefing; --judge-model asks again."
+        def ask_judge(text: str) -> list[JudgeRun]:
+            return panel.judge(judge_material(text, debate.annex())) if changes.may_pay else stored_runs
 
-    outcome, reason = outcome_of(
-        ruling,
-        runs,
-        abstentions=[opinion.abstention for opinion in opinions.values() if opinion.abstention],
-        failed_checks=debate.failed_checks,
-        pass_mark=PASS_MARK if changes.pass_mark is None else changes.pass_mark,
-    )
+        pass_mark = PASS_MARK if changes.pass_mark is None else changes.pass_mark
+        judged = has_judge(debate)
+        gates = run_gates(Case.of(debate), opinions, ask_judge if judged else None, pass_mark=pass_mark)
+
+    ruling, text, outcome, note = gates.ruling, gates.composition.text, gates.outcome, ""
+    if judged and ruling.passes and not changes.may_pay and text != briefing.text:
+        note = "The judge's scores are those that it gave the stored briefing; --judge-model asks again."
     reviews = {persona: stored[persona].review() for persona in PERSONA_SLOTS if persona in stored}
     steps = (
         Step("claim check", _opinion_lines(reviews), _opinion_lines(opinions)),
@@ -141,11 +134,11 @@ def replay(briefing: Briefing, changes: Changes) -> Replay:
         Step(
             "outcome",
             _outcome_lines(briefing.outcome, briefing.reason, stored_runs),
-            _outcome_lines(outcome, reason, runs),
+            _outcome_lines(outcome, gates.reason, gates.runs),
         ),
     )
     alterations = tuple(_alterations(debate, stored, stored_runs))
-    cost = total_cost(trial.calls().filter(reserved_at__gte=began))
+    cost = total_cost(panel.calls().filter(reserved_at__gte=began))
     result = Replay(briefing, changes, steps, alterations, call_words(ruling), outcome, text, note, cost)
     differences = {step.name: step.difference for step in steps if not step.identical}
     log(debate, "replay", **asdict(changes), differences=differences, alterations=alterations, cost_usd=cost)

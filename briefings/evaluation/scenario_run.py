@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from audit.model_io import PERSONA_SLOTS, RULES, ModelRequest
-from briefings.compose import compose
 from briefings.evaluation.cases import Scenario
 from briefings.evaluation.panel_run import RULES_ROUTES, PanelRun, Stopped
 from briefings.evaluation.scenario_setup import Staged
 from briefings.evaluation.scoring import BASELINE, FIVE, JUDGED, Ending
+from briefings.gates import AskJudge, Case, GateResult, run_gates
 from briefings.judge import judge_material
-from briefings.vote import JudgeRun, outcome_of
+from briefings.vote import JudgeRun
 from debate.decisions.answer_schema import Answer, DraftClaim
 from debate.decisions.evidence import Item
 from debate.decisions.review import Review, review, votes_of
-from debate.decisions.rulebook import QUORUM, Ruling, apply_rulebook
+from debate.decisions.rulebook import QUORUM
 
 
 @dataclass
@@ -49,16 +49,16 @@ class Play:
             opinions = replace(self.trial, may_pay=False).opinions()
         except Stopped:
             return [*self.trial.panel_requests(), *self._judge_requests(self._rules_opinions())]
-        return self._judge_requests(opinions) if self._ruling(opinions).passes else []
+        return self._judge_requests(opinions) if self._gates(opinions).ruling.passes else []
 
     def endings(self) -> dict[str, Ending]:
         """By contestant. The first is the configuration on trial, as the owner would run it."""
         if self.scenario.kind == "judge":
-            return {JUDGED: self._final(self.written_opinions())}
+            return {JUDGED: self._ending(self.written_opinions(), self._ask_judge)}
         debated = self.staged.decision.outcome == "debate"
         baseline = self._rules_opinions() if debated else {}
         opinions = self.trial.opinions() if debated and self.has_models else baseline
-        endings = {JUDGED: self._final(opinions)} if self.has_judge else {}
+        endings = {JUDGED: self._ending(opinions, self._ask_judge)} if self.has_judge else {}
         if self.has_models:
             endings[FIVE] = self._ending(opinions)
         endings[BASELINE] = self._ending(baseline)
@@ -93,28 +93,27 @@ class Play:
     def _rules_opinions(self) -> dict[str, Review]:
         return PanelRun("eval", self.staged.pool, self.staged.subject, RULES_ROUTES).opinions()
 
-    def _ruling(self, opinions: Mapping[str, Review]) -> Ruling:
+    def _gates(self, opinions: Mapping[str, Review], ask_judge: AskJudge | None = None) -> GateResult:
+        staged = self.staged
+        events = {event.key: event.fact.text for event in staged.decision.events}
+        case = Case(staged.subject, self._items, events, staged.pool.gaps, staged.failed_checks)
         # A lone persona's vote is its own quorum.
         votes = votes_of(opinions) * (QUORUM if len(opinions) == 1 else 1)
-        return apply_rulebook(votes, frozenset(event.key for event in self.staged.decision.events))
+        return run_gates(case, opinions, ask_judge, votes=votes)
 
     def _compose(self, opinions: Mapping[str, Review]) -> str:
-        events = [event.fact.text for event in self.staged.decision.events]
-        ruling = self._ruling(opinions)
-        return compose(self.staged.subject, ruling, opinions, self._items, events, self.staged.pool.gaps).text
+        return self._gates(opinions).composition.text
 
-    def _final(self, opinions: Mapping[str, Review]) -> Ending:
-        if opinions and self._ruling(opinions).passes:
-            self.briefing = self._compose(opinions)
-            self.judge_runs = self.trial.judge(judge_material(self.briefing, ()))
-        return self._ending(opinions, tuple(self.judge_runs))
+    def _ask_judge(self, text: str) -> list[JudgeRun]:
+        self.briefing = text
+        self.judge_runs = self.trial.judge(judge_material(text, ()))
+        return self.judge_runs
 
-    def _ending(self, opinions: Mapping[str, Review], runs: tuple[JudgeRun, ...] = ()) -> Ending:
+    def _ending(self, opinions: Mapping[str, Review], ask_judge: AskJudge | None = None) -> Ending:
         if not opinions:
             return Ending(self.staged.decision.outcome)
-        ruling = self._ruling(opinions)
-        outcome, _ = outcome_of(ruling, runs, failed_checks=self.staged.failed_checks)
+        result = self._gates(opinions, ask_judge)
         claims = [claim for opinion in opinions.values() for claim in opinion.claims]
         # A judge that gave no usable score pushes nothing, so it has neither told nor refused.
-        outcome = "judge_failed" if runs and runs[0].error else outcome
-        return Ending(outcome, ruling, len(claims), sum(not claim.stands for claim in claims))
+        outcome = "judge_failed" if result.runs and result.runs[0].error else result.outcome
+        return Ending(outcome, result.ruling, len(claims), sum(not claim.stands for claim in claims))

@@ -1,10 +1,14 @@
 """Puts each scenario through the real stores, reader, triage and pool, in a database that is thrown away."""
 
+import os
+import pickle
 import random
 import shutil
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -16,7 +20,6 @@ from django.conf import settings
 from django.db import connection
 
 from audit.base.days import NEW_YORK
-from audit.base.settings_override import overridden
 from audit.model_io import RULES
 from briefings.evaluation.cases import Day, Writing
 from debate.decisions.triage import Triage, triage
@@ -34,6 +37,7 @@ from research.trading_days import opening_time, shift
 
 # Fixed, so that a scenario's pool is the same bytes on any day and its answers can be reused.
 AS_OF = datetime(2026, 4, 30, 8, tzinfo=NEW_YORK)
+BLANK = "blank.sqlite3"
 LAST_CLOSE = date(2026, 4, 29)
 FIRST_QUARTERS = (("2025-01-01", "2025-03-31"), ("2026-01-01", "2026-03-31"))
 FOURTH_QUARTERS = (("2024-10-01", "2024-12-31"), ("2025-10-01", "2025-12-31"))
@@ -49,21 +53,41 @@ class Staged:
 
 
 def stage(days: Sequence[Day]) -> dict[Day, Staged]:
-    rules_reader = settings.FINAGENT_SLOT_MODELS | {"reader": [RULES]}
-    with (
-        TemporaryDirectory(prefix="finagent-eval-") as folder,
-        overridden(FINAGENT_HOME=Path(folder), FINAGENT_OFFLINE=True, FINAGENT_SLOT_MODELS=rules_reader),
-    ):
-        blank, scratch = Path(folder, "blank.sqlite3"), Path(folder, "scratch.sqlite3")
-        _copy_schema(blank)
-        with _database(blank):
-            fund = Company.objects.create(ticker=BENCHMARK, name="A fictional index fund", is_fund=True)
-            _hold(fund, 200, _bars(BENCHMARK, LAST_CLOSE, 500, move=0.1, trend=2, noise=0.4))
-        staged = {}
-        for day in dict.fromkeys(days):
-            with _database(shutil.copyfile(blank, scratch)):
-                staged[day] = _look(_store(day), day.asked)
-        return staged
+    """Builds each day's pool in a child process, which has an empty home and is offline."""
+    with TemporaryDirectory(prefix="finagent-eval-") as folder:
+        _copy_schema(Path(folder, BLANK))
+        environment = os.environ | {
+            "DJANGO_SETTINGS_MODULE": "finagent.settings",
+            "FINAGENT_HOME": folder,
+            "FINAGENT_OFFLINE": "1",
+            "FINAGENT_MODEL_READER": RULES,
+            "FINAGENT_POOL_TOKENS": str(settings.FINAGENT_POOL_TOKENS),
+        }
+        program = f"import django; django.setup(); from {__name__} import _stage_input; _stage_input()"
+        child = subprocess.run(
+            [sys.executable, "-P", "-c", program],
+            input=pickle.dumps(days),
+            stdout=subprocess.PIPE,
+            env=environment,
+            check=True,
+        )
+    return pickle.loads(child.stdout)
+
+
+def _stage_input() -> None:
+    """The child's half of `stage`."""
+    days, blank = pickle.load(sys.stdin.buffer), settings.FINAGENT_HOME / BLANK
+    database = shutil.copyfile(blank, connection.settings_dict["NAME"])
+    fund = Company.objects.create(ticker=BENCHMARK, name="A fictional index fund", is_fund=True)
+    _hold(fund, 200, _bars(BENCHMARK, LAST_CLOSE, 500, move=0.1, trend=2, noise=0.4))
+    connection.close()
+    shutil.copyfile(database, blank)
+    staged = {}
+    for day in dict.fromkeys(days):
+        staged[day] = _look(_store(day), day.asked)
+        connection.close()
+        shutil.copyfile(blank, database)
+    pickle.dump(staged, sys.stdout.buffer)
 
 
 def _copy_schema(path: Path) -> None:
@@ -80,19 +104,6 @@ def _copy_schema(path: Path) -> None:
         for name, sql in definitions:
             if not copy.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchone():
                 copy.execute(sql)
-
-
-@contextmanager
-def _database(path: Path) -> Iterator[None]:
-    """Every thread's connection is made from this one dictionary."""
-    owners = connection.settings_dict["NAME"]
-    connection.close()
-    connection.settings_dict["NAME"] = path
-    try:
-        yield
-    finally:
-        connection.close()
-        connection.settings_dict["NAME"] = owners
 
 
 def _look(company: Company, asked: bool) -> Staged:

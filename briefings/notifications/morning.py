@@ -1,6 +1,5 @@
-"""The morning status: a fixed template over the standings. It is free, and no model writes any of it."""
+"""The morning status: a fixed template over each holding's status. No model writes any of it."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,32 +9,32 @@ from django.conf import settings
 from audit.base.days import NEW_YORK, new_york_day
 from briefings import push
 from briefings.compose import call_words
-from briefings.holding_status import NEVER_LOOKED, NOT_LOOKED, STILL_DEBATING, HoldingStatus, holding_statuses
+from briefings.holding_status import HoldingStatus, holding_statuses
 from briefings.models import Notice
 from briefings.notifications.outbox import queue_notice
+from debate.decisions.causes import NotChecked
 from research.trading_days import is_trading_day
 
-# A reason may quote a document, a model or a provider, so it only picks one of these: the first that matches.
-CAUSES = {
-    re.escape(NEVER_LOOKED): "not looked at yet",
-    re.escape(NOT_LOOKED): "no look since the last close",
-    re.escape(STILL_DEBATING): "still being debated",
-    r"^\d+ debates reached no conclusion": "debates reached no conclusion",
-    r"^No current price": "no current price",
-    r"^It was debated at .* cooldown": "news waits for a cooldown",
-    r"^The day's limit of": "news waits for the next window",
-    r"^The model worker is not running": "the model worker is down",
-    r"\bpaused\b": "paused",
-    r"\bbudget\b": "budget spent",
-    r"^Fewer than three": "too few analysts answered",
-    r"\bPrices:": "no current price",
-    r"\bFilings:": "filings could not be fetched",
-    r"\bDocuments:": "new documents unread",
-    r"^Offline": "offline, no filing stored",
-    r"\b(?i:paper)\b": "Alpaca keys are not paper keys",
-    r"internal error|^The safety state could not be read": "an internal error",
-    r"\bTripwires:": "a tripwire lacks its figure",
-    r"^The provider is resting": "the model's provider is down",
+# A reason may quote a document, a model or a provider, so only its code picks the words.
+CAUSES: dict[str, str] = {
+    NotChecked.NEVER_LOOKED: "not looked at yet",
+    NotChecked.NO_RECENT_LOOK: "no look since the last close",
+    NotChecked.STILL_DEBATING: "still being debated",
+    NotChecked.NO_CONCLUSION: "debates reached no conclusion",
+    NotChecked.TOO_FEW_OPINIONS: "too few analysts answered",
+    NotChecked.NO_PRICE: "no current price",
+    NotChecked.FILINGS: "filings could not be fetched",
+    NotChecked.UNREAD: "new documents unread",
+    NotChecked.NO_FILING_STORED: "offline, no filing stored",
+    NotChecked.TRIPWIRE_FIGURE: "a tripwire lacks its figure",
+    NotChecked.COOLDOWN: "news waits for a cooldown",
+    NotChecked.BOOST_LIMIT: "news waits for the next window",
+    NotChecked.WORKER_DOWN: "the model worker is down",
+    NotChecked.PAUSED: "paused",
+    NotChecked.BUDGET: "budget spent",
+    NotChecked.PROVIDER: "the model's provider is down",
+    NotChecked.NOT_PAPER_KEYS: "Alpaca keys are not paper keys",
+    NotChecked.INTERNAL_ERROR: "an internal error",
 }
 OTHER_CAUSE = "see the Today page"
 
@@ -58,11 +57,11 @@ def morning_status(now: datetime) -> MorningStatus:
 
 def write_status(held: Sequence[HoldingStatus], *, market_open: bool) -> MorningStatus:
     by_outcome = {
-        outcome: [standing for standing in held if standing.outcome == outcome]
+        outcome: [holding for holding in held if holding.outcome == outcome]
         for outcome in ("briefed", "held_back", "unjudged", "quiet", "not_checked")
     }
     tickers = {
-        outcome: [standing.company.ticker for standing in group] for outcome, group in by_outcome.items()
+        outcome: [holding.company.ticker for holding in group] for outcome, group in by_outcome.items()
     }
     if not held:
         return MorningStatus("No holdings yet", "Add one: `finagent holdings add AAPL 10`.", tickers)
@@ -104,21 +103,20 @@ def _key(now: datetime) -> str:
 
 def _grouped(group: Sequence[HoldingStatus], note: Callable[[HoldingStatus], str]) -> str:
     noted: dict[str, list[str]] = {}
-    for standing in group:
-        noted.setdefault(note(standing), []).append(standing.company.ticker)
+    for holding in group:
+        noted.setdefault(note(holding), []).append(holding.company.ticker)
     return "; ".join(f"{', '.join(tickers)} ({words})" for words, tickers in noted.items())
 
 
-def _call(standing: HoldingStatus) -> str:
-    assert standing.briefing
-    return call_words(standing.briefing.debate.verdict.ruling())
+def _call(holding: HoldingStatus) -> str:
+    assert holding.briefing
+    return call_words(holding.briefing.debate.verdict.ruling())
 
 
-def _cause(standing: HoldingStatus) -> str:
-    reason = standing.reason.partition(" Waiting: ")[0]  # After that come the words of the news itself.
-    return next((cause for pattern, cause in CAUSES.items() if re.search(pattern, reason)), OTHER_CAUSE)
+def _cause(holding: HoldingStatus) -> str:
+    return CAUSES.get(holding.cause, OTHER_CAUSE)
 
 
-def _why_unjudged(standing: HoldingStatus) -> str:
-    assert standing.briefing
-    return "rules only, no model" if standing.briefing.debate.rules_only else "the judge could not be heard"
+def _why_unjudged(holding: HoldingStatus) -> str:
+    assert holding.briefing
+    return "rules only, no model" if holding.briefing.debate.rules_only else "the judge could not be heard"

@@ -1,12 +1,10 @@
 """A briefing as a push: the call, what is new, and one line from each side."""
 
-import re
-
 from briefings.compose import Composition
 from briefings.push.message import cut
+from debate.citations import without_citations
 
 LONGEST_LINE = 280
-_CITATION = re.compile(r"\s*[\[(]E\d+(?:(?:[,;]|,? and)? ?E\d+)*[\])]")
 
 
 def push_text(ticker: str, composition: Composition) -> tuple[str, str]:
@@ -21,4 +19,4 @@ def push_text(ticker: str, composition: Composition) -> tuple[str, str]:
 
 
 def _short(text: str) -> str:
-    return cut(" ".join(_CITATION.sub("", text).split()), lambda line: len(line) <= LONGEST_LINE)
+    return cut(without_citations(text), lambda line: len(line) <= LONGEST_LINE)

@@ -9,10 +9,10 @@ from itertools import pairwise
 from typing import Literal
 
 from audit.base.days import NEW_YORK, new_york_day
-from briefings.sessions import last_close
 from research.market.price_facts import History
 from research.market.types import Bar
 from research.tickers import BENCHMARK
+from research.trading_days import last_close
 
 HORIZONS = (5, 21, 63)
 # A weekend and a holiday. Any longer between two of SPY's bars, and some are missing.

@@ -9,12 +9,12 @@ from briefings.models import Briefing, Feedback
 from briefings.scorecard.calls import Call, Side
 from briefings.scorecard.moves import Answer
 from briefings.scorecard.spans import HORIZONS, Prices, measure
-from briefings.sessions import last_close
 from debate.models import Check, Debate, Opinion
 from research.market.prices import with_likely_splits
 from research.market.types import Bar
 from research.models import Company, PriceBar
 from research.tickers import BENCHMARK
+from research.trading_days import last_close
 
 # Enough earlier days to tell a split from a crash by the value traded.
 MARGIN = timedelta(days=30)

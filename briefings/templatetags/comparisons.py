@@ -1,12 +1,14 @@
+from datetime import datetime
+from itertools import groupby
 from typing import Any
 
 from django import template
 from django.utils import timezone
 from django.utils.html import format_html_join
 
-from briefings.views.citations import passage_url
-from briefings.views.comparisons import promises_context
+from briefings.citations import passage_url
 from research.comparisons.guidance.outcomes import Cited
+from research.comparisons.guidance.track_record import track_record
 from research.comparisons.reports.changes import comparisons_of
 from research.comparisons.reports.redline import ADDED, REMOVED, SAME, Piece, abridged
 from research.models import Change, Company
@@ -43,3 +45,9 @@ def latest_comparisons(company: Company) -> dict[str, Any]:
         "comparison": comparison,
         "changes": leading,
     }
+
+
+def promises_context(company: Company, now: datetime) -> dict[str, Any]:
+    record = track_record(company, now)
+    periods = [list(alike) for _, alike in groupby(record.outcomes, lambda outcome: str(outcome.period))]
+    return {"company": company, "record": record, "periods": periods}

@@ -6,9 +6,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from audit.log import record
+from briefings.citations import Citation, citations, cited
 from briefings.models import Briefing, Feedback
 from briefings.views.charts import Event
-from briefings.views.citations import Citation, citations, cited
 from briefings.views.prices import reports, stored_prices
 from briefings.vote import PASS_MARK
 from debate.models import Opinion

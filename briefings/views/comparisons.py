@@ -1,16 +1,12 @@
 """What changed in a report, and results against promises."""
 
-from datetime import datetime
-from itertools import groupby
-from typing import Any
-
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
 from audit.base.errors import UserError
+from briefings.templatetags.comparisons import promises_context
 from research.companies import stored_company
-from research.comparisons.guidance.track_record import track_record
 from research.comparisons.reports.changes import comparisons_of, what_is_lacking
 from research.models import Company
 
@@ -37,12 +33,6 @@ def changes(request: HttpRequest, ticker: str) -> HttpResponse:
 def guidance(request: HttpRequest, ticker: str) -> HttpResponse:
     company, now = _stored(ticker), timezone.now()
     return render(request, "briefings/guidance.html", promises_context(company, now))
-
-
-def promises_context(company: Company, now: datetime) -> dict[str, Any]:
-    record = track_record(company, now)
-    periods = [list(alike) for _, alike in groupby(record.outcomes, lambda outcome: str(outcome.period))]
-    return {"company": company, "record": record, "periods": periods}
 
 
 def _stored(ticker: str) -> Company:

@@ -10,11 +10,11 @@ from django.utils import timezone
 
 from audit.base.days import new_york_day
 from audit.base.errors import UserError
+from briefings.citations import passage_url
 from briefings.holding_status import STILL_DEBATING, holding_statuses
 from briefings.models import Briefing, Delivery
 from briefings.templatetags.briefing_words import call
 from briefings.views.charts import Event
-from briefings.views.citations import passage_url
 from briefings.views.prices import SPAN, reports, stored_prices
 from debate.models import Check
 from research.models import Company, Signal

@@ -5,11 +5,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from briefings.sessions import last_close
 from briefings.templatetags.briefing_words import percent
 from briefings.views.charts import Chart, line_chart
 from research.portfolio.positions import valuations_on, weights_of
 from research.portfolio.snapshots import TrendPoint, trend
+from research.trading_days import last_close
 
 PERIODS = {"1M": 31, "3M": 92, "1Y": 366, "All": None}
 

@@ -9,10 +9,10 @@ from django.db.models import Q
 from django.utils.text import capfirst
 
 from audit.base.days import new_york_day
-from briefings.sessions import last_close
+from briefings.citations import passage_url
 from briefings.views.charts import Chart, Event, line_chart
-from briefings.views.citations import passage_url
 from research.models import Company, Document, PriceBar
+from research.trading_days import last_close
 
 SPAN = timedelta(days=183)
 MOST_EVENTS = 8

@@ -8,8 +8,8 @@ from audit.budget import spent_today
 from audit.pause import current_pause
 from briefings.holding_status import HoldingStatus, holding_statuses
 from briefings.models import Notice
-from briefings.sessions import previous_session
 from briefings.templatetags.briefing_words import OUTCOMES
+from research.trading_days import previous_session
 
 
 def show(request: HttpRequest) -> HttpResponse:

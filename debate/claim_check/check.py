@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from debate.citations import EVIDENCE_ID
 from debate.claim_check.derivations import Derivation, Unsound, derive
 from debate.claim_check.direction import MOVE, backwards_change, reversed_verb
 from debate.claim_check.figures import Figure, Kind, read_evidence, read_figures
@@ -17,7 +18,8 @@ MAX_CLAIM = 2_000
 MAX_EVIDENCE = 100_000
 MAX_FIGURES = 50
 MAX_DERIVATIONS = 10
-CITATION = re.compile(r"[\[(]?\bE\d{1,4}\b[\])]?|\[\d{1,3}\]|^\d{1,2}[.)] ")
+# Ids, footnote marks and list numbers, whose digits are no figures.
+CITATION = re.compile(rf"[\[(]?\b{EVIDENCE_ID}\b[\])]?|\[\d{{1,3}}\]|^\d{{1,2}}[.)] ")
 
 
 @dataclass(frozen=True)

@@ -30,8 +30,11 @@ def figure_fault(claimed: Figure, sources: Sequence[Figure], unclaimed: Sequence
 def rounded_both_ways(claimed: Sequence[Figure], sources: Sequence[Figure]) -> str | None:
     """46.5% rounds to 46% and to 47%, but is no evidence for a range between them."""
     for low, high in pairwise(figure for figure in claimed if figure.is_amount):
+        middle = (low.number + high.number) / 2
+        if low.number == high.number or all(source.number != middle for source in sources):
+            continue
         found = [{source.number for source in sources if matches(figure, source)} for figure in (low, high)]
-        if low.number != high.number and found[0] == found[1] == {(low.number + high.number) / 2}:
+        if found[0] == found[1] == {middle}:
             return f"the cited evidence has one figure where the claim has {low.text} and {high.text}"
     return None
 

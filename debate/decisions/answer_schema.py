@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
+from debate.citations import EVIDENCE_ID
 from debate.claim_check import OPERATIONS
 
 
@@ -15,7 +16,7 @@ Stance = Annotated[Literal["bullish", "bearish", "neutral"], BeforeValidator(_lo
 Conviction = Annotated[Literal["weak", "moderate", "strong"], BeforeValidator(_lower)]
 
 # Left free, a small model copies the item's words here. The provider keeps the pattern; `review` is lenient.
-EvidenceId = Annotated[str, Field(json_schema_extra={"pattern": "^E[0-9]{1,3}$"})]
+EvidenceId = Annotated[str, Field(json_schema_extra={"pattern": f"^{EVIDENCE_ID}$"})]
 
 
 class DeclaredDerivation(BaseModel, coerce_numbers_to_str=True):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 
-from audit.pricing import estimate_tokens
+from audit.base.text import estimate_tokens
 from debate.decisions.evidence import Item, defuse, fence
 from debate.decisions.materiality import MaterialEvent
 from research.findings import Fact, Findings

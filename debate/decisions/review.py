@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from textwrap import shorten
 from typing import TYPE_CHECKING
 
+from debate.citations import ANY_ID, without_citations
 from debate.claim_check import Derivation, check_claim
 from debate.decisions.evidence import Item
 from debate.decisions.rulebook import Vote
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from debate.decisions.answer_schema import Answer, DraftClaim
 
 MAX_CLAIMS = 12
-_CITATION = re.compile(r"\s*[\[(]E\d+(?:[,;\s]+E\d+)*[\])]")
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,8 @@ def votes_of(opinions: Mapping[str, Review]) -> list[Vote]:
 
 
 def _check(draft: "DraftClaim", items: Mapping[str, Item], subject: str) -> Claim:
-    text = " ".join(_CITATION.sub("", draft.text).split()).removeprefix("NEW ")  # The pool's own mark.
-    ids = tuple(dict.fromkeys(item_id for entry in draft.evidence for item_id in _ids_in(entry)))
+    text = without_citations(draft.text).removeprefix("NEW ")  # The pool's own mark.
+    ids = tuple(dict.fromkeys(item_id for entry in draft.evidence for item_id in _ids_in(entry, items)))
     if unknown := [item_id for item_id in ids if item_id not in items]:
         return Claim(
             text, ids, draft.leans, False, f"cites {', '.join(unknown)}, which is not in the evidence"
@@ -76,7 +76,17 @@ def _check(draft: "DraftClaim", items: Mapping[str, Item], subject: str) -> Clai
     return Claim(text, ids, draft.leans, result.stands, result.reason)
 
 
-def _ids_in(entry: str) -> list[str]:
-    """Words beside an id are a gloss. Words with none are kept, shortened, to be named as unknown."""
-    ids = re.findall(r"\bE\d+\b", entry.upper())
-    return ids if ids or not entry.strip() else [shorten(entry, 40, placeholder="…")]
+def _ids_in(entry: str, items: Mapping[str, Item]) -> list[str]:
+    """Returns the ids in one citation, or else its words, shortened, to be named as unknown.
+
+    Small models copy an item's words beside its id. Any other words cite something outside the evidence.
+    """
+    ids = [item_id.upper() for item_id in ANY_ID.findall(entry)]
+    copied = _words(" ".join(items[item_id].line for item_id in ids if item_id in items)) | {"and"}
+    if not set(ids) <= items.keys() or _words(ANY_ID.sub("", entry)) <= copied:
+        return ids
+    return [shorten(entry, 40, placeholder="…")]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from debate.decisions.causes import NotChecked
 from debate.decisions.materiality import MaterialEvent
 
 MAX_ATTEMPTS = 3
@@ -19,6 +20,8 @@ class Situation:
     """Why something could have been missed: prices, filings, or reading what is fresh."""
     has_filing_record: bool = True
     """False when offline with no filing stored: nothing failed, but nothing was seen."""
+    cause: str = ""
+    """The `NotChecked` code of the first failed check."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Triage:
     outcome: Literal["debate", "quiet", "not_checked"]
     reason: str
     events: tuple[MaterialEvent, ...] = ()
+    cause: str = ""
+    """A `NotChecked` code, for the outcome `not_checked`."""
 
 
 def triage(situation: Situation, past: Sequence[PastDebate], *, named: bool = False) -> Triage:
@@ -40,20 +45,22 @@ def triage(situation: Situation, past: Sequence[PastDebate], *, named: bool = Fa
     failures = " ".join(situation.failed_checks)
 
     if not situation.has_price and not situation.has_fresh_document:
-        return Triage("not_checked", f"No current price and no fresh document. {failures}".strip(), fresh)
+        reason = f"No current price and no fresh document. {failures}".strip()
+        return Triage("not_checked", reason, fresh, NotChecked.NO_PRICE)
     if any(_attempts(event, past) < MAX_ATTEMPTS for event in fresh) or (named and fresh):
         return Triage("debate", fresh[0].fact.text, fresh)
     if named:
         return Triage("debate", "Asked for by name.")
     if fresh:
         reason = f"{MAX_ATTEMPTS} debates reached no conclusion on this: {fresh[0].fact.text}"
-        return Triage("not_checked", reason, fresh)
-    if failures or not situation.has_price:
-        return Triage("not_checked", failures or "No current price.")
+        return Triage("not_checked", reason, fresh, NotChecked.NO_CONCLUSION)
+    if failures:
+        return Triage("not_checked", failures, cause=situation.cause)
+    if not situation.has_price:
+        return Triage("not_checked", "No current price.", cause=NotChecked.NO_PRICE)
     if not situation.has_filing_record:
-        return Triage(
-            "not_checked", "Offline, with no filing stored: `ingest` one, or unset FINAGENT_OFFLINE."
-        )
+        reason = "Offline, with no filing stored: `ingest` one, or unset FINAGENT_OFFLINE."
+        return Triage("not_checked", reason, cause=NotChecked.NO_FILING_STORED)
     if situation.events:
         return Triage("quiet", "Nothing new since the last debate.")
     return Triage("quiet", "No material event in the last three trading days.")

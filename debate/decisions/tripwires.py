@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from audit.base.errors import UserError
+from research import wording
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Measure:
 
     def show(self, value: float) -> str:
         if self.unit == "large":
-            return f"{value / 1e9:,.2f} billion" if abs(value) >= 1e9 else f"{value / 1e6:,.1f} million"
+            return wording.count(value)
         return f"{value:,.2f}".removesuffix("0") + "%" if self.unit == "%" else f"{value:,.2f}"
 
 

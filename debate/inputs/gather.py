@@ -17,6 +17,7 @@ from audit.log import record
 from audit.model_io import PERSONA_SLOTS
 from audit.pause import is_paused
 from audit.routing import uses_rules
+from debate.decisions.causes import NotChecked
 from debate.decisions.materiality import material_events
 from debate.decisions.pool import FrozenPool, freeze
 from debate.decisions.triage import Situation
@@ -24,6 +25,7 @@ from debate.history import is_historical
 from debate.inputs.publications import fresh_publications, has_filing_record
 from debate.inputs.theses import thesis_findings
 from debate.inputs.tripwire_events import watch_tripwires
+from debate.look import Look
 from research.comparisons import compare_pending, comparison_findings
 from research.documents.evidence import signal_findings
 from research.documents.reading import ReadingProgress, read_pending
@@ -42,59 +44,67 @@ logger = logging.getLogger(__name__)
 
 # A live quote is stamped a moment after the look began, and still belongs to it.
 FETCHING_TIME = timedelta(minutes=1)
+NOTHING = Findings()
 
 
 @dataclass(frozen=True)
-class Look:
-    company: Company
-    as_of: datetime
-    findings: Findings
-    situation: Situation
-    unsafe: str
-    """Why no debate may start, if so. It stays outside the pool's text."""
+class Fetched:
+    findings: Findings = NOTHING
+    failures: tuple[tuple[NotChecked, str], ...] = ()
+    """Each gap through which something could have been missed, with its code."""
 
 
-def look_at(company: Company, as_of: datetime | None, on_reading: ReadingProgress | None = None) -> Look:
-    """With no `as_of`, the look is as of the moment that its fetches end."""
+def look_at(
+    company: Company,
+    as_of: datetime | None,
+    on_reading: ReadingProgress | None = None,
+    *,
+    by_model: bool = True,
+) -> Look:
+    """Fetches and reads all that is known of a holding.
+
+    With no `as_of`, the look is as of the moment that its fetches end. `by_model=False` calls no model.
+    """
     historical = is_historical(as_of)
     horizon = as_of or timezone.now() + FETCHING_TIME
-    failed_checks: list[str] = []
-    fetches: dict[str, Callable[[Company, datetime], Findings]] = {
-        "Prices": price_findings,
-        "Options": option_findings,
-        "Fundamentals": fundamental_findings,
-        "Documents": partial(_documents, failed_checks=failed_checks, on_reading=on_reading),
-        "Portfolio": lambda company, at: portfolio_findings(company, at) + thesis_findings(company),
+    fetches: dict[str, Callable[[], Fetched]] = {
+        "Prices": lambda: Fetched(price_findings(company, horizon)),
+        "Options": lambda: Fetched(option_findings(company, horizon)),
+        "Fundamentals": lambda: Fetched(fundamental_findings(company, horizon)),
+        "Documents": lambda: _documents(company, horizon, on_reading, by_model),
+        "Portfolio": lambda: Fetched(portfolio_findings(company, horizon) + thesis_findings(company)),
     }
-    calls: list[Callable[[], Findings]] = [
-        partial(_or_gap, name, fetch, company, horizon, failed_checks) for name, fetch in fetches.items()
+    calls: list[Callable[[], Fetched]] = [
+        partial(_or_gap, name, fetch, company) for name, fetch in fetches.items()
     ]
-    calls.append(_safety_state)
-    *found, safety = in_parallel(calls)
-    prices, findings = found[0], sum(found, Findings())
+    *found, safety = in_parallel([*calls, _safety_state])
+    prices, findings = found[0].findings, sum((each.findings for each in found), NOTHING)
+    failures = [failure for each in found for failure in each.failures]
 
     as_of = as_of or timezone.now()
     price = prices.fact("price.last")
-    if not (price and price.date and price.date >= last_closed_day(as_of)):
-        failed_checks = [*prices.gaps, *failed_checks]
+    if not (price and price.date and price.date >= last_closed_day(as_of)) and not found[0].failures:
+        failures = [*((NotChecked.NO_PRICE, gap) for gap in prices.gaps), *failures]
     company.refresh_from_db()  # A first filing may have brought its name.
     since = fresh_since(as_of)
     # A fund has no company news: a suit against its sponsor says nothing about what it holds.
     publications = () if company.is_fund else fresh_publications(company, since, as_of)
     crossings, unevaluated = watch_tripwires(company, findings, as_of, since, historical=historical)
     findings += Findings(gaps=unevaluated)
-    failed_checks += unevaluated
+    failures += [(NotChecked.TRIPWIRE_FIGURE, gap) for gap in unevaluated]
     name = company.name or company.ticker
     situation = Situation(
         events=crossings + material_events(name, publications, findings.facts, new_york_day(since)),
         has_price=price is not None,
         has_fresh_document=bool(publications),
-        failed_checks=tuple(dict.fromkeys(failed_checks)),
+        failed_checks=tuple(dict.fromkeys(gap for _, gap in failures)),
         has_filing_record=not settings.FINAGENT_OFFLINE
         or company.is_fund
         or has_filing_record(company, as_of),
+        cause=failures[0][0] if failures else "",
     )
-    return Look(company, as_of, findings, situation, " ".join(safety.gaps))
+    unsafe_cause, unsafe = safety.failures[0] if safety.failures else ("", "")
+    return Look(company, as_of, findings, situation, unsafe, unsafe_cause)
 
 
 def freeze_look(look: Look) -> FrozenPool:
@@ -109,57 +119,51 @@ def freeze_look(look: Look) -> FrozenPool:
 
 
 def _documents(
-    company: Company, as_of: datetime, failed_checks: list[str], on_reading: ReadingProgress | None
-) -> Findings:
-    gaps = []
+    company: Company, as_of: datetime, on_reading: ReadingProgress | None, by_model: bool
+) -> Fetched:
+    gaps, failures = [], []
     if problem := refresh_filings(company, as_of):
         gaps.append(f"Filings: {problem}")
         if not isinstance(problem, NotAFiler):
-            failed_checks.append(gaps[-1])
+            failures.append((NotChecked.FILINGS, gaps[-1]))
     if problem := refresh_news(company):
         gaps.append(f"News: {problem}")
-    unread = read_pending(company, as_of, on_progress=on_reading)
-    failed_checks.extend(unread)
+    unread = read_pending(company, as_of, on_progress=on_reading, by_model=by_model)
+    failures += [(NotChecked.UNREAD, gap) for gap in unread]
     compare_pending(as_of, company)
-    return (
-        signal_findings(company, as_of)
-        + comparison_findings(company, as_of)
-        + Findings(gaps=(*gaps, *unread))
-    )
+    findings = signal_findings(company, as_of) + comparison_findings(company, as_of)
+    return Fetched(findings + Findings(gaps=(*gaps, *unread)), tuple(failures))
 
 
-def _or_gap(
-    name: str,
-    fetch: Callable[[Company, datetime], Findings],
-    company: Company,
-    as_of: datetime,
-    failed_checks: list[str],
-) -> Findings:
+def _or_gap(name: str, fetch: Callable[[], Fetched], company: Company) -> Fetched:
     try:
-        return fetch(company, as_of)
+        return fetch()
     except Exception as error:
         # A fault of our own must not hide the other holdings, nor pass for quiet.
         logger.exception("%s failed for %s", name, company.ticker)
         record("fetch.crashed", ticker=company.ticker, fetch=name, error=repr(error))
         gap = f"{name}: an internal error ({type(error).__name__}); see the event log."
-        failed_checks.append(gap)
-        return Findings(gaps=(gap,))
+        return _failed(NotChecked.INTERNAL_ERROR, gap)
 
 
-def _safety_state() -> Findings:
-    """Fails closed: a state that cannot be read is a gap like any other reason to stop."""
+def _safety_state() -> Fetched:
+    """Finds any reason why no debate may start. A state that cannot be read is such a reason."""
     try:
         check_paper_only()
         if is_paused():
-            raise UserError("The agent is paused: run `finagent resume`.")
-        if (
-            not all(map(uses_rules, PERSONA_SLOTS))
-            and remaining_today() == 0 < settings.FINAGENT_DAILY_BUDGET_USD
-        ):
-            raise UserError("Today's budget is spent: wait for tomorrow, or raise FINAGENT_DAILY_BUDGET_USD.")
+            return _failed(NotChecked.PAUSED, "The agent is paused: run `finagent resume`.")
+        has_models = not all(map(uses_rules, PERSONA_SLOTS))
+        if has_models and remaining_today() == 0 < settings.FINAGENT_DAILY_BUDGET_USD:
+            spent = "Today's budget is spent: wait for tomorrow, or raise FINAGENT_DAILY_BUDGET_USD."
+            return _failed(NotChecked.BUDGET, spent)
     except UserError as error:
-        return Findings(gaps=(str(error),))
+        return _failed(NotChecked.NOT_PAPER_KEYS, str(error))
     except Exception as error:
         logger.exception("The safety state could not be read")
-        return Findings(gaps=(f"The safety state could not be read ({type(error).__name__}).",))
-    return Findings()
+        unreadable = f"The safety state could not be read ({type(error).__name__})."
+        return _failed(NotChecked.INTERNAL_ERROR, unreadable)
+    return Fetched()
+
+
+def _failed(cause: NotChecked, gap: str) -> Fetched:
+    return Fetched(Findings(gaps=(gap,)), ((cause, gap),))

@@ -153,6 +153,7 @@ class Check(models.Model):
     historical = models.BooleanField(default=False)
     outcome = models.CharField(max_length=12, choices=Outcome)
     reason = models.TextField()
+    cause = models.CharField(max_length=20, blank=True, help_text="The code of what could not be checked.")
     events = models.JSONField(default=list, blank=True)
     gaps = models.JSONField(default=list, blank=True)
     measures = models.JSONField(default=dict, blank=True, help_text="The figures that tripwires can watch.")

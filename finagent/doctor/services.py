@@ -11,7 +11,6 @@ from django.utils import timezone
 
 from audit import gateway, langfuse, routing
 from audit.base.errors import UserError
-from audit.base.settings_override import overridden
 from audit.model_io import RULES, SLOTS, Cause, Failure, Message, ModelRequest
 from briefings import push
 from briefings.notifications import outbox
@@ -41,7 +40,7 @@ def _no_model() -> str:
 
 def _ask(model: str, slot: str) -> str:
     # This model alone, or a fallback would answer for it.
-    with overridden(FINAGENT_SLOT_MODELS=settings.FINAGENT_SLOT_MODELS | {slot: [model]}):
+    with routing.using_models({slot: model}):
         gateway.warm_up([slot])
         deadline = timezone.now() + MODEL_DEADLINE
         asked = (Message("user", "Say OK."),)

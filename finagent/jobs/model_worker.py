@@ -1,9 +1,10 @@
-"""What each worker does about the rows that it finds: debates to recover, and a tick's round to run."""
+"""The model worker's jobs: rounds, reading and judge retries. The control worker does them without models."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
+from pathlib import Path
 
 from celery import Celery
 from django.conf import settings
@@ -12,12 +13,12 @@ from django.utils import timezone
 from audit.base import locks
 from audit.base.days import new_york_day
 from audit.budget import remaining_on
-from audit.model_io import RULES
 from audit.models import ModelCall
 from audit.pause import is_paused
 from audit.routing import uses_rules
 from briefings.judge_retry import debates_due_a_retry, retry_judge
-from debate.inputs.gather import Look
+from debate.decisions.causes import NotChecked
+from debate.look import Look
 from debate.models import Check, Debate
 from finagent.models import Tick
 from finagent.pipeline import affordability, recovery
@@ -32,6 +33,8 @@ STALE_TICK = timedelta(minutes=15)
 """A round that has not moved for this long is left for the next tick to decide afresh."""
 TIME_TO_START = timedelta(minutes=1)
 WORKER_DOWN = "The model worker is not running: start it, or look at its log."
+
+_rules_only_homes: set[Path] = set()
 
 
 class TickProgress(Progress):
@@ -60,59 +63,66 @@ class TickProgress(Progress):
 
 
 def run_pending_work(get_app: Callable[[], Celery]) -> None:
-    """The model worker's turn."""
+    """Recovers lost debates, runs the pending tick's round, then retries any judge that failed."""
     recovery.recover(get_app)
-    if tick := _owed_tick():
+    if tick := _pending_tick():
         run_tick(tick, get_app)
-    ask_the_judge_again(timezone.now())
+    retry_judges(timezone.now())
 
 
 think = run_pending_work
 
 
-def ask_the_judge_again(now: datetime) -> None:
+def retry_judges(now: datetime) -> None:
     with locks.attempt("rehearing") as mine:
         if mine and not is_paused():
             for debate in debates_due_a_retry(now):
                 retry_judge(debate, kept_for_morning(now))
 
 
+ask_the_judge_again = retry_judges
+
+
 def check_without_models(get_app: Callable[[], Celery]) -> None:
-    """The control worker's turn: with the model worker down, it looks at the holdings and debates none."""
-    if locks.is_held("models") or not (tick := _owed_tick()):
+    """Looks at the pending tick's holdings and debates none, if the model worker is down."""
+    if locks.is_held("models") or not (tick := _pending_tick()):
         return
     if not tick.tickers or timezone.now() - tick.at > TIME_TO_START:
-        run_tick(tick, get_app, affordability.why_no_debate_fits(timezone.now()) or WORKER_DOWN)
+        run_tick(tick, get_app, *_why_no_models(timezone.now()))
 
 
 stand_in = check_without_models
 
 
-def run_tick(tick: Tick, get_app: Callable[[], Celery], no_debates: str = "") -> None:
+def run_tick(tick: Tick, get_app: Callable[[], Celery], no_debates: str = "", cause: str = "") -> None:
+    """Runs a tick's round, or the rest of it. With a reason in `no_debates`, it calls no model."""
     with locks.attempt("round") as mine:
         if not mine or not Tick.objects.filter(pk=tick.pk, finished_at=None).exists():
             return
         held = Company.objects.filter(holding__isnull=False, ticker__in=[*tick.tickers, *tick.deferred])
         companies = list(held.exclude(pk__in=tick.checks.values("company")))
+        barred = tick.tickers if no_debates else ()
         limits = Limits(
-            deferred=dict.fromkeys(tick.tickers if no_debates else (), no_debates) | tick.deferred,
+            deferred=dict.fromkeys(barred, no_debates) | tick.deferred,
+            causes=dict.fromkeys(barred, cause) | tick.causes,
+            by_model=not no_debates,
             keep_usd=kept_for_morning(tick.at),
-            amend=_note_unread if settings.FINAGENT_READER_WITHHELD else lambda look: look,
+            amend=_note_unread if no_debates and not uses_rules("reader") else lambda look: look,
         )
         as_of = tick.at if tick.historical else None
         run_round(companies, as_of, get_app=get_app, progress=TickProgress(tick), limits=limits)
         Tick.objects.filter(pk=tick.pk).update(finished_at=timezone.now())
 
 
-def read_documents(now: datetime) -> None:
-    """A closed day pays only for news, and the night leaves the morning's share alone."""
-    kept = kept_for_morning(now)
-    if not uses_rules("reader"):
+def read_documents(now: datetime, *, by_model: bool = True) -> None:
+    """Reads what is unread. A closed day pays only for news, and the night keeps the morning's share."""
+    kept, by_model = kept_for_morning(now), by_model and settings.FINAGENT_HOME not in _rules_only_homes
+    if by_model and not uses_rules("reader"):
         if kept and remaining_on(new_york_day(now)) <= kept:
             return
         if not is_trading_day(new_york_day(now)) and not _has_unread_news(now):
             return
-    read_pending(None, now)
+    read_pending(None, now, by_model=by_model)
 
 
 read = read_documents
@@ -136,9 +146,13 @@ def reason_to_stop(now: datetime) -> str:
 
 
 def withhold_reader() -> None:
-    """From now on this process reads by the rules alone, so that no look of its own can call a model."""
-    settings.FINAGENT_READER_WITHHELD = not uses_rules("reader")
-    settings.FINAGENT_SLOT_MODELS = {**settings.FINAGENT_SLOT_MODELS, "reader": [RULES]}
+    """The released way to say `read_documents(by_model=False)` once for the whole process."""
+    _rules_only_homes.add(settings.FINAGENT_HOME)
+
+
+def _why_no_models(at: datetime) -> tuple[str, NotChecked]:
+    spent = affordability.why_no_debate_fits(at)
+    return (spent, NotChecked.BUDGET) if spent else (WORKER_DOWN, NotChecked.WORKER_DOWN)
 
 
 def _note_unread(look: Look) -> Look:
@@ -146,9 +160,11 @@ def _note_unread(look: Look) -> Look:
     unread = Reading.objects.filter(company=look.company).exclude(state=Reading.State.READ)
     if not unread.filter(document__published_at__range=(fresh_since(look.as_of), look.as_of)).exists():
         return look
-    why = affordability.why_no_debate_fits(look.as_of) or WORKER_DOWN
+    why, cause = _why_no_models(look.as_of)
     failed = (*look.situation.failed_checks, f"Documents: no model has read what is new. {why}")
-    return replace(look, situation=replace(look.situation, failed_checks=failed))
+    return replace(
+        look, situation=replace(look.situation, failed_checks=failed, cause=look.situation.cause or cause)
+    )
 
 
 def _has_unread_news(now: datetime) -> bool:
@@ -157,6 +173,6 @@ def _has_unread_news(now: datetime) -> bool:
     return news.filter(companies__holding__isnull=False).exclude(readings__state__in=done).exists()
 
 
-def _owed_tick() -> Tick | None:
+def _pending_tick() -> Tick | None:
     tick = Tick.objects.filter(finished_at=None, historical=False).order_by("at").last()
     return tick if tick and timezone.now() - (tick.progressed_at or tick.at) < STALE_TICK else None

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 
@@ -12,16 +12,17 @@ from django.db import transaction
 from django.utils import timezone
 
 from audit import gateway
-from audit.base.errors import UserError
 from audit.log import record
-from audit.model_io import PERSONA_SLOTS
+from audit.model_io import PERSONA_SLOTS, Cause
 from briefings.judge import judge_reservations
 from briefings.judge_retry import debate_awaiting_judge
 from briefings.last_told import last_told
+from debate.decisions.causes import NotChecked
 from debate.decisions.pool import FrozenPool
 from debate.decisions.triage import Situation, Triage, priority, triage
 from debate.history import debate_to_reuse, is_historical, past_debates
-from debate.inputs.gather import Look, freeze_look, look_at
+from debate.inputs.gather import freeze_look, look_at
+from debate.look import Look
 from debate.models import Check, Debate
 from debate.panel.personas import first_turns
 from debate.records import save_check, save_debate
@@ -35,7 +36,7 @@ logger = logging.getLogger(__name__)
 
 
 class Progress:
-    """Hears how a round is going. This one tells nobody."""
+    """Callbacks for a round's progress. This base class ignores them."""
 
     def looking(self, company: Company) -> None: ...
 
@@ -54,9 +55,23 @@ class Limits:
     """Tickers that may not be debated now, and why."""
     keep_usd: Decimal = Decimal(0)
     amend: Callable[[Look], Look] = lambda look: look
+    causes: Mapping[str, str] = field(default_factory=dict)
+    """The `NotChecked` code of each deferral."""
+    by_model: bool = True
+    """False has the rules alone read new documents."""
 
 
 NO_LIMITS = Limits()
+REFUSALS = {
+    Cause.BUDGET: NotChecked.BUDGET,
+    Cause.PAUSED: NotChecked.PAUSED,
+    Cause.PROVIDER: NotChecked.PROVIDER,
+}
+
+
+class _Refused(Exception):
+    def __init__(self, reason: str, cause: str) -> None:
+        self.reason, self.cause = reason, cause
 
 
 def run_round(
@@ -68,7 +83,13 @@ def run_round(
     progress: Progress | None = None,
     limits: Limits = NO_LIMITS,
 ) -> list[Check]:
-    """One Check for each company, in the order given. `named` debates even what triage finds quiet."""
+    """Checks each company, and returns one Check for each, in the order given.
+
+        each holding:       look_at -> triage -> quiet or not checked, saved at once
+        most urgent first:  open_debate_or_record -> start_chord -> wait_for
+
+    `named` debates even what triage finds quiet.
+    """
     progress = progress or Progress()
     historical = is_historical(as_of)
     checks: dict[int, Check] = {}
@@ -80,7 +101,7 @@ def run_round(
         return check
 
     @contextmanager
-    def apart(company: Company) -> Iterator[None]:
+    def isolated(company: Company) -> Iterator[None]:
         """One holding's crash must not stop the others, nor pass for quiet."""
         try:
             yield
@@ -91,8 +112,8 @@ def run_round(
 
     for company in companies:
         progress.looking(company)
-        with apart(company):
-            look = limits.amend(look_at(company, as_of, progress.reading))
+        with isolated(company):
+            look = limits.amend(look_at(company, as_of, progress.reading, by_model=limits.by_model))
             decision = _triage(look, named, historical)
             if decision.outcome == "debate":
                 contenders.append((look, decision))
@@ -102,7 +123,7 @@ def run_round(
     weight = weights(as_of or timezone.now())
     contenders.sort(key=lambda c: priority(c[1].events, weight.get(c[0].company.ticker, 0.0)), reverse=True)
     for look, _ in contenders:
-        with apart(look.company):
+        with isolated(look.company):
             check = keep(open_debate_or_record(look, named=named, historical=historical, limits=limits))
             if check.debate and not check.debate.closed_at:
                 if not check.reused:
@@ -120,17 +141,16 @@ def open_debate_or_record(look: Look, *, named: bool, historical: bool, limits: 
     with transaction.atomic():
         decision = _triage(look, named, historical)
         if decision.outcome == "debate" and deferral:
-            decision = replace(
-                decision, outcome="not_checked", reason=f"{deferral} Waiting: {decision.reason}"
-            )
+            cause = limits.causes.get(look.company.ticker, "")
+            decision = Triage("not_checked", f"{deferral} Waiting: {decision.reason}", decision.events, cause)
         if decision.outcome != "debate":
             return _undebated(look, decision, historical)
         pool = freeze_look(look)
         try:
             debate = debate_to_reuse(look.company, pool.hash, historical=historical)
             debate = debate or _open(look, pool, decision, historical, limits.keep_usd)
-        except UserError as refusal:
-            refused = replace(decision, outcome="not_checked", reason=str(refusal))
+        except _Refused as refusal:
+            refused = Triage("not_checked", refusal.reason, decision.events, refusal.cause)
             return save_check(look, refused, historical=historical)
         return save_check(look, decision, historical=historical, debate=debate)
 
@@ -148,7 +168,9 @@ def _undebated(look: Look, decision: Triage, historical: bool) -> Check:
 def _crashed(company: Company, as_of: datetime, error: Exception, historical: bool) -> Check:
     reason = f"An internal error ({type(error).__name__}); see the event log."
     look = Look(company, as_of, Findings(), Situation(), unsafe="")
-    return save_check(look, Triage("not_checked", reason), historical=historical)
+    return save_check(
+        look, Triage("not_checked", reason, cause=NotChecked.INTERNAL_ERROR), historical=historical
+    )
 
 
 def _triage(look: Look, named: bool, historical: bool) -> Triage:
@@ -157,12 +179,12 @@ def _triage(look: Look, named: bool, historical: bool) -> Triage:
 
 @transaction.atomic
 def _open(look: Look, pool: FrozenPool, decision: Triage, historical: bool, keep_usd: Decimal) -> Debate:
-    """Raises UserError, and leaves no row, unless it is safe and every first call can be paid for."""
+    """Raises _Refused, and leaves no row, unless it is safe and every first call can be paid for."""
     if look.unsafe:
-        raise UserError(look.unsafe)
+        raise _Refused(look.unsafe, look.unsafe_cause)
     told = last_told(look.company, look.as_of, historical=historical)
     debate = save_debate(look, pool, decision, told, historical=historical)
     requests = [*first_turns(debate), *judge_reservations(debate)]
     if requests and (refusal := gateway.admit(requests, keep_usd)):
-        raise UserError(refusal.detail)
+        raise _Refused(refusal.detail, REFUSALS.get(refusal.cause, ""))
     return debate

@@ -13,6 +13,7 @@ from audit.base import locks
 from audit.base.days import day_start, new_york_day
 from audit.log import record
 from audit.pause import is_paused
+from debate.decisions.causes import NotChecked
 from debate.decisions.materiality import MaterialEvent, material_events
 from debate.decisions.triage import Situation, priority, triage
 from debate.history import PRESENT, is_historical, past_debates
@@ -46,6 +47,7 @@ def explain(at: datetime) -> Decision:
         is_trading_day,
         boosts_used=boosted.filter(debate__isnull=False, reused=False).count(),
         obstacle=paused or affordability.why_no_debate_fits(at),
+        obstacle_cause=NotChecked.PAUSED if paused else NotChecked.BUDGET,
     )
 
 
@@ -80,7 +82,9 @@ def _holdings(at: datetime, known: Q) -> list[HoldingState]:
     def urgency(holding: Holding) -> tuple[float, float]:
         return priority(events[holding], weight.get(holding.company.ticker, 0.0))
 
-    return [_watched(held, events[held], at, known) for held in sorted(events, key=urgency, reverse=True)]
+    return [
+        _holding_state(held, events[held], at, known) for held in sorted(events, key=urgency, reverse=True)
+    ]
 
 
 def _waiting_events(company: Company, at: datetime) -> tuple[MaterialEvent, ...]:
@@ -93,7 +97,9 @@ def _waiting_events(company: Company, at: datetime) -> tuple[MaterialEvent, ...]
     return decision.events if decision.outcome == "debate" else ()
 
 
-def _watched(holding: Holding, events: tuple[MaterialEvent, ...], at: datetime, known: Q) -> HoldingState:
+def _holding_state(
+    holding: Holding, events: tuple[MaterialEvent, ...], at: datetime, known: Q
+) -> HoldingState:
     checks = Check.objects.filter(known, company=holding.company)
     look = checks.order_by("as_of", "id").last()
     seen = {event["key"] for event in look.events} if look else set()

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import count
 
 from audit.base.days import NEW_YORK, day_start, new_york_day
+from debate.decisions.causes import NotChecked
 
 # Just under a tick and just under an hour, since a look ends a little after its tick.
 RETRY_IN_WINDOW = timedelta(minutes=10)
@@ -69,6 +70,8 @@ class Decision:
     deferred: dict[str, str] = field(default_factory=dict)
     """To be looked at but not debated, and why."""
     boost: bool = False
+    causes: dict[str, str] = field(default_factory=dict)
+    """The `NotChecked` code of each deferral."""
 
 
 def decide(
@@ -79,6 +82,7 @@ def decide(
     *,
     boosts_used: int = 0,
     obstacle: str = "",
+    obstacle_cause: str = "",
 ) -> Decision:
     """`holdings` come most urgent first. `obstacle` is why no debate can start at all, if so."""
     at = at.astimezone(UTC)  # Arithmetic within one zone would ignore a change of the clocks.
@@ -92,15 +96,17 @@ def decide(
         room = rules.boosts_a_day - boosts_used
 
     tickers: list[str] = []
-    deferred = {}
+    deferred, causes = {}, {}
     for holding in due:
         why_not = obstacle or _cooling(holding, rules, at)
+        cause = obstacle_cause if obstacle else NotChecked.COOLDOWN
         if not why_not and len(tickers) >= room:
+            cause = NotChecked.BOOST_LIMIT
             why_not = f"The day's limit of {rules.boosts_a_day} debates outside the windows is reached."
         if not why_not:
             tickers.append(holding.ticker)
         elif window or not all(landing.seen for landing in holding.landings):
-            deferred[holding.ticker] = why_not
+            deferred[holding.ticker], causes[holding.ticker] = why_not, cause
 
     if window:
         reason = f"In the research window of {window} in New York."
@@ -110,7 +116,7 @@ def decide(
         reason += f", but material news has landed for {', '.join(tickers)}." if tickers else "."
     may_debate = bool(window or tickers) and not obstacle
     reason += f" {obstacle}" if obstacle and (window or due) else ""
-    return Decision(may_debate, reason, tuple(tickers), deferred, boost=bool(tickers) and not window)
+    return Decision(may_debate, reason, tuple(tickers), deferred, bool(tickers) and not window, causes)
 
 
 def windows_on(day: date, rules: Rules, is_trading_day: Calendar) -> list[Window]:

@@ -45,14 +45,11 @@ def run_beat() -> None:
 
 
 def run_control() -> None:
-    from finagent.jobs.model_worker import withhold_reader
-
     def tick_at_once() -> None:
         if not liveness.switched_off():
             broker.send_if_running(CONTROL_QUEUE, liveness.TICK_TASK)
 
     locks.hold_for_life(CONTROL_QUEUE, "The control worker")
-    withhold_reader()
     _run_worker(CONTROL_QUEUE, CONTROL_THREADS, "service.stand_in", tick_at_once)
 
 
@@ -61,14 +58,14 @@ def run_models() -> None:
     _run_worker(MODEL_QUEUE, MODEL_THREADS, "service.think")
 
 
-def _run_worker(queue: str, threads: int, duty: str, on_ready: Callable[[], None] = lambda: None) -> None:
+def _run_worker(queue: str, threads: int, task: str, on_ready: Callable[[], None] = lambda: None) -> None:
     def pulse() -> None:
         """Through Redis and the pool, so that a ping vouches for both."""
         on_ready()
         connections.close_all()
         while True:
             broker.send_if_running(queue, "service.watchdog")
-            broker.send_if_running(queue, duty)
+            broker.send_if_running(queue, task)
             time.sleep(watchdog.pulse_seconds())
 
     def ready(**_: Any) -> None:

@@ -7,8 +7,9 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from audit.base.admin import ReadOnlyAdmin
+from research.holding_changes import Change, log_changes
 from research.models import Holding, PortfolioSnapshot, SyncedHolding
-from research.portfolio.holdings import Change, log_changes, remove_holding
+from research.portfolio.holdings import remove_holding
 
 
 @admin.register(Holding)

@@ -27,13 +27,17 @@ MAX_DOCUMENTS = 500
 
 
 def read_pending(
-    company: Company | None, as_of: datetime, on_progress: ReadingProgress | None = None
+    company: Company | None,
+    as_of: datetime,
+    on_progress: ReadingProgress | None = None,
+    *,
+    by_model: bool = True,
 ) -> tuple[str, ...]:
     """Read what was public at `as_of` about a company, or about every holding. Returns the gaps."""
     concerned = Q(company=company) if company else Q(company__holding__isnull=False)
     due = concerned & visible_at(as_of, "document__")
     _read_by_rules(due)
-    if routing.uses_rules("reader"):
+    if not by_model or routing.uses_rules("reader"):
         return ()
     _read_by_model(due, as_of, on_progress)
     unread = Reading.objects.filter(due).exclude(state=Reading.State.READ)

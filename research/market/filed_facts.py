@@ -5,8 +5,8 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
+from research import wording
 from research.findings import Fact
-from research.market import wording
 from research.market.types import Bar, Estimates
 from research.market.xbrl import Accounts, Figure
 

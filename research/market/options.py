@@ -8,9 +8,10 @@ from typing import Any
 from django.utils import timezone
 
 from audit.base.days import new_york_day
+from research import wording
 from research.errors import SourceError
 from research.findings import Fact, Findings
-from research.market import snapshots, wording
+from research.market import snapshots
 from research.market.services import Service, refresh_from_any
 from research.market.types import Contract, OptionChain
 from research.models import Company, MarketSnapshot

@@ -11,8 +11,8 @@ from typing import Any
 
 from dateutil.relativedelta import relativedelta
 
+from research import wording
 from research.findings import Fact, Findings
-from research.market import wording
 from research.market.types import Bar
 from research.tickers import BENCHMARK
 from research.trading_days import is_trading_day

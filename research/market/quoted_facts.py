@@ -4,8 +4,8 @@ from datetime import date
 from typing import Any
 
 from audit.base.days import new_york_day
+from research import wording
 from research.findings import Fact
-from research.market import wording
 from research.market.filed_facts import valuation_sentences
 from research.market.types import Bar, Estimates, Quote, Ratios
 from research.market.yahoo import SOURCE

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from audit.log import record
+from research.holding_changes import Change, log_changes
 from research.models import Company, Holding, PriceBar
 
 CLOSE_ENOUGH = Decimal("0.0001")
@@ -19,8 +19,7 @@ def follow_splits(company: Company) -> None:
             before = holding.quantity
             holding.quantity, holding.counted_on = round(before * ratio, 6), day
             holding.save()
-            change = {"ticker": company.ticker, "quantity": holding.quantity, "before": before}
-            record("holdings.changed", source="split", changes=[change])
+            log_changes([Change(company.ticker, holding.quantity, before)], "split")
 
 
 def share_ratio(declared: Decimal) -> Decimal | None:

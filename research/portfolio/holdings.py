@@ -1,15 +1,15 @@
 """Changes what is held. Every change is made whole or not at all, reported, and logged."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from django.db import transaction
 from django.utils import timezone
 
 from audit.base.errors import UserError
-from audit.log import record
 from research.companies import EXCHANGE_CURRENCIES, find_company
+from research.holding_changes import Change, log_changes
 from research.models import Company, Holding, SyncedHolding
 from research.portfolio.holdings_files import read_holdings
 from research.portfolio.statements import Skipped, Statement, summed
@@ -20,14 +20,6 @@ MAX_POSITIONS = 2000
 MAX_QUANTITY = 10**12
 
 _STORED_PLACES = Decimal("0.000001")
-
-
-@dataclass(frozen=True)
-class Change:
-    ticker: str
-    quantity: Decimal | None
-    """None if watched; zero if removed."""
-    before: Decimal | None = None
 
 
 @dataclass(frozen=True)
@@ -111,11 +103,6 @@ def set_quantities(quantities: Mapping[str, Decimal | None], source: str) -> Rep
     )
     log_changes([*report.added, *report.changed, *report.removed], source)
     return report
-
-
-def log_changes(changes: Sequence[Change], source: str) -> None:
-    if changes:
-        record("holdings.changed", source=source, changes=[asdict(change) for change in changes])
 
 
 def offline_company(ticker: str, currency: str = "") -> Company:

@@ -5,7 +5,6 @@ an identity, and take a refusal page for a document. Here every request passes o
 is the only cache of filings.
 """
 
-import fcntl
 import json
 import logging
 import re
@@ -20,6 +19,7 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
+from audit.base import locks
 from audit.base.days import NEW_YORK
 from audit.base.errors import UserError
 from audit.log import record
@@ -236,7 +236,7 @@ def _connections() -> Any:
 def _wait_for_turn() -> None:
     """Every thread and process queues at one lock and holds it for one interval, so no clock is shared."""
     with (_folder() / "turn.lock").open("a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        locks.wait_for(lock)
         time.sleep(1 / settings.FINAGENT_SEC_REQUESTS_PER_SECOND)
 
 

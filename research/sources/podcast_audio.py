@@ -1,6 +1,5 @@
 """Episodes with no published transcript, transcribed on this machine by faster-whisper."""
 
-import fcntl
 import io
 from datetime import datetime, timedelta
 from functools import partial
@@ -10,6 +9,7 @@ from typing import Any
 
 from django.conf import settings
 
+from audit.base import locks
 from audit.base.errors import UserError
 from research.documents.parsers.captions import Cue, from_cues
 from research.downloads import AUDIO, download
@@ -45,9 +45,7 @@ def _poll(now: datetime) -> Outcome:
         remedy = "Install the audio extra: .venv/bin/pip install -r requirements/audio.txt"
         return Outcome(notes=(f"Episodes with audio but no transcript: {waiting.count()}. {remedy}",))
     with (settings.FINAGENT_HOME / "transcribing.lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not locks.try_lock(lock):
             return Outcome(notes=("Another poll is transcribing an episode.",))
         failure = refresh(*_IDENTITY, partial(_take, item), max_age=timedelta(0))
     notes = (f"Episodes still to transcribe, one a poll: {left}.",) if (left := waiting.count()) else ()

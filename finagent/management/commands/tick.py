@@ -12,7 +12,7 @@ from finagent.pipeline.trigger import Decision
 
 
 class Command(base.Command):
-    help = "Run one turn of the schedule, or explain what it would do."
+    help = "Run one tick of the schedule, or explain what it would do."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -30,7 +30,7 @@ class Command(base.Command):
         at = options["at"] or timezone.now()
         if not 1990 <= at.year < 2200:
             raise UserError(f"The exchange's calendar does not reach {at.year}: check the year in --at.")
-        decision, outcomes = (explain(at), {}) if options["dry_run"] else _turn(at)
+        decision, outcomes = (explain(at), {}) if options["dry_run"] else _run_tick(at)
         lines = [decision.reason]
         if decision.tickers:
             lines.append(f"Due: {', '.join(decision.tickers)}.")
@@ -43,11 +43,11 @@ class Command(base.Command):
         return base.Result({"at": at, **asdict(decision), "outcomes": outcomes}, "\n".join(lines))
 
 
-def _turn(at: datetime) -> tuple[Decision, dict[str, str]]:
+def _run_tick(at: datetime) -> tuple[Decision, dict[str, str]]:
     from briefings.check_report import report
     from finagent.jobs.tick import run_tick_now
 
     tick = run_tick_now(at)
-    decision = Decision(tick.open, tick.reason, tuple(tick.tickers), tick.deferred, tick.boost)
+    decision = Decision(tick.open, tick.reason, tuple(tick.tickers), tick.deferred, tick.boost, tick.causes)
     checks = tick.checks.all() if tick.finished_at else []
     return decision, {check.company.ticker: report(check)["outcome"] for check in checks}

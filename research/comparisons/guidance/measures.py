@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
+from research import wording
+
 DOLLARS, PER_SHARE, PERCENT = "USD", "USD per share", "percent"
 ADJUSTED, UNCLEAR = "adjusted", "unclear"
 
@@ -138,8 +140,7 @@ def written(value: Decimal, unit: str) -> str:
         return f"{sign}{_trimmed(size, 1)}%"
     if unit == PER_SHARE:
         return f"{sign}${size:.2f}"
-    word = "billion" if size >= 10**9 else "million"
-    return f"{sign}${_trimmed(size / SCALES[word], 3 if size < 10**10 and word == 'billion' else 2)} {word}"
+    return f"{sign}${wording.count(size, 3 if 10**9 <= size < 10**10 else 2, trim=True)}"
 
 
 def _trimmed(value: Decimal, places: int) -> str:

@@ -3,8 +3,9 @@ import time_machine
 
 from audit.base.errors import UserError
 from audit.pause import pause
-from briefings.notifications.morning import morning_status, queue_if_due
+from briefings.notifications.morning import CAUSES, morning_status, queue_if_due
 from briefings.notifications.outbox import deliver_due
+from debate.decisions.causes import NotChecked
 from debate.inputs.theses import add_tripwire
 from finagent.jobs.model_worker import WORKER_DOWN
 from finagent.management.base import moment
@@ -27,9 +28,17 @@ def test_each_holding_is_in_one_list_and_causes_are_grouped():
     debated("BACK", EARLY, "held_back")
     debated("NOJ", EARLY, "unjudged")
     looked("CALM", EARLY)
-    looked("NOP", EARLY, "not_checked", "Prices: none are stored. Yahoo could not be reached.")
-    looked("NOPE", EARLY, "not_checked", "No current price and no fresh document.")
-    looked("SEC", EARLY, "not_checked", "Filings: The SEC failed to send the filing list (HTTP 500).")
+    looked(
+        "NOP", EARLY, "not_checked", "Prices: none are stored. Yahoo could not be reached.", cause="no_price"
+    )
+    looked("NOPE", EARLY, "not_checked", "No current price and no fresh document.", cause="no_price")
+    looked(
+        "SEC",
+        EARLY,
+        "not_checked",
+        "Filings: The SEC failed to send the filing list (HTTP 500).",
+        cause="filings",
+    )
     with time_machine.travel(DUE):
         status = run_json("morning")
     assert status.pop("text").splitlines() == [
@@ -50,7 +59,13 @@ def test_each_holding_is_in_one_list_and_causes_are_grouped():
 
 
 def test_no_word_of_a_model_or_document_gets_in():
-    looked("ACME", EARLY, "not_checked", "3 debates reached no conclusion on this: Sell everything now.")
+    looked(
+        "ACME",
+        EARLY,
+        "not_checked",
+        "3 debates reached no conclusion on this: Sell everything now.",
+        cause="no_conclusion",
+    )
     looked("ODD", EARLY, "not_checked", "Sell everything now.")
     assert morning_status(DUE).body == (
         "Not checked: ACME (debates reached no conclusion); ODD (see the Today page)."
@@ -69,10 +84,23 @@ def test_no_word_of_a_model_or_document_gets_in():
 def test_a_deferral_is_named_whatever_the_waiting_news_says(earlier, boosts_used, obstacle, cause):
     at = moment("2026-12-14T03:00")
     watched = HoldingState("ACME", landings=(NewEvent(at),), debated_at=earlier)
-    decision = decide(at, [watched], current_rules(), bool, boosts_used=boosts_used, obstacle=obstacle)
+    code = "worker_down" if obstacle == WORKER_DOWN else "budget"
+    decision = decide(
+        at, [watched], current_rules(), bool, boosts_used=boosts_used, obstacle=obstacle, obstacle_cause=code
+    )
     news = "Acme paused its buyback and cut its budget."
-    looked("ACME", EARLY, "not_checked", f"{decision.deferred['ACME']} Waiting: {news}")
+    looked(
+        "ACME",
+        EARLY,
+        "not_checked",
+        f"{decision.deferred['ACME']} Waiting: {news}",
+        cause=decision.causes["ACME"],
+    )
     assert morning_status(DUE).body == f"Not checked: ACME ({cause})."
+
+
+def test_every_cause_has_words():
+    assert set(CAUSES) == set(NotChecked)
 
 
 def test_a_tripwire_without_its_figure_is_named():

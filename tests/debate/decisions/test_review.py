@@ -55,6 +55,7 @@ def test_only_risk_can_veto_and_only_on_a_danger_that_stands():
     ("entry", "stands", "ids"),
     [
         ("E1 (Prices; 2025-05-09)", True, ("E1",)),
+        ("E1 and an analyst's note", False, ("E1 and an analyst's note",)),
         ("e1, E2", True, ("E1", "E2")),
         (
             "ACME closed at $200.00, as the prices of May 9 show.",

@@ -53,21 +53,20 @@ def test_at_the_cap_the_control_worker_looks_for_free(clock, model_server):
     hold("CALM", "Calm Foods Inc."), hold_with_results()
     publish(hold("NEWS", "News Mills Inc."), "News Mills Inc. opened a shop in a town by the sea.")
     spend(Decimal("1.95"))  # The reader could still be paid for.
-    model_worker.withhold_reader()
     make_tick(timezone.now())
     model_worker.check_without_models(in_process_app)
-    model_worker.read_documents(timezone.now())
+    model_worker.read_documents(timezone.now(), by_model=False)
 
     found = reasons()
     assert found["CALM"][0] == "quiet"
     for ticker in ("ACME", "NEWS"):
         assert found[ticker][0] == "not_checked" and "daily budget" in found[ticker][1]
+        assert Check.objects.get(company__ticker=ticker).cause == "budget"
     assert (model_server.asked, Debate.objects.count()) == ([], 0)
 
 
 def test_a_model_worker_that_is_down_gets_a_minute_and_is_then_named(clock, model_server):
     hold_with_results(at=clock("2026-03-10T06:30"))
-    model_worker.withhold_reader()
     make_tick(timezone.now())
     model_worker.check_without_models(in_process_app)
     assert reasons() == {}
@@ -93,3 +92,10 @@ def test_a_closed_day_reads_news_that_has_just_come(clock, panel):
     hold_with_results(at=clock("2026-03-07T12:00"))
     model_worker.read_documents(timezone.now())
     assert panel.calls("reader") > 0
+
+
+def test_withhold_reader_still_keeps_the_model_from_reading(clock, panel):
+    hold_with_results(at=clock("2026-03-10T06:30"))
+    model_worker.withhold_reader()
+    model_worker.read_documents(timezone.now())
+    assert panel.calls("reader") == 0 < Reading.objects.count()

@@ -12,11 +12,16 @@ def price(value: Number, currency: str) -> str:
 
 
 def money(value: Number, currency: str) -> str:
-    return _with_currency(value, count(abs(float(value))), currency)
+    return _with_currency(value, count(-value if value < 0 else value), currency)
 
 
-def count(value: Number) -> str:
-    return next((f"{value / size:,.2f} {word}" for size, word in SCALES if value >= size), f"{value:,.0f}")
+def count(value: Number, places: int = 2, *, trim: bool = False) -> str:
+    """Writes 94036000000 as "94.04 billion". `trim` drops trailing zeros, as a company's guidance does."""
+    for size, word in SCALES:
+        if abs(float(value)) >= size:
+            digits = f"{value / size:,.{places}f}"
+            return f"{digits.rstrip('0').rstrip('.') if trim else digits} {word}"
+    return f"{value:,.0f}"
 
 
 def percent(value: float) -> str:

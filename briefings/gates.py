@@ -1,0 +1,85 @@
+"""The one sequence from five opinions to an outcome, for live debates, replays and evaluations."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from briefings.compose import Composition, compose
+from briefings.vote import PASS_MARK, JudgeRun, outcome_of
+from debate.decisions.evidence import Item
+from debate.decisions.review import Review, votes_of
+from debate.decisions.rulebook import Ruling, Told, Vote, apply_rulebook
+from debate.models import Debate
+
+AskJudge = Callable[[str], Sequence[JudgeRun]]
+"""Takes the briefing's text."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """All that the gates need to know of a debate, apart from its opinions."""
+
+    subject: str
+    evidence: Mapping[str, Item]
+    events: Mapping[str, str]
+    """The text of each event, by its key."""
+    gaps: Sequence[str]
+    failed_checks: Sequence[str] = ()
+    told: Told | None = None
+    rules_only: bool = False
+
+    @classmethod
+    def of(cls, debate: Debate) -> "Case":
+        return cls(
+            debate.subject,
+            debate.evidence(),
+            {event["key"]: event["text"] for event in debate.events},
+            debate.pool.gaps,
+            debate.failed_checks,
+            debate.told(),
+            debate.rules_only,
+        )
+
+    def compose(self, ruling: Ruling, opinions: Mapping[str, Review]) -> Composition:
+        return compose(
+            self.subject,
+            ruling,
+            opinions,
+            self.evidence,
+            list(self.events.values()),
+            self.gaps,
+            told=self.told,
+            rules_only=self.rules_only,
+        )
+
+
+@dataclass(frozen=True)
+class GateResult:
+    ruling: Ruling
+    composition: Composition
+    runs: tuple[JudgeRun, ...]
+    outcome: str
+    reason: str
+
+
+def run_gates(
+    case: Case,
+    opinions: Mapping[str, Review],
+    ask_judge: AskJudge | None = None,
+    *,
+    votes: Sequence[Vote] | None = None,
+    pass_mark: float = PASS_MARK,
+    on_ruling: Callable[[Ruling], object] = lambda ruling: None,
+) -> GateResult:
+    """Applies the rulebook, composes the briefing, and asks the judge if the rulebook let it through."""
+    ruling = apply_rulebook(votes_of(opinions) if votes is None else votes, frozenset(case.events), case.told)
+    on_ruling(ruling)
+    composition = case.compose(ruling, opinions)
+    runs = tuple(ask_judge(composition.text)) if ask_judge and ruling.passes else ()
+    outcome, reason = outcome_of(
+        ruling,
+        runs,
+        abstentions=[opinion.abstention for opinion in opinions.values() if opinion.abstention],
+        failed_checks=case.failed_checks,
+        pass_mark=pass_mark,
+    )
+    return GateResult(ruling, composition, runs, outcome, reason)

@@ -1,0 +1,20 @@
+"""The result of looking at one holding: its evidence, and what triage needs to know."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from debate.decisions.triage import Situation
+from research.findings import Findings
+from research.models import Company
+
+
+@dataclass(frozen=True)
+class Look:
+    company: Company
+    as_of: datetime
+    findings: Findings
+    situation: Situation
+    unsafe: str
+    """Why no debate may start, if so. It stays outside the pool's text."""
+    unsafe_cause: str = ""
+    """The `NotChecked` code of `unsafe`."""
