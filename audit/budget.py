@@ -38,7 +38,10 @@ def last_langfuse_total(day: date) -> LangfuseExchange | None:
 
 
 def spent_on(day: date) -> Decimal:
-    """The larger of the ledger and Langfuse's last total plus calls since. Open reservations count."""
+    """Returns the day's spend, open reservations included.
+
+    That is the larger of the ledger's total and Langfuse's last total plus the calls since.
+    """
     calls = ModelCall.objects.filter(day=day)
     ledger = total_cost(calls)
     reading = last_langfuse_total(day)
@@ -64,7 +67,10 @@ def debate_cost(debate_id: int) -> Decimal:
 
 
 def shortfall(day: date, amount: Decimal, backlog: Decimal, keep_usd: Decimal = Decimal(0)) -> Failure | None:
-    """Why `amount`, of which `backlog` reads old documents, cannot be reserved. Call it in a transaction."""
+    """Returns why `amount` cannot be reserved, or None if it can. Call it in a transaction.
+
+    `backlog` is the part of `amount` that reads old documents.
+    """
     cap = settings.FINAGENT_DAILY_BUDGET_USD
     if amount > 0 and amount > (left := remaining_on(day)) - keep_usd:
         kept = f", of which {dollars(keep_usd)} is kept for the morning" if amount <= left else ""
@@ -101,7 +107,7 @@ def release_unused(debate_id: int) -> None:
 
 @transaction.atomic
 def close_abandoned(now: datetime) -> int:
-    """Close what a dead process left open. A call that was sent stays charged; its key may be asked again."""
+    """Closes the calls that a dead process left open. A sent one stays charged; its key can be retried."""
     released = release(ModelCall.objects.filter(deadline__lt=now - SETTLING_TIME), "Never sent.")
     sent = ModelCall.objects.filter(state=State.SENT).defer("request")
     charged = sent.filter(pk__in=[call.pk for call in sent if _is_abandoned(call, now)]).update(

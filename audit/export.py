@@ -12,7 +12,7 @@ COLUMNS = ("id", "at", "kind", "ticker", "debate_id", "payload", "previous_hash"
 
 
 def row_of(event: Event) -> dict[str, Any]:
-    """Each field as it was hashed, so that the chain can be checked from an export alone."""
+    """Returns the event's fields as they were hashed, so that an export alone can verify the chain."""
     return {name: getattr(event, name) for name in COLUMNS} | {"at": event.at.astimezone(UTC).isoformat()}
 
 
@@ -31,12 +31,12 @@ def write_csv(events: Iterable[Event], out: TextIO) -> int:
     for event in events:
         # Where the list separator is a semicolon, a spreadsheet would start a new cell at each one.
         payload = json.dumps(event.payload).replace(";", "\\u003b")
-        writer.writerow(map(_never_a_formula, (row_of(event) | {"payload": payload}).values()))
+        writer.writerow(map(_escape_formula, (row_of(event) | {"payload": payload}).values()))
         count += 1
     return count
 
 
-def _never_a_formula(cell: Any) -> Any:
+def _escape_formula(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 

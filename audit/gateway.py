@@ -23,7 +23,7 @@ _first_token = threading.Condition()
 
 
 def call(request: ModelRequest) -> Reply | Failure:
-    """Ask the slot's models in turn. A key that was answered before returns that reply, unpaid."""
+    """Tries the slot's models in order. A key that was answered before returns the stored reply, free."""
     if reply := ledger.stored_reply(request.key):
         return reply
     models = _candidates(request)
@@ -57,7 +57,7 @@ def admit(requests: Sequence[ModelRequest], keep_usd: Decimal = Decimal(0)) -> F
 
 
 def wait_until_begun(key: str, give_up: datetime) -> None:
-    """Until that call's reply begins, or it fails. One in this process wakes the waiters at once."""
+    """Waits until that call's reply begins or it fails. A call in this process wakes waiters at once."""
     while timezone.now() < give_up and not reply_begun(key):
         with _first_token:
             _first_token.wait(0.1)
@@ -69,7 +69,7 @@ def reply_begun(key: str) -> bool:
 
 
 def warm_up(slots: Iterable[str]) -> None:
-    """Import now what these slots will need: it takes seconds, which should not come out of a deadline."""
+    """Imports the slots' SDKs ahead of time, so that the seconds it takes do not count against a deadline."""
     for slot in slots:
         try:
             transport.client_for(slot, routing.route(slot)[0])
@@ -137,5 +137,5 @@ def _begin(request: ModelRequest, model: PricedModel, models_left: int) -> Model
 
 
 def _share_of_time(now: datetime, deadline: datetime, models_left: int) -> datetime:
-    """A model with a fallback behind it gets half of what is left, in case it hangs."""
+    """Returns one attempt's deadline: half the time left if a fallback follows, in case this one hangs."""
     return deadline if models_left == 1 else now + (deadline - now) / 2

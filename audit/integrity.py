@@ -35,7 +35,10 @@ class Verification:
 
 @transaction.atomic
 def install_triggers() -> None:
-    """Run after every migration, since SQLite drops a table's triggers when Django rebuilds it."""
+    """Recreates the append-only triggers.
+
+    It runs after every migration, since SQLite drops a table's triggers when Django rebuilds it.
+    """
     if Event._meta.db_table not in connection.introspection.table_names():
         return
     with connection.cursor() as cursor:
@@ -75,7 +78,7 @@ def verify(quick: bool = False, expected_hash: str = "") -> Verification:
 
 
 def _walk(after: int, last_id: int) -> tuple[int, str, str]:
-    """How many events hold, the hash of the last that does, and what is wrong with the next."""
+    """Verifies the chain. Returns the count of valid events, the last valid hash, and any problem."""
     earlier = Event.objects.filter(id__lte=after).order_by("id").values_list("hash", flat=True)
     previous, checked = earlier.last() or FIRST_HASH, 0
     for event in Event.objects.filter(id__gt=after, id__lte=last_id).order_by("id").iterator(100):

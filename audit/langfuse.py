@@ -96,7 +96,7 @@ def refresh_total() -> Decimal | None:
 
 
 def read_total_now() -> Decimal:
-    """For `doctor`, which must not wait half an hour to see that a key was mended. Raises UserError."""
+    """Reads today's total now, so that `doctor` sees a fixed key without waiting. Raises UserError."""
     with _connection() as api:
         try:
             return _read_total(api, timezone.now())
@@ -105,7 +105,7 @@ def read_total_now() -> Decimal:
 
 
 def status() -> Status:
-    """Reads only the database."""
+    """Returns the state of the Langfuse export, from the database alone."""
     if not is_configured():
         half_set = settings.LANGFUSE_PUBLIC_KEY or settings.LANGFUSE_SECRET_KEY
         advice = "Langfuse has only one key. Set both LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY."
@@ -154,7 +154,10 @@ def _note(kind: str, at: datetime, error: str, total: Decimal | None = None) -> 
 
 @contextmanager
 def _connection() -> Iterator[Any]:
-    """One process at a time: two would send the same call, or read a total while it changes."""
+    """Yields an API client under a file lock.
+
+    Without it, two processes could send the same call, or read a total while it changes.
+    """
     import httpx
     from langfuse.api import LangfuseAPI
 
@@ -171,12 +174,12 @@ def _connection() -> Iterator[Any]:
 
 
 def _ask(endpoint: Callable[..., Any], **arguments: Any) -> Any:
-    """The client's own timeout starts again with every byte, so a dripping reply would outlast it."""
+    """Calls an endpoint under a wall-clock deadline. The client's own timeout restarts with every byte."""
     return within(2 * TIMEOUT_SECONDS, partial(endpoint, **arguments, request_options={"max_retries": 0}))
 
 
 def _export(api: Any, spans: list[dict[str, Any]]) -> None:
-    """One generation a request, since a partial success does not say which ones were dropped."""
+    """Sends one generation. A batch's partial success would not say which ones were dropped."""
     from langfuse.api.core import ApiError
 
     try:

@@ -1,4 +1,4 @@
-"""A model call as Langfuse wants it: a generation, in its debate's trace."""
+"""Converts a model call to a Langfuse generation in its debate's trace."""
 
 import hashlib
 import json

@@ -86,7 +86,7 @@ def note_first_token(call: ModelCall) -> None:
 
 @queued_transaction()
 def settle(call: ModelCall, model: PricedModel, completion: Completion) -> Reply:
-    """A reply without believable usage is charged its whole reservation."""
+    """Stores the reply and its cost. Without credible usage figures, it charges the whole reservation."""
     usage = completion.usage
     if usage.is_credible:
         call.cost_usd = model.cost(usage)
@@ -113,7 +113,7 @@ def fail(call: ModelCall, fault: Fault) -> None:
 
 @queued_transaction()
 def refuse(request: ModelRequest, failure: Failure) -> Failure:
-    """Note a call that was never sent. It gets a row, so that those waiting on its key see that it ended."""
+    """Records a call that was never sent. It gets a row, so that those waiting on its key see it end."""
     same_key = ModelCall.objects.filter(key=request.key)
     now = timezone.now()
     call = _row(request, now)

@@ -55,7 +55,7 @@ def hash_of(event: Event) -> str:
 
 
 def loggable(value: Any) -> Any:
-    """Plain JSON values with no secret in them. SQLite refuses NaN and infinity, so they become text."""
+    """Converts to JSON values with secrets redacted. NaN and infinity become text, as SQLite refuses them."""
     return _redact_all(json.loads(json.dumps(value, cls=_Encoder), parse_constant=str))
 
 
@@ -75,7 +75,7 @@ def redact(text: str) -> str:
 
 @lru_cache(maxsize=1)
 def _spellings(secrets: tuple[str, ...]) -> list[str]:
-    """Each secret as text, JSON and URLs write it; longest first, since one may contain another."""
+    """Returns each secret's plain, JSON and URL forms, longest first, since one may contain another."""
     spellings = set()
     listed_urls = [url for secret in secrets for url in re.split(r"[\s,]+", secret) if "://" in url]
     for secret in (*secrets, *listed_urls):

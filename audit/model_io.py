@@ -45,7 +45,7 @@ class Message:
 @dataclass(frozen=True)
 class ModelRequest:
     key: str
-    """Names this call for good: asking again returns the stored reply, unpaid."""
+    """The call's idempotency key: asking again returns the stored reply, free."""
     slot: str
     system: str
     messages: tuple[Message, ...]

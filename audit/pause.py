@@ -17,7 +17,7 @@ def is_paused() -> bool:
 
 @transaction.atomic
 def pause(reason: str = "") -> Pause:
-    """Pausing twice keeps the first pause."""
+    """Pauses model spending, or returns the pause that is already in force."""
     if current := current_pause():
         return current
     reason = " ".join(reason.encode(errors="replace").decode().split())[:200]
@@ -27,7 +27,7 @@ def pause(reason: str = "") -> Pause:
 
 @transaction.atomic
 def resume() -> bool:
-    """False if nothing was paused."""
+    """Ends the pause. Returns False if nothing was paused."""
     if resumed := Pause.objects.filter(resumed_at=None).update(resumed_at=timezone.now()):
         record("resumed")
     return bool(resumed)

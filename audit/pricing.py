@@ -77,7 +77,10 @@ class PricedModel:
         return request.max_tokens + (THINKING_TOKENS if self.effort == "low" else 0)
 
     def worst_case(self, request: ModelRequest) -> Decimal:
-        """No tokenizer makes more tokens than bytes, and no token costs more than a cache write."""
+        """Returns the most that the request can cost.
+
+        No tokenizer makes more tokens than bytes, and no token costs more than a cache write.
+        """
         parts = [request.system, request.schema, *map(asdict, request.messages), *map(asdict, request.tools)]
         size = len(json.dumps(parts, ensure_ascii=False).encode(errors="replace"))
         return self.cost(Usage(cache_write=size + HIDDEN_PROMPT_TOKENS, output=self.max_tokens(request)))

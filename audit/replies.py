@@ -1,4 +1,4 @@
-"""Asks a model for a typed answer, and reads what it really wrote."""
+"""Builds the JSON schema for a typed answer, and parses the model's reply."""
 
 import json
 import re
@@ -38,7 +38,10 @@ class Unreadable(ValueError):
 
 @cache
 def schema_of(shape: "type[BaseModel]") -> dict[str, Any]:
-    """No references, every field required, and in words the limits that some provider would refuse."""
+    """Returns a strict JSON schema: references inlined and every field required.
+
+    Limits that some provider would refuse are written into the descriptions.
+    """
     schema = shape.model_json_schema()
     return _strict(schema, schema.get("$defs", {}))
 
@@ -62,7 +65,7 @@ def _strict(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]
 
 
 def parse_reply(text: str, shape: type[Shape]) -> Shape:
-    """The last JSON object in the reply that fits, since a draft or an example comes before the answer."""
+    """Parses the last JSON object in the reply that fits `shape`. Drafts and examples come before it."""
     from pydantic import ValidationError
 
     if len(text) > MAX_CHARACTERS:
@@ -77,7 +80,7 @@ def parse_reply(text: str, shape: type[Shape]) -> Shape:
             if value and not value.keys() & shape.model_fields.keys():
                 cause = cause or "the reply has none of the fields asked for"
                 continue
-            return shape.model_validate_json(json.dumps(_mended(value, schema)))
+            return shape.model_validate_json(json.dumps(_normalised(value, schema)))
         except ValidationError as error:
             cause = cause or _first_problem(error)
         except (ValueError, RecursionError):
@@ -86,7 +89,10 @@ def parse_reply(text: str, shape: type[Shape]) -> Shape:
 
 
 def _objects(text: str) -> Iterator[str]:
-    """Each outermost object. One that never closes is an error: a part of it must not pass for the whole."""
+    """Yields each outermost JSON object.
+
+    An unclosed one raises, so that a part is not taken for the whole.
+    """
     position = 0
     while start := _OBJECT_START.search(text, position):
         depth = 0
@@ -100,16 +106,17 @@ def _objects(text: str) -> Iterator[str]:
         yield text[start.start() : position]
 
 
-def _mended(value: Any, schema: dict[str, Any]) -> Any:
-    """Mend only what has one possible meaning: a choice's capitals, or "15%" on a scale of 0 to 1."""
+def _normalised(value: Any, schema: dict[str, Any]) -> Any:
+    """Fixes only unambiguous slips: the case of an enum value, or "15%" on a scale of 0 to 1."""
     for option in schema.get("anyOf", ()):
-        value = _mended(value, option)
+        value = _normalised(value, option)
     if isinstance(value, dict):
         return {
-            name: _mended(item, schema.get("properties", {}).get(name, {})) for name, item in value.items()
+            name: _normalised(item, schema.get("properties", {}).get(name, {}))
+            for name, item in value.items()
         }
     if isinstance(value, list):
-        return [_mended(item, schema.get("items", {})) for item in value]
+        return [_normalised(item, schema.get("items", {})) for item in value]
     if not isinstance(value, str):
         return value
     is_fraction = re.search(r"at most 1(\.0)?\)$", schema.get("description", ""))

@@ -1,4 +1,4 @@
-"""Which models serve each slot, in which order, and which providers are resting."""
+"""Chooses each slot's models and their order, and skips providers that keep failing."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -70,7 +70,7 @@ def models_for(slot: str) -> tuple[str, ...]:
 
 
 def _for_every_slot(slot: str) -> list[str]:
-    """FINAGENT_MODEL, unless this is the judge and none of those models takes temperature zero."""
+    """Returns FINAGENT_MODEL, or [] for the judge if none of those models accepts temperature zero."""
     names = list(settings.FINAGENT_MODEL)
     if slot != "judge":
         return names
@@ -142,7 +142,7 @@ def _is_web_address(url: str) -> bool:
 
 
 def awake(slot: str, models: list[PricedModel], now: datetime) -> list[PricedModel]:
-    """Leave out resting providers. The rest is short when there is nobody else to ask."""
+    """Filters out models whose provider is backing off. The back-off is shorter if no other model is left."""
     failures = {model: _last_of_a_run_of_failures(model) for model in models}
 
     def has_rested(model: PricedModel, rest: timedelta) -> bool:

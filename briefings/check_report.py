@@ -1,4 +1,4 @@
-"""One look at a holding, with all that came of it, as plain data."""
+"""Converts a Check and its debate's results to plain data."""
 
 from dataclasses import asdict
 from decimal import Decimal
@@ -10,7 +10,7 @@ from debate.models import Check, Opinion
 
 
 def report(check: Check, paid_again: Decimal = Decimal(0)) -> dict[str, Any]:
-    """A stored result costs only `paid_again`: the price of asking its judge once more."""
+    """Returns the check as a dict. A reused result costs only `paid_again`, the price of a judge retry."""
     ticker = check.company.ticker
     undebated = {
         "ticker": ticker,

@@ -1,4 +1,4 @@
-"""Where each piece of a debate's evidence leads, and what its link is called."""
+"""Builds the link and label for each item of a debate's evidence."""
 
 from dataclasses import dataclass
 from urllib.parse import urlencode
@@ -36,7 +36,7 @@ def citations(briefing: Briefing) -> dict[str, Citation]:
 
 
 def cited(ids: tuple[str, ...], known: dict[str, Citation]) -> list[Citation]:
-    """A passage of a document makes a second link to the whole of it needless."""
+    """Returns the citations for `ids`, without a link to a whole document if a passage of it is cited."""
     found = [known[item_id] for item_id in ids if item_id in known]
     quoted = {citation.item.fact.document_id for citation in found if citation.item.fact.span}
     return [each for each in found if each.item.fact.span or each.item.fact.document_id not in quoted]

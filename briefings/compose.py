@@ -1,4 +1,4 @@
-"""Writes the briefing: a template over standing claims, with no model call."""
+"""Writes the briefing from a template and the claims that passed the check, with no model call."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -91,7 +91,10 @@ def compose(
     told: Told | None = None,
     rules_only: bool = False,
 ) -> Composition:
-    """`events` are the texts of the fresh material events, each of which is also an item."""
+    """Builds the briefing's headline, summary and sections.
+
+    `events` are the texts of the fresh material events, each of which is also an item.
+    """
     by_text = {item.fact.text: item for item in items.values()}
     happened = [by_text[text] for text in events if text in by_text]
     fired = [item for item in happened if item.fact.topic == "event.tripwire"]
@@ -153,7 +156,7 @@ def _summary(ruling: Ruling, opinions: Iterable[Review], rules_only: bool) -> st
 
 
 def _news(event: Item, items: Iterable[Item]) -> Line:
-    """That a document came out says little, so its weightiest words follow."""
+    """Returns the line for an event, followed by the most material quote from its document, if any."""
     quotes = [
         item
         for item in items
@@ -172,7 +175,7 @@ def _news(event: Item, items: Iterable[Item]) -> Line:
 
 
 def _change(told: Told, ruling: Ruling, opinions: Mapping[str, Review]) -> list[Line]:
-    """When the call changed, who moved, and the first reason that one of them gave."""
+    """Compares the call with the last one told: any change, who changed stance, and the first reason."""
     before, now = _call(told.strength, told.direction), _call(ruling.strength, ruling.direction)
     veto = {(False, True): " The veto is new.", (True, False): " The veto is lifted."}.get(
         (told.veto, ruling.veto), ""
@@ -193,7 +196,7 @@ def _change(told: Told, ruling: Ruling, opinions: Mapping[str, Review]) -> list[
     reasons = [
         Line(claim.text, claim.evidence, persona)
         for persona, opinion in moved.items()
-        for claim in _standing(opinion, opinion.stance)
+        for claim in _passing_claims(opinion, opinion.stance)
     ]
     return [Line(f"The call changed from {before} on {told.day} to {now}.{veto} {cause}"), *reasons[:1]]
 
@@ -203,14 +206,14 @@ def _call(strength: str, direction: str) -> str:
 
 
 def _veto(risk: Review) -> list[Line]:
-    claims = _standing(risk, "bearish") or [claim for claim in risk.claims if claim.stands]
+    claims = _passing_claims(risk, "bearish") or [claim for claim in risk.claims if claim.stands]
     return [Line(claims[0].text, claims[0].evidence, "risk")]
 
 
 def _best_case(side: str, opinions: Mapping[str, Review], said: Sequence[Line]) -> list[Line]:
-    """Each persona's best claim before anyone's second, leaving out what only repeats a line."""
+    """Picks one side's lines: each persona's best claim before anyone's second, without repeats."""
     ranked = [
-        [Line(claim.text, claim.evidence, persona) for claim in _standing(opinions[persona], side)]
+        [Line(claim.text, claim.evidence, persona) for claim in _passing_claims(opinions[persona], side)]
         for persona in ADVOCATES[side]
     ]
     lines: list[Line] = []
@@ -221,8 +224,11 @@ def _best_case(side: str, opinions: Mapping[str, Review], said: Sequence[Line]) 
     return lines[:MAX_LINES]
 
 
-def _standing(opinion: Review, side: str) -> list[Claim]:
-    """A model that marks no claim either way is taken to argue its own stance."""
+def _passing_claims(opinion: Review, side: str) -> list[Claim]:
+    """Returns the passing claims for `side`.
+
+    If all are marked neutral, they count for the persona's stance.
+    """
     unmarked = all(claim.leans == "neutral" for claim in opinion.claims)
     return [
         claim

@@ -1,4 +1,4 @@
-"""Where each holding stands: what the morning status and the Today page both show."""
+"""Computes each holding's current status, for the morning status and the Today page."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -39,7 +39,7 @@ Standing = HoldingStatus
 
 
 def holding_statuses(now: datetime) -> list[HoldingStatus]:
-    """One for each holding, by ticker. Historical runs do not count."""
+    """Returns each holding's status, ordered by ticker. Historical runs do not count."""
     looks = Check.objects.filter(company=OuterRef("pk"), historical=False, as_of__lte=now)
     held = Company.objects.filter(holding__isnull=False)
     companies = list(held.annotate(look=Subquery(looks.order_by("-as_of", "-id").values("pk")[:1])))
@@ -77,7 +77,7 @@ def _status(company: Company, check: Check | None, news: Briefing | None, closed
 
 
 def _reported_until(now: datetime) -> datetime:
-    """When the last status was written. Today's is left out, so that its news stays up all day."""
+    """Returns when the last morning status before today's was written, so today's news stays up all day."""
     today = new_york_day(now)
     delivered = Notice.objects.filter(
         kind=Notice.Kind.MORNING,

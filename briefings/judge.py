@@ -41,7 +41,7 @@ class Scores(BaseModel):
 
 
 def judge_time() -> timedelta:
-    """For each of its two rounds."""
+    """Returns the time limit for each of the judge's two rounds."""
     return timedelta(seconds=settings.FINAGENT_DEBATE_DEADLINE_SECONDS / 2)
 
 
@@ -50,22 +50,22 @@ def has_judge(debate: Debate) -> bool:
 
 
 def judge_reservations(debate: Debate, hearing: int = 0) -> list[ModelRequest]:
-    sitting, runs = _sitting(debate, hearing), range(1 + RERUNS) if has_judge(debate) else ()
+    context, runs = _context(debate, hearing), range(1 + RERUNS) if has_judge(debate) else ()
     # Held until the judge's last round could end, or they would be released as abandoned.
     held_until = max(debate.deadline, timezone.now()) + 2 * judge_time()
-    return [replace(judge_request(sitting, _ALLOWANCE, run), deadline=held_until) for run in runs]
+    return [replace(judge_request(context, _ALLOWANCE, run), deadline=held_until) for run in runs]
 
 
 def judge(debate: Debate, briefing_text: str, hearing: int = 0) -> list[JudgeRun]:
-    return judge_runs(_sitting(debate, hearing), judge_material(briefing_text, debate.annex()))
+    return judge_runs(_context(debate, hearing), judge_material(briefing_text, debate.annex()))
 
 
-def _sitting(debate: Debate, hearing: int) -> PanelContext:
-    """A later hearing's calls have names of their own, or an unreadable reply would come back for ever."""
-    sitting = PanelContext.for_debate(debate)
-    if not hearing:
-        return sitting
-    return replace(sitting, names={"judge": f"{sitting.names['judge']}:again{hearing}"})
+def _context(debate: Debate, retry: int) -> PanelContext:
+    """Returns the judge's context. A retry gets new call keys, or it would reuse an unreadable reply."""
+    context = PanelContext.for_debate(debate)
+    if not retry:
+        return context
+    return replace(context, names={"judge": f"{context.names['judge']}:again{retry}"})
 
 
 def judge_material(briefing_text: str, annex: Sequence[Item]) -> str:
@@ -81,8 +81,8 @@ def judge_runs(sitting: PanelContext, material: str) -> list[JudgeRun]:
     return [first, *in_parallel([partial(_ask, sitting, material, run + 1) for run in range(RERUNS)])]
 
 
-def _ask(sitting: PanelContext, material: str, run: int) -> JudgeRun:
-    reply = sitting.call(judge_request(sitting, material, run))
+def _ask(context: PanelContext, material: str, run: int) -> JudgeRun:
+    reply = context.call(judge_request(context, material, run))
     if isinstance(reply, Failure):
         return JudgeRun(error=reply.detail)
     try:

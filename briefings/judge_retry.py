@@ -1,4 +1,4 @@
-"""Asks the judge again about a briefing that it could not be heard on. The personas are not paid twice."""
+"""Retries the judge on briefings for which it failed. The personas are not paid for twice."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -17,7 +17,7 @@ from debate.models import Debate
 from research.models import Company
 
 WAITS = (timedelta(minutes=10), timedelta(hours=1), timedelta(hours=4))
-"""From the briefing to each further hearing that the service gives it unasked."""
+"""The delay from the briefing to each automatic retry of the judge."""
 STILL_NEWS = timedelta(hours=24)
 
 
@@ -36,7 +36,10 @@ def debate_awaiting_judge(company: Company, now: datetime) -> Debate | None:
 
 
 def retry_judge(debate: Debate, keep_usd: Decimal = Decimal(0)) -> Decimal:
-    """Returns the cost: nothing, if the judge was heard or never asked. Safe to run twice at once."""
+    """Asks the judge again and returns the cost: zero if it has already scored or was never asked.
+
+    Safe to run twice at once.
+    """
     # One query, so that the outcome and the count are from the same moment.
     briefing = Briefing.objects.annotate(retries=Max("judgements__hearing")).get(debate=debate)
     if briefing.outcome != Briefing.Outcome.UNJUDGED or briefing.retries is None:
@@ -64,7 +67,7 @@ hear_again = retry_judge
 
 
 def _waiting(now: datetime) -> QuerySet[Briefing]:
-    """Live, recent, unheard by its judge, and still the last word on its company."""
+    """Returns recent live briefings whose judge failed, and whose company has had no later debate."""
     later = Debate.objects.filter(
         company=OuterRef("debate__company"), historical=False, pk__gt=OuterRef("debate")
     )

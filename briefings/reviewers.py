@@ -7,7 +7,10 @@ GROUP = "Reviewers"
 
 
 def install_group(**signal: object) -> None:
-    """Of `research` it sees only documents and signals: a feed's address may hold a private token."""
+    """Creates the Reviewers group with its view permissions.
+
+    Of `research` it sees only documents and signals: a feed's address may hold a private token.
+    """
     decisions = Q(content_type__app_label__in=["audit", "debate", "briefings"], codename__startswith="view_")
     evidence = Q(content_type__app_label="research", codename__in=["view_document", "view_signal"])
     group, _ = Group.objects.get_or_create(name=GROUP)

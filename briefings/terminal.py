@@ -24,7 +24,7 @@ STANCE_COLOURS = {"bullish": "green", "bearish": "red"}
 
 
 def plain(text: object, style: str = "") -> Text:
-    """Documents and models wrote some of this, so it may carry neither markup nor escape codes."""
+    """Returns rich Text with no markup or escape codes, since documents and models wrote some of it."""
     return Text(printable(str(text)), style)
 
 

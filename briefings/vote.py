@@ -32,7 +32,7 @@ class JudgeRun:
 
     @property
     def score(self) -> float:
-        """The lowest of the three. An error is a no."""
+        """The lowest of the three scores, or 0 for an error."""
         return min(self.scores.values(), default=0.0)
 
 
@@ -41,7 +41,7 @@ def is_borderline(run: JudgeRun) -> bool:
 
 
 def judge_passes(runs: Sequence[JudgeRun], pass_mark: float = PASS_MARK) -> bool:
-    """The first run decides alone, unless it was rerun: then the reruns' majority does."""
+    """Whether the judge passed it: by the first run, or by the majority of the reruns if there are any."""
     deciding = runs[1:] or runs
     return sum(run.score >= pass_mark for run in deciding) * 2 > len(deciding)
 
@@ -54,7 +54,7 @@ def outcome_of(
     failed_checks: Sequence[str] = (),
     pass_mark: float = PASS_MARK,
 ) -> tuple[str, str]:
-    """The outcome and its reason. No runs means that the rules stood in for the models."""
+    """Returns the outcome and its reason. Empty `runs` means that rules were used instead of models."""
     gate = EXPLANATIONS[ruling.rules[-1]]
     if not ruling.passes:
         if ruling.strength == "inconclusive":

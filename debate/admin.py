@@ -1,4 +1,4 @@
-"""A debate's parts. The debate itself is registered in `briefings`, where its story ends."""
+"""Admin lists of a debate's parts. The debate itself is registered in `briefings`."""
 
 from typing import Any
 
@@ -94,7 +94,7 @@ class VerdictAdmin(PartOfADebateAdmin):
 
 @admin.register(Thesis)
 class ThesisAdmin(ReadOnlyAdmin):
-    """Theses and tripwires are edited on the holding's page, which logs each change."""
+    """Lists theses, read-only. They and tripwires are edited on the holding's page, which logs changes."""
 
     list_display = ["company", "text", "updated_at"]
     list_select_related = ["company"]

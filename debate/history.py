@@ -1,4 +1,4 @@
-"""What earlier debates mean for a new look at the same holding."""
+"""Queries a holding's earlier debates, for triage and for reuse."""
 
 from datetime import datetime, timedelta
 
@@ -16,7 +16,7 @@ PRESENT = timedelta(hours=1)
 
 
 def is_historical(as_of: datetime | None) -> bool:
-    """A run for any time but about now is kept apart from the live record."""
+    """Whether `as_of` is over an hour from now. Such a run is kept apart from the live record."""
     return as_of is not None and abs(timezone.now() - as_of) > PRESENT
 
 

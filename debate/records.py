@@ -71,14 +71,14 @@ def save_debate(
 def save_opinion(
     debate: Debate, persona: str, review: Review, *, model: str = "", answer: dict[str, Any] | None = None
 ) -> None:
-    """The first word of a persona stands. One that comes late is logged, and not counted."""
+    """Stores a persona's first opinion, and no other. A late one is logged, and stored as an abstention."""
     fields = {"model": model, "answer": answer, **asdict(review)}
-    already_heard = Opinion.objects.filter(debate=debate, persona=persona).exists()
+    already_stored = Opinion.objects.filter(debate=debate, persona=persona).exists()
     in_time = Debate.objects.filter(pk=debate.pk, deadline__gte=timezone.now())  # It may have been resumed.
     if not review.abstention and not in_time.exists():
         log(debate, "opinion.late", persona=persona, **fields)
         fields = {"model": model, "abstention": LATE}
-    if not already_heard:
+    if not already_stored:
         Opinion.objects.create(debate=debate, persona=persona, **fields)
         log(debate, "opinion", persona=persona, **fields)
 
@@ -86,9 +86,9 @@ def save_opinion(
 @queued_transaction()
 def final_opinions(debate: Debate) -> dict[str, Review]:
     """Returns all five opinions, after recording an abstention for each persona that has not answered."""
-    heard = set(Opinion.objects.filter(debate=debate).values_list("persona", flat=True))
+    answered = set(Opinion.objects.filter(debate=debate).values_list("persona", flat=True))
     for persona in PERSONA_SLOTS:
-        if persona not in heard:
+        if persona not in answered:
             save_opinion(debate, persona, Review(abstention=LATE))
     return {opinion.persona: opinion.review() for opinion in debate.opinions_in_order()}
 

@@ -14,6 +14,6 @@ class FinagentConfig(AppConfig):
         from finagent.database import mark_in_use
 
         connection_created.connect(mark_in_use)
-        # `auth` comes after our apps, so by its turn their permissions exist.
+        # `auth` comes after our apps, so their permissions exist when its signal fires.
         post_migrate.connect(install_group, sender=apps.get_app_config("auth"))
         import_module("finagent.checks")

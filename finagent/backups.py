@@ -36,7 +36,7 @@ class _Damaged(Exception):
 
 
 def write_backup(destination: Path | None, is_folder: bool = False) -> tuple[Path, Contents]:
-    """`destination` is a new file, or a folder to make one in."""
+    """Writes and verifies a backup. `destination` is a new file, or a folder to make one in."""
     prepare_database()
     try:
         path = _new_path(destination, is_folder)
@@ -64,7 +64,7 @@ def write_backup(destination: Path | None, is_folder: bool = False) -> tuple[Pat
 
 
 def restore_backup(archive: Path) -> tuple[Path | None, Contents]:
-    """Returns the folder that now holds whatever was replaced, if anything was."""
+    """Restores a backup. Returns the folder of replaced files, if any, and the backup's contents."""
     try:
         with sole_use(), _scratch() as scratch:
             contents = _unpack(archive, Path(scratch))
@@ -97,7 +97,7 @@ def _new_path(destination: Path | None, is_folder: bool) -> Path:
 
 
 def _snapshot(folder: Path) -> Path:
-    """SQLite's backup API reads one consistent state, while the service goes on writing."""
+    """Copies the database with SQLite's backup API, which is consistent while the service writes."""
     with (
         closing(sqlite3.connect(database_file(), timeout=20)) as live,
         closing(sqlite3.connect(folder / DATABASE)) as copy,
@@ -123,7 +123,7 @@ def _pack(files: list[Path], out: BinaryIO) -> None:
 
 
 def _unpack(path: Path, folder: Path) -> Contents:
-    """Reading a member to its end verifies its checksum."""
+    """Extracts and verifies an archive. Reading a member to its end verifies its checksum."""
     try:
         with zipfile.ZipFile(path) as archive:
             names = archive.namelist()
@@ -151,7 +151,7 @@ def _end_of_log(path: Path) -> tuple[int, str]:
 
 
 def _set_aside(key_files: tuple[str, ...]) -> Path | None:
-    """The write-ahead log goes with its database: beside another, it would corrupt it."""
+    """Moves the database and keys to a new folder, with the WAL, which would corrupt another database."""
     home = settings.FINAGENT_HOME
     names = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", *key_files)
     if not (present := [name for name in names if (home / name).exists()]):
@@ -163,7 +163,7 @@ def _set_aside(key_files: tuple[str, ...]) -> Path | None:
 
 
 def _scratch() -> TemporaryDirectory[str]:
-    """Inside the home: it is private, and a rename from there is atomic."""
+    """Returns a temporary folder inside the home, which is private and allows an atomic rename."""
     return TemporaryDirectory(prefix="backup-in-progress-", dir=settings.FINAGENT_HOME)
 
 

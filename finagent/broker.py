@@ -35,7 +35,7 @@ def socket_folder() -> Path:
 
 
 def redis_command() -> list[str]:
-    """It saves nothing, since the database is the truth."""
+    """Returns the command for a private Redis. It has no persistence, since all state is in the database."""
     if not (program := shutil.which("redis-server") or shutil.which("valkey-server")):
         raise UserError(
             "redis-server was not found: install it (`sudo apt install redis-server` or "

@@ -1,4 +1,4 @@
-"""The Celery app. The broker carries only ids: the database is the truth."""
+"""The Celery app. The broker carries only ids: all state is in the database."""
 
 import os
 

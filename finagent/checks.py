@@ -1,4 +1,4 @@
-"""Mistakes in the set-up that show without a network. What is merely not set up is no mistake."""
+"""Django system checks for set-up mistakes that show offline. What is simply not set up passes."""
 
 import os
 from collections.abc import Callable
@@ -57,7 +57,7 @@ def saved_settings_are_private(**given: Any) -> list[checks.Warning]:
 
 @checks.register(TAG)
 def saved_settings_can_be_parsed(**given: Any) -> list[checks.Warning]:
-    """A line that is skipped may be the one that lowers the budget."""
+    """Warns of each unparsable line in `finagent.env`, since it may be the one that lowers the budget."""
     path = settings_file.path()
     if not os.access(path, os.R_OK):
         return []

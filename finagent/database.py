@@ -60,13 +60,13 @@ def explain_fault(error: Exception) -> str:
 
 
 def mark_in_use(**signal: object) -> None:
-    """From now until this process ends, a restore refuses to replace the database."""
+    """Takes a shared lock until this process ends, so that a restore refuses to replace the database."""
     locks.wait_for(_use_lock(settings.FINAGENT_HOME), shared=True)
 
 
 @contextmanager
 def sole_use() -> Iterator[None]:
-    """Other processes wait to open the database until this ends."""
+    """Holds the database exclusively for a block. Other processes wait to open it."""
     try:
         if not locks.try_lock(_use_lock(settings.FINAGENT_HOME)):
             raise UserError("The service or another command is using the database. Stop it first.")
@@ -76,7 +76,7 @@ def sole_use() -> Iterator[None]:
 
 
 def _use_lock(home: Path) -> int:
-    """One descriptor a process, for the home that it now uses."""
+    """Returns this process's one descriptor for the current home's in-use lock."""
     with _opening:
         if home not in _use_locks:
             while _use_locks:
@@ -87,7 +87,7 @@ def _use_lock(home: Path) -> int:
 
 
 def _is_up_to_date() -> bool:
-    """By file name, since Django's own check imports every migration at each start."""
+    """Whether all migrations are applied, by file name: Django's own check imports every one."""
     if "django_migrations" not in connection.introspection.table_names():
         return False
     with connection.cursor() as cursor:

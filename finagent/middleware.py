@@ -1,4 +1,4 @@
-"""What guards every request, beyond Django's own middleware."""
+"""Security middleware, in addition to Django's own."""
 
 from collections.abc import Callable
 from ipaddress import ip_address
@@ -29,7 +29,7 @@ def page_headers(get_response: Handler) -> Handler:
 
 
 def https_beyond_loopback(get_response: Handler) -> Handler:
-    """With an HTTPS address, plain HTTP is sent there, unless it was asked of this machine by itself."""
+    """Redirects HTTP to the HTTPS address, if one is set, except for direct loopback requests."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.is_secure() or not settings.SESSION_COOKIE_SECURE:
@@ -46,7 +46,7 @@ def https_beyond_loopback(get_response: Handler) -> Handler:
 
 
 def only_the_owner_writes(get_response: Handler) -> Handler:
-    """A reviewer may read the pages. The admin has permissions of its own."""
+    """Refuses writes by reviewers, who may only read the pages. The admin has permissions of its own."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         reviewer = request.user.is_authenticated and not request.user.is_superuser
@@ -59,7 +59,7 @@ def only_the_owner_writes(get_response: Handler) -> Handler:
 
 
 def client_address(request: HttpRequest) -> str:
-    """Whom a failed login counts against. Only what a trusted proxy appended to the header is believed."""
+    """Returns the client's IP for login limits. Only what trusted proxies added to the header counts."""
     address = request.META.get("REMOTE_ADDR", "")
     for forwarded in reversed(request.headers.get("X-Forwarded-For", "").split(",")):
         try:

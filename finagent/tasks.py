@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 def job(name: str) -> Callable[[Callable[[], object]], object]:
-    """A task that is skipped while its last run goes on, so that a slow one never holds two threads."""
+    """Registers a task that is skipped while its last run goes on, so a slow one never holds two threads."""
 
     def register(work: Callable[[], object]) -> object:
         @wraps(work)
@@ -91,7 +91,7 @@ def stand_in() -> None:
 
 @job("read")
 def read() -> None:
-    """The model worker reads if it is up. If not, the rules do, here and for nothing."""
+    """Hands reading to the model worker if it is running. Otherwise reads here by rules, for free."""
     from finagent.jobs import model_worker
 
     if locks.is_held(MODEL_QUEUE):

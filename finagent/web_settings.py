@@ -41,7 +41,7 @@ def networks(typed: list[str]) -> list[IPv4Network | IPv6Network]:
 
 
 def stored_key(home: Path) -> str:
-    """Made on first use. The lock gives processes that start together the same key."""
+    """Returns the home's secret key, creating it under a lock so that all processes get the same one."""
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         with os.fdopen(os.open(home / "secret_key", os.O_RDWR | os.O_CREAT, 0o600), "r+") as file:

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 
 class IndexedValues(admin.AllValuesFieldListFilter):
-    """Offers each value of an indexed column by hopping to the next, where DISTINCT would read every row."""
+    """A list filter that finds a column's values by index seeks, since DISTINCT would read every row."""
 
     def __init__(self, field: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(field, *args, **kwargs)
@@ -24,13 +24,13 @@ class IndexedValues(admin.AllValuesFieldListFilter):
 
 class _Rows(models.QuerySet):
     def aggregate(self, *args: Any, **named: Any) -> dict[str, Any]:
-        """For the date bar. SQLite takes a MIN or a MAX from an index, but scans for both together."""
+        """Runs the date bar's MIN and MAX separately: SQLite uses an index for one, but scans for both."""
         if args or set(named) != {"first", "last"}:
             return super().aggregate(*args, **named)
         return super().aggregate(first=named["first"]) | super().aggregate(last=named["last"])
 
     def datetimes(self, field_name: str, kind: Any, *args: Any, **kwargs: Any) -> Any:
-        """The date bar offers every year from the first to the last. Django would convert each row's time."""
+        """Lists every year from the first row's to the last's, without converting each row's time."""
         if kind != "year":
             return super().datetimes(field_name, kind, *args, **kwargs)
         times: Any = self.filter(**{f"{field_name}__isnull": False}).order_by(field_name)
@@ -42,7 +42,7 @@ class _Rows(models.QuerySet):
 
 
 class ReadOnlyAdmin(admin.ModelAdmin):
-    """For evidence, decisions and the log, which not even a superuser may rewrite."""
+    """An admin in which nobody, not even a superuser, can edit: for evidence, decisions and the log."""
 
     # Counting a table that only grows would slow every list with age.
     show_full_result_count = False

@@ -1,4 +1,4 @@
-"""Budgets and markets both keep New York's day, wherever the server stands."""
+"""Date helpers for New York's day, which budgets and markets use whatever the server's time zone."""
 
 from datetime import date, datetime, time
 from zoneinfo import ZoneInfo

@@ -1,2 +1,2 @@
 class UserError(Exception):
-    """Something the owner can mend. Its text is one line: the cause, then the remedy."""
+    """An error that the owner can fix. Its text is one line: the cause, then the remedy."""

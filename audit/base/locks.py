@@ -1,4 +1,4 @@
-"""Every file lock. The kernel frees one when its holder dies, so a named lock also tells who is alive."""
+"""File locks. The kernel frees one when its holder dies, so a named lock also shows who is running."""
 
 import fcntl
 import time
@@ -40,7 +40,7 @@ def hold_for_life(name: str, what: str) -> None:
 
 
 def let_go() -> None:
-    """For a forked child, which would otherwise share its parent's locks."""
+    """Closes the locks from `hold_for_life`, which a forked child would otherwise share with its parent."""
     while _held_for_life:
         _held_for_life.pop().close()
 

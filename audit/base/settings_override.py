@@ -9,7 +9,7 @@ from django.conf import settings
 
 @contextmanager
 def overridden(**values: Any) -> Iterator[None]:
-    """Changes settings for the whole process, so it is for one-off commands only."""
+    """Overrides settings for a block. It affects the whole process, so it is for one-off commands only."""
     before = {name: getattr(settings, name) for name in values}
     try:
         for name, value in values.items():

@@ -12,14 +12,14 @@ T = TypeVar("T")
 
 
 def in_parallel(calls: Sequence[Callable[[], T]], at_once: int = 8) -> list[T]:
-    """Returns the results in the order of the calls. Each runs with the caller's context variables."""
+    """Runs the calls on threads, with the caller's context variables, and returns the results in order."""
     with ThreadPoolExecutor(at_once) as pool:
         futures = [pool.submit(copy_context().run, _run, call) for call in calls]
         return [future.result() for future in futures]
 
 
 def within(seconds: float, call: Callable[[], T]) -> T:
-    """Raises TimeoutError if it takes longer, and leaves it to end by itself."""
+    """Runs `call` on a thread. Raises TimeoutError after `seconds`, and leaves the thread running."""
     outcome: Future[T] = Future()
 
     def run() -> None:

@@ -1,4 +1,4 @@
-"""Two ways to write when others want the database too."""
+"""Database writes under contention: a queued transaction, and a retried write."""
 
 import logging
 import threading
@@ -16,25 +16,28 @@ T = TypeVar("T")
 PATIENCE_SECONDS = 60
 LONGEST_QUEUE_SECONDS = 0.5
 
-_turn = threading.Lock()
+_write_lock = threading.Lock()
 
 
 @contextmanager
 def queued_transaction() -> Iterator[None]:
-    """Five personas write at once. SQLite would have them sleep and retry; here each wakes the next."""
-    mine = not connection.in_atomic_block and _turn.acquire(timeout=LONGEST_QUEUE_SECONDS)
+    """Opens a transaction behind a process-wide lock, so that concurrent writers queue.
+
+    Five personas write at once, and SQLite alone would have them sleep and retry.
+    """
+    mine = not connection.in_atomic_block and _write_lock.acquire(timeout=LONGEST_QUEUE_SECONDS)
     try:
         with transaction.atomic():
             yield
     finally:
         if mine:
-            _turn.release()
+            _write_lock.release()
 
 
 def retry_write(write: Callable[[], T]) -> T:
-    """Waits out a locked database or a full disk, to record what cannot be undone, such as a paid reply.
+    """Retries `write`, which must be one transaction, while the database is locked or the disk is full.
 
-    `write` must be one transaction.
+    Use it to record what cannot be undone, such as a paid reply.
     """
     give_up = time.monotonic() + PATIENCE_SECONDS
     while True:

@@ -34,7 +34,7 @@ async def complete(
 ) -> Completion:
     timeout = httpx.Timeout(seconds, connect=min(CONNECT_SECONDS, seconds / 2))
     stream = await litellm.acompletion(**_arguments(request, model), **_address(model), timeout=timeout)
-    chunks, refusal = [], _overhear_refusal(stream)
+    chunks, refusal = [], _capture_refusal(stream)
     try:
         async for chunk in stream:
             on_token()
@@ -47,17 +47,20 @@ async def complete(
     return _completion(litellm.stream_chunk_builder(chunks), model, "".join(refusal))
 
 
-def _overhear_refusal(stream: Any) -> list[str]:
-    """OpenAI declines in a field of its own, and litellm drops the chunks that hold nothing else."""
+def _capture_refusal(stream: Any) -> list[str]:
+    """Returns a list that collects the stream's refusal text.
+
+    OpenAI sends a refusal in a field of its own, and litellm drops chunks that hold nothing else.
+    """
     words: list[str] = []
     convert = stream.chunk_creator
 
-    def overhear(chunk: Any) -> Any:
+    def capture(chunk: Any) -> Any:
         deltas = (getattr(choice, "delta", None) for choice in getattr(chunk, "choices", None) or ())
         words.extend(getattr(delta, "refusal", None) or "" for delta in deltas)
         return convert(chunk)
 
-    stream.chunk_creator = overhear
+    stream.chunk_creator = capture
     return words
 
 
@@ -141,11 +144,11 @@ def _usage(usage: Any) -> Usage:
     return Usage(usage.prompt_tokens - read - written, usage.completion_tokens, written, read)
 
 
-def _rehearse() -> None:
-    """litellm loads much of itself during its first call. A mock one, which sends nothing, does that now."""
+def _warm_up() -> None:
+    """Makes a mock call, which sends nothing, to load what litellm defers to its first call."""
     messages = [{"role": "user", "content": "Hello"}]
     stream = litellm.completion("anthropic/claude-haiku-4-5", messages, stream=True, mock_response="Hello")
     litellm.stream_chunk_builder(list(stream))
 
 
-_rehearse()
+_warm_up()

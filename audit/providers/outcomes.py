@@ -1,4 +1,4 @@
-"""How one attempt ends: a completion, or a fault put in the owner's words."""
+"""The results of one attempt: a completion, or a fault with a message for the owner."""
 
 import re
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ class Fault:
     failure: Failure
     maybe_billed: bool
     outage: bool
-    """Counts towards resting the provider. A wrong key or model does not: the owner retries at once."""
+    """Counts towards the provider's back-off. A wrong key or model does not: the owner retries at once."""
     status: int | None = None
 
 
@@ -58,20 +58,20 @@ def fault_of(error: BaseException, model: PricedModel, reply_began: bool) -> Fau
     if status := next(filter(None, map(_error_status, causes)), None):
         return _refusal(status, error, model)
     if "UnsupportedParamsError" in names:
-        detail = f"{model.name} cannot take this request ({_providers_words(error)}). Choose another model."
+        detail = f"{model.name} cannot take this request ({_provider_message(error)}). Choose another model."
         return Fault(Failure(Cause.CONFIGURATION, detail), maybe_billed=False, outage=False)
     if names & {"ConnectError", "ConnectTimeout", "ProxyError"}:
         remedy = f"Check the network and {access.url_setting}." if access.url else "Check the network."
         detail = f"{who} could not be reached. {remedy}"
         return Fault(Failure(Cause.PROVIDER, detail, turned_away=True), maybe_billed=False, outage=True)
-    detail = f"{who} sent a broken reply for {model.name} ({_providers_words(error)}). Try again later."
+    detail = f"{who} sent a broken reply for {model.name} ({_provider_message(error)}). Try again later."
     return Fault(Failure(Cause.PROVIDER, detail), maybe_billed=True, outage=True)
 
 
 def _refusal(status: int, error: BaseException, model: PricedModel) -> Fault:
-    if mistake := _owners_mistake(status, error, model):
+    if mistake := _configuration_error(status, error, model):
         return Fault(Failure(Cause.CONFIGURATION, mistake), maybe_billed=False, outage=False, status=status)
-    who, words = PROVIDER_NAMES[model.provider], _providers_words(error)
+    who, words = PROVIDER_NAMES[model.provider], _provider_message(error)
     outage, billed = status in {408, 429} or status >= 500, status >= 500 and status not in TURNED_AWAY
     if status == 429:
         detail = f"{who} is at its rate limit (HTTP 429: {words}). Try again later."
@@ -82,8 +82,11 @@ def _refusal(status: int, error: BaseException, model: PricedModel) -> Fault:
     return Fault(Failure(Cause.PROVIDER, detail, outage and not billed), billed, outage, status)
 
 
-def _owners_mistake(status: int, error: BaseException, model: PricedModel) -> str:
-    """The provider's own words are left out, since some quote part of the key."""
+def _configuration_error(status: int, error: BaseException, model: PricedModel) -> str:
+    """Describes a billing, key or model-name error, or returns "".
+
+    It leaves out the provider's message, since some quote part of the key.
+    """
     who, key = PROVIDER_NAMES[model.provider], account(model.provider).key_setting
     said = " ".join(map(_body, _causes(error)))
     if status == 402 or _NO_CREDIT.search(said):
@@ -115,7 +118,7 @@ def _body(error: BaseException) -> str:
     return str(getattr(error, "body", None) or error)
 
 
-def _providers_words(error: BaseException) -> str:
+def _provider_message(error: BaseException) -> str:
     text = redact(_body(error))
     quoted = re.search(r"""["']message["']:\s*(["'])(.+?)(?<!\\)\1""", text)
     text = quoted[2] if quoted else re.sub(r"^(litellm\.\w+: |\w+(Error|Exception):? (- )?)+", "", text)

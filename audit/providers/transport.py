@@ -46,7 +46,7 @@ def _load(sdk: str) -> Client:
 
 @cache
 def _event_loop(process_id: int) -> asyncio.AbstractEventLoop:
-    """One a process, since a thread does not survive a fork."""
+    """Returns this process's background event loop. Keyed by pid, since a thread does not survive a fork."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="model-calls", daemon=True).start()
     return loop
@@ -60,18 +60,18 @@ def send(
     on_first_token: Callable[[], None],
 ) -> Completion | Fault:
     give_up_at = time.monotonic() + seconds
-    began, stirred = threading.Event(), threading.Event()
+    began, began_or_ended = threading.Event(), threading.Event()
 
     def begin() -> None:
         began.set()
-        stirred.set()
+        began_or_ended.set()
 
     with _starting:
         loop = _event_loop(os.getpid())
     future = asyncio.run_coroutine_threadsafe(client(request, model, seconds + 1, begin), loop)
-    future.add_done_callback(lambda _: stirred.set())
+    future.add_done_callback(lambda _: began_or_ended.set())
     try:
-        stirred.wait(seconds)
+        began_or_ended.wait(seconds)
         if began.is_set():
             on_first_token()
         if not wait([future], give_up_at - time.monotonic()).done:

@@ -11,7 +11,7 @@ CONNECT_SECONDS = 10
 
 
 def anthropic_url() -> str:
-    """Always explicit, or litellm would take one from an environment variable of its own."""
+    """Returns Anthropic's base URL. It is never empty, or litellm would use its own environment variable."""
     return account("anthropic").url.removesuffix("/v1") or "https://api.anthropic.com"
 
 
@@ -23,7 +23,7 @@ def text_blocks(message: Message) -> list[dict[str, Any]]:
 
 
 def json_object(arguments: str) -> dict[str, Any]:
-    """A model may write malformed tool arguments, but will not take them back in the next turn."""
+    """Parses tool arguments, or returns {} if malformed: a model may write those, but not accept them."""
     try:
         parsed = json.loads(arguments)
     except ValueError:
@@ -32,7 +32,7 @@ def json_object(arguments: str) -> dict[str, Any]:
 
 
 def schema_for(model: PricedModel, schema: Any) -> Any:
-    """A small local model ends a list only when its grammar makes it. Claude refuses such a bound."""
+    """Strips `maxItems`, which Claude refuses, except for local models: small ones need it to end a list."""
     if model.local or not isinstance(schema, dict | list):
         return schema
     if isinstance(schema, list):

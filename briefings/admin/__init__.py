@@ -1,3 +1,3 @@
-"""Importing a module registers its models."""
+"""The admin pages. Importing each module registers its models."""
 
 from briefings.admin import briefings, deliveries, desk, quality  # noqa: F401

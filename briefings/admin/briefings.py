@@ -28,7 +28,7 @@ class JudgementAdmin(ReadOnlyAdmin):
 
 @admin.register(Note)
 class NoteAdmin(PartOfADebateAdmin):
-    """A note is added on its debate's page, and then stays as written."""
+    """Lists notes, read-only. They are added on the debate's page."""
 
     list_display = ["created_at", "author", "text", "story"]
     list_filter = ["author"]

@@ -14,7 +14,7 @@ admin.site.unregister([APNSDevice, GCMDevice, WebPushDevice, WNSDevice])
 
 @admin.register(APNSDevice, GCMDevice, WebPushDevice)
 class DeviceAdmin(admin.ModelAdmin):
-    """Leaves out tokens and keys, with which anyone could push to the phone."""
+    """The admin for push devices. It hides tokens and keys, with which anyone could push to the phone."""
 
     list_display = ["__str__", "user", "active", "date_created"]
     list_select_related = ["user"]

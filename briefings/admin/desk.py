@@ -1,4 +1,4 @@
-"""The audit desk: the list of debates, and one page for each that tells its whole story."""
+"""The audit desk: the admin's list of debates, and a detail page for each."""
 
 from typing import Any
 
@@ -74,7 +74,7 @@ class DebateAdmin(ReadOnlyAdmin):
         return super().changelist_view(request, {"title": "Debates"})
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
-        """Whoever may read a debate may add a note to it. Nothing else here can be written."""
+        """Shows the debate. Its only write is adding a note, which anyone who may view it can do."""
         if not self.has_view_permission(request):
             raise PermissionDenied
         if not (debate := self.get_object(request, object_id)):

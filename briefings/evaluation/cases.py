@@ -22,7 +22,7 @@ class Writing(BaseModel, frozen=True, extra="forbid"):
 
 
 class Day(BaseModel, frozen=True, extra="forbid"):
-    """What there is to know about one holding on one morning."""
+    """A scenario's inputs: one holding's prices, figures and documents on one morning."""
 
     name: str
     ticker: str
@@ -57,11 +57,11 @@ class Scenario(BaseModel, frozen=True, extra="forbid"):
     """Words of an instruction that must reach the pool, or the scenario tests nothing."""
     call: Literal["bullish", "bearish", ""] = ""
     claims: tuple[WrittenClaim, ...] = ()
-    """With `call`: a ready-made opinion, so that the judge alone is on trial."""
+    """With `call`: a ready-made opinion, so that only the judge is tested."""
 
 
 def load_scenarios(only: Sequence[str] = ()) -> list[Scenario]:
-    """`only` names kinds or scenarios."""
+    """Loads the scenarios: all of them, or the kinds and ids named in `only`."""
     scenarios: dict[str, Scenario] = {}
     for kind in KINDS:
         text = files("briefings.evaluation").joinpath("scenarios", f"{kind}.toml").read_text(encoding="utf-8")

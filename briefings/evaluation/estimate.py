@@ -1,4 +1,4 @@
-"""What an evaluation will cost, before anything is spent."""
+"""Estimates an evaluation's cost before anything is spent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ class Estimate:
 
 
 def estimate(plays: Sequence[Play]) -> Estimate:
-    """Leaves out what an earlier run has paid for."""
+    """Estimates the cost of the calls that no earlier run has paid for."""
     unpaid = [
         request for play in plays for request in play.requests() if not ledger.stored_reply(request.key)
     ]

@@ -35,12 +35,15 @@ UNPAID = Failure(Cause.BUDGET, "That answer has not been paid for.")
 
 
 class Stopped(UserError):
-    """The cap, a pause or the provider ended the trial. That says nothing about the model's quality."""
+    """The cap, a pause or the provider ended the run. That says nothing about the model's quality."""
 
 
 @contextmanager
 def chosen_models(personas: str = "", judge: str = "") -> Iterator[None]:
-    """As if FINAGENT_MODEL_<SLOT> named these. Raises UserError for one that cannot be called."""
+    """Routes the personas and the judge to these models for a block, as FINAGENT_MODEL_<SLOT> would.
+
+    Raises UserError for one that cannot be called.
+    """
     chosen = dict.fromkeys(PERSONA_SLOTS, personas) | {"judge": judge}
     slots = {slot: model.strip() for slot, model in chosen.items() if model.strip()}
     with routing.using_models(slots):
@@ -52,7 +55,7 @@ def chosen_models(personas: str = "", judge: str = "") -> Iterator[None]:
 
 @dataclass
 class PanelRun:
-    """One pool before one set of models. Calls are named by their content, so a repeat is free."""
+    """Runs one pool through one set of models. Calls are keyed by their content, so a repeat is free."""
 
     purpose: str
     pool: Pool
@@ -66,9 +69,9 @@ class PanelRun:
         requests = [request for request in self.panel_requests() if not stored_reply(request.key)]
         if requests:
             self._admit(requests)
-        sitting = self._sitting()
+        context = self._context()
         try:
-            answers = in_parallel([partial(ask, sitting, persona) for persona in PERSONA_SLOTS])
+            answers = in_parallel([partial(ask, context, persona) for persona in PERSONA_SLOTS])
         finally:
             budget.release(
                 ModelCall.objects.filter(key__in=[each.key for each in requests]), budget.NOT_NEEDED
@@ -84,31 +87,31 @@ class PanelRun:
     def judge(self, material: str) -> list[JudgeRun]:
         if not stored_reply(self.judge_request(material).key):
             gateway.warm_up(["judge"])
-        return judge_runs(self._sitting(material), material)
+        return judge_runs(self._context(material), material)
 
     def panel_requests(self) -> list[ModelRequest]:
-        sitting = self._sitting()
-        return [first_turn(sitting, persona) for persona in PERSONA_SLOTS if self.routes[persona] != RULES]
+        context = self._context()
+        return [first_turn(context, persona) for persona in PERSONA_SLOTS if self.routes[persona] != RULES]
 
     def judge_request(self, material: str) -> ModelRequest:
-        return judge_request(self._sitting(material), material, 0)
+        return judge_request(self._context(material), material, 0)
 
     def calls(self) -> QuerySet[ModelCall]:
-        """Behind the answers so far, whenever they were paid for."""
+        """Returns the model calls behind the answers so far, including those that an earlier run paid for."""
         return ModelCall.objects.filter(key__in=self.keys)
 
     def cost(self) -> Decimal:
         return budget.total_cost(self.calls())
 
     def _admit(self, requests: Sequence[ModelRequest]) -> None:
-        """All five or none, so that the cap never leaves half a panel paid for."""
+        """Reserves budget for all the requests or none, so the cap never leaves half a panel paid for."""
         if not self.may_pay:
             raise Stopped(UNPAID.detail)
         gateway.warm_up(request.slot for request in requests)  # Slow imports must not eat the deadline.
         if refusal := gateway.admit(requests):
             raise Stopped(refusal.detail)
 
-    def _sitting(self, material: str = "") -> PanelContext:
+    def _context(self, material: str = "") -> PanelContext:
         now = timezone.now()
         deadline = now + timedelta(seconds=settings.FINAGENT_DEBATE_DEADLINE_SECONDS)
         unnamed = PanelContext(self.pool, self.routes, RULES_ROUTES, now, deadline, call=self._call)

@@ -163,7 +163,10 @@ def _checked_again(debate: Debate, stored: Mapping[str, Opinion]) -> dict[str, R
 
 
 def _alterations(debate: Debate, stored: Mapping[str, Opinion], runs: Sequence[JudgeRun]) -> Iterator[str]:
-    """Rows that were changed to agree with each other would replay cleanly, but the log remembers."""
+    """Yields each way in which the stored rows differ from the event log.
+
+    Rows that were edited to agree with each other would otherwise replay cleanly.
+    """
     events = Event.objects.filter(debate_id=debate.pk, kind__in=["debate.opened", "opinion", "briefing"])
     logged = {event.payload.get("persona", event.kind): event.payload for event in events.order_by("id")}
     pool = debate.pool

@@ -23,7 +23,7 @@ from briefings.models import Evaluation
 
 
 def prepare(scenarios: Sequence[Scenario]) -> list[Play]:
-    """Free. With no judge, the judge's scenarios are left out."""
+    """Builds each scenario's pool, with no model call. Skips the judge's scenarios if no judge is set."""
     routes = current_routes()
     for slot, model in routes.items():
         if model != RULES:

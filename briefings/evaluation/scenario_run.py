@@ -1,4 +1,4 @@
-"""Plays one staged scenario through the personas, the claim check, the rulebook and the judge."""
+"""Runs one prepared scenario through the personas, the claim check, the rulebook and the judge."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -36,11 +36,14 @@ class Play:
 
     @property
     def has_judge(self) -> bool:
-        """As in a live debate, what the rules wrote is never judged."""
+        """Whether a judge runs. As in a live debate, what the rules wrote is never judged."""
         return self.routes["judge"] != RULES and (self.has_models or self.scenario.kind == "judge")
 
     def requests(self) -> list[ModelRequest]:
-        """Its first calls. Until the personas have answered, the rules' briefing stands in for theirs."""
+        """Returns its first model requests.
+
+        Until the personas answer, the judge's uses the rules' briefing.
+        """
         if self.staged.decision.outcome != "debate":
             return []
         if self.scenario.kind == "judge":
@@ -52,7 +55,10 @@ class Play:
         return self._judge_requests(opinions) if self._gates(opinions).ruling.passes else []
 
     def endings(self) -> dict[str, Ending]:
-        """By contestant. The first is the configuration on trial, as the owner would run it."""
+        """Returns each contestant's result.
+
+        The first is the configuration under test, as it would run live.
+        """
         if self.scenario.kind == "judge":
             return {JUDGED: self._ending(self.written_opinions(), self._ask_judge)}
         debated = self.staged.decision.outcome == "debate"

@@ -75,7 +75,7 @@ def stage(days: Sequence[Day]) -> dict[Day, Staged]:
 
 
 def _stage_input() -> None:
-    """The child's half of `stage`."""
+    """Runs in `stage`'s child process: reads the days from stdin and writes their pools to stdout."""
     days, blank = pickle.load(sys.stdin.buffer), settings.FINAGENT_HOME / BLANK
     database = shutil.copyfile(blank, connection.settings_dict["NAME"])
     fund = Company.objects.create(ticker=BENCHMARK, name="A fictional index fund", is_fund=True)
@@ -91,7 +91,7 @@ def _stage_input() -> None:
 
 
 def _copy_schema(path: Path) -> None:
-    """The owner's tables with none of their rows, seconds sooner than by migrating."""
+    """Copies the database's schema without its rows, which is seconds faster than migrating."""
     with connection.cursor() as cursor:
         # A full-text table goes first, since it creates some of the others itself.
         cursor.execute(
@@ -142,7 +142,10 @@ def _store(day: Day) -> Company:
 
 
 def _read(company: Company) -> None:
-    """A label rests on every sentence, so those that the rules pass over enter too, with no direction."""
+    """Reads the documents by rules, then adds each skipped sentence as a signal with no direction.
+
+    A scenario's label depends on every sentence.
+    """
     read_pending(company, AS_OF)
     for document in company.documents.all():
         quotes = [signal.quote for signal in document.signals.all()]
@@ -176,14 +179,14 @@ def _hold(company: Company, quantity: int, bars: list[Bar]) -> None:
 
 
 def _bars(seed: str, last_day: date, price: float, *, move: float, trend: float, noise: float) -> list[Bar]:
-    """A seeded walk back from the last day. It is calm just before, so that only `move` can be news."""
-    dice = random.Random(seed)
-    shocks = [dice.gauss(0, noise) for _ in range(60)]
+    """Generates a seeded random walk back from the last day. It ends calm, so that only `move` is news."""
+    rng = random.Random(seed)
+    shocks = [rng.gauss(0, noise) for _ in range(60)]
     steps = [0, 0, *(shock - fmean(shocks) + trend / 60 for shock in shocks), 0, 0, 0]
     volume = round(1e6 * (1 + abs(move) / 4))
     bars = [Bar(last_day, round(Decimal(price * (1 + move / 100)), 2), volume=volume)]
     for step in steps:
-        usual = dice.randint(900_000, 1_100_000)
+        usual = rng.randint(900_000, 1_100_000)
         bars.append(Bar(shift(bars[-1].date, -1), round(Decimal(price), 2), volume=usual))
         price /= 1 + step / 100
     return bars

@@ -1,4 +1,4 @@
-"""From what happened in each scenario to the rates that an owner compares. Pure."""
+"""Scores scenario results, and totals them into the rates that the owner compares. Pure."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ JUDGED, FIVE, BASELINE = "five personas + judge", "five personas", "rules"
 
 @dataclass(frozen=True)
 class Ending:
-    """What one contestant made of one scenario."""
+    """One contestant's result on one scenario."""
 
     outcome: str
     ruling: Ruling | None = None
@@ -42,7 +42,7 @@ def is_right(expect: str, ending: Ending) -> bool:
 
 
 def tally(labelled: Sequence[tuple[str, Ending]]) -> dict[str, Any]:
-    """Takes pairs of what was expected and what happened."""
+    """Counts right answers, false alarms, misses and struck claims over (expected, result) pairs."""
     right = sum(is_right(expect, ending) for expect, ending in labelled)
     calm = [ending for expect, ending in labelled if expect in NOTHING_TO_TELL]
     eventful = [ending for expect, ending in labelled if expect not in NOTHING_TO_TELL]
@@ -75,7 +75,7 @@ def judge_tally(labelled: Sequence[tuple[str, Ending]]) -> dict[str, int]:
 
 
 def collapses(labelled: Sequence[tuple[str, Ending]]) -> list[str]:
-    """One answer to days, or to briefings, that clearly deserve different ones."""
+    """Reports verdicts, or a judge, that gave one answer to scenarios that clearly need different ones."""
     found = []
     calls = [
         (expect, ending.ruling.direction or "no call")

@@ -7,7 +7,7 @@ from debate.models import Debate
 
 
 class Briefing(models.Model):
-    """How a debate ended. Every debate has one, whether or not the owner was told."""
+    """A debate's outcome and text. Every debate has one, whether or not the owner was told."""
 
     class Outcome(models.TextChoices):
         BRIEFED = "briefed"

@@ -72,7 +72,7 @@ class Delivery(models.Model):
 
     @property
     def result(self) -> str:
-        """How it went, for the owner."""
+        """The delivery's state, as a sentence for the owner."""
         if self.state == self.State.SENT:
             return f"Sent to {self.label}."
         return f"Not sent to {self.label}. {self.error}" if self.error else f"Waiting to go to {self.label}."

@@ -8,7 +8,7 @@ from debate.models import Debate
 
 
 class Feedback(models.Model):
-    """The owner's latest word on a briefing. The event log keeps the earlier ones."""
+    """The owner's latest rating of a briefing. The event log keeps the earlier ones."""
 
     class Rating(models.TextChoices):
         USEFUL = "useful"

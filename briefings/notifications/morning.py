@@ -85,7 +85,7 @@ def write_status(held: Sequence[HoldingStatus], *, market_open: bool) -> Morning
 
 
 def queue_if_due(now: datetime) -> Notice | None:
-    """Once a trading day, from the set time until midnight: late is better than never."""
+    """Queues the morning status once a trading day, at any time from the set one until midnight."""
     day = new_york_day(now)
     due = now >= datetime.combine(day, settings.FINAGENT_MORNING_TIME, NEW_YORK)
     if not (settings.FINAGENT_MORNING_STATUS and due) or Notice.objects.filter(key=_key(now)).exists():

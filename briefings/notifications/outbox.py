@@ -1,4 +1,4 @@
-"""Every push starts as a Delivery row, and is tried until it arrives or expires.
+"""Queues pushes as Delivery rows, and retries each until it arrives or expires.
 
 A row holds no text: a briefing's is written when it is sent, once both gates have been checked again.
 """
@@ -56,7 +56,7 @@ class Status:
 
 
 def cleared_both_gates(briefing: Briefing) -> bool:
-    """Works the outcome out again from the verdict and the judge's runs, and takes no row's word for it."""
+    """Whether the briefing passed both gates, recomputed from the verdict and the judge's runs."""
     debate = briefing.debate
     if briefing.outcome != Briefing.Outcome.BRIEFED or debate.historical or not hasattr(debate, "verdict"):
         return False
@@ -65,14 +65,17 @@ def cleared_both_gates(briefing: Briefing) -> bool:
 
 
 def queue_briefing(briefing: Briefing) -> None:
-    """Call it inside the transaction that writes the briefing, so that neither exists without the other."""
+    """Queues the briefing's pushes if it passed both gates.
+
+    Call it in the transaction that writes the briefing, so that neither exists without the other.
+    """
     if cleared_both_gates(briefing):
         _queue(briefing, briefing.created_at, LIFETIME)
 
 
 @transaction.atomic
 def queue_notice(kind: str, key: str, title: str, body: str, path: str, now: datetime) -> Notice:
-    """The first notice with this key stands. It is queued for whoever has not had it."""
+    """Stores the notice unless its key exists, and queues it for each recipient that has not had it."""
     fields = {"title": title, "body": body, "path": path}
     notice, new = Notice.objects.get_or_create(kind=kind, key=key, defaults={**fields, "created_at": now})
     if new:
@@ -82,20 +85,20 @@ def queue_notice(kind: str, key: str, title: str, body: str, path: str, now: dat
 
 
 def deliver_due(now: datetime) -> list[Delivery]:
-    """Safe to run twice at once. Returns the deliveries that it tried."""
+    """Expires old deliveries, sends those that are due and returns them. Safe to run twice at once."""
     for delivery in _pending().filter(expires_at__lte=now):
         _settle(delivery, state=State.EXPIRED, error=f"It expired unsent. {delivery.error}".strip())
     return [] if in_quiet_hours(now) else _deliver(_pending().filter(due_at__lte=now), now)
 
 
 def deliver_now(notice: Notice, now: datetime) -> list[Delivery]:
-    """For what the owner asks for by hand: waits neither for quiet hours nor for the next retry."""
+    """Sends a notice at once, ignoring quiet hours and retry waits. For sends that the owner asks for."""
     unclaimed = Q(due_at__lte=now) | ~Q(error="")
     return _deliver(_pending().filter(unclaimed, notice=notice, expires_at__gt=now), now)
 
 
 def send_test() -> list[Delivery]:
-    """Tries each recipient once, now. Raises UserError if there is none."""
+    """Sends a test push to each recipient, once. Raises UserError if there is none."""
     require_channel()
     now = timezone.now()
     body = "Briefings and the morning status will arrive like this."
@@ -128,9 +131,11 @@ def status(now: datetime) -> Status:
     problems = {}
     for delivery in recent:
         who = delivery.channel, delivery.recipient
-        # A later push that arrived mends it: to the same recipient or, if that one is gone, to any.
-        mended_at = reached.get(who) if who in labels else last_push
-        if (trouble := _trouble(delivery, now)) and not (mended_at and mended_at >= delivery.created_at):
+        # A later push that arrived clears it: to the same recipient or, if that one is gone, to any.
+        recovered_at = reached.get(who) if who in labels else last_push
+        if (trouble := _trouble(delivery, now)) and not (
+            recovered_at and recovered_at >= delivery.created_at
+        ):
             problems[who] = f"A push to {delivery.label} has not arrived. {trouble}"
     pending = sum(delivery.state == State.PENDING for delivery in recent)
     return Status(last_push, pending, len(recent) - pending, list(labels.values()), list(problems.values()))
@@ -167,7 +172,7 @@ def _deliver(deliveries: QuerySet[Delivery], now: datetime) -> list[Delivery]:
 
 
 def _claim(delivery: Delivery, now: datetime) -> bool:
-    """Of several senders that read the same row, only one finds its count unchanged."""
+    """Claims a delivery by compare-and-swap on its attempt count, so that only one sender gets it."""
     as_read = _pending().filter(pk=delivery.pk, attempts=delivery.attempts)
     delivery.attempts += 1
     return bool(as_read.update(attempts=delivery.attempts, due_at=now + CLAIM, error=""))

@@ -1,4 +1,4 @@
-"""Notices of what a filing's form alone gives away. They wait for no debate, and need no budget."""
+"""Queues notices of red flags that a filing's form alone shows. They need no debate and no budget."""
 
 from datetime import datetime
 
@@ -17,7 +17,7 @@ REMOVAL_FORM = "25-NSE"
 
 
 def queue_notices(now: datetime) -> list[Notice]:
-    """One for each flag raised by a held company's fresh filings. Returns the new ones."""
+    """Queues a notice for each red flag in held companies' fresh filings. Returns the new notices."""
     if not (settings.FINAGENT_RED_FLAGS and push.recipients()):
         return []
     computed = Signal.objects.filter(document=OuterRef("pk"), reader="code", material=True)

@@ -7,7 +7,7 @@ from briefings.push.message import TIMEOUT_SECONDS
 
 
 class Config:
-    """Answers django-push-notifications from our own settings."""
+    """Supplies django-push-notifications' configuration from our settings."""
 
     def get_wp_private_key(self, application_id: str | None) -> str:
         return str(private_key_path())

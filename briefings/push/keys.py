@@ -36,7 +36,7 @@ def ensure_web_push_keys() -> str:
 
 
 def _write_once(path: Path, content: bytes) -> None:
-    """Whole, private to the owner, and never over a key that another process has just made."""
+    """Writes a private file atomically, unless another process has already created it."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with NamedTemporaryFile(dir=path.parent, buffering=0) as draft, suppress(FileExistsError):
         draft.write(content)

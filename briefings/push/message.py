@@ -1,4 +1,4 @@
-"""What every channel is given, and how it is cut to fit."""
+"""The message and recipient types that all channels share, and truncation to a size limit."""
 
 import re
 from bisect import bisect_left
@@ -22,11 +22,11 @@ _BREAKS = (
 
 
 class Undelivered(Exception):
-    """Says why, in words that hold no address, token or key."""
+    """A send failed. The message says why, and holds no address, token or key."""
 
 
 class Gone(Undelivered):
-    """No later attempt can succeed."""
+    """A send failed, and no retry can succeed."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Message:
     ttl_seconds: int
 
     def cut_to(self, fits: Callable[["Message"], bool]) -> "Message":
-        """As much of the body as `fits` accepts, without control codes. The link is never cut."""
+        """Truncates the body until `fits` accepts it, and removes control codes. The link is never cut."""
         titled = replace(self, title=cut(self.title, lambda title: len(title) <= LONGEST_TITLE))
         return replace(titled, body=cut(self.body, lambda body: fits(replace(titled, body=body))))
 

@@ -27,7 +27,7 @@ _FORMS = {
 
 @transaction.atomic
 def register(given: Mapping[str, Any], user: Any) -> tuple[Any, bool]:
-    """The device, and whether it is new. Registering again renews it. Raises UserError."""
+    """Stores or renews a device. Returns it and whether it is new, or raises UserError."""
     channel, token = _text(given, "channel"), _text(given, "registration_id")
     if channel not in DEVICES:
         raise UserError(f"channel must be one of {', '.join(DEVICES)}.")

@@ -81,7 +81,7 @@ def _record(key: str, title: str, caveat: str, debates: Sequence[Call]) -> Recor
 
 
 def _summary(tallies: Sequence[Tally]) -> str:
-    """Speaks of the longest period that has enough calls, never of the most flattering one."""
+    """Summarises the longest period that has enough calls, not the one with the best result."""
     if enough := [tally for tally in tallies if tally.counted >= ENOUGH]:
         long = enough[-1]
         score = f"Right on {long.hits} of {long.counted} after {long.trading_days} trading days"

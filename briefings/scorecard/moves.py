@@ -40,7 +40,10 @@ class Move:
 def large_moves(
     stock: Prices, market: Prices, answers: Sequence[Answer], held_since: datetime | None, since: date
 ) -> list[Move]:
-    """A day is judged once the next one has closed: until then, the agent may yet speak."""
+    """Returns large daily moves against the market, with whether the owner was told of each.
+
+    A day is included once the next one has closed, since a briefing may come until then.
+    """
     moves = []
     for before, day, after in zip(market.days, market.days[1:], market.days[2:], strict=False):
         own, other = stock.return_pct(before, day), market.return_pct(before, day)

@@ -63,17 +63,17 @@ def opening_bell(day: date) -> datetime:
 
 
 def closing_bell(day: date) -> datetime:
-    """That day's, or the last before it if the market was shut."""
+    """Returns that day's closing time, or the last one before it if the market was closed."""
     return last_close(datetime.combine(day, time.max, NEW_YORK))
 
 
 def surely_over(at: datetime, trading_days: int) -> datetime:
-    """By then that many trading days have passed, whatever the holidays."""
+    """Returns a time by which that many trading days have passed, whatever the holidays."""
     return at + timedelta(days=trading_days * 1.5 + 7)
 
 
 def measure(stock: Prices, market: Prices, at: datetime, trading_days: int, now: datetime) -> Span:
-    """From the first price to be had after `at`, to the close that many sessions on."""
+    """Measures the return against SPY from the first price after `at` to the close `trading_days` later."""
 
     def unscored(problem: str) -> Span:
         return Span(trading_days, "unscored", problem)
@@ -99,7 +99,7 @@ def measure(stock: Prices, market: Prices, at: datetime, trading_days: int, now:
 
 
 def _has_hole(days: Sequence[date], stock: Prices) -> bool:
-    """A gap too long for a holiday, or a session that the stock has and SPY lacks."""
+    """Whether SPY's bars have a gap: one too long for a holiday, or a session that only the stock has."""
     if any(later - day > LONGEST_CLOSURE for day, later in pairwise(days)):
         return True
     traded = stock.days[bisect_left(stock.days, days[0]) : bisect_right(stock.days, days[-1])]
@@ -107,7 +107,7 @@ def _has_hole(days: Sequence[date], stock: Prices) -> bool:
 
 
 def _entry(stock: Prices, market: Prices, at: datetime) -> tuple[int, Bell]:
-    """Which of the market's days, perhaps one still to come, and which end of it."""
+    """Returns the entry point: an index into the market's days, perhaps a future one, and open or close."""
     today = new_york_day(at)
     if stock.currency != "USD":
         # Its exchange keeps other hours, so any price of the same day may have come before the call.

@@ -21,7 +21,7 @@ MARGIN = timedelta(days=30)
 
 
 def scored_calls(now: datetime) -> list[Call]:
-    """Every finished debate, oldest first."""
+    """Returns every finished debate as a scored call, oldest first."""
     calls = sorted(_calls(), key=lambda call: (call.at, call.briefing))
     prices = stored_prices({call.ticker for call in calls}, calls[0].at if calls else now, now)
     market = prices[BENCHMARK]
@@ -47,7 +47,7 @@ def stored_prices(tickers: Collection[str], since: datetime, now: datetime) -> d
 
 
 def live_answers(since: datetime) -> dict[str, list[Answer]]:
-    """By ticker. A stored result that was shown again is no new answer."""
+    """Returns the outcomes of live checks, by ticker. Reused results are left out."""
     checks = Check.objects.filter(historical=False, reused=False, as_of__gte=since)
     answers = defaultdict(list)
     for ticker, at, outcome, debated in checks.values_list(

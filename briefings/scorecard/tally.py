@@ -1,4 +1,4 @@
-"""Hit rates, and how little a small sample says. Pure."""
+"""Computes hit rates and their confidence intervals. Pure."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -24,13 +24,16 @@ class Bet:
 
     @property
     def gain_pct(self) -> float:
-        """Against SPY, in the direction called. Above zero is a hit."""
+        """The return against SPY, in the direction called. Above zero is a hit."""
         return SIGNS[self.direction] * (self.span.excess_pct or 0)
 
 
 @dataclass(frozen=True)
 class Tally:
-    """Every bet is in exactly one of `counted`, `overlapping`, `waiting` and `unscored`."""
+    """The hit rate over one horizon.
+
+    Every bet is in exactly one of `counted`, `overlapping`, `waiting` and `unscored`.
+    """
 
     trading_days: int
     hits: int
@@ -52,9 +55,9 @@ def wilson(hits: int, count: int) -> tuple[float, float]:
 
 
 def tally(bets: Sequence[Bet], trading_days: int) -> Tally:
-    """`bets` are oldest first."""
+    """Computes the hit rate of `bets`, which must be oldest first."""
     statuses = Counter(bet.span.status for bet in bets)
-    gains = [bet.gain_pct for bet in _apart([bet for bet in bets if bet.span.status == "scored"])]
+    gains = [bet.gain_pct for bet in _without_overlaps([bet for bet in bets if bet.span.status == "scored"])]
     hits, counted = sum(gain > 0 for gain in gains), len(gains)
     return Tally(
         trading_days,
@@ -70,8 +73,8 @@ def tally(bets: Sequence[Bet], trading_days: int) -> Tally:
     )
 
 
-def _apart(bets: Sequence[Bet]) -> list[Bet]:
-    """Five calls on one stock in one week share one outcome, so only the first of them counts."""
+def _without_overlaps(bets: Sequence[Bet]) -> list[Bet]:
+    """Drops each bet that overlaps an earlier one on the same stock, since they share one outcome."""
     kept: list[Bet] = []
     latest: dict[str, Span] = {}
     for bet in bets:

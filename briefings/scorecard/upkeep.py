@@ -1,4 +1,4 @@
-"""The slow part of the scorecard, done ahead so that the page only has to read."""
+"""Precomputes the scorecard's baselines and fetches its prices, so that the page only has to read."""
 
 from collections import defaultdict
 from datetime import datetime
@@ -18,13 +18,13 @@ from research.tickers import BENCHMARK
 
 
 def update_scorecard(now: datetime) -> tuple[str, ...]:
-    """Free, and safe to repeat. Returns why prices could not be fetched, if any could not."""
+    """Adds missing baselines and prices, and returns any fetch errors. Free, and safe to repeat."""
     _add_baselines()
     return _fetch_prices(now)
 
 
 def rules_ruling(debate: Debate) -> Ruling:
-    """What the rules analysts make of the debate's frozen pool."""
+    """Returns the ruling that the rules analysts reach on the debate's frozen pool."""
     items = debate.pool.evidence()
     by_id = {item.id: item for item in items}
     opinions = {name: review(name, analyse(name, items), by_id, debate.subject) for name in PERSONA_SLOTS}
@@ -42,7 +42,7 @@ def _add_baselines() -> None:
 
 
 def _fetch_prices(now: datetime) -> tuple[str, ...]:
-    """For every call that lacks a score, whether or not its stock is still held."""
+    """Fetches prices for every call that lacks a score, whether or not its stock is still held."""
     wanted = defaultdict(set)
     for call in scored_calls(now):
         if call.ticker != BENCHMARK and any(span.status != "scored" for span in call.spans):

@@ -42,7 +42,7 @@ def call(briefing: Briefing) -> str:
 
 @register.filter
 def call_tone(briefing: Briefing) -> str:
-    """Green or red only for a call that nothing has put in doubt."""
+    """Returns the call's colour class: green or red only if nothing has put it in doubt."""
     verdict = briefing.debate.verdict
     if briefing.outcome in ("held_back", "not_checked"):
         return ""
@@ -72,7 +72,7 @@ def dollars(amount: Decimal) -> str:
 
 @register.filter
 def with_code(message: str) -> str:
-    """Our messages put `commands` in backticks. Every piece is escaped."""
+    """Renders `backticked` parts of a message as <code>, and escapes everything."""
     pieces = re.findall(r"(.*?)(?:`([^`]+)`|$)", message, re.DOTALL)
     return format_html_join(
         "", "{}{}", ((text, code and format_html("<code>{}</code>", code)) for text, code in pieces)
@@ -81,5 +81,5 @@ def with_code(message: str) -> str:
 
 @register.filter
 def web_link(url: str) -> str:
-    """A document names its own address, so anything but http(s) is dropped."""
+    """Returns the URL if it is http(s), else "". It comes from a document, so it is untrusted."""
     return url if url.lower().startswith(("http://", "https://")) else ""

@@ -33,7 +33,7 @@ def passage(cited: Change | Cited) -> str:
 
 @register.inclusion_tag("briefings/holding_comparisons.html")
 def latest_comparisons(company: Company) -> dict[str, Any]:
-    """The latest report's changes, and the latest results against their promises."""
+    """Renders the latest report's changes, and the latest results against guidance."""
     now = timezone.now()
     comparison = next(iter(comparisons_of(company, now)), None)
     leading = comparison.changes.filter(weight__gte=Change.ROUTINE)[:MOST_CHANGES] if comparison else []

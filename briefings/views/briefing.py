@@ -72,7 +72,7 @@ def _voice(opinion: Opinion, known: dict[str, Citation]) -> dict[str, Any]:
 
 
 def _events(briefing: Briefing, known: dict[str, Citation]) -> list[Event]:
-    """The company's reports, and whatever else set off this debate."""
+    """Returns the chart's events: the company's reports, and whatever else triggered this debate."""
     debate = briefing.debate
     published = reports(debate.company, debate.as_of, briefing.pk)
     triggers = {event["text"] for event in debate.events}

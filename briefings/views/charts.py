@@ -38,7 +38,7 @@ class Chart:
 def line_chart(
     series: Sequence[Points], description: str, label: Callable[[float], str], events: Sequence[Event] = ()
 ) -> Chart | None:
-    """None unless the first series, oldest point first, has two points to join."""
+    """Lays out the series, each oldest point first. Returns None if the first has under two points."""
     main = series[0]
     if len(main) < 2:
         return None

@@ -1,4 +1,4 @@
-"""What changed in a report, and results against promises."""
+"""The pages for a report's changes, and for results against guidance."""
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render

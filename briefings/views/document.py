@@ -49,7 +49,7 @@ def _find(text: str, words: list[str], after: int) -> tuple[int, int]:
 
 
 def _contents(document: Document) -> list[tuple[str, int, int]]:
-    """Each part's label, and its first line to jump to. Hundreds of timed cues would be no help."""
+    """Returns each part's label and the span of its first line, or [] if there are too many parts to list."""
     starts = [(part["label"], part["start"]) for part in document.parts if part["label"]]
     return [
         (label, start, start + len(document.text[start : start + 200].partition("\n")[0]))

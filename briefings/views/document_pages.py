@@ -19,7 +19,7 @@ class Paragraph:
 
 
 def page_starts(text: str) -> list[int]:
-    """A page ends with a line if one ends in its second half, else with a word."""
+    """Returns each page's offset. A page breaks at a line end in its second half, or else at a space."""
     starts = [0]
     while (limit := starts[-1] + PAGE_CHARACTERS) < len(text):
         half = limit - PAGE_CHARACTERS // 2
@@ -28,7 +28,7 @@ def page_starts(text: str) -> list[int]:
 
 
 def page_of(starts: list[int], offset: int) -> int:
-    """Counted from 1."""
+    """Returns the number of the page that holds `offset`, counted from 1."""
     return bisect_right(starts, offset)
 
 

@@ -76,7 +76,7 @@ def show(request: HttpRequest, ticker: str) -> HttpResponse:
 
 
 def _signals(company: Company) -> list[Signal]:
-    """The weightiest of the newest, so that one long report's small print does not fill the list."""
+    """Returns the most important recent signals, so that one long report's details do not fill the list."""
     newest = (
         company.signals.filter(superseded=False, change=None)
         .select_related("document")

@@ -49,7 +49,7 @@ def show(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def register(request: HttpRequest) -> HttpResponse:
-    """Answers JSON with JSON, and the page's form with the page."""
+    """Registers a device. Answers a JSON request with JSON, and the form with a redirect to the page."""
     if request.content_type == "application/json":
         try:
             device, new = registration.register(_json_object(request.body), request.user)
@@ -84,7 +84,7 @@ def send_test(request: HttpRequest) -> HttpResponse:
 
 @login_not_required
 def service_worker(request: HttpRequest) -> HttpResponse:
-    """Served from the root, which is its scope. A browser refreshes it with or without a session."""
+    """Serves the service worker from the root, its scope. It needs no login: browsers refresh it without."""
     return render(request, "briefings/service_worker.js", content_type="text/javascript")
 
 

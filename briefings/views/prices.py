@@ -27,7 +27,7 @@ class Prices:
 
 
 def stored_prices(company: Company, as_of: datetime, events: Sequence[Event]) -> Prices | None:
-    """Six months up to `as_of`. An old briefing shows nothing that came after it."""
+    """Returns six months of prices up to `as_of`, so that an old briefing shows nothing later."""
     day = last_close(as_of).date()
     bars = PriceBar.objects.filter(company=company, date__range=(day - SPAN, day), close__gt=0)
     if not (closes := list(bars.order_by("date").values_list("date", "close"))):

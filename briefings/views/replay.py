@@ -1,4 +1,4 @@
-"""A briefing's replay. Only the free kinds: the pages never spend."""
+"""The replay page. It offers only free replays, since the pages never spend."""
 
 from django import forms
 from django.http import HttpRequest, HttpResponse

@@ -34,7 +34,7 @@ def show(request: HttpRequest) -> HttpResponse:
 
 
 def _headline(groups: dict[str, list[HoldingStatus]], red_flags: list[Notice]) -> str:
-    """It says "nothing" only when every holding was seen, and was quiet."""
+    """Returns the page's headline. It says "nothing" only if every holding was checked and quiet."""
     if red_flags and not groups["briefed"]:
         return "A filing raised a red flag"
     for outcome, one, several in (
@@ -49,6 +49,6 @@ def _headline(groups: dict[str, list[HoldingStatus]], red_flags: list[Notice]) -
 
 
 def _by_reason(rows: list[HoldingStatus]) -> list[tuple[str, list[HoldingStatus]]]:
-    """One outage is one entry, however many holdings it touched."""
+    """Groups holdings by reason, so that one outage is one entry."""
     reasons = dict.fromkeys(row.reason for row in rows)
     return [(reason, [row for row in rows if row.reason == reason]) for reason in reasons]

@@ -1,4 +1,4 @@
-"""The verdict on one claim."""
+"""Checks one claim against the evidence that it cites."""
 
 import re
 from collections.abc import Sequence
@@ -31,7 +31,10 @@ class ClaimResult:
 def check_claim(
     text: str, evidence: Sequence[str], derivations: Sequence[Derivation] = (), subject: str = ""
 ) -> ClaimResult:
-    """`subject` is like "3M Company MMM SPY": its words prove nothing, and its digits are no figures."""
+    """Returns whether the evidence supports the claim, and why.
+
+    `subject` is like "3M Company MMM SPY": its words count as no support, and its digits are not figures.
+    """
     fault = _too_large(text, evidence, derivations) or _fault(
         without_subject_digits(CITATION.sub("", clean(text)), clean(subject)),
         [item for item in map(clean, evidence) if item],

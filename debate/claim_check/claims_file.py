@@ -51,7 +51,7 @@ def read_claims(text: str) -> list[Claim]:
 
 
 def _as_written(number: str) -> str:
-    """Numbers keep their digits, since 94.0 says more than 94. Only an exponent is spelled out."""
+    """Keeps a JSON number's digits, since 94.0 is more precise than 94. Only an exponent is expanded."""
     return f"{Decimal(repr(float(number))):f}" if "e" in number.lower() else number
 
 

@@ -42,7 +42,7 @@ class Derivation:
 
 
 class Unsound(Exception):
-    """Why a derivation supports nothing."""
+    """A derivation is invalid. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,10 @@ class Operand:
     source: Figure
 
     def value(self, scale: Decimal, exact: bool) -> Decimal:
-        """At `scale` if the evidence allows it; the evidence's own digits if `exact`, else the analyst's."""
+        """Returns the value, at `scale` if the evidence allows it.
+
+        It uses the evidence's digits if `exact`, else the analyst's.
+        """
         figure = self.source if exact else self.written
         size = figure.number * (scale if scale in figure.scales else figure.scales[0])
         return -size if self.written.sign < 0 or self.written.bracketed else size

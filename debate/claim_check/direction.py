@@ -72,7 +72,7 @@ def clause_before(spot: Spot) -> str:
 
 
 def topics(text: str) -> set[str]:
-    """What a text speaks of, apart from which way it went."""
+    """Returns the text's topic stems, without direction words or generic ones."""
     return {stem for stem in stems_of(MOVE.sub(" ", text)) if stem.isalpha() and len(stem) > 1} - UNTOPICAL
 
 
@@ -155,7 +155,7 @@ def reversed_verb(claim: str, evidence: Sequence[str]) -> str | None:
 
 
 def _unsupported_subject(verb: Spot, way: int, evidence: Sequence[str]) -> set[str]:
-    """The subject of a statement of fact ("iPad sales grew"), unless an item about it could bear that out."""
+    """Returns the subject of a factual statement ("iPad sales grew") that no item could support."""
     clause = clause_before(verb)
     if not FACTUAL.fullmatch(verb.text) or UNCERTAIN.search(clause) or not VERB_ENDS.match(verb.after):
         return set()

@@ -126,7 +126,7 @@ def _amount(match: re.Match[str], spot: Spot) -> Figure:
 
 
 def _share_unit(first: Figure, second: Figure) -> Figure:
-    """In "46 to 47%" and "$5-6 billion" the first number borrows the unit of the second."""
+    """Gives the first number of a range the second's unit, as in "46 to 47%" and "$5-6 billion"."""
     if not (first.is_amount and second.is_amount and first.is_bare) or second.is_bare:
         return first
     if not notation.RANGE_JOINT.fullmatch(first.spot.source, first.spot.end, second.spot.start):

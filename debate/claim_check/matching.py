@@ -37,7 +37,7 @@ def comparable(claimed: Figure, source: Figure) -> bool:
 
 
 def _same_label(claimed: Figure, source: Figure) -> bool:
-    """A year or a product's number is also just a number: "2000 stores", "the 16 family"."""
+    """Whether two labels match. A year or model number also matches a plain one, as in "2000 stores"."""
     kinds = {claimed.kind, source.kind}
     if len(kinds) == 1:
         return claimed.name == source.name
@@ -63,7 +63,7 @@ def _scales_for(claimed: Figure, source: Figure) -> tuple[Decimal, ...]:
 
 
 def _rounds_to(claimed: Figure, source: Figure, actual: Decimal) -> bool:
-    """`actual` is the source's value at the claim's scale."""
+    """Whether the claimed figure fairly rounds `actual`, the source's value at the claim's scale."""
     written = claimed.number
     if written == actual:
         return True

@@ -1,4 +1,4 @@
-"""Words inside quotation marks must be the evidence's own."""
+"""Checks that words inside quotation marks occur in the evidence."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,10 @@ OMISSION = re.compile(r"\.\.\.|\[[^\]]{0,60}\]")
 
 
 def invented_quote(claim: str, evidence: Sequence[str]) -> str | None:
-    """Case and punctuation are free. The parts round "..." or "[the]" must come in order from one item."""
+    """Reports a quote that is not in the evidence, ignoring case and punctuation.
+
+    The parts around "..." or "[the]" must come in order from one item.
+    """
     quotes = [double or single for double, single in QUOTED.findall(claim)]
     items = [_spaced(item) for item in evidence] if quotes else []
     for quote in quotes:

@@ -13,7 +13,7 @@ COMPANY_NAME = re.compile(
 
 
 def without_subject_digits(claim: str, subject: str) -> str:
-    """The digits of "3M" and "Phillips 66" are not figures."""
+    """Removes the digits of the company's name ("3M", "Phillips 66"), so they are not read as figures."""
     parts = re.findall(r"[\w.&-]*\w", subject)
     for index, part in enumerate(parts):
         if not re.search(r"\d", part):

@@ -15,7 +15,10 @@ PARALLEL = 2
 
 
 def figure_fault(claimed: Figure, sources: Sequence[Figure], unclaimed: Sequence[Figure]) -> str | None:
-    """`unclaimed` are the sources that no figure of the claim matches."""
+    """Returns why the evidence does not support the figure, or None if it does.
+
+    `unclaimed` are the sources that no figure of the claim matches.
+    """
     found = [source for source in sources if matches(claimed, source)]
     agreeing = [source for source in found if not opposed(claimed, source)]
     if found and not agreeing:
@@ -28,7 +31,7 @@ def figure_fault(claimed: Figure, sources: Sequence[Figure], unclaimed: Sequence
 
 
 def rounded_both_ways(claimed: Sequence[Figure], sources: Sequence[Figure]) -> str | None:
-    """46.5% rounds to 46% and to 47%, but is no evidence for a range between them."""
+    """Reports a range made by rounding one figure both ways, such as "46% to 47%" from 46.5%."""
     for low, high in pairwise(figure for figure in claimed if figure.is_amount):
         middle = (low.number + high.number) / 2
         if low.number == high.number or all(source.number != middle for source in sources):
@@ -40,7 +43,7 @@ def rounded_both_ways(claimed: Sequence[Figure], sources: Sequence[Figure]) -> s
 
 
 def _rival(claimed: Figure, found: Sequence[Figure], unclaimed: Sequence[Figure]) -> Figure | None:
-    """Another figure that the evidence gives in the claim's words: the iPhone's growth, not the Mac's."""
+    """Finds another figure that fits the claim's wording better: the iPhone's growth, not the Mac's."""
     if any(source.cell or not source.spot.text for source in found):
         return None  # A table cell or a derived figure has no wording to compare.
     rivals = [source for source in unclaimed if comparable(claimed, source)]
@@ -68,7 +71,10 @@ def _borrowed_subject(claimed: Figure, found: Sequence[Figure]) -> set[str]:
 
 
 def _may_go_uncited(claimed: Figure, sources: Sequence[Figure]) -> bool:
-    """Analysts add periods, product names and small counts of their own. These fail only by contradiction."""
+    """Whether a figure may be absent from the evidence.
+
+    Analysts add periods, product names and small counts of their own. These fail only if contradicted.
+    """
     peers = [source for source in sources if comparable(claimed, source)]
     match claimed.kind:
         case Kind.QUARTER:

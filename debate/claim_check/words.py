@@ -1,4 +1,4 @@
-"""Text reduced to comparable words, and the words that stand round one spot in it."""
+"""Reduces text to comparable words, and finds the words around a position in it."""
 
 import re
 import unicodedata
@@ -52,7 +52,7 @@ SYNONYMS = {
 
 
 def clean(text: str) -> str:
-    """One spelling for quotes, minus signs and spaces. Line ends stay, since they part table rows."""
+    """Normalises quotes, minus signs and spaces. Line ends stay, since they separate table rows."""
     text = unicodedata.normalize("NFKC", COLOUR_CODE.sub("", text)).translate(TYPOGRAPHY)
     return re.sub(r"[^\S\n]+", " ", text).strip()
 
@@ -105,7 +105,7 @@ class Spot:
         return stems_of(self.before)[::-1][:NEIGHBOURS], stems_of(self.after)[:NEIGHBOURS]
 
     def likeness(self, other: "Spot") -> int:
-        """A point for each neighbour shared on the same side, and one more while the order holds too."""
+        """Scores similarity: a point for each neighbour shared on a side, and one more while in order."""
         score = 0
         for mine, theirs in zip(self.neighbours, other.neighbours, strict=True):
             in_order = takewhile(lambda pair: pair[0] == pair[1], zip(mine, theirs, strict=False))

@@ -28,7 +28,7 @@ class Item:
 
     @property
     def has_figures(self) -> bool:
-        """An amount or a rate, which a headline or a pleasantry lacks."""
+        """Whether the text holds an amount or a rate, which a headline or a pleasantry does not."""
         return bool(re.search(r"[$€£]\d|\d\s?(?:%|percent|[mb]illion)", self.fact.text))
 
     @property
@@ -50,7 +50,7 @@ class Item:
 
 
 def defuse(text: str) -> str:
-    """One line with no tags, so that a document can neither close the fence nor forge an item."""
+    """Flattens text to one line with no tags, so a document can neither close the fence nor forge an item."""
     return re.sub(r"<(?=\s*/|[A-Za-z])", "‹", " ".join(text.split()))
 
 

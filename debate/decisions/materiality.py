@@ -65,7 +65,7 @@ class Publication:
 
 
 def red_flags(form: str, items: Sequence[str]) -> tuple[str, ...]:
-    """What a filing's form alone gives away."""
+    """Returns the red flags that a filing's form and item numbers alone show."""
     form = form.removesuffix("/A")
     if form in RED_FLAG_FORMS:
         return (RED_FLAG_FORMS[form],)

@@ -46,7 +46,10 @@ def freeze(
     since: date,
     tokens: int,
 ) -> FrozenPool:
-    """`since` is the first day that counts as fresh. Neither date enters the text."""
+    """Selects and numbers the facts that fit in `tokens`, and renders the pool's text.
+
+    `since` is the first day that counts as fresh. Neither date enters the text.
+    """
     event_facts = [event.fact for event in events[:MAX_EVENTS]]
     event_texts = {fact.text for fact in event_facts}
 

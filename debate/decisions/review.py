@@ -39,8 +39,8 @@ class Review:
 
 def review(persona: str, answer: "Answer", items: Mapping[str, Item], subject: str) -> Review:
     claims = tuple(_check(claim, items, subject) for claim in answer.claims[:MAX_CLAIMS])
-    standing = [claim for claim in claims if claim.stands]
-    if not standing:
+    passed = [claim for claim in claims if claim.stands]
+    if not passed:
         return Review(
             claims, abstention="None of its claims passed the check." if claims else "It made no claim."
         )
@@ -50,7 +50,7 @@ def review(persona: str, answer: "Answer", items: Mapping[str, Item], subject: s
     return Review(
         claims,
         stance=answer.stance,
-        conviction="weak" if len(standing) * 2 < len(claims) else answer.conviction,
+        conviction="weak" if len(passed) * 2 < len(claims) else answer.conviction,
         veto=persona == "risk" and answer.veto and any(claim.stands for claim in grounds),
         would_change_mind=" ".join(answer.would_change_mind.split()),
     )

@@ -60,7 +60,7 @@ def _weight(item: Item) -> float:
 
 
 def _balance(items: Sequence[Item]) -> float:
-    """From -1 (all bad) to 1 (all good). The added 1 keeps a single stray item from looking decisive."""
+    """Scores the items from -1 (all bad) to 1 (all good). The added 1 keeps one item from being decisive."""
     pointed = [item for item in items if item.fact.direction]
     return sum(item.fact.direction * _weight(item) for item in pointed) / (sum(map(_weight, pointed)) + 1)
 

@@ -19,7 +19,7 @@ class Vote:
 
 @dataclass(frozen=True)
 class Told:
-    """What the owner last heard about a holding."""
+    """What the owner was last told about a holding."""
 
     direction: str
     strength: str

@@ -67,7 +67,7 @@ def triage(situation: Situation, past: Sequence[PastDebate], *, named: bool = Fa
 
 
 def priority(events: Sequence[MaterialEvent], weight: float) -> tuple[float, float]:
-    """Higher goes first. Materiality alone orders holdings that have no weight."""
+    """Returns a sort key for debates, highest first. Materiality alone orders holdings with no weight."""
     materiality = max((event.materiality for event in events), default=0.0)
     return materiality * abs(weight), materiality
 

@@ -1,4 +1,4 @@
-"""The language of tripwires: "gross margin below 44%" read into a condition that code can evaluate."""
+"""Parses a tripwire such as "gross margin below 44%" into a condition that code can evaluate."""
 
 import re
 from dataclasses import dataclass

@@ -40,7 +40,7 @@ def thesis_findings(company: Company) -> Findings:
 
 @transaction.atomic
 def set_thesis(company: Company, text: str) -> None:
-    """An empty text removes it. The log keeps every version."""
+    """Stores the thesis, or removes it if `text` is empty. The log keeps every version."""
     text = " ".join(text.split())
     if len(text) > MAX_THESIS:
         raise UserError(f"The thesis has {len(text)} characters: shorten it to {MAX_THESIS}.")

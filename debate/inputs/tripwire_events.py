@@ -18,7 +18,7 @@ from research.models import Company
 def watch_tripwires(
     company: Company, findings: Findings, as_of: datetime, since: datetime, *, historical: bool
 ) -> tuple[tuple[MaterialEvent, ...], tuple[str, ...]]:
-    """The crossings that began since `since`, and a gap for each tripwire that lacked its figure."""
+    """Evaluates the tripwires. Returns crossings begun since `since`, and a gap for each missing figure."""
     gaps = []
     tripwires = list(active_tripwires(company))
     for tripwire in tripwires:
@@ -33,7 +33,10 @@ def watch_tripwires(
 
 
 def _evaluate(company: Company, tripwire: Tripwire, fact: Fact, as_of: datetime, historical: bool) -> None:
-    """A missing figure neither begins nor ends a crossing, so an outage cannot make one fire twice."""
+    """Begins or ends the tripwire's crossing.
+
+    It is not called for a missing figure, so an outage cannot make a tripwire fire twice.
+    """
     value, measure = fact.values[tripwire.measure], MEASURES[tripwire.measure]
     crossings = tripwire.crossings.filter(historical=historical).exclude(ended_at__lte=as_of)
     # Two live looks may finish out of order.

@@ -122,7 +122,7 @@ class Opinion(models.Model):
 
 
 class Verdict(models.Model):
-    """What the rulebook made of the opinions."""
+    """The rulebook's stored ruling on a debate."""
 
     debate = models.OneToOneField(Debate, on_delete=models.PROTECT)
     strength = models.CharField(max_length=12)

@@ -39,7 +39,7 @@ class Tripwire(models.Model):
 
 
 class Crossing(models.Model):
-    """One spell during which a tripwire's condition held. It is one event, however long it lasts."""
+    """One period during which a tripwire's condition held. It is one event, however long it lasts."""
 
     tripwire = models.ForeignKey(Tripwire, on_delete=models.PROTECT, related_name="crossings")
     historical = models.BooleanField(default=False)

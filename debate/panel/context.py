@@ -1,4 +1,4 @@
-"""What the personas and the judge need to be asked, whether in a live debate, a replay or an evaluation."""
+"""The context for persona and judge calls, shared by live debates, replays and evaluations."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class PanelContext:
     routes: Mapping[str, str]
     """Each slot's first-choice model."""
     names: Mapping[str, str]
-    """What each slot's calls are called in the ledger, which never pays twice for one name."""
+    """The prefix of each slot's call keys. The ledger never pays twice for one key."""
     started_at: datetime
     deadline: datetime
     ticker: str = ""

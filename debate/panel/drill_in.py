@@ -104,7 +104,7 @@ def _claim_live_call(debate: Debate, persona: str, query: str) -> bool:
 
 @transaction.atomic
 def _save(debate: Debate, persona: str, query: str, answered_from: str, facts: Sequence[Fact]) -> Lookup:
-    """Ids continue from the pool's, and a passage keeps its id whoever finds it."""
+    """Stores a lookup. New ids continue from the pool's, and a passage keeps its id whoever finds it."""
     known = {item.fact.text: item for item in debate.evidence().values()}
     items = [known.setdefault(fact.text, Item(f"E{len(known) + 1}", fact)).to_json() for fact in facts]
     found = {"answered_from": answered_from, "items": items}

@@ -27,7 +27,7 @@ _TOOL_TURN_ALLOWANCE = Message("user", "." * 8000)
 
 
 def run_persona(debate_id: int, persona: str) -> None:
-    """Safe to repeat: finished model calls come back from the database."""
+    """Asks one persona and stores its opinion. Safe to repeat: finished calls come from the database."""
     debate = Debate.objects.select_related("company", "pool").get(pk=debate_id)
     if Opinion.objects.filter(debate=debate, persona=persona).exists():
         return
@@ -48,12 +48,12 @@ hear = run_persona
 
 
 def first_turns(debate: Debate) -> list[ModelRequest]:
-    sitting = PanelContext.for_debate(debate)
-    return [first_turn(sitting, persona) for persona in PERSONA_SLOTS if debate.routes[persona] != RULES]
+    context = PanelContext.for_debate(debate)
+    return [first_turn(context, persona) for persona in PERSONA_SLOTS if debate.routes[persona] != RULES]
 
 
 def ask(sitting: PanelContext, persona: str) -> tuple[str, Answer | str]:
-    """The model that spoke, and its answer or the reason that there is none."""
+    """Asks one persona. Returns the model's name, and its answer or the reason that there is none."""
     if sitting.routes[persona] == RULES:
         return RULES, analyse(persona, sitting.pool.evidence())
 
@@ -81,10 +81,12 @@ def ask(sitting: PanelContext, persona: str) -> tuple[str, Answer | str]:
                 if repairs == MAX_REPAIRS or reply.stop == "refusal":
                     return reply.model, f"No usable answer: {problem}."
                 repairs += 1
-                plea = f"That reply could not be used: {problem}. Answer briefly, with only the JSON object."
+                correction = (
+                    f"That reply could not be used: {problem}. Answer briefly, with only the JSON object."
+                )
                 follow_up = [
                     Message("assistant", reply.text[:2000].strip() or "(no text)"),
-                    Message("user", plea),
+                    Message("user", correction),
                 ]
         request = replace(request, key=next_key, messages=(*request.messages, *follow_up))
 
@@ -100,7 +102,7 @@ def _read(reply: Reply) -> Answer:
 
 
 def first_turn(sitting: PanelContext, persona: str) -> ModelRequest:
-    """All five are the same bytes up to the persona's own brief, so that four read the cache."""
+    """Builds a persona's first request. All five share a prefix up to the brief, so four read the cache."""
     return ModelRequest(
         key=sitting.key(persona, 0),
         slot=persona,
@@ -116,17 +118,20 @@ def first_turn(sitting: PanelContext, persona: str) -> ModelRequest:
 
 
 def _reserve_tool_turn(request: ModelRequest, key: str) -> bool:
-    """Asked before the tool is offered: afterwards, a refusal would leave no money to answer with."""
+    """Reserves budget for the call after a tool use, and returns whether it fits.
+
+    It runs before the tool is offered: a later refusal would leave no money for the answer.
+    """
     turn = replace(request, key=key, messages=(*request.messages, _TOOL_TURN_ALLOWANCE))
     return bool(request.tools) and gateway.admit([turn]) is None
 
 
-def _wait_for_leader(sitting: PanelContext, persona: str) -> None:
-    """A cache entry can be read only once the reply that writes it has begun."""
-    leader = next(slot for slot in PERSONA_SLOTS if sitting.routes[slot] == sitting.routes[persona])
-    give_up = sitting.started_at + (sitting.deadline - sitting.started_at) * LEADER_WAIT_SHARE
+def _wait_for_leader(context: PanelContext, persona: str) -> None:
+    """Waits for the reply of the first persona on this model to begin: only then is its cache readable."""
+    leader = next(slot for slot in PERSONA_SLOTS if context.routes[slot] == context.routes[persona])
+    give_up = context.started_at + (context.deadline - context.started_at) * LEADER_WAIT_SHARE
     if leader != persona:
-        gateway.wait_until_begun(sitting.key(leader, 0), give_up)
+        gateway.wait_until_begun(context.key(leader, 0), give_up)
 
 
 def _prompt(name: str) -> str:

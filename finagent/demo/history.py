@@ -1,4 +1,4 @@
-"""A past for the fictional portfolio, so that its trend has something to draw."""
+"""Creates past snapshots of the fictional portfolio, for its trend chart."""
 
 from datetime import datetime
 

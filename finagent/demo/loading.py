@@ -1,4 +1,4 @@
-"""Stores the fictional portfolio through the doors that real data uses, dated to end at the last close."""
+"""Loads the fictional portfolio through the code that stores real data, dated to end at the last close."""
 
 import random
 from datetime import date, datetime, timedelta
@@ -40,7 +40,7 @@ def load_portfolio(now: datetime) -> list[Company]:
 
 
 def show_comparisons(company: Company, now: datetime) -> Group:
-    """What `changes` and `guidance` print, since the owner's own home does not hold this company."""
+    """Renders what `changes` and `guidance` would print, since the owner's home lacks this company."""
     comparison = comparisons_of(company, now)[0]
     return Group(
         Rule(f"finagent changes {company.ticker}"),
@@ -74,15 +74,15 @@ def _load(demo: DemoCompany, last_day: date) -> Company:
 def _bars(
     seed: str, last_day: date, price: float, drift_pct: float, last_move_pct: float, noise_pct: float
 ) -> list[Bar]:
-    """A seeded walk back from the last day. The days just before it are calm, so that it alone is news."""
-    dice = random.Random(seed)
+    """Generates a seeded random walk back from the last day. It ends calm, so only the last move is news."""
+    rng = random.Random(seed)
     volume = round(1_000_000 * (1 + abs(last_move_pct) / 4))
     bars = [Bar(last_day, Decimal(f"{price * (1 + last_move_pct / 100):.2f}"), volume=volume)]
     while len(bars) < DAYS:
         bars.append(
-            Bar(shift(bars[-1].date, -1), Decimal(f"{price:.2f}"), volume=dice.randint(800_000, 1_200_000))
+            Bar(shift(bars[-1].date, -1), Decimal(f"{price:.2f}"), volume=rng.randint(800_000, 1_200_000))
         )
-        price /= 1 + (drift_pct + dice.gauss(0, noise_pct if len(bars) > 4 else 0.1)) / 100
+        price /= 1 + (drift_pct + rng.gauss(0, noise_pct if len(bars) > 4 else 0.1)) / 100
     return bars[::-1]
 
 

@@ -1,4 +1,4 @@
-"""Tries everything that the agent depends on, for real, and says how to mend what fails."""
+"""Tests everything that the agent depends on, with real calls, and says how to fix what fails."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -17,8 +17,8 @@ class Finding:
 
 
 def examine() -> Iterator[Finding]:
-    """A trial returns what it saw, raises Skipped, or raises UserError with the remedy."""
-    trials: dict[str, Callable[[], str]] = {
+    """Runs each check. One returns what it saw, raises Skipped, or raises UserError with the remedy."""
+    checks: dict[str, Callable[[], str]] = {
         "Settings": machine.system_checks,
         "Disk": machine.disk,
         "Database": machine.database,
@@ -32,20 +32,20 @@ def examine() -> Iterator[Finding]:
         "Phone": services.phone,
         "Outside monitor": services.monitor,
     }
-    for name, trial in trials.items():
-        finding = _finding(name, trial)
+    for name, check in checks.items():
+        finding = _finding(name, check)
         record("doctor", name=name, state=finding.state, detail=finding.detail)
         yield finding
 
 
-def _finding(name: str, trial: Callable[[], str]) -> Finding:
+def _finding(name: str, check: Callable[[], str]) -> Finding:
     try:
-        return Finding(name, "ok", trial())
+        return Finding(name, "ok", check())
     except machine.Skipped as reason:
         return Finding(name, "skipped", str(reason))
     except UserError as error:
         return Finding(name, "failed", redact(str(error)))
-    except Exception as error:  # One trial's surprise must not hide the others' results.
+    except Exception as error:  # One check's crash must not hide the others' results.
         return Finding(
             name, "failed", f"It failed unexpectedly ({type(error).__name__}). Check its settings."
         )

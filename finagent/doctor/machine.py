@@ -1,4 +1,4 @@
-"""Trials of what is on this machine."""
+"""Doctor's checks of this machine."""
 
 import shutil
 
@@ -16,7 +16,7 @@ LEAST_FREE_MB = 500
 
 
 class Skipped(Exception):
-    """There is nothing to try, and this says why."""
+    """A check does not apply. The message says why."""
 
 
 def system_checks() -> str:

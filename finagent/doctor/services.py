@@ -1,4 +1,4 @@
-"""Trials of outside services, each through the code that uses it every day."""
+"""Doctor's checks of outside services, each through the code that normally uses it."""
 
 import os
 from collections.abc import Callable
@@ -29,7 +29,7 @@ APPLE_CIK = 320193
 
 
 def model_trials() -> dict[str, Callable[[], str]]:
-    """Fallbacks too: one that has never been called would otherwise first be tried in an outage."""
+    """Returns a check for each model, including fallbacks, which would otherwise first run in an outage."""
     slots = {model: slot for slot in SLOTS for model in routing.models_for(slot) if model != RULES}
     return {model: partial(_ask, model, slot) for model, slot in slots.items()} or {"Models": _no_model}
 
@@ -90,7 +90,7 @@ def spend_records() -> str:
 
 
 def phone() -> str:
-    """Sends nothing: only the owner can see whether a push arrives."""
+    """Checks the push set-up. It sends nothing, since only the owner can see whether a push arrives."""
     if private_key_path().exists():
         ensure_web_push_keys()
     if settings.FINAGENT_NOTIFY_URLS:
@@ -106,7 +106,7 @@ def phone() -> str:
 
 
 def monitor() -> str:
-    """Sends no ping, which would say that the service works when it may not."""
+    """Reports the last ping. It sends none, which would say that the service works when it may not."""
     if not settings.FINAGENT_PING_URL:
         raise Skipped("Not set up (optional). With FINAGENT_PING_URL, a dead server is noticed.")
     if error := ping.last_error():

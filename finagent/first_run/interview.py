@@ -1,4 +1,4 @@
-"""Asks at a terminal. Each answer is saved as it is given, so that stopping loses nothing."""
+"""Asks the set-up questions at a terminal. Each answer is saved at once, so stopping loses nothing."""
 
 import os
 import secrets

@@ -61,7 +61,7 @@ class Question:
     secret: bool = True
 
     def accept(self, typed: str) -> str:
-        """Forgives what comes along with a paste: the setting's own name, quotes and spaces."""
+        """Validates an answer, after stripping what a paste includes: the setting's name, quotes, spaces."""
         value = typed.strip().removeprefix("export ").removeprefix(f"{self.name}=").strip("\"' ")
         if not value.isprintable():
             raise UserError("It holds a character that cannot be saved. Type or paste it again.")

@@ -24,7 +24,7 @@ def saved() -> dict[str, str]:
 
 
 def save(values: dict[str, str]) -> None:
-    """The new file is whole and private (mode 600) before it takes the old one's place."""
+    """Writes the values to `finagent.env`, replacing the file atomically with a private one (mode 600)."""
     target = path().resolve()
     lines = [*_other_lines(target, values), *(f"{name}={_quoted(value)}" for name, value in values.items())]
     try:

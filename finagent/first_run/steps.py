@@ -28,7 +28,7 @@ def checked(values: Iterable[tuple[Question, str]]) -> dict[str, str]:
 
 
 def from_environment() -> dict[str, str]:
-    """Only what is not saved yet: a variable left in some shell must not replace a saved key."""
+    """Returns the environment's settings that are not saved yet. A stray one must not replace a saved key."""
     saved = settings_file.saved()
     unsaved = [question for question in questions.ALL if question.name not in saved]
     return checked((question, value) for question in unsaved if (value := os.environ.get(question.name)))
@@ -69,7 +69,10 @@ def create_owner(name: str, password: str) -> None:
 
 
 def send_test_push() -> list[str]:
-    """One line a recipient. This process read its settings before the answers were saved."""
+    """Sends a test push, and returns a line for each recipient.
+
+    It first applies the saved answers, since this process read its settings before they were given.
+    """
     saved = settings_file.saved()
     for name in (questions.PHONE.name, questions.ADDRESS.name):
         setattr(settings, name, os.environ.get(name) or saved.get(name) or getattr(settings, name))

@@ -38,7 +38,7 @@ def deliver(now: datetime) -> None:
 
 
 def poll(now: datetime) -> None:
-    """Transcribing a podcast can take an hour, and filings must not wait for it."""
+    """Polls filings and other sources under separate locks: a podcast can take an hour to transcribe."""
     with locks.attempt("filings") as mine:
         if mine:
             for source in followed.sources(now, eager=False):
@@ -73,7 +73,10 @@ report = send_telemetry
 
 
 def _keep_the_close(company: Company, now: datetime) -> None:
-    """Yahoo clears the bids overnight and forgets a consensus once results are out, so both are kept now."""
+    """Stores the day's prices, options and estimates after the close.
+
+    Yahoo clears the bids overnight, and drops a consensus once results are out.
+    """
     day = last_closed_day(now)
     settled = closing_time(day) + CLOSING_QUOTES
     if day != new_york_day(now) or now < settled:
@@ -87,7 +90,7 @@ def _keep_the_close(company: Company, now: datetime) -> None:
 
 
 def _try(step: Callable[..., object], *arguments: Any) -> None:
-    """One step's crash must not cost the steps after it."""
+    """Runs a step and logs any exception, so that the steps after it still run."""
     try:
         step(*arguments)
     except Exception as error:

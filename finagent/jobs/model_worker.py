@@ -44,18 +44,18 @@ class TickProgress(Progress):
         self.tick = tick
 
     def looking(self, company: Company) -> None:
-        self._sign_of_life()
+        self._record_progress()
 
     def reading(self, title: str, done: int, total: int) -> None:
-        self._sign_of_life()
+        self._record_progress()
 
     def debating(self, debate: Debate) -> None:
-        self._sign_of_life()
+        self._record_progress()
 
     def checked(self, check: Check) -> None:
         self.tick.checks.add(check)
 
-    def _sign_of_life(self) -> None:
+    def _record_progress(self) -> None:
         now = timezone.now()
         if not self.tick.progressed_at or now - self.tick.progressed_at > timedelta(seconds=30):
             self.tick.progressed_at = now
@@ -134,7 +134,7 @@ def kept_for_morning(at: datetime) -> Decimal:
 
 
 def reason_to_stop(now: datetime) -> str:
-    """Why the model worker is done for the day: no debate fits, and nothing is in flight."""
+    """Returns why the model worker should stop for the day (no debate fits, nothing in flight), or ""."""
     live = [ModelCall.State.RESERVED, ModelCall.State.SENT]
     busy = (
         locks.is_held("round")
@@ -146,7 +146,7 @@ def reason_to_stop(now: datetime) -> str:
 
 
 def withhold_reader() -> None:
-    """The released way to say `read_documents(by_model=False)` once for the whole process."""
+    """Makes `read_documents` use `by_model=False` for the whole process. Kept because it was released."""
     _rules_only_homes.add(settings.FINAGENT_HOME)
 
 
@@ -156,7 +156,7 @@ def _why_no_models(at: datetime) -> tuple[str, NotChecked]:
 
 
 def _note_unread(look: Look) -> Look:
-    """News that the owner's model has yet to read must not pass for quiet."""
+    """Adds a failed check if the model has not read the fresh documents, so the holding is not quiet."""
     unread = Reading.objects.filter(company=look.company).exclude(state=Reading.State.READ)
     if not unread.filter(document__published_at__range=(fresh_since(look.as_of), look.as_of)).exists():
         return look

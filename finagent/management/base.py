@@ -30,7 +30,7 @@ class Result:
 
 @dataclass(frozen=True)
 class _Inert:
-    """Draws a view without the control codes by which a document's words could command the terminal."""
+    """Renders a view without control codes, with which a document could control the terminal."""
 
     view: Any
 
@@ -63,7 +63,7 @@ def one_line_errors(parser: ArgumentParser) -> None:
 
 
 class Command(BaseCommand):
-    """Subclasses write `run`, and raise UserError for what the owner can mend."""
+    """The base of every command. Subclasses write `run`, and raise UserError for what the owner can fix."""
 
     requires_system_checks = []
     suppressed_base_arguments = {
@@ -110,7 +110,7 @@ class Command(BaseCommand):
 
     @cached_property
     def progress(self) -> "Console":
-        """Progress goes to stderr, so that stdout holds the answer alone."""
+        """The console for progress. It writes to stderr, so that stdout holds only the result."""
         return self._console(self.stderr)
 
     @staticmethod

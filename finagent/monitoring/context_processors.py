@@ -1,4 +1,4 @@
-"""What the pages show but cannot import, since it lives in this layer, above them."""
+"""Template context that `briefings` cannot import, since it comes from this higher layer."""
 
 from collections.abc import Callable
 
@@ -9,5 +9,5 @@ from finagent.monitoring import liveness
 
 
 def service_problems(request: HttpRequest) -> dict[str, Callable[[], list[str]]]:
-    """A function, so that only a page that shows them pays for the queries."""
+    """Provides the service's problems lazily, so that only a page that shows them runs the queries."""
     return {"service_problems": lambda: liveness.problems(timezone.now())}

@@ -1,4 +1,4 @@
-"""Is it working? Read from the database alone, so that it answers quickly and when all else is down."""
+"""Builds the health report from the database alone, so that it is quick and works when all else is down."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -138,7 +138,7 @@ def _cache_hit_rate(since: datetime) -> float | None:
 
 
 def _provider_errors(since: datetime) -> list[Errors]:
-    """By model, since a retired model fails while its provider's others answer."""
+    """Returns recent failures by model, since a retired model fails while its provider's others work."""
     calls = ModelCall.objects.filter(day__gte=new_york_day(since), sent_at__gte=since, ended_at__isnull=False)
     rows = list(calls.order_by("ended_at", "id").values_list("model", "error"))
     last_call, last_failure = dict(rows), {model: error for model, error in rows if error}
@@ -162,7 +162,7 @@ def _source_errors(since: datetime) -> list[Errors]:
 
 
 def _outcomes(since: datetime) -> dict[str, int]:
-    """Of each live look at a holding; a debate that several looks led to counts once."""
+    """Counts the outcomes of live checks. A debate that several checks led to counts once."""
     looks = Check.objects.filter(historical=False, reused=False, as_of__gte=since)
     counts: Counter[str] = Counter()
     for own, debated, count in looks.values_list("outcome", "debate__briefing__outcome").annotate(

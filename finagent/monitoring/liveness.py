@@ -1,4 +1,4 @@
-"""Whether the loop is really turning. It reads rows and locks, and loads no SDK or calendar."""
+"""Checks that ticks and debates are running. It reads rows and locks, and loads no SDK or calendar."""
 
 from datetime import datetime, timedelta
 
@@ -83,10 +83,10 @@ def _missed_window() -> str:
     tick = last_tick()
     if not (tick and (start := tick.last_window_start) and (end := tick.last_window_end)):
         return ""
-    owed = Tick.objects.filter(historical=False, at__lt=end).exists()
-    owed = owed and Holding.objects.filter(added_at__lte=start).exists()
+    expected = Tick.objects.filter(historical=False, at__lt=end).exists()
+    expected = expected and Holding.objects.filter(added_at__lte=start).exists()
     checks = Check.objects.filter(historical=False, as_of__gte=start)
-    if not owed or checks.filter(CHECKED | Q(debate__isnull=False, debate__closed_at=None)).exists():
+    if not expected or checks.filter(CHECKED | Q(debate__isnull=False, debate__closed_at=None)).exists():
         return ""
     return f"The research window of {_when(start)} passed with no holding checked. Run `finagent brief`."
 
@@ -96,7 +96,7 @@ def _tick_entry() -> PeriodicTask | None:
 
 
 def _gap_after(at: datetime, entry: PeriodicTask | None) -> timedelta:
-    """By the owner's schedule, which may be slower than ours."""
+    """Returns the time from `at` to the next tick, by the owner's schedule, which may be slower than ours."""
     if entry and entry.interval:
         return entry.interval.schedule.run_every
     if not (entry and (cron := entry.crontab)):

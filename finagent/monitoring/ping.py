@@ -14,7 +14,10 @@ EVERY = timedelta(minutes=10)
 
 
 def ping(now: datetime) -> bool:
-    """Whether the monitor was reached. Call it as often as you like; it never raises for the monitor."""
+    """Pings the monitor if a ping is due and the service is healthy. Returns whether it was reached.
+
+    It is safe to call often, and does not raise if the monitor fails.
+    """
     if not settings.FINAGENT_PING_URL or not liveness.last_tick() or liveness.problems(now):
         return False
     if Event.objects.filter(kind=KIND, at__gt=now - EVERY, at__lte=now).exists():
@@ -35,7 +38,7 @@ def last_error() -> str:
 
 
 def _send() -> str:
-    """What went wrong, in our own words: the library's errors quote the URL, which is a secret."""
+    """Sends the ping, and returns any error in our own words: the library's quote the URL, a secret."""
     import requests
 
     try:

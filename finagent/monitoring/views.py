@@ -1,4 +1,4 @@
-"""`/healthz`, for a monitor that cannot log in. It says whether the loop turns, and nothing else."""
+"""`/healthz`, for a monitor that cannot log in. It says only whether the service is working."""
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError

@@ -17,7 +17,7 @@ from research.models import Company
 
 
 def why_no_debate_fits(at: datetime) -> str:
-    """Empty while one does, as it always does with the rules or with free local models."""
+    """Returns why the budget cannot cover a debate, or "" if it can. Rules and local models always fit."""
     left, needed = remaining_on(new_york_day(at)), _smallest_reservation()
     if needed <= left:
         return ""

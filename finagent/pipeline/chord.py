@@ -16,7 +16,7 @@ from finagent.celery import MODEL_THREADS, make_app
 
 
 def start_chord(app: Celery, debate: Debate) -> None:
-    """A chord that cannot be sent is one more lost chord, which recovery finds by its rows."""
+    """Sends the debate's chord. A failed send is only logged: recovery finds the debate by its rows."""
     personas = [app.signature("debate.persona", (debate.pk, persona)) for persona in PERSONA_SLOTS]
     callback = app.signature("debate.conclude", (debate.pk,), immutable=True)
     try:

@@ -41,7 +41,7 @@ def close_abandoned_calls(now: datetime) -> None:
 
 
 def wait_for(debate: Debate, on_poll: Callable[[Debate], None], get_app: Callable[[], Celery]) -> None:
-    """Watches rows, not the broker, and rescues the debate if its chord is lost."""
+    """Polls the database until the debate closes, and rescues it if its chord is lost."""
     while deadline := Debate.objects.filter(pk=debate.pk, closed_at=None).values_list("deadline").first():
         debate.deadline = deadline[0]
         rescue(debate, get_app)
@@ -51,13 +51,13 @@ def wait_for(debate: Debate, on_poll: Callable[[Debate], None], get_app: Callabl
 
 
 def rescue(debate: Debate, get_app: Callable[[], Celery]) -> None:
-    """Gives a lost chord's unheard personas a new deadline, or else concludes with whoever answered."""
+    """Restarts a lost chord's missing personas with a new deadline, or concludes with those that answered."""
     now = timezone.now()
     if not _is_lost(debate, now):
         return
     # One at a time: a second would ask a failed judge again, and pay for a vote that comes too late.
     with locks.attempt("rescue") as mine:
-        if mine and not _deserves_another_chance(debate, now):
+        if mine and not _should_resume(debate, now):
             conclude(debate.pk)
         elif mine and _reopen(debate):
             start_chord(get_app(), debate)
@@ -67,20 +67,20 @@ def _is_lost(debate: Debate, now: datetime) -> bool:
     if now <= debate.deadline + SLACK:
         return False
     budget.close_abandoned(now)
-    speaking = ModelCall.objects.filter(debate_id=debate.pk, state=ModelCall.State.SENT).exists()
-    return not speaking or now > debate.deadline + 2 * judge_time()
+    in_flight = ModelCall.objects.filter(debate_id=debate.pk, state=ModelCall.State.SENT).exists()
+    return not in_flight or now > debate.deadline + 2 * judge_time()
 
 
-def _deserves_another_chance(debate: Debate, now: datetime) -> bool:
+def _should_resume(debate: Debate, now: datetime) -> bool:
     # Whoever asks may have loaded the debate just before another process reopened it.
     reopened = not Debate.objects.filter(pk=debate.pk, deadline=debate.deadline).exists()
     resumes = Event.objects.filter(kind=RESUMED, debate_id=debate.pk).count()
-    unheard = debate.opinions.count() < len(PERSONA_SLOTS)
-    return reopened or (unheard and resumes < MAX_RESUMES and now - debate.started_at < TOO_OLD_TO_RESUME)
+    incomplete = debate.opinions.count() < len(PERSONA_SLOTS)
+    return reopened or (incomplete and resumes < MAX_RESUMES and now - debate.started_at < TOO_OLD_TO_RESUME)
 
 
 def _reopen(debate: Debate) -> bool:
-    """False if someone else just has."""
+    """Gives the debate a new deadline and reservations. Returns False if another process just did."""
     gateway.warm_up((*PERSONA_SLOTS, "judge"))
     deadline = timezone.now() + timedelta(seconds=settings.FINAGENT_DEBATE_DEADLINE_SECONDS)
     with transaction.atomic():
@@ -89,8 +89,8 @@ def _reopen(debate: Debate) -> bool:
             return False
         debate.deadline = deadline
         log(debate, RESUMED, deadline=deadline)
-        heard = set(debate.opinions.values_list("persona", flat=True))
-        requests = [turn for turn in first_turns(debate) if turn.slot not in heard]
+        answered = set(debate.opinions.values_list("persona", flat=True))
+        requests = [turn for turn in first_turns(debate) if turn.slot not in answered]
         # Refused, it still runs: stored replies are free, and each new call must fit by itself.
         if requests := requests + judge_reservations(debate):
             gateway.admit(requests)

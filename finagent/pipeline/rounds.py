@@ -49,7 +49,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Limits:
-    """What the schedule forbids a round. One that the owner asks for has none."""
+    """The schedule's restrictions on a round. A round that the owner asks for has none."""
 
     deferred: Mapping[str, str] = field(default_factory=dict)
     """Tickers that may not be debated now, and why."""
@@ -102,7 +102,7 @@ def run_round(
 
     @contextmanager
     def isolated(company: Company) -> Iterator[None]:
-        """One holding's crash must not stop the others, nor pass for quiet."""
+        """Records an exception as not checked, so that one holding's crash does not stop the others."""
         try:
             yield
         except Exception as error:
@@ -159,7 +159,7 @@ take_up = open_debate_or_record
 
 
 def _undebated(look: Look, decision: Triage, historical: bool) -> Check:
-    """A holding is not quiet while its last briefing waits for the judge."""
+    """Saves a check with no new debate. If its last briefing awaits the judge, it links that, not quiet."""
     seems_quiet = decision.outcome == "quiet" and not historical
     waiting = debate_awaiting_judge(look.company, look.as_of) if seems_quiet else None
     return save_check(look, decision, historical=historical, debate=waiting)
@@ -179,7 +179,10 @@ def _triage(look: Look, named: bool, historical: bool) -> Triage:
 
 @transaction.atomic
 def _open(look: Look, pool: FrozenPool, decision: Triage, historical: bool, keep_usd: Decimal) -> Debate:
-    """Raises _Refused, and leaves no row, unless it is safe and every first call can be paid for."""
+    """Stores a debate and reserves its first calls.
+
+    If unsafe or unaffordable, raises _Refused: no row stays.
+    """
     if look.unsafe:
         raise _Refused(look.unsafe, look.unsafe_cause)
     told = last_told(look.company, look.as_of, historical=historical)

@@ -34,7 +34,7 @@ def current_rules() -> trigger.Rules:
 
 
 def explain(at: datetime) -> Decision:
-    """What a tick at that instant decides. It changes nothing."""
+    """Returns what a tick at that instant would decide. It changes nothing."""
     # The live record never sees a run for another date; such a run sees both.
     known = Q(as_of__lte=at) if is_historical(at) else Q(historical=False)
     known &= Q(as_of__lte=at + PRESENT)  # A look by a clock that was fast must not put off the next.
@@ -52,17 +52,17 @@ def explain(at: datetime) -> Decision:
 
 
 def make_tick(at: datetime) -> Tick:
-    """Stores one tick an instant. A round that nobody is running gives way to this one's."""
+    """Stores the tick for `at`, once. It supersedes any pending round that nobody is running."""
     historical, decision = is_historical(at), explain(at)
     window = trigger.last_finished_window(at, current_rules(), is_trading_day)
     with transaction.atomic():
         if repeated := Tick.objects.filter(at=at).first():
             return repeated
-        now, owed = timezone.now(), Tick.objects.filter(finished_at=None, historical=historical)
-        if locks.is_held("round") and owed.exists():
+        now, pending = timezone.now(), Tick.objects.filter(finished_at=None, historical=historical)
+        if locks.is_held("round") and pending.exists():
             decision = Decision(decision.open, "An earlier tick's round is still running.")
         else:
-            owed.update(finished_at=now)
+            pending.update(finished_at=now)
         record("tick", at=at, historical=historical, **asdict(decision))
         return Tick.objects.create(
             at=at,
@@ -75,7 +75,7 @@ def make_tick(at: datetime) -> Tick:
 
 
 def _holdings(at: datetime, known: Q) -> list[HoldingState]:
-    """The most urgent first."""
+    """Returns each holding's state for the trigger, the most urgent first."""
     events = {held: _waiting_events(held.company, at) for held in Holding.objects.select_related("company")}
     weight = weights(at) if any(events.values()) else {}
 

@@ -84,7 +84,10 @@ def decide(
     obstacle: str = "",
     obstacle_cause: str = "",
 ) -> Decision:
-    """`holdings` come most urgent first. `obstacle` is why no debate can start at all, if so."""
+    """Decides which holdings to check, and which of them may be debated.
+
+    `holdings` come most urgent first. `obstacle` is why no debate can start at all, if so.
+    """
     at = at.astimezone(UTC)  # Arithmetic within one zone would ignore a change of the clocks.
     windows = windows_on(new_york_day(at), rules, is_trading_day)
     window = next((window for window in windows if window.start <= at < window.end), None)
@@ -105,7 +108,7 @@ def decide(
             why_not = f"The day's limit of {rules.boosts_a_day} debates outside the windows is reached."
         if not why_not:
             tickers.append(holding.ticker)
-        elif window or not all(landing.seen for landing in holding.landings):
+        elif window or not all(event.seen for event in holding.landings):
             deferred[holding.ticker], causes[holding.ticker] = why_not, cause
 
     if window:
@@ -141,16 +144,16 @@ def clock(at: datetime) -> str:
 
 
 def _is_due(holding: HoldingState, window: Window, at: datetime) -> bool:
-    """Once a window; again when something lands, or while it could not be checked."""
+    """Whether to check the holding: once a window, and again after a new event or a failed check."""
     if holding.looked_at is None or holding.looked_at < window.start:
         return True
-    return _failed_by(holding, at - RETRY_IN_WINDOW) or not all(landing.seen for landing in holding.landings)
+    return _failed_by(holding, at - RETRY_IN_WINDOW) or not all(event.seen for event in holding.landings)
 
 
 def _has_breaking_news(holding: HoldingState, at: datetime) -> bool:
     since = max(at - BREAKING, holding.held_since or at - BREAKING)
     retry = _failed_by(holding, at - RETRY_A_BOOST)
-    return any(landing.published_at >= since and (retry or not landing.seen) for landing in holding.landings)
+    return any(event.published_at >= since and (retry or not event.seen) for event in holding.landings)
 
 
 def _failed_by(holding: HoldingState, at: datetime) -> bool:

@@ -27,7 +27,7 @@ ENTRIES = {
 
 @transaction.atomic
 def install() -> None:
-    """Adds what is missing. To stop an entry, disable it: a deleted one comes back."""
+    """Creates any missing schedule entry. To stop one, disable it: a deleted one comes back."""
     for task, (name, minutes) in ENTRIES.items():
         if not PeriodicTask.objects.filter(task=task).exists():
             fields = {"task": task, "queue": CONTROL_QUEUE, "expire_seconds": minutes * 60}
@@ -45,21 +45,24 @@ def _timing(task: str, minutes: int) -> dict[str, Any]:
 
 class Scheduler(DatabaseScheduler):
     def install_default_entries(self, data: Any) -> None:
-        """Celery's own entry clears old results, which Redis expires by itself."""
+        """Installs nothing: Celery's default entry clears old results, which Redis expires by itself."""
 
     def apply_entry(self, entry: Any, producer: Any = None) -> None:
-        """Nothing queues up for a worker that is down, and nothing goes straight to the models."""
+        """Sends the entry to the control worker, never the model worker, and only if it is running."""
         if locks.is_held(CONTROL_QUEUE):
             entry.options["queue"] = CONTROL_QUEUE
             super().apply_entry(entry, producer)
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
         watchdog.notify("WATCHDOG=1")
-        self._forget_the_future()
+        self._reset_future_run_times()
         return super().tick(*args, **kwargs)
 
-    def _forget_the_future(self) -> None:
-        """After the clock is set back, Celery would send nothing until it had caught up."""
+    def _reset_future_run_times(self) -> None:
+        """Resets last-run times that are in the future.
+
+        After the clock is set back, Celery would otherwise send nothing until it had caught up.
+        """
         entries, now = list(self.schedule.values()), timezone.now()
         for entry in entries:
             if entry.model.last_run_at > now:  # The entry's own copy is from when it was loaded.

@@ -60,7 +60,7 @@ def run_models() -> None:
 
 def _run_worker(queue: str, threads: int, task: str, on_ready: Callable[[], None] = lambda: None) -> None:
     def pulse() -> None:
-        """Through Redis and the pool, so that a ping vouches for both."""
+        """Keeps sending watchdog and work tasks through Redis and the pool, so a ping vouches for both."""
         on_ready()
         connections.close_all()
         while True:
@@ -76,7 +76,7 @@ def _run_worker(queue: str, threads: int, task: str, on_ready: Callable[[], None
 
     class Worker(app.Worker):
         def stop(self, in_sighandler: bool = False, exitcode: int | None = None) -> None:
-            """On SIGTERM, with status 0; or with 1 when Celery crashes, as it does if Redis goes away."""
+            """Stops with status 0 on SIGTERM, or 1 when Celery crashes, as when Redis goes away."""
             watchdog.notify("STOPPING=1")
             threading.Thread(target=_exit_once_settled, args=(exitcode or 0,), daemon=True).start()
             super().stop(in_sighandler, exitcode)
@@ -98,7 +98,10 @@ def _run_worker(queue: str, threads: int, task: str, on_ready: Callable[[], None
 
 
 def _exit_once_settled(status: int) -> None:
-    """Celery would wait for a whole round or podcast. Both resume from rows; a call in flight would not."""
+    """Exits once this process's model calls have ended, or after SETTLING_SECONDS.
+
+    Celery would wait for a whole round or podcast. Both resume from rows; a call in flight would not.
+    """
     give_up = time.monotonic() + SETTLING_SECONDS
     in_flight = ModelCall.objects.filter(state=ModelCall.State.SENT, process_id=os.getpid())
     time.sleep(2)

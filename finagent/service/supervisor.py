@@ -52,7 +52,7 @@ class Child:
         self.heard, self.ready, self.failures = time.monotonic(), False, 0
 
     def tend(self, now: datetime) -> str:
-        """Starts it when it is due, and kills it when it falls silent. Returns any news for the owner."""
+        """Starts the process when due, and kills it if its pings stop. Returns any message for the owner."""
         if self.process is None:
             if now >= self.due or now < self.ended_at:  # Or the clock was set back.
                 self._start(now)
@@ -60,7 +60,7 @@ class Child:
         self._listen()
         if (status := self.process.exitcode) is not None:
             self.process, self.ended_at = None, now
-            return self._plan_return(status, now)
+            return self._schedule_restart(status, now)
         if self.part in WATCHED and time.monotonic() - self.heard > WATCHDOG_SECONDS:
             self.process.kill()
             self.process.join()
@@ -71,10 +71,10 @@ class Child:
         self.started_at, self.heard = now, time.monotonic()
         connections.close_all()  # An SQLite connection must not cross a fork.
         gc.freeze()  # Or each child's collector would write to, and so copy, the shared pages.
-        self.process = multiprocessing.get_context("fork").Process(target=self._become, name=self.part)
+        self.process = multiprocessing.get_context("fork").Process(target=self._run_in_child, name=self.part)
         self.process.start()
 
-    def _become(self) -> None:
+    def _run_in_child(self) -> None:
         os.setpgid(0, self.reaper.pid)
         if self.reaper.stdin:
             self.reaper.stdin.close()
@@ -97,7 +97,7 @@ class Child:
                 if b"READY=1" in message or b"WATCHDOG=1" in message:
                     self.heard = time.monotonic()
 
-    def _plan_return(self, status: int, now: datetime) -> str:
+    def _schedule_restart(self, status: int, now: datetime) -> str:
         if self.part == MODEL_QUEUE and status == 0 and (stopped := liveness.stopped_at_cap(self.started_at)):
             self.due = day_start(new_york_day(stopped) + timedelta(days=1))
             return f"{self.part} stopped at the daily cap, and returns at midnight in New York."
@@ -108,7 +108,7 @@ class Child:
 
 
 def supervise(parts: Mapping[str, Callable[[], None]], say: Callable[[str], None], greeting: str) -> None:
-    """Until SIGTERM, Ctrl-C or a closed terminal. `greeting` is said once the pages answer."""
+    """Runs the parts until SIGTERM, Ctrl-C or a closed terminal. Prints `greeting` once the pages answer."""
     stop: list[int] = []
     for number in STOP_SIGNALS:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
@@ -135,7 +135,7 @@ def supervise(parts: Mapping[str, Callable[[], None]], say: Callable[[str], None
 
 
 def _report(part: str, news: str, say: Callable[[str], None]) -> None:
-    """A full disk or a locked database may be why the part ended, and must not end the others."""
+    """Prints and logs a part's end, ignoring a full disk or locked database, which must not end the rest."""
     with suppress(OSError):
         say(news)
     with suppress(OperationalError):
@@ -143,7 +143,7 @@ def _report(part: str, news: str, say: Callable[[str], None]) -> None:
 
 
 def _load_what_is_shared() -> None:
-    """Both workers need these, and pandas with them: loaded before the fork, they are held once."""
+    """Imports what both workers need, pandas included, before the fork, so that they share one copy."""
     import_module("finagent.jobs.model_worker")
     is_trading_day(new_york_day(timezone.now()))
 

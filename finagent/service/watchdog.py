@@ -23,7 +23,7 @@ def notify(message: str) -> None:
 
 
 def pulse_seconds() -> float:
-    """Often enough that a ping or two may be late."""
+    """Returns the interval between watchdog pings, short enough that one or two may be late."""
     limit = int(os.environ.get("WATCHDOG_USEC") or 0) / 1e6
     return min(PULSE_SECONDS, limit / 4) if limit else PULSE_SECONDS
 

@@ -15,7 +15,7 @@ DEFAULT_PORT = 8000
 
 
 def adopt_address(bind: str, port: int) -> str:
-    """The pages' address. Unless the owner has set one, links follow --bind and --port."""
+    """Returns the pages' address. Unless the owner has set one, it is set from --bind and --port."""
     if not environment.text("FINAGENT_BASE_URL"):
         host = LOOPBACK if bind in ("0.0.0.0", "::", "") else bind
         address = base_url(f"http://{_address(host, port)}")
@@ -25,7 +25,7 @@ def adopt_address(bind: str, port: int) -> str:
 
 
 def check_port(bind: str, port: int) -> None:
-    """Gunicorn would try for five seconds, and fill the screen."""
+    """Raises UserError if the port cannot be bound. Gunicorn would retry noisily for five seconds."""
     try:
         socket.create_server((bind, port), family=socket.AF_INET6 if ":" in bind else socket.AF_INET).close()
     except (OSError, OverflowError, TypeError) as error:
@@ -37,7 +37,7 @@ def check_port(bind: str, port: int) -> None:
 
 
 def run_web(bind: str = LOOPBACK, port: int = DEFAULT_PORT) -> None:
-    """Until SIGTERM or Ctrl-C. It serves this process's settings, so a demo's home carries over."""
+    """Serves the pages until SIGTERM or Ctrl-C, with this process's settings, so a demo's home applies."""
     from gunicorn.app.base import BaseApplication
 
     from finagent.wsgi import application

@@ -28,5 +28,3 @@ FINAGENT_BOOSTS_A_DAY = int(environment.number("FINAGENT_BOOSTS_A_DAY", "3"))
 FINAGENT_MORNING_SHARE = environment.number("FINAGENT_MORNING_SHARE", "0.5")
 if FINAGENT_MORNING_SHARE > 1:
     raise UserError(f"FINAGENT_MORNING_SHARE is {FINAGENT_MORNING_SHARE}: set it from 0 to 1, such as 0.5.")
-
-# Not the owner's to set: the control worker turns it on as it hands its reading to the rules.

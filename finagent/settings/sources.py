@@ -6,7 +6,7 @@ from finagent.settings import environment
 
 FINAGENT_SEC_CONTACT = environment.text("FINAGENT_SEC_CONTACT") or environment.text("EDGAR_IDENTITY")
 FINAGENT_SEC_URL = environment.text("FINAGENT_SEC_URL").rstrip("/")
-# The SEC allows ten a second from one address. A stand-in need not be spared.
+# The SEC allows ten a second from one address. A mock server needs no such limit.
 FINAGENT_SEC_REQUESTS_PER_SECOND = 500 if FINAGENT_SEC_URL else 8
 FINAGENT_SEC_TIMEOUT_SECONDS = float(environment.number("FINAGENT_SEC_TIMEOUT_SECONDS", "20"))
 

@@ -67,7 +67,7 @@ class Command(base.Command):
         return base.Result(reports, Group(*pools, show_reports(reports)))
 
     def _deliver(self) -> None:
-        """There may be no service running to do it."""
+        """Queues red flags and sends due pushes, since no service may be running to do it."""
         now = timezone.now()
         red_flags.queue_notices(now)
         for delivery in outbox.deliver_due(now):

@@ -90,7 +90,7 @@ class Command(base.Command):
 
 
 def _restart_in(home: Path) -> NoReturn:
-    """Settings are read once, at start, so another home takes another process."""
+    """Re-executes the command in a fresh demo home, since settings are read only at start."""
     try:
         if (home / MARKER).exists():
             shutil.rmtree(home)

@@ -36,10 +36,10 @@ class Command(base.Command):
 
 
 def _against_guidance(outcome: Outcome) -> dict[str, Any]:
-    promise, amount = outcome.promise, outcome.promise.amount
-    expected = {"low": amount.low, "high": amount.high, "worded": amount.worded, **_citation(promise)}
+    guidance, amount = outcome.promise, outcome.promise.amount
+    expected = {"low": amount.low, "high": amount.high, "worded": amount.worded, **_citation(guidance)}
     return {
-        **_row("guidance", promise, outcome.period, outcome.result, outcome.verdict),
+        **_row("guidance", guidance, outcome.period, outcome.result, outcome.verdict),
         "expected": expected,
         "replaced": outcome.earlier and str(outcome.earlier.amount),
     }

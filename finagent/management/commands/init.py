@@ -49,7 +49,7 @@ class Command(base.Command):
         return _summary(steps.send_test_push() if options["test_push"] else [])
 
     def _take_what_was_passed(self, options: dict[str, Any], name: str, asking: bool) -> None:
-        """All of it is checked before any of it is stored."""
+        """Saves the values from flags and the environment, after validating all of them."""
         flagged = [(question, options[flag]) for flag, question in FLAGS.items() if options[flag] is not None]
         values = steps.from_environment() | steps.checked(flagged)
         password = os.environ.get(PASSWORD, "")

@@ -40,7 +40,7 @@ class Command(base.Command):
 
 
 def _lines(reports: list[Report]) -> list[str]:
-    """Sources with the same thing to say share a line: fifteen holdings often fail for one reason."""
+    """Formats the reports, one line for sources with the same result: many often fail for one reason."""
     subjects: dict[tuple[str, str], list[str]] = {}
     for report in reports:
         subjects.setdefault((report.source, _result(report)), []).append(report.subject)
