@@ -13,14 +13,14 @@ PARTS = ("warm_debate", "busy_day", "start_up", "growth")
 
 
 def scripts() -> list[str]:
-    """The benchmarks that print a report of their own."""
+    """Returns the names of the benchmarks that print their own report."""
     folder = Path(__file__).parent
     files = [file for file in folder.glob("[!_]*.py") if '"__main__"' in file.read_text(encoding="utf-8")]
     return sorted([file.stem for file in files] + [file.parent.name for file in folder.glob("*/__main__.py")])
 
 
 def print_table(parts: tuple[str, ...]) -> bool:
-    """Returns whether no target was missed."""
+    """Runs the parts and prints their table. Returns whether no target was missed."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"  # A home of its own, and none of your keys.
     django.setup()
     from benchmarks.table import HEADING

@@ -1,4 +1,4 @@
-"""One tick over 100 holdings, of which 15 have just published their results, under the default cap."""
+"""Measures one tick over 100 holdings, of which 15 have just published results, under the default cap."""
 
 import time
 from collections import Counter
@@ -64,7 +64,10 @@ def measure() -> Iterator[Row]:
 
 
 def _stage() -> set[str]:
-    """All that is old has been read. Each eventful holding has a release and a call that have not."""
+    """Creates the holdings, and returns the tickers of those with an unread release and call.
+
+    All older documents are marked as read.
+    """
     companies = [hold(f"T{number}", f"Maker {number} Inc.", at=MORNING) for number in range(HOLDINGS)]
     Reading.objects.bulk_create(
         Reading(document_id=link.document_id, company_id=link.company_id, state=Reading.State.READ)

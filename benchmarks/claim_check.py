@@ -71,7 +71,7 @@ def alterations(sentence: str, rng: random.Random) -> dict[str, str | None]:
 
 
 def transcript_trials(samples: Path, part: str) -> Iterator[Trial]:
-    """Apple's calls are the tuning part; Microsoft's, Nvidia's and Tesla's are held out."""
+    """Yields trials from earnings calls: Apple's for tuning; Microsoft's, Nvidia's and Tesla's held out."""
     for path in sorted((samples / "transcripts").iterdir()):
         if path.name.startswith("AAPL") != (part == "tuning"):
             continue
@@ -98,7 +98,7 @@ def transcript_trials(samples: Path, part: str) -> Iterator[Trial]:
 
 
 def findver_trials(samples: Path, part: str) -> Iterator[Trial]:
-    """Every other claim is held out."""
+    """Yields trials from FinDVer's claims. Every other claim is held out."""
     lines = (samples / "financebench" / "findver_claims.jsonl").read_text(encoding="utf-8").split("\n")
     rows = [row for row in map(json.loads, filter(None, lines)) if row["subset"] == "ie"]
     for row in rows[PARTS.index(part) :: 2]:
@@ -108,7 +108,7 @@ def findver_trials(samples: Path, part: str) -> Iterator[Trial]:
 
 
 def tatqa_trials(samples: Path, part: str) -> Iterator[Trial]:
-    """Each arithmetic answer with its published derivation, right and a tenth too large."""
+    """Yields each TAT-QA arithmetic answer with its published derivation, both correct and 10% too large."""
     tables = json.loads((samples / "financebench" / "tatqa_sample.json").read_text(encoding="utf-8"))
     for table in tables[PARTS.index(part) :: 2]:
         rows = "\n".join(" | ".join(row) for row in table["table"]["table"])

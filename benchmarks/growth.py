@@ -1,4 +1,4 @@
-"""The same work on one year's data and on ten years', in processor time and in queries."""
+"""Measures the same work on one year's data and on ten years', in processor time and in queries."""
 
 import gc
 import shutil
@@ -110,14 +110,14 @@ def _admin_lists() -> dict[str, str]:
 
 
 def _compare(name: str, work: Work, files: list[Path]) -> Growth:
-    """The two sides take turns, so that a busy spell falls on both."""
+    """Measures the work on both databases, alternating so that machine load affects both alike."""
     queries = tuple(_queries(work, file) for file in files)
     runs = [[_seconds(work, file) for file in files] for _ in range(RUNS)]
     return Growth(name, tuple(map(median, zip(*runs, strict=True))), queries)
 
 
 def _queries(work: Work, file: Path) -> int:
-    """On every thread, which Django's own counters do not follow. The first run fills Django's caches."""
+    """Counts the queries on every thread, which Django's counters do not. A first run fills its caches."""
     _seconds(work, file)
     with patch.object(CursorWrapper, "execute", autospec=True, side_effect=CursorWrapper.execute) as execute:
         work()

@@ -1,7 +1,7 @@
-"""Years of use by an owner of 15 holdings.
+"""Builds a database with years of use by an owner of 15 holdings.
 
-The product itself lives through a quarter's reports, a debate on each holding, a day and a tick. The rows
-that each leaves are then copied back through time, which takes seconds where living them would take days.
+The product really runs a quarter's reports, a debate on each holding, a day and a tick. The resulting rows
+are then copied back through time, which takes seconds where running it all would take days.
 """
 
 from collections.abc import Callable, Sequence

@@ -35,7 +35,7 @@ class Cost:
 
 
 def read(path: Path) -> None:
-    """All that follows an input's arrival: for a document, also company matching and the rules reader."""
+    """Processes one input in full: for a document, that includes company matching and the rules reader."""
     from django.utils import timezone
 
     from audit.replies import parse_reply
@@ -100,7 +100,7 @@ def _set_caps() -> None:
 
 
 def _processor_seconds() -> float:
-    """With those of the child that unpacks a PDF."""
+    """Returns the processor time used, including that of the child that unpacks a PDF."""
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
 

@@ -43,7 +43,7 @@ def publish_unread(company: Company, kind: str, length: int, at: datetime, form:
 
 
 def publish_a_read_quarter(company: Company, at: datetime) -> None:
-    """A release, a call and a report, as a model's reading would have left them."""
+    """Stores a release, a call and a report, with signals as if a model had read them."""
     draw = random.Random(f"{company.ticker} {at}")
     for kind, form, length in QUARTERLY:
         document = publish_unread(company, kind, length, at, form)
@@ -68,7 +68,7 @@ def publish_a_read_quarter(company: Company, at: datetime) -> None:
 
 
 def read(asked: Asked) -> dict[str, Any]:
-    """As the reader: notes the first few sentences of a section."""
+    """Returns a fake reader reply that quotes the first few sentences of a section."""
     note = {"type": "fact", "topic": "results", "confidence": 0.9, "importance": 0.7}
     quotes = _SENTENCE.findall(asked.text)[:NOTES_A_REPLY]
     return {"signals": [{**note, "quote": quote} for quote in quotes]}

@@ -1,4 +1,4 @@
-"""What the parts run on: a home of their own, the loopback model server, Redis and the model worker."""
+"""The benchmarks' fixtures: a separate home, the loopback model server, Redis and the model worker."""
 
 import shutil
 import subprocess
@@ -54,7 +54,10 @@ def for_a_process(**variables: str) -> dict[str, str]:
 
 @contextmanager
 def model_server(*, timed: bool = True) -> Iterator[ModelServer]:
-    """Anthropic's default models. The personas agree and the judge passes, so every debate is judged."""
+    """Runs a loopback server for Anthropic's default models.
+
+    The personas agree and the judge passes, so every debate is judged.
+    """
     panel = Panel({"reader": read})
 
     def script(asked: Asked) -> Answer:
@@ -66,7 +69,7 @@ def model_server(*, timed: bool = True) -> Iterator[ModelServer]:
 
 
 def debate_here(company: Company) -> None:
-    """With no broker, for the parts that need only a debate's rows."""
+    """Runs a debate in this process with no broker, for the benchmarks that need only its rows."""
     debate = open_debate_or_record(look_at(company, None), named=True, historical=False).debate
     in_parallel([partial(run_persona, debate.pk, persona) for persona in PERSONA_SLOTS])
     conclude(debate.pk)
@@ -78,7 +81,7 @@ def why_no_worker() -> str:
 
 @contextmanager
 def model_worker(models: ModelServer) -> Iterator[None]:
-    """The service's own, in another process, behind a real Redis."""
+    """Runs the service's own model worker in another process, behind a real Redis."""
     with ExitStack() as stack:
         redis = RedisServer().start()
         stack.callback(redis.stop)

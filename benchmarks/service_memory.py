@@ -1,4 +1,4 @@
-"""The whole service's memory (PSS, Linux) once it has fetched, read, debated, judged and pushed.
+"""Measures the whole service's memory (PSS, Linux) once it has fetched, read, debated, judged and pushed.
 
     python benchmarks/service_memory.py
 

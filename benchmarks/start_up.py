@@ -1,4 +1,4 @@
-"""`--help` and `health` beside a bare `django.setup()`, on a home with a debate in it."""
+"""Times `--help` and `health` against a bare `django.setup()`, on a home with a debate in it."""
 
 import re
 import resource
@@ -48,7 +48,7 @@ def _loaded(arguments: list[str], variables: dict[str, str]) -> set[str]:
 
 
 def _seconds(arguments: list[str], variables: dict[str, str]) -> float:
-    """Unlike the clock, processor time changes little when the machine is busy."""
+    """Returns the command's processor time, which varies less than wall time on a busy machine."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     _run(arguments, variables)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -14,7 +14,7 @@ RUNS = 3
 
 
 def fastest(work: Callable[[], object]) -> float:
-    """In processor seconds, which a busy machine disturbs less than the clock."""
+    """Returns the fastest run's processor seconds, which vary less than wall time on a busy machine."""
     times = []
     for _ in range(RUNS):
         began = time.process_time()

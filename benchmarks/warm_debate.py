@@ -1,4 +1,4 @@
-"""One debate's time, cache use and cost, beside the same calls made one after another with no cache."""
+"""Measures one debate's time, cache use and cost, against the same calls made serially with no cache."""
 
 import time
 from collections.abc import Iterator
@@ -67,7 +67,7 @@ def measure() -> Iterator[Row]:
 
 
 def _apple() -> Look:
-    """The rules choose the quotes, as no real model is at hand to read."""
+    """Builds a Look at Apple from samples. The rules choose the quotes, as no real model is available."""
     with YahooServer() as yahoo, SecServer() as sec:
         yahoo.serve_snapshot(SAMPLES / "yahoo/snapshots/2025-08-29")
         with override_settings(**yahoo.environment | sec.environment | {"FINAGENT_OFFLINE": False}):
@@ -83,7 +83,7 @@ def _made_up() -> Look:
 
 
 def _debate(look: Look, models: ModelServer) -> Run:
-    """From freezing the pool until the briefing is stored. Nothing of an earlier run is reused."""
+    """Times one debate, from freezing the pool to storing the briefing. No earlier run is reused."""
     Pool.objects.update(hash="")
     Briefing.objects.update(outcome=Briefing.Outcome.QUIET)  # Or the rulebook would stop a repeat.
     models.reset()
@@ -100,7 +100,7 @@ def _debate(look: Look, models: ModelServer) -> Run:
 
 
 def _one_after_another(calls: list[Asked], models: ModelServer) -> Run:
-    """Straight to the server, so that none of the product's own time is in the baseline."""
+    """Times the calls sent serially, straight to the server, so the baseline has no product overhead."""
     bodies = [_unmarked(call.body) for call in calls]
     models.reset()
     began = time.perf_counter()

@@ -1,4 +1,4 @@
-"""Which network addresses a link written by a stranger may lead to."""
+"""Decides which network addresses an untrusted link may lead to."""
 
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
@@ -6,7 +6,7 @@ _NAT64 = ip_network("64:ff9b::/96")
 
 
 def may_connect(address: str, *, allow_private: bool) -> bool:
-    """Public addresses, yes; this machine and its network, only if allowed; link-local ones, never."""
+    """Whether the address is allowed: public always, local or private only if permitted, link-local never."""
     ip = _unwrapped(ip_address(address))
     if ip.is_loopback:
         return allow_private
@@ -17,7 +17,7 @@ def may_connect(address: str, *, allow_private: bool) -> bool:
 
 
 def _unwrapped(ip: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
-    """An IPv6 address can carry an IPv4 one, which is where it really leads."""
+    """Returns the IPv4 address embedded in an IPv6 one, its real destination, or else the address itself."""
     if isinstance(ip, IPv4Address):
         return ip
     if ip in _NAT64:

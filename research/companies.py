@@ -21,7 +21,9 @@ EXCHANGE_CURRENCIES = {
 
 
 def find_company(typed_ticker: str) -> Company:
-    """Raises UnknownSymbol only for a new ticker that Yahoo denies and the SEC does not vouch for.
+    """Returns the Company for a typed ticker, looking it up and storing it if it is new.
+
+    Raises UnknownSymbol only for a new ticker that Yahoo rejects and the SEC does not confirm.
 
     A ticker that could not be looked up gets a bare row, which a later call fills in.
     """
@@ -56,7 +58,7 @@ def find_company(typed_ticker: str) -> Company:
 
 
 def stored_company(typed: str) -> Company:
-    """Asks no service, and stores nothing."""
+    """Returns the stored Company for a ticker, or raises UserError. Fetches and stores nothing."""
     ticker = normalize_ticker(typed)
     if company := Company.objects.filter(ticker=ticker).first():
         return company

@@ -1,7 +1,7 @@
-"""The one way that feeds, pages and audio are fetched: capped in size, time and redirects.
+"""Downloads all feeds, pages and audio, with limits on size, time and redirects.
 
-A name is looked up once, and the connection goes to an address that passed the rule, so the
-name cannot point elsewhere in between. That is also why no proxy is used.
+A host name is resolved once, and the connection goes to an address that passed the check, so the name cannot
+point elsewhere in between. That is also why no proxy is used.
 """
 
 import os
@@ -60,10 +60,10 @@ class DownloadRefused(SourceError):
 def download(
     url: str, *, from_owner: bool = False, headers: Mapping[str, str] | None = None, limits: Limits = DOCUMENT
 ) -> Download:
-    """Raises SourceError, and logs it, unless the answer is 200 or 304.
+    """Downloads a URL. Raises SourceError, and logs it, unless the status is 200 or 304.
 
-    `from_owner`: the owner typed this address, so its host and port may be private. A redirect
-    to any other is a stranger's link like the rest.
+    `from_owner`: the owner typed this address, so its host and port may be private. A redirect to any other
+    is treated as untrusted.
     """
     from urllib3.exceptions import HTTPError
 
@@ -87,7 +87,7 @@ def download(
 
 
 def shown(url: str) -> str:
-    """Without password and query, where paid feeds keep their tokens."""
+    """Returns the URL without its password and query, where paid feeds keep their tokens."""
     try:
         parts = urlsplit(url)
     except ValueError:

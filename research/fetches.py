@@ -27,9 +27,10 @@ _in_progress: dict[tuple[str, str, str], threading.RLock] = {}
 def refresh(
     service: str, kind: str, subject: str, fetch: Callable[[], Mapping[str, Any]], *, max_age: timedelta
 ) -> SourceError | None:
-    """Run `fetch`, which stores what it gets and returns what to log. Returns why it failed, if it did.
+    """Runs `fetch` unless the stored data is recent. Returns the error, if it failed.
 
-    Offline, nothing is fetched and nothing fails: stored data stands alone.
+    `fetch` stores what it gets and returns what to log. Offline, nothing is fetched and nothing fails: only
+    stored data is used.
     """
     if settings.FINAGENT_OFFLINE:
         return None

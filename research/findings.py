@@ -7,7 +7,10 @@ from datetime import date
 
 @dataclass(frozen=True)
 class Fact:
-    """At most three sentences, or one table row. It reads the same whenever it is built."""
+    """A citable statement of at most three sentences, or one table row.
+
+    Its text is the same on every build.
+    """
 
     topic: str
     """What code made (`price.move`, `fundamentals.margins`), or `signal.` and a signal's topic."""

@@ -1,4 +1,4 @@
-"""What a parser makes of a file, before anything is stored."""
+"""The types that a parser returns, before anything is stored."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -22,7 +22,7 @@ class Part:
 
     @property
     def locator(self) -> str:
-        """Marks an analyst, whose words are not the company's."""
+        """The part's label for citations. It marks an analyst, whose words are not the company's."""
         unmarked = self.role == "analyst" and "analyst" not in self.label.lower()
         return (f"Analyst {self.label}" if unmarked else self.label)[:200]
 

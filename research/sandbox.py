@@ -1,4 +1,4 @@
-"""The one way that documents are read from disk."""
+"""Reads documents from disk safely. All document reads go through here."""
 
 import os
 import stat
@@ -40,7 +40,7 @@ def read_file(path: Path | str, *, within: Path | None = None, max_bytes: int = 
 
 
 def _split(path: Path, within: Path | None) -> tuple[Path, tuple[str, ...]]:
-    """The folder that is trusted, and the names below it that are not."""
+    """Splits a path into the trusted folder and the untrusted names below it."""
     if within is None:
         return path.parent, (path.name or ".",)
     path = within.absolute() / path
@@ -50,7 +50,10 @@ def _split(path: Path, within: Path | None) -> tuple[Path, tuple[str, ...]]:
 
 
 def _read(folder: Path, names: tuple[str, ...], max_bytes: int) -> bytes:
-    """Each name is opened inside the one before, and judged once open: a later swap changes nothing."""
+    """Reads the file, opening each name inside the one before and checking it once open.
+
+    Swapping a path component afterwards has no effect.
+    """
     with ExitStack() as opened:
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         opened.callback(os.close, descriptor)

@@ -1,4 +1,4 @@
-"""One spelling for each security, however it was typed."""
+"""Normalizes tickers to one spelling for each security."""
 
 import re
 
@@ -11,7 +11,7 @@ _TICKER = re.compile(r"[A-Z0-9]{1,10}(?:[-.][A-Z0-9]{1,4}){0,2}")
 
 
 def normalize_ticker(typed: str) -> str:
-    """`brk.b`, `BRK-B`, `BRK/B` and `BRK B` are all BRK.B. An exchange suffix (VOD.L) is kept."""
+    """Normalizes a ticker: `brk.b`, `BRK-B`, `BRK/B` and `BRK B` become BRK.B. A suffix (VOD.L) is kept."""
     ticker = typed.strip().removeprefix("$").strip().upper()
     if share_class := _SHARE_CLASS.fullmatch(ticker):
         ticker = ".".join(share_class.groups())

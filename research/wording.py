@@ -1,4 +1,4 @@
-"""How figures are written in facts: with their unit, and with direction as a word rather than a sign."""
+"""Formats figures for facts: with their unit, and with direction as a word rather than a sign."""
 
 from decimal import Decimal
 

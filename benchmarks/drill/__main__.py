@@ -1,4 +1,4 @@
-"""python -m benchmarks.drill --seed 1 --faults 230"""
+"""Runs the fault drill: python -m benchmarks.drill --seed 1 --faults 230"""
 
 import argparse
 import shutil

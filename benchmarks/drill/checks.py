@@ -1,4 +1,4 @@
-"""The promises. Each check yields its violations, and works from a Record alone."""
+"""Checks the service's guarantees. Each check yields its violations, and works from a Record alone."""
 
 import re
 from collections import Counter
@@ -52,7 +52,10 @@ def paid_once(record: Record) -> Iterator[str]:
 
 
 def gated(record: Record) -> Iterator[str]:
-    """By what the model server itself answered, whatever the database says."""
+    """Yields each briefing that was pushed without three opinions and the judge's pass.
+
+    It uses the model server's own answers, not the database.
+    """
     debates = {f"/briefings/{debate['briefing']}/": debate["id"] for debate in record.debates}
     for link in {push.subject for push in record.shown if push.subject.startswith("/briefings/")}:
         answers = _answers(record, debates.get(link))
@@ -124,7 +127,7 @@ CHECKS = {
 
 
 def repeats(requests: list[Seen]) -> Iterator[tuple[Seen, Seen]]:
-    """Each request that has an earlier one on the same subject, after that one."""
+    """Yields (previous, request) for each request that repeats an earlier one's subject."""
     last: dict[str, Seen] = {}
     for request in sorted(requests, key=lambda request: request.moment):
         if request.subject in last:
@@ -140,7 +143,7 @@ def daily_bills(record: Record) -> dict[date, Decimal]:
 
 
 def quiet_claims(record: Record) -> Iterator[tuple[str, date, int]]:
-    """In the log and on the phone: the ticker, the day, and how far the log had come."""
+    """Yields (ticker, day, event id) for each "quiet" report in the log or in a push."""
     for event in record.logged("check") + record.logged("briefing"):
         if event["outcome"] == "quiet":
             yield event["ticker"], new_york_day(datetime.fromisoformat(f"{event['at']}Z")), event["id"]
@@ -161,5 +164,8 @@ def _answers(record: Record, debate: int | None) -> dict[str, dict]:
 
 
 def _judge_passed(first: float, reruns: list[float]) -> bool:
-    """Written out here, and not imported, so that it checks the product's vote."""
+    """Whether the scores pass the judge.
+
+    Reimplemented, not imported, so that it checks the product's vote.
+    """
     return first > 0.8 or (first >= 0.6 and sum(score >= 0.7 for score in reruns) >= 2)

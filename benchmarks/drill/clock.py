@@ -29,7 +29,10 @@ class Clock:
         self.jump(timedelta(seconds=to.timestamp() - self.now().timestamp()))
 
     def rule_this_process(self) -> None:
-        """Its children too. Monotonic time is left alone, as when a real clock is set."""
+        """Puts this process and its children on the drill's clock.
+
+        Monotonic time is left alone, as when a real clock is set.
+        """
         traveller = time_machine.travel(0).start()
         real_ns = time_machine.escape_hatch.time.time_ns
         traveller.time_ns = lambda: real_ns() + self._offset_ns[0]

@@ -1,4 +1,4 @@
-"""Takes the service through trading days, with some faults armed for each."""
+"""Runs the service through trading days, with some faults armed for each."""
 
 import json
 import random
@@ -59,7 +59,7 @@ class Drill:
                 # With a few to spare, or the last would each take a day to meet their stage.
                 room = min(wanted - len(self.saboteur.proven) + 3, FAULTS_A_DAY) - len(self.saboteur.armed)
                 self.saboteur.armed += islice(self.faults, max(room, 0))
-                self._see_day_out()
+                self._finish_day()
                 # The limit on days only ends a drill whose service has stopped working.
                 if len(self.saboteur.proven) >= wanted or self.days > 3 + wanted // 5:
                     break
@@ -67,7 +67,7 @@ class Drill:
             self.saboteur.stand_down()
             if self._undebated():  # The cap has put them off.
                 self._open_day(results=0)
-            self._see_day_out()
+            self._finish_day()
             self.record.still_waiting = self._still_dripping()
         return self._complete_record()
 
@@ -83,15 +83,15 @@ class Drill:
         self.clock.set(self.morning)
         self.days += 1
 
-    def _see_day_out(self) -> None:
-        """Whenever the service waits for the clock, the clock moves on."""
+    def _finish_day(self) -> None:
+        """Runs until the day's work is done, advancing the clock whenever the service waits for it."""
         began = time.monotonic()
         while True:
             self._wait_for_silence()
-            if not (owed := self._owed()):
+            if not (pending := self._pending_work()):
                 break
             if self.clock.now().hour >= LAST_HOUR:
-                self.record.stalls.append(f"{self.morning:%F} ended with {owed}.")
+                self.record.stalls.append(f"{self.morning:%F} ended with {pending}.")
                 break
             self.saboteur.free_disk()
             self._move_on()
@@ -99,7 +99,7 @@ class Drill:
         self.say(f"{self.morning:%F}: done by {self.clock.now():%H:%M}, in {seconds:.0f} s; {faults} faults")
 
     def _move_on(self) -> None:
-        """To just past the deadline of whatever is open, or else to the next tick."""
+        """Advances the clock to just past the deadline of any open work, or else to the next tick."""
         now = self.clock.now()
         deadlines = [datetime.fromisoformat(f"{row[0]}Z") for row in self.service.rows(IN_PROGRESS)]
         if deadlines and now < (overdue := max(deadlines) + timedelta(seconds=31)):
@@ -140,7 +140,10 @@ class Drill:
         return PATIENCE_AT_WORK if at_work else PATIENCE
 
     def _start_again(self) -> None:
-        """As its owner would. It may refuse to start, but once running it must end only when killed."""
+        """Restarts the service, as its owner would.
+
+        It may refuse to start, but once running it must exit only when killed.
+        """
         with self.saboteur.pause:
             killed = any(f.kind == "kill serve" and f.began > self._started for f in self.saboteur.struck)
             said = [line for line in self.service.output if "is running at" in line or "finagent: " in line]
@@ -150,8 +153,8 @@ class Drill:
             time.sleep(0.3)
             self._start()
 
-    def _owed(self) -> str:
-        """What the service has yet to do today."""
+    def _pending_work(self) -> str:
+        """Describes the work that the service still has to do today."""
         today, rows = _stored(self.morning.replace(hour=0, minute=0)), self.service.rows
         last_tick = rows("SELECT at FROM finagent_tick ORDER BY id DESC LIMIT 1")
         latest = rows(
@@ -159,7 +162,7 @@ class Drill:
         )
         at_cap = any("budget" in check["reason"] for check in latest)
         retried = [c for c in latest if c["outcome"] == "not_checked" and "no conclusion" not in c["reason"]]
-        owed = {
+        pending = {
             "a debate or a call open": rows(IN_PROGRESS),
             "a holding not checked": len(latest) < len(TICKERS) or (retried and not at_cap),
             "results not debated": self._undebated() and not at_cap,
@@ -168,7 +171,7 @@ class Drill:
             "no morning status": not rows("SELECT 1 FROM briefings_notice WHERE created_at > ?", today),
             "a part down": not {"web", "redis", "beat", "control"} <= self.service.processes().keys(),
         }
-        return ", ".join(what for what, is_owed in owed.items() if is_owed)
+        return ", ".join(what for what, is_pending in pending.items() if is_pending)
 
     def _undebated(self) -> set[str]:
         self._read_debates()

@@ -1,4 +1,4 @@
-"""The outside world: the tests' stand-ins, which here take notes and misbehave when the saboteur says."""
+"""Fake outside services: the tests' stand-ins, which record requests and fail when the saboteur says."""
 
 import json
 import random
@@ -72,7 +72,7 @@ class Outside:
             server.close()
 
     def publish(self, morning: datetime, reporting: list[str]) -> None:
-        """Yesterday's closes, which are never news, and some companies' results."""
+        """Publishes past closes, too flat to be news, and results for the `reporting` companies."""
         days = trading_days(last_closed_day(morning), 70)
         for ticker in (*TICKERS, "SPY"):
             self.yahoo.serve_prices(ticker, {day: 100 + day.toordinal() % 2 / 10 for day in days})
@@ -98,11 +98,11 @@ class Outside:
         def intercepted(request: Request) -> Response:
             manner = self.saboteur.reach(name)
             note(request, manner)
-            return self._spoil(name, manner, server) if manner else respond(request)
+            return self._faulty_response(name, manner, server) if manner else respond(request)
 
         server.respond = intercepted
 
-    def _spoil(self, name: str, manner: str, server: LoopbackServer) -> Response:
+    def _faulty_response(self, name: str, manner: str, server: LoopbackServer) -> Response:
         if manner == "hang":
             server.closing.wait(LONGEST_HANG)
             return Response(status=504)
@@ -111,7 +111,7 @@ class Outside:
         return Response(self._dice.choice(RUBBISH)) if manner == "rubbish" else Response({}, int(manner))
 
     def _drip(self, name: str, server: LoopbackServer) -> Iterator[bytes]:
-        """For as long as the client listens."""
+        """Yields a slow reply for as long as the client stays connected."""
         self.dripping[threading.get_ident()] = name
         try:
             yield from server.drip()
@@ -129,7 +129,7 @@ class Outside:
             self.record.fetches.append(self._seen(f"prices {chart[1]}", manner))
 
     def _note_push(self, request: Request, manner: str) -> None:
-        """A slow or garbled receipt is for a push that the phone did show."""
+        """Records a push as shown on the phone, even if its receipt is slow or garbled."""
         if manner in ("", "drip", "rubbish"):
             link, text = request.headers["X-Click"], json.loads(request.body)["message"]
             subject = found[0] if (found := re.search(r"/briefings/\d+/", link)) else self.clock.now().date()
@@ -147,12 +147,12 @@ class Outside:
         response = respond(request)
         cost = cost_of(self._call.asked)
         self.record.billed.append(replace(seen, manner=manner, content=self._call.answer, cost=cost))
-        return self._spoil(stage, manner, self.models) if manner else response
+        return self._faulty_response(stage, manner, self.models) if manner else response
 
     def _key_of(self, asked: Asked, role: str) -> str:
-        """No key goes over the wire, so each request takes that of a logged one with its text.
+        """Returns the key of a logged request with the same text, since no key is sent over the wire.
 
-        The judge's reruns are alike, so no logged request is taken twice.
+        The judge's reruns are identical, so no logged request is matched twice.
         """
         query = "SELECT id, payload FROM audit_event WHERE kind = 'model_request' ORDER BY id DESC LIMIT 40"
         with self._matching:
@@ -169,7 +169,7 @@ class Outside:
         return UNLOGGED
 
     def _script(self, asked: Asked) -> Answer:
-        """Every reply is billed at its longest, so that the bill presses on the cap."""
+        """Returns the model's scripted answer, billed at maximum length so spending nears the cap."""
         role = role_of(asked)
         if role == "judge":
             answer = scores(random.Random(f"{self.seed} {self._call.key}").choice(SCORES))

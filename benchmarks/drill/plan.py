@@ -36,7 +36,7 @@ class Fault:
 
 
 def faults(seed: int) -> Iterator[Fault]:
-    """Every kind at every stage, then all again. The kinds take turns, so that a short run has variety."""
+    """Yields every kind of fault at every stage, repeatedly. Kinds alternate, so a short run has variety."""
     dice = random.Random(seed)
     while True:
         piles = [[(kind, stage) for stage in STAGES] for kind in (*KILLS, *STORAGE, *JUMPS)]

@@ -1,4 +1,4 @@
-"""What a drill leaves to be checked: the stand-ins' own notes, and the service's rows."""
+"""The data that a drill's checks read: the stand-ins' request records, and the service's rows."""
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -21,7 +21,7 @@ class Filing:
 
 @dataclass(frozen=True)
 class Seen:
-    """A request that a stand-in took up."""
+    """A request that a stand-in received."""
 
     subject: str
     """A call's key in the ledger, a push's link, or what was fetched."""
@@ -65,5 +65,5 @@ class Record:
         ]
 
     def is_settled(self, filing: Filing) -> bool:
-        """After three debates with no conclusion, the service says so and stops trying."""
+        """Whether the filing had a conclusive debate, or three, when the service says so and gives up."""
         return bool(self.conclusive_on(filing)) or len(self.debates_on(filing)) >= 3

@@ -1,4 +1,4 @@
-"""Strikes each armed fault when its stage comes, and notes what proves that it took effect."""
+"""Injects each armed fault at its stage, and records evidence that it took effect."""
 
 import resource
 import threading
@@ -34,7 +34,7 @@ class Saboteur:
         return any(fault.kind in STORAGE and fault.ended is None for fault in self.struck)
 
     def reach(self, stage: str) -> str:
-        """Strikes what waits for this stage. Returns how a stand-in must answer, if not properly."""
+        """Injects the faults armed for this stage. Returns how a stand-in must misbehave, if at all."""
         with self.pause:
             for fault in [fault for fault in self.armed if fault.stage == stage]:
                 fault.skip -= 1
@@ -49,7 +49,7 @@ class Saboteur:
             return fault.kind
 
     def free_disk(self) -> None:
-        """For a part that was being forked as a full disk ended, and inherited it."""
+        """Lifts the file size limit that a process inherited by forking just as a full-disk fault ended."""
         with self.pause:
             if not self.under_way():
                 self._limit_files(resource.RLIM_INFINITY)
@@ -60,7 +60,7 @@ class Saboteur:
             self._bursts.clear()
 
     def _strike(self, fault: Fault) -> bool:
-        """False if it has to wait for a better moment."""
+        """Injects the fault. Returns False if it has to wait for a better moment."""
         fault.began = time.monotonic()
         if fault.kind in MANNERS:
             if self._bursts.get(fault.stage):
@@ -80,7 +80,7 @@ class Saboteur:
         return True
 
     def _kill(self, fault: Fault) -> bool:
-        """The service's own Redis saves nothing, so it comes back empty."""
+        """Kills the fault's process. The service's own Redis saves nothing, so it restarts empty."""
         if not (process := self.service.processes().get(fault.kind.removeprefix("kill "))):
             return False
         with suppress(psutil.NoSuchProcess):
@@ -111,7 +111,7 @@ class Saboteur:
         return True
 
     def _fill_disk(self, fault: Fault, begun: threading.Event) -> None:
-        """No process of the product's can write to any file."""
+        """Simulates a full disk: none of the product's processes can write to any file."""
         self._limit_files(0)
         self._hold(fault, begun)
         self._limit_files(resource.RLIM_INFINITY)
@@ -130,7 +130,7 @@ class Saboteur:
         fault.ended = time.monotonic()
 
     def _hold(self, fault: Fault, begun: threading.Event) -> None:
-        """Until the service has complained of it, and a little longer."""
+        """Keeps the fault active until the service has reported it, and a little longer."""
         start = len(self.service.output)
         begun.set()
 

@@ -65,7 +65,7 @@ class Service:
         psutil.wait_procs(parts, timeout=1)
 
     def processes(self) -> dict[str, psutil.Process]:
-        """Those that are alive, by the name of their part."""
+        """Returns the live processes, by the name of their part."""
         found = {}
         with suppress(psutil.NoSuchProcess, FileNotFoundError, ProcessLookupError):
             if not is_alive(self._serve):
@@ -80,7 +80,7 @@ class Service:
         return is_alive(self._serve)
 
     def is_at_work(self) -> bool:
-        """Whether a job holds its lock. Asking the kernel's list takes none of them."""
+        """Whether a job holds its lock. Reads the kernel's list of locks, so that it takes none."""
         held = {line.split()[-3].rpartition(":")[2] for line in Path("/proc/locks").read_text().splitlines()}
         locks = (self.home / "run" / f"{name}.lock" for name in AT_WORK)
         return any(str(lock.stat().st_ino) in held for lock in locks if lock.exists())
@@ -99,7 +99,7 @@ class Service:
         return self.rows("SELECT coalesce(max(id), 0) FROM audit_event")[0][0]
 
     def log_problems(self) -> list[str]:
-        """By the product's own `audit verify`, and SQLite's check of the file."""
+        """Returns the problems found by the product's `audit verify` and by SQLite's integrity check."""
         command = [sys.executable, "manage.py", "audit", "verify", "--json"]
         done = subprocess.run(command, cwd=ROOT, env=self._environment, capture_output=True, text=True)
         problems = json.loads(done.stdout)["problems"] if done.stdout else [done.stderr]

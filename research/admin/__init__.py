@@ -1,3 +1,3 @@
-"""Importing a module registers its models."""
+"""The admin pages for research. Importing each module registers its models."""
 
 from research.admin import comparisons, documents, feeds, market, ownership, portfolio  # noqa: F401

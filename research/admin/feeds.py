@@ -40,7 +40,7 @@ class FeedAdmin(admin.ModelAdmin):
             self.delete_model(request, feed)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
-        """A feed's list of seen entries goes with it, read-only though it is. Its documents stay."""
+        """Lets a feed's read-only seen entries be deleted with it. Its documents stay."""
         listed, counts, _, protected = super().get_deleted_objects(objs, request)
         return listed, counts, set(), protected
 

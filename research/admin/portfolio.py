@@ -14,7 +14,10 @@ from research.portfolio.holdings import remove_holding
 
 @admin.register(Holding)
 class HoldingAdmin(admin.ModelAdmin):
-    """Each change is logged, as on the command line. A quantity of zero or none means watched."""
+    """Edits holdings and logs each change, as the command line does.
+
+    A zero or empty quantity means watched.
+    """
 
     list_display = ["company", "quantity", "added_at"]
     list_select_related = ["company"]
@@ -43,7 +46,7 @@ class SyncedHoldingAdmin(ReadOnlyAdmin):
     list_select_related = ["holding__company"]
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """Deleting a holding deletes its mark, and Django asks this first."""
+        """Allows whoever may delete a holding, since Django checks this before deleting its mark with it."""
         return request.user.has_perm("research.delete_holding")
 
 

@@ -1,4 +1,4 @@
-"""Sets what a company says now against what it said before: report against report, result against promise."""
+"""Compares a company's reports with its earlier ones, and its results with its guidance."""
 
 from datetime import datetime
 
@@ -11,11 +11,14 @@ from research.models import Company
 
 
 def compare_pending(now: datetime, company: Company | None = None) -> None:
-    """Works through what was public at `now`, about one company or all. With nothing new: three queries."""
+    """Runs the pending comparisons on what was public at `now`, for one company or all.
+
+    With nothing new it makes three queries.
+    """
     compare_reports(now, company)
     read_figures(now, company)
 
 
 def comparison_findings(company: Company, as_of: datetime) -> Findings:
-    """The few changes that matter, and the latest results against their promises. Uses stored rows only."""
+    """Returns the main report changes, and the latest results against guidance. Uses stored rows only."""
     return Findings((*promise_facts(company, as_of), *change_facts(company, as_of)))

@@ -1,4 +1,4 @@
-"""Redlines and the track record, for a terminal."""
+"""Formats redlines and the track record for a terminal."""
 
 from collections.abc import Sequence
 
@@ -66,12 +66,12 @@ def show_track_record(record: TrackRecord) -> RenderableType:
         return tables.setdefault(title, blank)
 
     for outcome in record.outcomes:
-        promise, period = outcome.promise, str(outcome.period)
+        guidance, period = outcome.promise, str(outcome.period)
         was = f"; was {outcome.earlier.amount}" if outcome.earlier else ""
         table(period[0].upper() + period[1:], "Measure", "Guidance", "Given", "Result", "").add_row(
-            promise.label,
-            f"{promise.amount}{was}",
-            str(promise.day),
+            guidance.label,
+            f"{guidance.amount}{was}",
+            str(guidance.day),
             outcome.result.value if outcome.result else "",
             Text(outcome.standing, COLOURS[outcome.direction]),
         )

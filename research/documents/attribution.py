@@ -18,7 +18,10 @@ OPENING = 600
 
 
 def companies_of(parsed: ParsedDocument, name: str = "", given: Company | None = None) -> list[Company]:
-    """A company's own document concerns it alone, whoever else it names. Others concern all they name."""
+    """Returns the companies that a document concerns.
+
+    A company's own document concerns it alone, whoever else it names. Others concern all they name.
+    """
     known = list(Company.objects.all())
     if given and given.cik and parsed.cik and given.cik != parsed.cik:
         raise UserError(
@@ -34,7 +37,7 @@ def companies_of(parsed: ParsedDocument, name: str = "", given: Company | None =
 
 
 def adopt_documents(instance: Company, **_: Any) -> None:
-    """A `post_save` hook: a company that is new, or newly named, may be in documents already stored."""
+    """Links a new or newly named company to the stored documents that mention it. A `post_save` hook."""
     names = " ".join([instance.ticker, short_name(instance.name), *instance.aliases])
     shared = ~Q(kind__in=(*Document.OWN_KINDS, Document.Kind.NEWS))
     unclaimed = Document.objects.filter(shared | Q(companies=None), needs_reading=True).exclude(
@@ -61,7 +64,7 @@ def _authors(parsed: ParsedDocument, name: str, known: list[Company]) -> list[Co
 
 
 def _named_by_parser(parsed: ParsedDocument, known: list[Company]) -> list[Company]:
-    """More than one when the owner holds several share classes."""
+    """Returns the known companies that the parser identified: several if the owner holds share classes."""
     ticker = _ticker(parsed.ticker)
     return [
         company
@@ -76,7 +79,7 @@ def _named_by_parser(parsed: ParsedDocument, known: list[Company]) -> list[Compa
 
 
 def _learn_identity(company: Company, parsed: ParsedDocument) -> None:
-    """A filing's cover is sure of the name; a headline only beside the ticker."""
+    """Fills in the company's name and CIK. Trusts a filing's cover, or a headline that has the ticker."""
     stated = _ticker(parsed.ticker)
     if stated != company.ticker and (stated or not parsed.form):
         return

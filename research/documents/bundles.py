@@ -1,4 +1,4 @@
-"""Files and addresses that may hold several documents: a feed's entries, an e-mail's attachments."""
+"""Parses files and addresses that may hold several documents: a feed's entries, an e-mail's attachments."""
 
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -14,7 +14,7 @@ MAX_ATTACHMENTS = 20
 
 
 def parse_all(content: bytes, name: str) -> list[ParsedDocument]:
-    """At least one document, or a UserError."""
+    """Returns the documents in a file: at least one, or it raises UserError."""
     with parsers.naming_faults(name):
         found = _documents_in(content, name)
     if not (found := [parsed for parsed in found if parsed.text.strip()]):

@@ -1,4 +1,4 @@
-"""How a document is named beside a quote from it."""
+"""Formats the citation that is shown beside a quote from a document."""
 
 from datetime import date
 from textwrap import shorten
@@ -19,7 +19,10 @@ def day_of(document: Document) -> date | None:
 
 
 def origin_of(document: Document, company: Company) -> str:
-    """A release, its 8-K, the call and the 10-Q are one voice. Insiders' and funds' filings are not it."""
+    """Returns a key for the document's origin, which non-independent documents share.
+
+    A release, its 8-K, the call and the 10-Q all come from the company. Insiders' and funds' filings do not.
+    """
     if document.kind in Document.OWN_KINDS and document.needs_reading:
         return f"company:{company.ticker}"
     return f"story:{document.story or document.content_hash[:16]}"

@@ -1,4 +1,4 @@
-"""When a document became public."""
+"""Works out when a document became public."""
 
 import re
 from datetime import date, datetime, timedelta, timezone
@@ -22,13 +22,13 @@ _FIRST_TIME_ZONE = timezone(timedelta(hours=14))
 
 
 def public_by(day: date) -> datetime:
-    """The end of that day in New York, the first moment we can be sure of; or now, if that day is today."""
+    """Returns when that day's document was certainly public: the day's end in New York, or now if today."""
     end = day_start(day + timedelta(days=1)) - timedelta(seconds=1)
     return end if is_future(day) else min(end, now())
 
 
 def public_if_past(day: date | None) -> datetime | None:
-    """A document cannot have been written on a day still to come."""
+    """Returns `public_by(day)`, or None if the day is missing or in the future."""
     return public_by(day) if day and not is_future(day) else None
 
 

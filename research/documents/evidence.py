@@ -1,4 +1,4 @@
-"""Chooses, from all that was read about a company, the quotes that tell its present story."""
+"""Chooses, from all that was read about a company, the quotes that best describe its current state."""
 
 import re
 from collections import Counter
@@ -34,7 +34,7 @@ _GUIDED = re.compile(
 
 
 def signal_findings(company: Company, as_of: datetime) -> Findings:
-    """The best first. Uses stored signals only: `reading.read_pending` makes them."""
+    """Returns the company's stored signals as Findings, best first. `reading.read_pending` creates them."""
     signals = _candidates(company, as_of)
     if not signals:
         return Findings()
@@ -53,7 +53,7 @@ def signal_findings(company: Company, as_of: datetime) -> Findings:
 
 
 def _candidates(company: Company, as_of: datetime) -> list[Signal]:
-    """The newest of each sort, so that a flood of headlines cannot push out the last report."""
+    """Returns the newest signals of each kind, so that many headlines cannot push out the last report."""
     documents = company.documents.filter(visible_at(as_of))
     latest_own = documents.filter(kind__in=Document.OWN_KINDS).aggregate(at=Max("published_at"))["at"]
     recent = documents.exclude(published_at__lt=(latest_own or as_of) - REACH)
@@ -90,7 +90,7 @@ def _reports_results(signal: Signal) -> bool:
 
 
 def _is_stale_guidance(signal: Signal, season: datetime | None, guidance: list[Signal]) -> bool:
-    """Its quarter has been reported, or the company has since guided the same measure again."""
+    """Whether the guidance's quarter has been reported, or the same measure has since been guided again."""
     if signal.topic != "guidance":
         return False
     if season and _when(signal) < season:
@@ -144,7 +144,7 @@ def signal_fact(signal: Signal, company: Company, worth: float) -> Fact:
 
 
 def _varied(facts: list[Fact]) -> list[Fact]:
-    """Takes the best that is left, again and again, marking down what is like those already taken."""
+    """Picks facts greedily by score, penalizing those similar to the ones already picked."""
     chosen: list[Fact] = []
     alike: Counter[tuple[str, int]] = Counter()
     stories: Counter[str] = Counter()

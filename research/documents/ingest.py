@@ -1,4 +1,4 @@
-"""From files and addresses to stored, dated documents."""
+"""Turns files and addresses into stored, dated documents."""
 
 import re
 from collections.abc import Sequence
@@ -24,14 +24,17 @@ from research.sandbox import read_file
 def ingest(
     content: bytes, name: str, company: Company | None = None, published_at: datetime | None = None
 ) -> tuple[Document, bool]:
-    """Returns the document and whether it is new. Reading it is a separate step."""
+    """Parses and stores a file. Returns the document and whether it is new. Reading is a separate step."""
     return ingest_parsed(parsers.parse(content, name), name, company, published_at)
 
 
 def ingest_parsed(
     parsed: ParsedDocument, name: str, company: Company | None = None, published_at: datetime | None = None
 ) -> tuple[Document, bool]:
-    """The company and date are those given, else the document's own, else those in the file's name."""
+    """Stores a parsed document. Returns the document and whether it is new.
+
+    The company and date are those given, else the document's own, else those in the file's name.
+    """
     in_name = public_if_past(first_date(PurePath(name).name))
     dated = replace(parsed, published_at=published_at or parsed.published_at or in_name)
     with transaction.atomic():

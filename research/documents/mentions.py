@@ -1,4 +1,4 @@
-"""Which companies a text names. A miss costs little and a wrong match a lot, so doubt means no."""
+"""Finds the companies that a text names. A wrong match costs more than a miss, so doubt means no match."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -69,7 +69,7 @@ _WORD_TICKERS = re.compile(
 
 
 def mentioned_companies(text: str, companies: Iterable[Company]) -> list[Company]:
-    """Those that the text names by name, alias or ticker, in the order it first names them."""
+    """Returns the companies that the text names by name, alias or ticker, in order of first mention."""
     firsts = [(places[0], company) for company in companies if (places := mentions(text, company))]
     return [company for _, company in sorted(firsts, key=lambda first: first[0])]
 
@@ -85,7 +85,7 @@ def mentions(text: str, company: Company) -> list[int]:
 
 
 def short_name(name: str) -> str:
-    """What people call it: "Meta" for "Meta Platforms, Inc."."""
+    """Returns the company's everyday name: "Meta" for "Meta Platforms, Inc."."""
     return _GENERIC_ENDING.sub("", _without_legal_form(name))
 
 

@@ -28,7 +28,7 @@ _DIRECTIONS = {"good": 1, "positive": 1, "bullish": 1, "bad": -1, "negative": -1
 
 
 def _share(value: Any) -> Any:
-    """Models also write 85 and "85%" for 0.85."""
+    """Converts a score to the range 0 to 1, since models also write 85 and "85%" for 0.85."""
     number = float(str(value).rstrip("% "))
     return number / 100 if number > 10 else number / 10 if number > 1 else number
 
@@ -85,7 +85,7 @@ def request_for(section: Section, subjects: Sequence[Subject], attempt: int, bac
 
 
 def check_reply(reply: Reply, section: Section, subjects: Sequence[Subject]) -> Checked:
-    """Raises Unreadable."""
+    """Keeps the reply's notes whose quote is in the section and concerns the company. Raises Unreadable."""
     if reply.stop == "refusal":
         raise Unreadable("the model refused")
     document = subjects[0].document
@@ -129,7 +129,7 @@ def _briefing(document: Document, section: Section, subjects: Sequence[Subject])
 
 
 def _is_about(note: Note, subject: Subject) -> bool:
-    """Share classes of one company share its documents, and so their signals."""
+    """Whether the note is about the subject. A company's share classes share its documents and signals."""
     ticker = note.ticker.strip(" $").upper().replace("-", ".")
     if ticker in (subject.company.ticker, ""):
         return bool(ticker) or subject.throughout

@@ -1,4 +1,4 @@
-"""One run of the model over unread sections: several at once, each saved as it is read."""
+"""Runs the model over unread sections in parallel, and saves each as it is read."""
 
 import threading
 from collections.abc import Callable
@@ -69,7 +69,7 @@ class Brake:
 def read_documents(
     ids: list[int], due: Q, as_of: datetime, on_progress: Callable[[str, int, int], None] | None
 ) -> None:
-    """`due` selects the readings that are wanted of them."""
+    """Has the model read the documents' unread sections. `due` selects the readings that are wanted."""
     documents = Document.objects.prefetch_related("companies").in_bulk(ids)
     plans = {pk: _sections_by_company(documents[pk]) for pk in ids}
     jobs = [job for pk in ids for job in _jobs(plans[pk], due, fresh_since(as_of))]
@@ -95,7 +95,7 @@ def read_documents(
 
 
 def _sections_by_company(document: Document) -> dict[Subject, list[Section]]:
-    """A section that does not name a company is not read for it."""
+    """Returns the sections to read for each company, leaving out those that do not name it."""
     cut = sections(document, settings.FINAGENT_READER_SECTION_CHARACTERS)
     return {
         subject: [

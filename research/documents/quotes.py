@@ -14,7 +14,7 @@ _BETWEEN = r"[\s®™\u00ad]*"
 
 
 def find_quote(text: str, quote: str, start: int, end: int) -> Span | None:
-    """Where the quote stands, widened to whole sentences so that a "not" or an "if" is never cut away.
+    """Returns the quote's span, widened to whole sentences so that a "not" or an "if" is never cut off.
 
     Spacing, case and the style of quotes and dashes may differ. Words and figures may not.
     """

@@ -23,7 +23,7 @@ MOST_TERMS = 16
 
 
 def create_index(using: str, **_: Any) -> None:
-    """A `post_migrate` hook, since Django has no model for a virtual table."""
+    """Creates the FTS5 index. A `post_migrate` hook, since Django has no model for a virtual table."""
     with connections[using].cursor() as cursor:
         cursor.execute(
             "CREATE VIRTUAL TABLE IF NOT EXISTS research_passage USING fts5("

@@ -1,4 +1,4 @@
-"""What is worth reading in a document, and how it is cut for a model."""
+"""Selects the text worth reading in a document, and splits it into sections for a model."""
 
 import re
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ class Section:
 
 
 def paragraphs(document: Document) -> Iterator[Paragraph]:
-    """Every line but covers, signatures, lists of exhibits and legal notices."""
+    """Yields every line except covers, signatures, lists of exhibits and legal notices."""
     text = document.text
     parts = iter(Part(**part) for part in document.parts)
     part = next(parts, None)
@@ -57,7 +57,7 @@ def paragraphs(document: Document) -> Iterator[Paragraph]:
 
 
 def sections(document: Document, size: int) -> list[Section]:
-    """Runs of about equal length and at most `size` characters, cut between paragraphs."""
+    """Splits a document between paragraphs into sections of about equal length, at most `size` characters."""
     pieces = [
         piece for paragraph in paragraphs(document) for piece in _pieces(document.text, paragraph, size)
     ]

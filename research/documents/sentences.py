@@ -43,7 +43,7 @@ def is_data_row(line: str) -> bool:
 
 
 def table_context(text: str, start: int) -> tuple[str, str]:
-    """What a row needs to be understood: its caption, group and column headings; and its unit."""
+    """Returns a table row's context (its caption, group and column headings) and its unit."""
     above = text[max(0, start - 6000) : start].split("\n")[-2::-1]
     group = caption = ""
     headings: list[str] = []

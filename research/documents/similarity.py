@@ -1,4 +1,4 @@
-"""Whether two short texts say the same thing."""
+"""Tests whether two short texts say the same thing."""
 
 import re
 from dataclasses import dataclass
@@ -42,7 +42,10 @@ def repeats(text: str, earlier: str) -> bool:
 
 
 def same_story(title: str, lead: str, other_title: str, other_lead: str) -> bool:
-    """Outlets reword a headline, but keep its names and figures; a wire story keeps its first lines."""
+    """Whether two articles are the same story.
+
+    Outlets reword a headline, but keep its names and figures; a wire story keeps its first lines.
+    """
     one, other = gist(title), gist(other_title)
     if one.figures and other.figures and not one.figures & other.figures:
         return False

@@ -21,7 +21,7 @@ LEAD = 500
 
 
 def store_document(parsed: ParsedDocument, companies: Iterable[Company]) -> tuple[Document, bool]:
-    """Returns the document and whether it is new. A known one gains only what it lacked."""
+    """Stores a document, and returns it and whether it is new. A known one only gains missing fields."""
     companies = list(companies)
     with transaction.atomic():
         known = stored_copy(parsed)
@@ -47,7 +47,7 @@ def add_computed_signal(
     direction: int = 0,
     material: bool = False,
 ) -> Signal:
-    """Adding the same one again changes nothing. Raises ValueError if the quote is not in the document."""
+    """Stores a computed signal, idempotently. Raises ValueError if the quote is not in the document."""
     start = document.text.index(quote)
     with transaction.atomic():
         document.companies.add(company)
@@ -107,7 +107,7 @@ def _create(parsed: ParsedDocument, companies: list[Company]) -> Document:
 
 
 def _story_of(parsed: ParsedDocument) -> str:
-    """The story that another outlet told at about the same time, or else a new one."""
+    """Returns the key of the same story from another outlet at about the same time, or else a new key."""
     at = parsed.published_at
     if at and parsed.kind not in Document.OWN_KINDS:
         near = Document.objects.filter(published_at__range=(at - LIFE_OF_A_STORY, at + LIFE_OF_A_STORY))
@@ -119,7 +119,10 @@ def _story_of(parsed: ParsedDocument) -> str:
 
 
 def _complete(document: Document, parsed: ParsedDocument) -> Document:
-    """A file that the owner saved may later arrive from its source, which knows its id and exact time."""
+    """Fills in a stored document's missing fields.
+
+    A file that the owner saved may later arrive from its source, which knows its id and exact time.
+    """
     offered = {
         "external_id": parsed.external_id[:500],
         "url": parsed.url[:1000],

@@ -1,4 +1,4 @@
-"""Which of a document's companies a passage is about."""
+"""Works out which of a document's companies a passage is about."""
 
 import re
 from bisect import bisect_left
@@ -40,7 +40,10 @@ class Subject:
         return bool(_between(self.places, start, end))
 
     def may_concern(self, start: int, end: int) -> bool:
-        """Lenient: enough to catch a model that files a passage under the wrong company."""
+        """Whether the passage could be about the company.
+
+        Lenient: only catches a model's wrong attribution.
+        """
         if self.document.kind in Document.OWN_KINDS or self.named_in(start, end):
             return True
         if self.company.is_fund or _between(self.others, start, end):
@@ -48,7 +51,10 @@ class Subject:
         return self.throughout or self._named_last(start - 1500, start)
 
     def concerns(self, start: int, end: int) -> bool:
-        """Strict: the sentence names the company, or refers back to it and names no one else."""
+        """Whether the sentence names the company, or refers back to it and names no other.
+
+        The strict test.
+        """
         if self.document.kind in Document.OWN_KINDS or self.named_in(start, end):
             return True
         text = self.document.text
@@ -62,7 +68,10 @@ class Subject:
         return follows and not _A_NAME.search(text, start, min(end, start + 40))
 
     def is_actor(self, start: int, end: int) -> bool:
-        """False for "Apple supplier cuts its forecast", and for a company named only in passing."""
+        """Whether the company is the one acting.
+
+        False for "Apple supplier cuts its forecast", and for a company named only in passing.
+        """
         if self.document.kind in Document.OWN_KINDS:
             return True
         place = min(_between(self.places, start, end), default=None)
@@ -88,12 +97,12 @@ class Subject:
 
 
 def _between(places: tuple[int, ...], start: int, end: int) -> tuple[int, ...]:
-    """`places` are in order."""
+    """Returns the offsets from `start` up to `end`. `places` must be sorted."""
     return places[bisect_left(places, start) : bisect_left(places, end)]
 
 
 def subjects_of(document: Document) -> dict[str, Subject]:
-    """By ticker."""
+    """Returns a Subject for each of the document's companies, by ticker."""
     companies = list(document.companies.all())
     if document.kind in Document.OWN_KINDS:
         return {company.ticker: Subject(document, company, (), (), True) for company in companies}
@@ -102,7 +111,7 @@ def subjects_of(document: Document) -> dict[str, Subject]:
     subjects = {}
     for company, own in places.items():
         others = tuple(sorted(everyones - set(own)))
-        # The owner's word is taken that a file is about a company; a news feed's is checked.
+        # The company that the owner gives for a file is trusted; a news feed's is checked.
         vouched = not own and (document.kind != Document.Kind.NEWS or not company.name)
         headlined = bool(mentions(document.title, company)) or (bool(own) and own[0] < 200)
         subjects[company.ticker] = Subject(

@@ -54,7 +54,7 @@ def is_configured() -> bool:
 
 
 def check_paper_only() -> None:
-    """Fails closed: whatever is not known to be paper is refused."""
+    """Raises unless the Alpaca settings are known to be for a paper account."""
     if settings.ALPACA_API_KEY and not settings.ALPACA_API_KEY.startswith("PK"):
         raise UserError(
             "ALPACA_API_KEY is not a paper key, and live keys are refused. Use one that starts PK."
@@ -92,7 +92,7 @@ def account() -> PaperAccount:
 
 
 def daily_bars(ticker: str, since: date) -> tuple[list[Bar], str]:
-    """Finished days, adjusted for splits but not dividends, and their currency."""
+    """Returns the bars of finished days, adjusted for splits but not dividends, and their currency."""
     from alpaca.data.enums import Adjustment, DataFeed
     from alpaca.data.historical.stock import StockHistoricalDataClient
     from alpaca.data.requests import StockBarsRequest
@@ -141,7 +141,7 @@ def news(ticker: str) -> list[NewsItem]:
 
 
 def option_chain(ticker: str, days_ahead: int) -> OptionChain | None:
-    """The nearest expiry, and the first that is at least `days_ahead` away. None if no options are listed."""
+    """Returns the chain for the nearest expiry and the first at least `days_ahead` away; None if unlisted."""
     today = new_york_day(timezone.now())
     wanted = today + timedelta(days=days_ahead)
     with _named_errors():
@@ -164,7 +164,7 @@ def option_chain(ticker: str, days_ahead: int) -> OptionChain | None:
 
 
 def _listed_options(ticker: str, first: date, last: date) -> list[dict[str, Any]]:
-    """Only this list has open interest, and the SDK does not follow its pages."""
+    """Fetches all pages of the contract list, the only source of open interest. The SDK does not page it."""
     from alpaca.trading.requests import GetOptionContractsRequest
 
     client = _trading_client()
@@ -227,7 +227,7 @@ def _position(row: Mapping[str, Any]) -> PaperPosition:
 
 
 def _listed(ticker: str) -> str:
-    """Alpaca writes a share class as we do. L, T, V and F after a dot are foreign exchanges."""
+    """Returns Alpaca's symbol, whose share class is spelled like ours. .L, .T, .V and .F are foreign."""
     if not re.fullmatch(r"[A-Z]{1,5}(?:\.(?![LTVF])[A-Z])?", ticker):
         raise UnknownSymbol(f"Alpaca covers US listings only, not {ticker}. Use `prices import`.")
     return ticker

@@ -42,7 +42,7 @@ class Report:
         return figure.value if figure else None
 
     def free_cash_flow(self) -> Decimal | None:
-        """Over the last twelve months."""
+        """Returns the free cash flow over the last twelve months."""
         earned = self.accounts.trailing_year("operating_cash_flow", self.end)
         spent = self.accounts.trailing_year("capital_spending", self.end)
         return None if earned is None or spent is None else earned - spent
@@ -198,7 +198,7 @@ def valuation_sentences(
 
 
 def surprise(report: Report, expected: Estimates) -> Fact | None:
-    """Revenue only: analysts' EPS usually leaves out costs that the filed figure counts."""
+    """Compares revenue with the consensus. Not EPS: analysts usually omit costs that the filing counts."""
     revenue = report.value("revenue")
     if not (revenue and expected.revenue and report.quarterly and expected.currency == DOLLARS):
         return None

@@ -1,4 +1,4 @@
-"""A company's figures as they could be known at a time: its own XBRL first, and Yahoo for the rest.
+"""Loads a company's figures as they could be known at a time: its own XBRL first, and Yahoo for the rest.
 
 Each topic comes from one source, so two definitions of a measure never stand side by side.
 """
@@ -72,7 +72,7 @@ def store_company_facts(company: Company, company_facts: Mapping[str, Any]) -> i
 
 
 def last_filing_day(as_of: datetime) -> date:
-    """The latest day of which every filed figure was public by then."""
+    """Returns the latest day whose filed figures were all public at `as_of`."""
     now = as_of.astimezone(NEW_YORK)
     return now.date() - timedelta(days=now.time() < FILING_DAY_ENDS)
 
@@ -84,7 +84,7 @@ def consensus_for(company: Company, quarter_end: date, before: datetime) -> Esti
 
 
 def refresh_estimates(company: Company) -> SourceError | None:
-    """Yahoo forgets a consensus once the results are out, so it has to be stored beforehand."""
+    """Stores Yahoo's quote, estimates and ratios. Yahoo drops a consensus once the results are out."""
 
     def fetch() -> dict[str, Any]:
         quote = yahoo.quote(company.ticker)

@@ -1,4 +1,4 @@
-"""Headlines and summaries about one company, stored as documents."""
+"""Fetches headlines and summaries about one company, and stores them as documents."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -23,7 +23,7 @@ def refresh_news(company: Company, max_age: timedelta = ASK_AGAIN) -> SourceErro
 
 
 def _store(company: Company, items: Sequence[NewsItem]) -> dict[str, Any]:
-    """A ticker's feed is mostly about other things, and each stored story costs a model call to read."""
+    """Stores only the stories that mention the company. Most do not, and each costs a model call to read."""
     kept = [story for story in map(_as_document, items) if mentions(story.text, company)]
     new = sum(store_document(story, [company])[1] for story in kept)
     return {"stories": len(items), "about_the_company": len(kept), "new": new}

@@ -1,4 +1,4 @@
-"""What the option chain says: the implied move, the balance of puts and calls, and unusual activity."""
+"""Computes facts from the option chain: the implied move, the put/call balance, and unusual activity."""
 
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
@@ -50,7 +50,10 @@ def option_findings(company: Company, as_of: datetime) -> Findings:
 
 
 def refresh_options(company: Company) -> SourceError | None:
-    """Bids vanish overnight, so a morning briefing has options only if this ran the day before."""
+    """Fetches and stores the option chain.
+
+    Bids vanish overnight, so a morning briefing has options only if this ran the day before.
+    """
 
     def fetch(service: Service) -> dict[str, Any]:
         chain = service.option_chain(company.ticker, DAYS_AHEAD)
@@ -62,13 +65,13 @@ def refresh_options(company: Company) -> SourceError | None:
 
 
 def store_chain(company: Company, chain: OptionChain) -> dict[str, Any]:
-    """Returns what to log."""
+    """Stores the chain, and returns what to log."""
     row = snapshots.save(company, chain, chain.as_of)
     return {"snapshot": row, "as_of": chain.as_of, "contracts": len(chain.contracts)}
 
 
 def _none_listed(company: Company) -> bool:
-    """By the latest chain of any date: it decides only whether there is a gap, and shows no figure."""
+    """Whether the latest chain is empty. Any date will do, as this only decides a gap and shows no figure."""
     chains = MarketSnapshot.objects.filter(company=company, kind=OptionChain.__name__)
     latest = chains.order_by("as_of").last()
     return latest is not None and not latest.data["contracts"]
@@ -151,7 +154,7 @@ def _at_expiry(chain: OptionChain) -> Sequence[Contract]:
 
 
 def _volumes(chain: OptionChain) -> tuple[int, int]:
-    """Of puts, and of calls."""
+    """Returns the total put volume and the total call volume."""
     contracts = _at_expiry(chain)
     puts = sum(contract.volume or 0 for contract in contracts if contract.right == "put")
     return puts, sum(contract.volume or 0 for contract in contracts) - puts

@@ -1,4 +1,4 @@
-"""What a price series says, computed without the database or the clock."""
+"""Computes facts from a price series, without the database or the clock."""
 
 import math
 from collections.abc import Sequence
@@ -69,7 +69,7 @@ def last_price(stock: History) -> Fact:
 
 
 def describe(stock: History, market: History, fresh_since: date) -> Findings:
-    """Everything but the last price. The latest move comes first."""
+    """Returns all price facts except the last price, with the latest move first."""
     days = len(stock.bars)
     if days == 1:
         return Findings(gaps=("Prices: only one day is stored, so no move could be measured",))

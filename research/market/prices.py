@@ -1,4 +1,4 @@
-"""Stored daily prices, and keeping them current."""
+"""Stores daily prices and keeps them current."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, fields, replace
@@ -30,7 +30,7 @@ _FIELDS = [field.name for field in fields(Bar)]
 
 
 def price_findings(company: Company, as_of: datetime) -> Findings:
-    """There is a `price.last` fact only if the price check succeeded."""
+    """Returns the price Findings. There is a `price.last` fact only if the price check succeeded."""
     failure = refresh_prices(company, as_of)
     bars, gaps = bars_as_of(company, as_of)
     session, since = last_closed_day(as_of), new_york_day(fresh_since(as_of))
@@ -49,7 +49,7 @@ def price_findings(company: Company, as_of: datetime) -> Findings:
 
 
 def refresh_prices(company: Company, as_of: datetime) -> SourceError | None:
-    """Asks only while Yahoo's bar for the last finished session is missing."""
+    """Fetches and stores daily prices, unless Yahoo's bar for the last finished session is stored."""
     now = timezone.now()
     session = last_closed_day(min(as_of, now))
     if PriceBar.objects.filter(company=company, date=session, source="yahoo").exists():
@@ -74,7 +74,10 @@ def bars_as_of(company: Company, as_of: datetime) -> tuple[list[Bar], tuple[str,
 
 
 def with_likely_splits(stored: Iterable[Bar]) -> tuple[list[Bar], tuple[str, ...]]:
-    """A file may be unadjusted, and a split is no 90% fall. Returns the bars, and a gap for each guess."""
+    """Adjusts for undeclared splits. Returns the bars, and a gap for each guess.
+
+    A file may be unadjusted, and a split must not read as a 90% fall.
+    """
     bars: list[Bar] = []
     gaps = []
     for bar in stored:

@@ -36,7 +36,7 @@ class ReadOnlySession(requests.Session):
 
 
 def _body(response: requests.Response, deadline: float) -> bytes:
-    """A socket's timeout starts again with each byte, so a dripping reply needs a deadline too."""
+    """Reads the reply's body by a deadline, since a socket's timeout restarts with each byte."""
     body = bytearray()
     try:
         while chunk := response.raw.read1(65536, decode_content=True):

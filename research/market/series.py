@@ -46,7 +46,7 @@ def adjust_for_splits(bars: Sequence[Bar]) -> list[Bar]:
 
 
 def splice(preferred: Sequence[Bar], other: Sequence[Bar]) -> list[Bar]:
-    """`preferred`, and the days that only `other` has, on one scale. Both are oldest first."""
+    """Returns `preferred` plus the days that only `other` has, on one scale. Both are oldest first."""
     if not preferred or not other:
         return [*preferred, *other]
     others = {bar.date: bar for bar in other}
@@ -69,7 +69,7 @@ def splice(preferred: Sequence[Bar], other: Sequence[Bar]) -> list[Bar]:
 
 
 def undeclared_split(earlier: Sequence[Bar], bar: Bar) -> Decimal | None:
-    """The split that a jump looks like: a round ratio, without the rush of money that real news brings."""
+    """Returns the split that a jump looks like: a round ratio, without the surge in turnover of real news."""
     jump = earlier[-1].close / bar.close
     if Decimal("0.4") < jump < Decimal("2.5"):
         return None

@@ -1,4 +1,4 @@
-"""Yahoo first, and Alpaca when Yahoo fails. Their modules offer the same three functions."""
+"""Fetches from Yahoo, and from Alpaca when Yahoo fails. Their modules offer the same three functions."""
 
 from collections.abc import Callable, Mapping
 from datetime import date, timedelta
@@ -23,7 +23,7 @@ class Service(Protocol):
 def refresh_from_any(
     kind: str, ticker: str, fetch: Callable[[Service], Mapping[str, Any]], max_age: timedelta
 ) -> SourceError | None:
-    """As `fetches.refresh`. It fails only if every service does, and then gives each one's cause."""
+    """Runs `fetches.refresh` on each service until one succeeds. If all fail, it gives each one's cause."""
 
     def ask(service: Service) -> SourceError | None:
         return refresh(service.SERVICE, kind, ticker, lambda: fetch(service), max_age=max_age)

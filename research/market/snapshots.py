@@ -1,4 +1,4 @@
-"""Keeps chains, quotes, estimates and ratios under the time that they describe."""
+"""Stores chains, quotes, estimates and ratios under the time that they describe."""
 
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
@@ -12,7 +12,7 @@ Snapshot = TypeVar("Snapshot", OptionChain, Quote, Estimates, Ratios)
 
 
 def save(company: Company, snapshot: Snapshot, as_of: datetime) -> int:
-    """Returns the row's id. The first snapshot of a moment stands."""
+    """Stores a snapshot and returns its row's id. An existing one for the same time is kept."""
     data = _adapter(type(snapshot)).dump_python(snapshot, mode="json")
     row, _ = MarketSnapshot.objects.get_or_create(
         company=company, kind=type(snapshot).__name__, as_of=as_of, defaults={"data": data}
@@ -23,7 +23,7 @@ def save(company: Company, snapshot: Snapshot, as_of: datetime) -> int:
 def recent(
     company: Company, kind: type[Snapshot], as_of: datetime, max_age: timedelta
 ) -> Iterator[tuple[date, Snapshot]]:
-    """Each one with its day, newest first."""
+    """Yields each recent snapshot with its day, newest first."""
     rows = MarketSnapshot.objects.filter(
         company=company, kind=kind.__name__, as_of__range=(as_of - max_age, as_of)
     )

@@ -1,4 +1,4 @@
-"""Keeps a quantity that the owner entered right when the stock splits."""
+"""Adjusts a quantity that the owner entered when the stock splits."""
 
 from decimal import Decimal
 
@@ -9,7 +9,10 @@ CLOSE_ENOUGH = Decimal("0.0001")
 
 
 def follow_splits(company: Company) -> None:
-    """Call it in the transaction that stores the bars. Alpaca keeps its own positions right."""
+    """Applies new splits to the holding's quantity. Alpaca adjusts its own positions.
+
+    Call it in the transaction that stores the bars.
+    """
     holding = Holding.objects.filter(company=company, synced=None).first()
     if not (holding and holding.quantity):
         return
@@ -23,7 +26,10 @@ def follow_splits(company: Company) -> None:
 
 
 def share_ratio(declared: Decimal) -> Decimal | None:
-    """None for an odd ratio: Yahoo also lists a spin-off as a split, though it leaves the count alone."""
+    """Returns the factor by which a split multiplies the share count.
+
+    None for an odd ratio: Yahoo also lists a spin-off as a split, though the count does not change.
+    """
     if declared < 1:
         old = round(1 / declared)
         return 1 / Decimal(old) if old > 1 and abs(declared * old - 1) < CLOSE_ENOUGH * old else None

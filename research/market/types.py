@@ -60,7 +60,7 @@ class NewsItem:
 
 @dataclass(frozen=True)
 class Quote:
-    """What a security is, and what the market makes of it at one time."""
+    """A security's description and market values at one time."""
 
     as_of: datetime
     name: str

@@ -68,7 +68,7 @@ class Figure:
 
 
 def extract(company_facts: Mapping[str, Any]) -> list[Figure]:
-    """Each figure as first filed, and again whenever a later filing changed it."""
+    """Returns each figure as first filed, and again whenever a later filing changed it."""
     concepts = {**company_facts["facts"].get("dei", {}), **company_facts["facts"].get("us-gaap", {})}
     filed: dict[tuple[date, str, date, date], Figure] = {}
     for measure, tags in TAGS.items():
@@ -110,7 +110,10 @@ class Accounts:
         return figure.value if figure else None
 
     def quarter(self, measure: str, end: date) -> Figure | None:
-        """Fourth quarters, and cash flows after the first, are filed only as part of a longer period."""
+        """Returns one quarter's figure, derived from longer periods if necessary.
+
+        Fourth quarters, and cash flows after the first, are filed only as part of a longer period.
+        """
         ending = self._ending(measure, end)
         if reported := next((figure for figure in ending if (end - figure.start).days in QUARTER_DAYS), None):
             return reported
@@ -136,7 +139,7 @@ class Accounts:
         return total
 
     def year_before(self, end: date) -> date:
-        """The end of the matching period, which drifts by some days in a year of 52 or 53 weeks."""
+        """Returns the end of the same period a year earlier, which drifts in a year of 52 or 53 weeks."""
         ends = (day for measure in ("revenue", "eps") for _, day in self._figures[measure])
         return next((day for day in ends if (end - day).days in YEAR_DAYS), end - timedelta(days=365))
 

@@ -31,7 +31,7 @@ _last_reply = threading.local()
 
 
 def daily_bars(ticker: str, since: date) -> tuple[list[Bar], str]:
-    """Finished days, adjusted for splits but not dividends, and their currency."""
+    """Returns the bars of finished days, adjusted for splits but not dividends, and their currency."""
     years = (timezone.now().date() - since).days / 365
     period = next((f"{span}y" for span in (2, 5, 10) if years <= span), "max")
     with _asking_about(ticker) as security:
@@ -58,7 +58,7 @@ def daily_bars(ticker: str, since: date) -> tuple[list[Bar], str]:
 
 
 def option_chain(ticker: str, days_ahead: int) -> OptionChain | None:
-    """The nearest expiry, and the first that is at least `days_ahead` away. None if no options are listed."""
+    """Returns the chain for the nearest expiry and the first at least `days_ahead` away; None if unlisted."""
     with _asking_about(ticker) as security:
         pages = [security.option_chain()]
         if pages[0].calls is None:
@@ -111,7 +111,7 @@ def quote(ticker: str) -> Quote:
 
 
 def summary(ticker: str) -> tuple[Estimates | None, Ratios | None]:
-    """Either is None where Yahoo has none, as for a company that no analyst covers."""
+    """Returns Yahoo's estimates and ratios. Either may be None, as for a company that no analyst covers."""
     try:
         with _asking_about(ticker) as security:
             reply = _get_json(
@@ -142,7 +142,10 @@ def news(ticker: str) -> list[NewsItem]:
 
 
 def symbol(ticker: str) -> str:
-    """Yahoo writes a share class with a dash (BRK-B). L, T, V and F after a dot are exchanges."""
+    """Returns Yahoo's symbol, with a dash for a share class (BRK-B).
+
+    L, T, V and F after a dot are exchanges.
+    """
     return re.sub(r"\.(?![LTVF])([A-Z])$", r"-\1", ticker)
 
 
@@ -191,7 +194,7 @@ def _unknown(ticker: str) -> UnknownSymbol:
 
 @lru_cache(maxsize=1)
 def _session(home: Path) -> Any:
-    """yfinance has one HTTP client a process, and no setting for its address or for most timeouts."""
+    """Sets up yfinance's one HTTP client per process. It has no setting for its address or most timeouts."""
     import yfinance
     from curl_cffi.requests import Session
 
@@ -213,7 +216,10 @@ def _session(home: Path) -> Any:
 
 
 def _get_json(path: str, **query: str) -> Any:
-    """One request with yfinance's cookie and crumb. `Ticker.info` makes three, and fails if any does."""
+    """Makes one request with yfinance's cookie and crumb.
+
+    `Ticker.info` makes three, and fails if any does.
+    """
     from yfinance.data import YfData
 
     return YfData().get_raw_json(_API + path, params={**query, "formatted": "false"})
@@ -259,7 +265,7 @@ def _ratios(modules: Mapping[str, Any]) -> Ratios | None:
         return None
 
     def ratio(name: str, scale: float) -> float | None:
-        """Yahoo gives zero for what does not apply, such as a bank's gross margin."""
+        """Returns a ratio, or None for zero: Yahoo's value for what does not apply, like a bank's margin."""
         return float(value) * scale if (value := _number(figures.get(name))) else None
 
     quarter = _count(modules.get("defaultKeyStatistics", {}).get("mostRecentQuarter"))
@@ -281,7 +287,7 @@ def _currency(code: str) -> tuple[str, Decimal]:
 
 
 def _number(value: Any, unit: Decimal = Decimal(1)) -> Decimal | None:
-    """Yahoo sends a number bare or as {"raw": ...}, and a missing one as null, {}, NaN or "Infinity"."""
+    """Parses a Yahoo number, bare or as {"raw": ...}. Returns None for null, {}, NaN or "Infinity"."""
     if isinstance(value, dict):
         value = value.get("raw")
     if not isinstance(value, int | float) or not math.isfinite(value):

@@ -5,7 +5,7 @@ from research.models.documents import Document, Signal
 
 
 class Comparison(models.Model):
-    """A 10-K or 10-Q set against the one before it."""
+    """A comparison of a 10-K or 10-Q with the one before it."""
 
     company = models.ForeignKey(Company, on_delete=models.PROTECT)
     document = models.ForeignKey(Document, on_delete=models.PROTECT, related_name="+")
@@ -95,7 +95,7 @@ class FigureReading(models.Model):
 
 
 class StatedFigure(models.Model):
-    """A company-wide figure that a document promises or reports."""
+    """A company-wide figure that a document gives as guidance or as a result."""
 
     reading = models.ForeignKey(FigureReading, on_delete=models.PROTECT, related_name="figures")
     is_guidance = models.BooleanField()

@@ -9,13 +9,16 @@ from research.parsed import Part
 
 
 def visible_at(as_of: datetime, prefix: str = "") -> models.Q:
-    """Documents that were public then. An undated one counts from when it was fetched."""
+    """Returns a filter for documents public at `as_of`. An undated one counts from when it was fetched."""
     undated = {f"{prefix}published_at": None, f"{prefix}fetched_at__lte": as_of}
     return models.Q(**{f"{prefix}published_at__lte": as_of}) | models.Q(**undated)
 
 
 def about(company: Company) -> models.Exists:
-    """For a query that a date or a form narrows. With a join, SQLite reads all the company's documents."""
+    """Returns a filter for the company's documents, for use in a query narrowed by date or form.
+
+    With a join instead, SQLite reads all the company's documents.
+    """
     links = Document.companies.through.objects.filter(document=models.OuterRef("pk"), company=company)
     return models.Exists(links)
 

@@ -77,7 +77,7 @@ class FeedItem(models.Model):
 
 
 class InboxFile(models.Model):
-    """A file that has been dealt with. It is looked at again only if it changes."""
+    """An inbox file that has been processed. It is processed again only if it changes."""
 
     path = models.TextField(unique=True)
     version = models.CharField(max_length=100)

@@ -6,7 +6,7 @@ from research.models.companies import Company
 
 
 class FilingCursor(models.Model):
-    """Every filing accepted up to this time has been noted for fetching."""
+    """The time up to which every accepted filing has been queued for fetching."""
 
     company = models.OneToOneField(Company, on_delete=models.CASCADE)
     checked_to = models.DateTimeField()
@@ -16,7 +16,7 @@ class FilingCursor(models.Model):
 
 
 class WantedFiling(models.Model):
-    """Noted before it is fetched, so that neither a crash nor a broken file loses it."""
+    """A filing queued for fetching. It is saved first, so neither a crash nor a broken file loses it."""
 
     company = models.ForeignKey(Company, on_delete=models.CASCADE)
     accession = models.CharField(max_length=20)

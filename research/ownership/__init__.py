@@ -1,1 +1,1 @@
-"""Who buys and sells: insiders (Form 4) and fund managers (13F), worked out by code."""
+"""Analyses buying and selling by insiders (Form 4) and fund managers (13F), without a model."""

@@ -1,10 +1,10 @@
-"""CUSIP to ticker, from the tables that ship inside edgartools. Nothing is fetched."""
+"""Maps a CUSIP to a ticker, from the tables that ship inside edgartools. Nothing is fetched."""
 
 from functools import cache
 
 
 def ticker_of(cusip: str) -> str:
-    """Empty if unknown."""
+    """Returns the CUSIP's ticker, or "" if it is unknown."""
     from edgar.reference.tickers import get_ticker_from_cusip
 
     ticker = get_ticker_from_cusip(cusip) or ""
@@ -13,7 +13,7 @@ def ticker_of(cusip: str) -> str:
 
 @cache
 def _share_classes() -> dict[str, str]:
-    """The CUSIP table writes BRK.B as BRKB."""
+    """Maps the CUSIP table's spelling of a share class (BRKB) to ours (BRK.B)."""
     from edgar.reference.data.common import read_parquet_from_package
 
     listed = set(read_parquet_from_package("company_tickers.parquet")["ticker"].dropna())

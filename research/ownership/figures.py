@@ -1,4 +1,4 @@
-"""How shares and dollars are written in computed sentences."""
+"""Formats shares and dollars for computed sentences."""
 
 from decimal import Decimal
 

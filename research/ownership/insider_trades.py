@@ -1,4 +1,4 @@
-"""Tells an insider's choice to buy or sell from pay, gifts and plans. Pure rules."""
+"""Separates an insider's discretionary trades from pay, gifts and plans. Pure functions."""
 
 import re
 from collections import defaultdict
@@ -13,7 +13,7 @@ from research.parsed import ComputedSignal
 
 
 class Kind(Enum):
-    """How it is worded, how much a holder would care, and whether it is good or bad news."""
+    """A kind of trade: its wording, its importance to a holder, and whether it is good or bad news."""
 
     PURCHASE = ("bought {} in an open-market or private purchase", 0.7, 1)
     SALE = ("sold {} in an open-market or private sale, with no trading plan stated", 0.4, -1)
@@ -56,7 +56,7 @@ _ABOUT_BALANCE = re.compile(r"(?:\w+ ){0,5}?(?:includes?|reflects|excludes?)\b",
 
 
 def classify(code: str, acquired: bool, notes: Sequence[str], *, plan_box: bool, is_derivative: bool) -> Kind:
-    """`code` is the form's transaction code, and `notes` are the footnotes and remarks on that row."""
+    """Returns a trade's Kind, from the form's transaction `code` and the row's footnotes and remarks."""
     if code == "P" and not is_derivative:
         automatic = any(_AUTOMATIC.search(note) and not _ABOUT_BALANCE.match(note) for note in notes)
         return Kind.AUTOMATIC_PURCHASE if automatic else Kind.PURCHASE
@@ -73,7 +73,7 @@ def classify(code: str, acquired: bool, notes: Sequence[str], *, plan_box: bool,
 
 
 def trade_signals(insider: str, trades: Sequence[Trade]) -> list[ComputedSignal]:
-    """One for each kind of trade in each security, since one order is often filed as many rows."""
+    """Returns one signal for each kind of trade in each security, since an order often spans many rows."""
     groups: dict[tuple[Kind, str], list[Trade]] = defaultdict(list)
     for trade in trades:
         groups[trade.kind, trade.security].append(trade)
@@ -103,7 +103,7 @@ def _sentence(insider: str, group: Sequence[Trade], every_trade: Sequence[Trade]
 
 
 def _balance(group: Sequence[Trade], every_trade: Sequence[Trade]) -> str:
-    """What is left gives a trade its scale. It is stated only where one account makes it plain."""
+    """Describes the shares held afterwards, for scale. Empty unless one account makes the number clear."""
     first = group[0]
     if first.kind not in {Kind.PURCHASE, Kind.SALE, Kind.PLANNED_SALE}:
         return ""

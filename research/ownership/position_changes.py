@@ -1,4 +1,4 @@
-"""What a manager changed between two 13F reports. Pure rules."""
+"""Computes what a manager changed between two 13F reports. Pure functions."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -48,7 +48,7 @@ class Change:
 
 
 def changes(before: Sequence[Position], after: Sequence[Position], true_return: TrueReturn) -> list[Change]:
-    """The largest trades first. Positions left as they were are included, with nothing traded."""
+    """Returns the position changes, largest trade first. Unchanged positions are included, with no trade."""
     gone = {position.key: position for position in before}
     pairs = [(gone.pop(position.key, None), position) for position in after]
     found = []
@@ -61,7 +61,7 @@ def changes(before: Sequence[Position], after: Sequence[Position], true_return: 
 
 
 def is_large(change: Change, portfolio_value: int) -> bool:
-    """Large for the position, and also for the manager or in plain dollars."""
+    """Whether a change is large for the position, and also for the manager or in absolute dollars."""
     if change.position.instrument != STOCK or change.may_be_split or not change.traded:
         return False
     moves_position = abs(change.traded) >= LARGE_SHARE_CHANGE * change.shares_before
@@ -77,7 +77,7 @@ def amend(held: Sequence[Position], filed: Sequence[Position], adds_holdings: bo
 
 
 def _is_renumbered(old: Position, new: Position) -> bool:
-    """A reverse split, a move abroad or a typing slip gives the same stock another CUSIP."""
+    """Whether two positions are one stock whose CUSIP changed by a reverse split, a move abroad or a typo."""
     same_class = (old.issuer, old.title) == (new.issuer, new.title)
     same_ticker = bool(old.ticker) and old.ticker == new.ticker
     # One family's funds often share a name and a class, so known tickers overrule those.

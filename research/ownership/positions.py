@@ -1,4 +1,4 @@
-"""A manager's positions, and the unit that its 13F counts them in. Pure rules."""
+"""Combines a manager's positions, and detects the unit of its 13F's values. Pure functions."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -38,7 +38,7 @@ class Position:
 
 
 def combine(rows: Iterable[Position]) -> list[Position]:
-    """One position a security, largest first: a 13F lists it once for each sub-manager."""
+    """Merges rows into one position per security, largest first. A 13F has a row for each sub-manager."""
     held: dict[tuple[str, str], Position] = {}
     for row in rows:
         if same := held.get(row.key):
@@ -48,9 +48,10 @@ def combine(rows: Iterable[Position]) -> list[Position]:
 
 
 def is_in_thousands(rows: Sequence[Position], rule_says_thousands: bool | None) -> bool:
-    """The rule went from thousands to dollars in January 2023, and filers break it in both directions.
+    """Whether a 13F's values are in thousands of dollars.
 
-    So the share prices that the figures imply decide, and the rule only breaks a tie.
+    The rule went from thousands to dollars in January 2023, and filers break it in both directions. So the
+    share prices that the figures imply decide, and the rule only breaks a tie.
     """
     prices = [row.price for row in rows if row.instrument == STOCK and row.price > 0]
     if not prices:

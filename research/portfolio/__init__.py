@@ -1,0 +1,1 @@
+"""Imports, syncs and values the owner's holdings."""

@@ -49,7 +49,7 @@ class _Section:
 
 
 def read_export(table: Table, decimal: str | None) -> Statement | None:
-    """None if the table has no header."""
+    """Reads a positions export from the table. Returns None if it has no header."""
     # An Interactive Brokers activity statement names each row's section in its first cell.
     rows = [row for row in table.rows if row.cells[0] == "Open Positions" and row.cells[1:]]
     sections = list(_sections(rows or table.rows))
@@ -109,7 +109,7 @@ def _read_section(section: _Section, style: str | None) -> Statement:
 
 
 def _is_note(section: _Section, row: Row) -> bool:
-    """A title, an account's name or a footer."""
+    """Whether the row is a title, an account's name or a footer."""
     if len(row.cells) > 1:
         return not any(section.cell(row, meaning) for meaning in ("symbol", "name", "quantity"))
     return len(section.header.cells) > 3 and not ticker_of(section.cell(row, "symbol"))
@@ -141,7 +141,7 @@ def _read_row(section: _Section, row: Row, style: str | None) -> Position | Skip
 
 
 def _stands_out(section: _Section, word: str) -> bool:
-    """A lone word is a ticker to watch only in a short list: elsewhere it heads a group of rows."""
+    """Whether a lone word heads a group of rows. Only in a short list is it a ticker to watch."""
     return len(section.header.cells) > 3 or word.istitle()
 
 

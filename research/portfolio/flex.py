@@ -15,7 +15,7 @@ _ATTRIBUTES = ("symbol", "position", "description", "assetCategory", "side", "cu
 
 
 def flex_table(text: str) -> Table:
-    """A statement that covers several days gives each account's latest."""
+    """Returns the statement's positions as a table: each account's latest, if it covers several days."""
     found = _open_positions(text)
     if not found:
         raise UserError("The XML file has no open positions. Add Open Positions to the Flex query.")

@@ -1,4 +1,4 @@
-"""Changes what is held. Every change is made whole or not at all, reported, and logged."""
+"""Changes the holdings. Every change is atomic, reported and logged."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -34,7 +34,10 @@ class Report:
 
 
 def add_holding(typed_ticker: str, typed_quantity: str | None = None) -> Report:
-    """Set a quantity, not add to it. With none, a new ticker is watched and a held one stays as it is."""
+    """Sets (does not add to) a holding's quantity.
+
+    With none, a new ticker is watched, a held one unchanged.
+    """
     quantity = None if typed_quantity is None else _typed_quantity(typed_ticker, typed_quantity)
     return set_quantities({find_company(typed_ticker).ticker: quantity}, "hand")
 
@@ -73,7 +76,10 @@ def import_statement(statement: Statement, *, remove_others: bool = False) -> Re
 
 @transaction.atomic
 def set_quantities(quantities: Mapping[str, Decimal | None], source: str) -> Report:
-    """Zero removes a holding; None keeps whatever quantity it has. `source` is hand, file or alpaca."""
+    """Sets the holdings' quantities.
+
+    Zero removes a holding; None keeps whatever quantity it has. `source` is hand, file or alpaca.
+    """
     held = {holding.company.ticker: holding for holding in Holding.objects.select_related("company")}
     outcomes: dict[str, list[Change]] = {"added": [], "changed": [], "removed": [], "unchanged": []}
     for ticker, wanted in sorted(quantities.items()):
@@ -106,7 +112,7 @@ def set_quantities(quantities: Mapping[str, Decimal | None], source: str) -> Rep
 
 
 def offline_company(ticker: str, currency: str = "") -> Company:
-    """An import asks no service: the first check of the company fills in the rest."""
+    """Gets or creates a Company without the network, for imports. Its first check fills in the rest."""
     currency = currency or EXCHANGE_CURRENCIES.get(ticker.partition(".")[2], "USD")
     return Company.objects.get_or_create(ticker=ticker, defaults={"currency": currency})[0]
 

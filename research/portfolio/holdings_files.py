@@ -9,7 +9,10 @@ from research.tables.rows import read_table, table_text
 
 
 def read_holdings(content: bytes, decimal: str | None = None) -> Statement:
-    """`decimal` is "point" or "comma", for a file that does not show which it uses."""
+    """Parses a holdings file.
+
+    `decimal` is "point" or "comma", for a file that does not show which it uses.
+    """
     text = table_text(content)
     is_xml = text.lstrip().startswith("<")
     table = flex_table(text) if is_xml else read_table(text, HEADINGS)

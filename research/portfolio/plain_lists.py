@@ -84,7 +84,7 @@ def _is_heading(typed: str) -> bool:
 
 
 def _is_title(typed: str) -> bool:
-    """Anything that could be a holding, mistyped, is not passed over as a title."""
+    """Whether the line is a title. Anything that could be a mistyped holding is not."""
     words = re.split(r"[\s,;|]+", typed)
     begins_with_ticker = words[0].isupper() and ticker_of(words[0])
     ends_with_quantity = readings(words[-1]) and not re.fullmatch(r"20\d\d", words[-1])

@@ -1,4 +1,4 @@
-"""What the holdings are worth, from stored prices, in one query."""
+"""Values the holdings from stored prices, in one query."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -71,7 +71,10 @@ def weights_of(held: Sequence[Valuation]) -> dict[str, float]:
 
 
 def portfolio_findings(company: Company, as_of: datetime) -> Findings:
-    """Today's quantities at the prices of `as_of`: past quantities are not replayed."""
+    """Returns portfolio Findings from today's quantities at `as_of` prices.
+
+    Past quantities are not replayed.
+    """
     failure = refresh_holdings()
     # The pool's price fetch runs beside this one, and reports its own failure.
     for unpriced in {company, *_unpriced_holdings(as_of)}:
@@ -81,7 +84,7 @@ def portfolio_findings(company: Company, as_of: datetime) -> Findings:
 
 
 def _unpriced_holdings(as_of: datetime) -> list[Company]:
-    """A weight needs every holding's price. One that was asked for a moment ago is not asked for again."""
+    """Returns the holdings that lack the price that weights need, except those just fetched for."""
     if settings.FINAGENT_OFFLINE:
         return []
     asked = LastFetch.objects.filter(kind="prices", attempted_at__gte=timezone.now() - ASK_AGAIN)

@@ -1,4 +1,4 @@
-"""The daily snapshot, and the time-weighted trend that is drawn from the snapshots.
+"""Takes the daily portfolio snapshot, and computes the time-weighted trend from the snapshots.
 
 Each snapshot stores what the one before it would have made since, had nothing been bought or sold. Chaining
 those gains leaves out deposits, purchases and sales.
@@ -35,9 +35,10 @@ class TrendPoint:
 
 
 def take_snapshot(now: datetime) -> PortfolioSnapshot | None:
-    """The snapshot of the last closed trading day; None if there has never been anything to value.
+    """Stores and returns the last closed trading day's snapshot; None if there was never anything to value.
 
-    One that lacked a price or Alpaca's answer is replaced if a later call, before the next close, lacks less.
+    One that lacked a price or Alpaca's answer is replaced if a later call, before the next close, is more
+    complete.
     """
     day = last_closed_day(now)
     taken = PortfolioSnapshot.objects.filter(date__gte=day).last()
@@ -75,7 +76,7 @@ def take_snapshot(now: datetime) -> PortfolioSnapshot | None:
 
 
 def trend(since: date = date.min) -> list[TrendPoint]:
-    """Oldest first, starting from zero. A stretch that began with nothing of value moves neither line."""
+    """Returns the trend from zero, oldest first. A period that began with no value moves neither line."""
     spy = PriceBar.objects.filter(company__ticker=BENCHMARK, date=OuterRef("date")).values("close")
     rows = PortfolioSnapshot.objects.filter(date__gte=since).annotate(spy=Subquery(spy)).order_by("date")
     points: list[TrendPoint] = []
@@ -94,7 +95,10 @@ def trend(since: date = date.min) -> list[TrendPoint]:
 
 
 def _refresh_prices(previous: PortfolioSnapshot | None, now: datetime) -> None:
-    """What was sold since the last snapshot is priced too. A failure shows as a missing price."""
+    """Fetches prices for the holdings and any sold since the last snapshot.
+
+    A failure leaves a price missing.
+    """
     tickers = {line["ticker"] for line in previous.positions} if previous else set()
     tickers.update(Holding.objects.exclude(quantity=None).values_list("company__ticker", flat=True))
     for ticker in sorted(tickers | {BENCHMARK}) if tickers else ():
@@ -102,7 +106,7 @@ def _refresh_prices(previous: PortfolioSnapshot | None, now: datetime) -> None:
 
 
 def _with_paper_price(row: Valuation, account: alpaca.PaperAccount | None, now: datetime) -> Valuation:
-    """Alpaca's own price stands in where the day's close is not stored."""
+    """Returns the valuation, using Alpaca's own price if the day's close is not stored."""
     day = last_closed_day(now)
     position = (
         next((held for held in account.positions if held.symbol == row.ticker), None) if account else None
@@ -120,7 +124,7 @@ def _line(row: Valuation) -> dict[str, str]:
 def _gain(
     previous: PortfolioSnapshot, valued: Sequence[Valuation], day: date
 ) -> tuple[float | None, list[str]]:
-    """Profit over gross exposure, in which a short gains as its price falls; and what has no measure."""
+    """Returns profit over gross exposure (a short gains as its price falls), and what was not measurable."""
     now = {row.ticker: row for row in valued}
     profit = exposure = Decimal(0)
     unmeasured = []
@@ -136,7 +140,10 @@ def _gain(
 
 
 def _growth(line: Mapping[str, str], row: Valuation | None, day: date) -> Decimal | None:
-    """Both closes come from today's series where it has them: a split rescales it, and is then no loss."""
+    """Returns a position's price ratio since the previous snapshot.
+
+    Both closes come from today's series if it has them, so that a split does not read as a loss.
+    """
     start = date.fromisoformat(line["priced_on"])
     bars = PriceBar.objects.filter(company__ticker=line["ticker"], date__range=(start, day))
     closes = dict(bars.values_list("date", "close"))

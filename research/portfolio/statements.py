@@ -1,4 +1,4 @@
-"""What a file or a broker says is held, and how shares are told from everything else in it."""
+"""The holdings that a file or a broker reports, and the rules that tell shares from other rows."""
 
 import re
 from collections.abc import Iterable
@@ -63,7 +63,10 @@ _KINDS = {
 
 
 def ticker_of(symbol: str) -> str | None:
-    """Stricter than what may be typed, since a word in a file's footer must not pass for a ticker."""
+    """Returns the symbol's ticker, or None.
+
+    Stricter than for typed input, so a footer's words do not pass.
+    """
     try:
         ticker = normalize_ticker(_EXCHANGE.sub("", symbol.strip("*`")))
     except UserError:

@@ -33,7 +33,7 @@ _EVENT = re.compile(r"[\d.:]+ (?:Dividend|Stock Splits?)")
 def read_download(
     text: str, ticker: str, decimal: str | None, date_order: str | None
 ) -> tuple[list[Bar], list[str]]:
-    """The days, and notes on what was left out."""
+    """Returns the table's bars, and notes on what was left out."""
     table = read_table(text, HEADINGS)
     header, columns, body = _layout(table.rows, ticker)
     rows = [row for row in body if _is_data(row, columns)]
@@ -92,7 +92,10 @@ def _matching(names: Sequence[str], ticker: str) -> list[int]:
 
 
 def _is_data(row: Row, columns: dict[str, int]) -> bool:
-    """Not a repeated header, a total or a footer. A price with a damaged date is data, and is refused."""
+    """Whether the row is data, not a repeated header, a total or a footer.
+
+    A price with a damaged date counts as data, and is refused.
+    """
     day, close = row.cell(columns["date"]), row.cell(columns["close"])
     if re.match(r"(?i)total|average|sum\b|mean|min|max|highest|lowest", day or row.cells[0]):
         return False

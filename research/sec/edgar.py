@@ -1,8 +1,8 @@
-"""The SEC's EDGAR, through edgartools' HTTP client and page readers.
+"""Fetches from the SEC's EDGAR, through edgartools' HTTP client and page readers.
 
-Its `Company` and `Filing` objects are left aside on purpose: they cache in memory and on disk, prompt for
-an identity, and take a refusal page for a document. Here every request passes one gate, and the database
-is the only cache of filings.
+Its `Company` and `Filing` objects are deliberately not used: they cache in memory and on disk, prompt for an
+identity, and mistake a refusal page for a document. Here every request goes through one function, and the
+database is the only cache of filings.
 """
 
 import json
@@ -41,7 +41,7 @@ _SLOW_DOWN = "The SEC says that its request limit was passed. It is asked again 
 
 
 class NoContact(SourceError):
-    """The owner has not said who is asking, which the SEC requires."""
+    """The owner has not set the contact details that the SEC requires."""
 
 
 class Refused(SourceError):
@@ -97,7 +97,7 @@ def company_facts(cik: int) -> dict[str, Any]:
 
 
 def list_filings(cik: int, since: date) -> Listing:
-    """One request, unless the latest thousand filings do not reach back to `since`."""
+    """Lists a filer's filings, in one request unless the latest thousand do not reach back to `since`."""
     what = f"list of filings for CIK {cik}"
     reply = _get_json(_DATA_HOST, f"/submissions/CIK{cik:010d}.json", what)
     filings = read_filings(cik, reply["filings"]["recent"])
@@ -130,7 +130,7 @@ def download(file: File) -> bytes:
 
 
 def failure_of(filing: Filing, error: Exception) -> str:
-    """Log why one filing could not be stored, and say it in a line."""
+    """Logs why one filing could not be stored, and returns a one-line message."""
     logger.info("Could not store %s", filing.accession, exc_info=error)
     cause = str(error) if isinstance(error, UserError) else f"It cannot be read ({type(error).__name__})."
     record("filing.failed", cik=filing.cik, accession=filing.accession, error=cause)
@@ -165,7 +165,7 @@ def _get(host: str, path: str, what: str) -> bytes:
     # The two refusal pages share a status, so only their titles tell them apart.
     opening = body[:1500]
     if status == 429 or b"SEC.gov | Request Rate Threshold Exceeded" in opening:
-        _rest()
+        _back_off()
         raise RateLimited(_SLOW_DOWN)
     if status == 403 or b"SEC.gov | Your Request Originates from an Undeclared" in opening:
         raise Refused(f"The SEC refused the request as an undeclared automated tool. {_SET_CONTACT}")
@@ -185,8 +185,8 @@ def _check_may_ask() -> None:
         raise RateLimited(_SLOW_DOWN)
 
 
-def _rest() -> None:
-    """Tell every process to keep away, since asking during a block prolongs it."""
+def _back_off() -> None:
+    """Makes every process pause its SEC requests, since a request during a block prolongs it."""
     now = timezone.now()
     rest = {"attempted_at": now, "error": _SLOW_DOWN, "rest_until": now + REST_AFTER_RATE_LIMIT}
     LastFetch.objects.update_or_create(service=SERVICE, kind="rate limit", subject="", defaults=rest)
@@ -234,7 +234,7 @@ def _connections() -> Any:
 
 
 def _wait_for_turn() -> None:
-    """Every thread and process queues at one lock and holds it for one interval, so no clock is shared."""
+    """Rate-limits requests: each thread or process holds one lock for one interval, so no clock is shared."""
     with (_folder() / "turn.lock").open("a") as lock:
         locks.wait_for(lock)
         time.sleep(1 / settings.FINAGENT_SEC_REQUESTS_PER_SECOND)

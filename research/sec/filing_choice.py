@@ -1,4 +1,4 @@
-"""Which of a company's filings are worth fetching. Pure rules over lists that run newest first."""
+"""Chooses which of a company's filings to fetch. Pure functions over lists sorted newest first."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -22,7 +22,7 @@ def filed_between(filings: Sequence[Filing], after: datetime, as_of: datetime) -
 
 
 def first_sight(filings: Sequence[Filing], as_of: datetime) -> set[Filing]:
-    """What an analyst would pull on taking up the company at that time."""
+    """Returns the filings to fetch for a new company: those an analyst starting at `as_of` would read."""
     known = filed_between(filings, as_of - FIRST_SIGHT_REACH, as_of)
     recent = filed_between(known, as_of - _RECENT, as_of)
     return {

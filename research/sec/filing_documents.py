@@ -116,7 +116,7 @@ def _as_exhibit(
 
 
 def _reports_results(parsed: ParsedDocument) -> bool:
-    """A 6-K has no items, so only its headline can say so."""
+    """Whether the headline announces results. A 6-K has no items to say so."""
     return parsed.kind == "release" and bool(_RESULTS.search(parsed.title))
 
 

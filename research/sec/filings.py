@@ -1,4 +1,4 @@
-"""Keeps a company's SEC filings current: notes what is new since its cursor, then fetches what is noted."""
+"""Keeps a company's SEC filings current: queues what is new since its cursor, then fetches the queue."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -35,7 +35,7 @@ def refresh_filings(company: Company, as_of: datetime) -> SourceError | None:
         return None
     now = timezone.now()
     live = as_of > now - _STILL_NOW
-    # A look at the past must not pass for a check of the present, nor the other way round.
+    # A fetch for a past date must not count as one for the present, or the reverse.
     kind = "filings" if live else f"filings {as_of.astimezone(UTC):%y%m%dT%H%M}"
     until = now if live else as_of
     failure = refresh(edgar.SERVICE, kind, company.ticker, lambda: _poll(company, until), max_age=MAX_AGE)
@@ -90,7 +90,7 @@ def _note_new_filings(company: Company, cik: int, as_of: datetime) -> None:
 
 
 def _fetch_all(due: list[WantedFiling], cik: int, share_classes: list[Company]) -> list[str]:
-    """Returns the accession numbers stored."""
+    """Fetches and stores the due filings. Returns the accession numbers stored."""
     stored: list[str] = []
     suspect = False
     for wanted in due:
@@ -120,7 +120,7 @@ def _fetch_all(due: list[WantedFiling], cik: int, share_classes: list[Company]) 
 
 
 def _is_due(wanted: WantedFiling, as_of: datetime) -> bool:
-    """A fresh filing is tried at every poll. An old one is tried ever more rarely."""
+    """Whether to try the filing now: at every poll if it is fresh, and with growing delays if it is old."""
     if wanted.failed_at is None or _is_fresh(wanted, as_of):
         return True
     wait = min(_RETRY_OLD_AFTER * wanted.failures, _LONGEST_WAIT)

@@ -1,4 +1,4 @@
-"""Several insiders choosing to sell at once says more than any one of them."""
+"""Detects several insiders choosing to sell at once, which says more than any one sale."""
 
 from datetime import datetime, timedelta
 

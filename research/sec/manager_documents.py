@@ -19,7 +19,10 @@ def quarter_before(period: date) -> date:
 
 
 def changes_document(manager: str, report: ManagerReport, reports: Sequence[ManagerReport]) -> ParsedDocument:
-    """An original is set against the quarter before. An amendment tells only what it alters."""
+    """Builds the document of a 13F's changes.
+
+    An original is compared with the quarter before. An amendment lists only what it alters.
+    """
     earlier = [other for other in reports if other.accepted_at < report.accepted_at]
     after = _holdings([*earlier, report], report.period) or []
     amended = _holdings(earlier, report.period)
@@ -39,7 +42,7 @@ def changes_document(manager: str, report: ManagerReport, reports: Sequence[Mana
         subject = f"{opening}In the quarter to {report.period} {manager}"
         found = changes(before, after, _true_return(previous_quarter, report.period))
         portfolio = max(total, sum(position.value for position in before))
-        # A small correction to a large change is no news a second time.
+        # A small correction to a large change must not report that change again.
         told = [(change, change if amended is None else altered.get(change.position.key)) for change in found]
         signals = [
             _changed(subject, change, large=is_large(change, portfolio) and is_large(news, portfolio))
@@ -64,7 +67,7 @@ def changes_document(manager: str, report: ManagerReport, reports: Sequence[Mana
 
 
 def _holdings(reports: Sequence[ManagerReport], period: date) -> list[Position] | None:
-    """None unless one of the reports gives that quarter whole."""
+    """Returns the quarter's positions after amendments, or None unless a report covers it in full."""
     held = None
     for report in sorted((r for r in reports if r.period == period), key=lambda r: r.accepted_at):
         if held is not None or not report.adds_holdings:
@@ -90,7 +93,7 @@ def _changed(subject: str, change: Change, *, large: bool) -> ComputedSignal:
     # An option or a bond may be a hedge, so only shares are given a direction.
     plain = change.position.instrument == STOCK and not change.may_be_split
     return ComputedSignal(
-        quote=f"{subject} {_deed(change)}{_split_note(change)}.",
+        quote=f"{subject} {_describe_trade(change)}{_split_note(change)}.",
         topic="ownership",
         importance=0.6 if large else 0.25 if change.traded else 0.1,
         direction=(change.traded > 0) - (change.traded < 0) if plain else 0,
@@ -99,7 +102,7 @@ def _changed(subject: str, change: Change, *, large: bool) -> ComputedSignal:
     )
 
 
-def _deed(change: Change) -> str:
+def _describe_trade(change: Change) -> str:
     holding, worth = describe(change.position), dollars(change.position.value)
     if change.before is None:
         return f"opened a new position: {holding}, worth {worth}"

@@ -27,7 +27,10 @@ _REACH = timedelta(days=300)
 
 
 def follow(typed: str, name: str = "") -> Manager:
-    """By CIK, or by ticker for a listed manager. Unless offline, the SEC must know it as a 13F filer."""
+    """Follows a manager by CIK, or by ticker if listed.
+
+    Unless offline, the SEC must know it as a 13F filer.
+    """
     cik = cik_of(typed)
     if not settings.FINAGENT_OFFLINE:
         listing = _listing(cik)
@@ -40,7 +43,7 @@ def follow(typed: str, name: str = "") -> Manager:
 
 
 def unfollow(typed: str) -> Manager:
-    """By CIK, ticker or name. What was stored stays."""
+    """Stops following a manager, given by CIK, ticker or name. Stored data stays."""
     named = Manager.objects.filter(name__iexact=typed.strip()).first()
     manager = named or Manager.objects.filter(cik=cik_of(typed)).first()
     if manager is None:
@@ -76,7 +79,7 @@ def _poll(manager: Manager) -> dict[str, Any]:
     filings = _reports(listing)
     if not filings:
         raise SourceError(f"{listing.name} (CIK {manager.cik}) files no 13F holdings report. Check the CIK.")
-    # Two quarters are told, since a position kept confidential surfaces as an amendment to the one before.
+    # Two quarters count, since a position kept confidential surfaces as an amendment to the one before.
     told_from = quarter_before(max(filing.period for filing in filings if filing.period))
     reports = ManagerReport.objects.filter(cik=manager.cik, period__gte=quarter_before(told_from))
     have = set(reports.values_list("accession", flat=True))
@@ -88,7 +91,7 @@ def _poll(manager: Manager) -> dict[str, Any]:
     known = list(reports.order_by("accepted_at"))
     # Done at every poll, so that a holding added since then gains its signals too.
     for report in known:
-        if report.period >= told_from and not any(_rests_on(report, filing) for filing in failures):
+        if report.period >= told_from and not any(_depends_on(report, filing) for filing in failures):
             store_document(changes_document(manager.name, report, known), [])
     for filing, cause in failures.items():
         raise SourceError(f"{manager}'s {filing} could not be fetched, and will be tried again. {cause}")
@@ -99,8 +102,8 @@ def _poll(manager: Manager) -> dict[str, Any]:
     return {"stored": [filing.accession for filing in new]}
 
 
-def _rests_on(report: ManagerReport, filing: Filing) -> bool:
-    """A document never changes, so it waits for every report that it would be set against."""
+def _depends_on(report: ManagerReport, filing: Filing) -> bool:
+    """Whether the report is compared with this filing. Documents never change, so it must wait for it."""
     is_compared = filing.period in (report.period, quarter_before(report.period))
     return is_compared and filing.accepted_at < report.accepted_at
 
@@ -114,7 +117,7 @@ def _reports(listing: Listing) -> list[Filing]:
 
 
 def _try_to_store(filing: Filing) -> str | None:
-    """Returns why it failed, if it did."""
+    """Stores the filing. Returns why it failed, if it did."""
     try:
         _store(filing)
     except edgar.OUTAGES:

@@ -1,1 +1,1 @@
-"""Where documents come from: one module a source."""
+"""The sources of documents, one module per source."""

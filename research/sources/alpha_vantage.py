@@ -1,4 +1,4 @@
-"""Earnings-call transcripts from Alpha Vantage, for owners who have set its key.
+"""Fetches earnings-call transcripts from Alpha Vantage, for owners who have set its key.
 
 A transcript comes with no date, so EARNINGS is asked first: it says when the latest call was,
 and which fiscal quarter to ask for.
@@ -39,7 +39,7 @@ _REQUEST = "transcripts.request"
 
 
 def sources(now: datetime, eager: bool) -> list[Source]:
-    """The quota is too small to ask before it is due, however eager the owner."""
+    """Returns a Source for each held US company. `eager` is ignored: the quota is too small to ask early."""
     if not settings.ALPHAVANTAGE_API_KEY:
         return []
     held = Company.objects.filter(holding__isnull=False, is_fund=False, currency="USD")
@@ -48,7 +48,7 @@ def sources(now: datetime, eager: bool) -> list[Source]:
 
 
 def is_due(call: LatestCall, now: datetime) -> bool:
-    """Once a day while a transcript or the next call is awaited; between the two, never."""
+    """Whether to ask now: once a day while a transcript or the next call is awaited, and never in between."""
     if call.asked_at and now - call.asked_at < DAY:
         return False
     if call.held_on is None:
@@ -58,14 +58,17 @@ def is_due(call: LatestCall, now: datetime) -> bool:
 
 
 def fiscal_quarter(period: date, year_end_month: int) -> str:
-    """A fiscal year is named for the calendar year in which it ends."""
+    """Returns the period's fiscal quarter. A fiscal year is named for the calendar year in which it ends."""
     month = _closing(period)
     year = month.year + (month.month > year_end_month)
     return f"{year}Q{4 - (year_end_month - month.month) % 12 // 3}"
 
 
 def _closing(period: date) -> date:
-    """A quarter counted in weeks may end a few days into the next month."""
+    """Returns a date in the quarter's closing month.
+
+    One counted in weeks may end a few days into the next.
+    """
     return period - 10 * DAY
 
 

@@ -41,7 +41,7 @@ def take(item: FeedItem, get: Callable[[FeedItem], ParsedDocument]) -> str:
     except Exception as raised:
         logger.info("Could not take feed item %s", item.pk, exc_info=raised)
         item.error = str(raised) if isinstance(raised, UserError) else f"{type(raised).__name__}."
-        if _may_mend(raised, item):
+        if _should_retry(raised, item):
             row.update(error=item.error)
         elif item.audio and item.transcripts:
             row.update(error=item.error, transcripts=[], attempts=0)  # The audio is left to try.
@@ -55,7 +55,7 @@ def take(item: FeedItem, get: Callable[[FeedItem], ParsedDocument]) -> str:
 
 
 def fetch(item: FeedItem) -> ParsedDocument:
-    """The published transcript, else the whole article."""
+    """Fetches the entry's published transcript, or else the whole article."""
     return _transcript(item) if item.transcripts else _article(item)
 
 
@@ -77,7 +77,7 @@ def _article(item: FeedItem) -> ParsedDocument:
     try:
         page = _linked(item.link, "newsletter")
     except UserError as failure:
-        if _may_mend(failure, item):
+        if _should_retry(failure, item):
             raise
         item.error = f"{failure} Only the feed's summary is stored."
         return own
@@ -90,9 +90,9 @@ def _linked(url: str, kind: str) -> ParsedDocument:
     return replace(parsed, kind=kind) if parsed.kind in {"other", "news"} else parsed
 
 
-def _may_mend(raised: Exception, item: FeedItem) -> bool:
-    passing = isinstance(raised, SourceError) and not isinstance(raised, DownloadRefused)
-    return passing and item.attempts < ATTEMPTS
+def _should_retry(raised: Exception, item: FeedItem) -> bool:
+    transient = isinstance(raised, SourceError) and not isinstance(raised, DownloadRefused)
+    return transient and item.attempts < ATTEMPTS
 
 
 def _entry(item: FeedItem) -> Entry:

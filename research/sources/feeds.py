@@ -1,4 +1,4 @@
-"""Newsletters, podcasts and transcripts that arrive by RSS or Atom."""
+"""Follows newsletters, podcasts and transcripts that arrive by RSS or Atom."""
 
 from contextlib import suppress
 from dataclasses import asdict
@@ -26,7 +26,7 @@ NEW_A_POLL = 50
 
 
 def follow(typed: str, company: Company | None = None) -> Feed:
-    """Online, a new feed is fetched at once, and one that cannot be read is not kept."""
+    """Follows a feed. Online, a new feed is fetched at once, and is not kept if it cannot be read."""
     url = _address(typed.strip())
     feed, new = Feed.objects.update_or_create(url=url, defaults={"company": company} if company else {})
     if new:
@@ -49,7 +49,7 @@ def _address(typed: str) -> str:
 
 
 def unfollow(feed: Feed) -> None:
-    """Its documents stay."""
+    """Stops following a feed. Its documents stay."""
     with transaction.atomic():
         record("feed.unfollowed", feed=feed.pk, url=shown(feed.url))
         LastFetch.objects.filter(service=Feed.SERVICE, kind=str(feed.pk)).delete()

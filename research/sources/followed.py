@@ -1,4 +1,4 @@
-"""Filings and news for each holding, and 13F reports for each manager. Each has its own interval."""
+"""Polls filings and news for each holding, and 13F reports for each manager, each at its own interval."""
 
 from datetime import datetime
 from functools import partial

@@ -1,4 +1,4 @@
-"""The folder that the owner drops files into. Nothing in it is ever moved, changed or deleted."""
+"""Ingests files from the owner's inbox folder. Nothing in it is ever moved, changed or deleted."""
 
 import logging
 import os
@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 SETTLE_SECONDS = 2.0
 """A file is taken once it has not changed for this long."""
 
-# Unfinished downloads, editors' leavings, and the folder of pictures that a browser saves beside a page.
+# Unfinished downloads, editors' temp files, and the folder of pictures that a browser saves beside a page.
 _IGNORED = re.compile(
     r"^[.~]|~$|\.(?:part|partial|crdownload|download|tmp)$|_files$|^(?:Thumbs\.db|desktop\.ini)$"
 )
@@ -71,7 +71,7 @@ def _poll() -> Outcome:
 
 
 def _take(path: Path, version: str) -> bool:
-    """False if the file has changed since it was listed."""
+    """Ingests the file. Returns False if it has changed since it was listed."""
     content = read_file(path, within=folder()) if _version(path) == version else None
     if content is None or _version(path) != version:
         return False
@@ -82,7 +82,10 @@ def _take(path: Path, version: str) -> bool:
 
 
 def company_named_by(name: Path) -> Company | None:
-    """`AAPL/note.pdf` and `AAPL_note.pdf` are about Apple. `A note.pdf` is not about Agilent."""
+    """Returns the company that a file's path names, if any.
+
+    `AAPL/note.pdf` and `AAPL_note.pdf` are about Apple. `A note.pdf` is not about Agilent.
+    """
     if len(name.parts) > 1:
         if company := _known(name.parts[0]):
             return company
@@ -102,7 +105,7 @@ def _known(word: str) -> Company | None:
 
 
 def _files(top: Path) -> Iterator[Path]:
-    """Links and special files too: the sandbox says why it refuses them."""
+    """Yields the files under `top`, including links and special files, so the sandbox can report them."""
     for path in sorted(top.iterdir()):
         if _IGNORED.search(path.name):
             continue

@@ -1,4 +1,4 @@
-"""Episodes with no published transcript, transcribed on this machine by faster-whisper."""
+"""Transcribes episodes that have no published transcript, on this machine with faster-whisper."""
 
 import io
 from datetime import datetime, timedelta
@@ -31,12 +31,12 @@ _AUDIO_ONLY = {"format_whitelist": "mp3,mov,aac,ogg,wav,flac", "protocol_whiteli
 
 
 def sources(now: datetime, eager: bool) -> list[Source]:
-    """Listed whenever any feed is followed, since this very poll may find the first episode."""
+    """Returns the audio Source if any feed is followed, since this same poll may find the first episode."""
     return [Source("audio", "podcasts", partial(_poll, now), _IDENTITY)] if Feed.objects.exists() else []
 
 
 def _poll(now: datetime) -> Outcome:
-    """One episode a poll: each takes minutes."""
+    """Transcribes one waiting episode. Only one per poll, since each takes minutes."""
     waiting = FeedItem.objects.filter(state=FeedItem.State.WAITING, transcripts=[]).exclude(audio="")
     waiting.filter(found_at__lt=now - PATIENCE).update(state=FeedItem.State.SKIPPED, body="")
     if not (item := waiting.order_by("attempts", "-published_at").first()):
@@ -89,7 +89,7 @@ def transcribe(audio: bytes, model: Any) -> ParsedDocument:
 
 
 def samples_of(audio: bytes, max_seconds: float = MAX_SECONDS) -> Any:
-    """The first `max_seconds`, as Whisper takes them. A small file can hold days of sound."""
+    """Decodes the first `max_seconds` into samples for Whisper. A small file can hold days of sound."""
     import av
     import numpy
 

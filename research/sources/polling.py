@@ -32,7 +32,7 @@ class Report:
 def poll_all(
     now: datetime, on_progress: Callable[[str, int, int], None] | None = None, *, eager: bool = False
 ) -> list[Report]:
-    """Cheap enough to call every few minutes: a source that is not due is not asked.
+    """Polls every source that is due, so it is cheap enough to call every few minutes.
 
     `on_progress` gets the source about to be asked, how many are done, and how many there are.
     """

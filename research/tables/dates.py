@@ -17,7 +17,7 @@ _LAST_SHORT_YEAR = 60
 
 
 def readings(cell: str) -> dict[str, date]:
-    """The day that the cell names under each order that can read it. A time of day is ignored."""
+    """Returns the cell's date under each day/month order that can parse it. A time of day is ignored."""
     text = _WEEKDAY.sub("", _TIME.sub("", cell[:60])).strip()
     days = {}
     for order in DATE_ORDERS:

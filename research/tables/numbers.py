@@ -21,7 +21,7 @@ _LONGEST = 60
 
 
 def readings(cell: str) -> dict[str, Decimal]:
-    """What the cell is worth under each decimal mark that can read it."""
+    """Returns the cell's value under each decimal mark that can parse it."""
     if len(cell) > _LONGEST:
         return {}
     text = _GROUPING.sub("", _DRESSING.sub("", cell)).replace("−", "-").replace("–", "-").strip()
@@ -42,7 +42,7 @@ def style_shown_by(cells: Iterable[str]) -> str | None:
 
 
 def read_number(line: int, cell: str, what: str, style: str | None) -> Decimal | None:
-    """None for a blank. With no style, the cell must be clear by itself."""
+    """Parses a cell as a number, or None if it is blank. With no style, the cell must be unambiguous."""
     if is_blank(cell):
         return None
     values = {} if "%" in cell else readings(cell)

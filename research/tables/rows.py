@@ -54,7 +54,7 @@ def is_blank(cell: str) -> bool:
 
 
 def table_text(content: bytes) -> str:
-    """The file's text with plain line ends, once it is known to be within the limits."""
+    """Checks the file against the limits, and returns its text with normalized line ends."""
     if len(content) > MAX_BYTES:
         raise UserError(f"The file is over {MAX_BYTES // 1_000_000} MB. Export a smaller part of it.")
     if content.startswith(_WORKBOOKS):
@@ -66,7 +66,7 @@ def table_text(content: bytes) -> str:
 
 
 def read_table(text: str, headings: Headings) -> Table:
-    """The rows that hold anything, split at the separator that reveals the most known headings."""
+    """Returns the non-empty rows, split at the separator that yields the most known headings."""
     lines = text.split("\n")
     for number, line in enumerate(lines, 1):
         if len(line) > MAX_LINE_LENGTH:
@@ -88,7 +88,7 @@ def read_table(text: str, headings: Headings) -> Table:
 
 
 def plain_heading(cell: str) -> str:
-    """`Qty (Quantity)`, `QTY #` and `<qty>` are all `qty`."""
+    """Normalizes a heading: `Qty (Quantity)`, `QTY #` and `<qty>` all become `qty`."""
     unbracketed = re.sub(r"[(\[].*", "", cell[:100]) or cell[:100]
     return re.sub("[^a-z0-9%]", "", unicodedata.normalize("NFKD", unbracketed).lower())
 
@@ -127,7 +127,7 @@ def _split(lines: list[str], separator: str) -> Iterator[Row]:
 
 
 def _unwrapped(cell: str) -> str:
-    """Spreadsheets keep a cell as text by writing it ="so" or 'so."""
+    """Strips the ="..." or leading ' that spreadsheets use to keep a cell as text."""
     cell = cell.strip()
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1].strip()

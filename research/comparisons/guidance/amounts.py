@@ -1,7 +1,7 @@
-"""The measures and amounts in one sentence.
+"""Extracts the measures and amounts in one sentence.
 
-It takes a figure only when every word between the measure and its amount is one that it knows, and
-when nothing narrows the measure to a product or a segment. A figure missed is better than one misread.
+It takes a figure only when it knows every word between the measure and its amount, and when nothing narrows
+the measure to a product or a segment. Missing a figure is better than misreading one.
 """
 
 import re
@@ -166,7 +166,7 @@ def _amounts(measure: str, qualifiers: str, sentence: str, at: int) -> Iterator[
 
 
 def _linked(sentence: str, at: int) -> tuple[str, re.Match[str] | None]:
-    """The linking words and the amount after them. Of "raised from this to that", it is that."""
+    """Returns the linking words and the amount after them. For "raised from X to Y", the amount is Y."""
     link = _LINK.match(sentence, at)
     assert link
     match = AMOUNT.match(sentence, link.end())

@@ -38,7 +38,7 @@ _HAS_FIGURES = re.compile(r"\$ ?\d|\d ?(?:%|percent)|digit|teens")
 
 
 def figures_in(text: str, parts: list[Part], end: int) -> list[Stated]:
-    """The first statement of each figure, from the company's own words before `end`."""
+    """Returns the first statement of each figure in the company's own words before `end`."""
     found: dict[tuple[bool, str, str, str], Stated] = {}
     divided: set[tuple[bool, str]] = set()
     for start, stop, is_guidance, period in _statements(text, parts, end):
@@ -58,7 +58,7 @@ def figures_in(text: str, parts: list[Part], end: int) -> list[Stated]:
 
 
 def _basis(figure: Stated, figures: list[Stated], all_adjusted: bool) -> str:
-    """A company that speaks in non-GAAP figures often leaves the word out."""
+    """Returns the figure's accounting basis. A company that reports non-GAAP often omits the label."""
     if figure.basis or figure.measure.startswith(("revenue", "tariff")):
         return figure.basis.replace(GAAP, "")
     adjusted = [other for other in figures if other.measure == figure.measure and other.basis == ADJUSTED]
@@ -69,7 +69,7 @@ def _basis(figure: Stated, figures: list[Stated], all_adjusted: bool) -> str:
 
 @dataclass
 class _Outlook:
-    """The period of guidance that names none."""
+    """Tracks the period to assume for guidance that names none."""
 
     period: str = OTHER
     until: int = 0
@@ -78,7 +78,7 @@ class _Outlook:
         return self.period if offset < self.until else ""
 
     def follow(self, named: str, offset: int, introduces: bool) -> None:
-        """After an aside about another period, the next sentence may be about either."""
+        """Updates the assumed period. After an aside about another period, it becomes ambiguous."""
         standing = self.at(offset)
         one_quarter = NEXT_QUARTER in (standing, named) and _is_a_quarter(standing) and _is_a_quarter(named)
         agrees = not standing or standing.split()[0] == named.split()[0] or one_quarter
@@ -115,7 +115,7 @@ def _statements(text: str, parts: list[Part], end: int) -> Iterator[tuple[int, i
             if _SET_ASIDE.search(sentence) or _mixes_past_and_future(sentence):
                 continue
             if forward or in_table:
-                yield start, stop, True, _promised(named, outlook.at(start))
+                yield start, stop, True, _guidance_period(named, outlook.at(start))
             elif bullet or not row:
                 yield start, stop, False, named or heading
 
@@ -129,7 +129,7 @@ def _is_a_quarter(label: str) -> bool:
     return label.startswith("Q") or label.endswith(" quarter")
 
 
-def _promised(named: str, carried: str) -> str:
+def _guidance_period(named: str, carried: str) -> str:
     if named == THIS_QUARTER and _is_a_quarter(carried):
         return carried
     return named or carried or OTHER

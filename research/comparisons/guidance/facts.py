@@ -1,4 +1,4 @@
-"""The latest of a company's track record, as facts for a pool."""
+"""Turns the latest of a company's track record into facts for a pool."""
 
 from datetime import datetime, timedelta
 
@@ -13,7 +13,7 @@ from research.trading_days import fresh_since
 
 
 def promise_facts(company: Company, as_of: datetime) -> list[Fact]:
-    """About the latest results only, and guidance that has since been changed."""
+    """Returns facts on the latest results against guidance, and on guidance that has since changed."""
     record = track_record(company, as_of)
     judged = [(outcome, outcome.result) for outcome in record.outcomes if outcome.result and outcome.verdict]
     results = [*(result for _, result in judged), *(surprise.result for surprise in record.surprises)]
@@ -46,10 +46,10 @@ def promise_facts(company: Company, as_of: datetime) -> list[Fact]:
 
 
 def _against_guidance(outcome: Outcome, result: Cited) -> str:
-    promise = outcome.promise
+    guidance = outcome.promise
     verdict = (
         "in line with"
-        if outcome.verdict == WITHIN and promise.amount.low == promise.amount.high
+        if outcome.verdict == WITHIN and guidance.amount.low == guidance.amount.high
         else outcome.verdict
     )
     earlier = (
@@ -59,7 +59,7 @@ def _against_guidance(outcome: Outcome, result: Cited) -> str:
     )
     return (
         f"{result.label} for {outcome.period} came to {result.value}, {verdict} the guidance of "
-        f"{promise.amount} that it gave on {promise.day}.{earlier}"
+        f"{guidance.amount} that it gave on {guidance.day}.{earlier}"
     )
 
 
@@ -71,18 +71,18 @@ def _against_consensus(surprise: Surprise) -> str:
     )
 
 
-def _revised(promise: Cited, earlier: Cited) -> tuple[str, int]:
-    moved = int(promise.amount.middle.compare(earlier.amount.middle))
+def _revised(guidance: Cited, earlier: Cited) -> tuple[str, int]:
+    moved = int(guidance.amount.middle.compare(earlier.amount.middle))
     verb = {1: "raised", -1: "lowered", 0: "changed"}[moved]
     text = (
-        f"guidance for {promise.label} in {promise.period} was {verb}: it is now {promise.amount}. "
+        f"guidance for {guidance.label} in {guidance.period} was {verb}: it is now {guidance.amount}. "
         f"On {earlier.day} it was {earlier.amount}."
     )
-    return text, moved * MEASURES[promise.measure].better
+    return text, moved * MEASURES[guidance.measure].better
 
 
 def _fact(company: Company, as_of: datetime, topic: str, cited: Cited, text: str, direction: int) -> Fact:
-    """A promise that was merely kept is less news than one that was beaten or missed."""
+    """Builds a Fact. Guidance that was only met is less material than a beat or a miss."""
     fresh = cited.day >= new_york_day(fresh_since(as_of))
     worth = MEASURES[cited.measure].materiality * (1 if direction else 0.7) * (1 if fresh else 0.8)
     return Fact(

@@ -68,7 +68,10 @@ def figures_of(company: Company, as_of: datetime) -> Figures:
 
 
 def _completed(own: Period, others: Iterable[Period]) -> Period:
-    """A call seldom says when its quarter ended, and a release may omit the year: each helps the other."""
+    """Fills in the period's missing quarter, year or end date from matching periods.
+
+    A call seldom says when its quarter ended, and a release may omit the year.
+    """
     for other in others:
         if own.matches(other):
             own = replace(own, quarter=own.quarter or other.quarter, year=own.year or other.year)
@@ -88,7 +91,7 @@ def _own_quarter(reading: FigureReading) -> Period | None:
 
 
 def _last_reported(reading: FigureReading, quarters: dict[FigureReading, Period]) -> Period | None:
-    """For guidance that was given between two reports."""
+    """Returns the last quarter reported before the document, for guidance given between two reports."""
     if not (at := reading.document.published_at):
         return None
     earlier = (
@@ -129,7 +132,7 @@ def _cited(row: StatedFigure, period: Period) -> Cited:
 
 
 def _filed_results(company: Company, as_of: datetime, since: date) -> Iterator[Cited]:
-    """From XBRL, each as first filed: a promise was about the figure as it was then defined."""
+    """Yields XBRL results as first filed, since guidance refers to the figure as it was then defined."""
     rows = ReportedFigure.objects.filter(
         company=company, measure__in=_FILED, filed__lte=last_filing_day(as_of), end__gte=since
     )

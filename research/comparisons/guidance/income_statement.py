@@ -36,7 +36,7 @@ Row = tuple[list[Decimal], Span]
 
 
 def results_in(text: str) -> list[Stated]:
-    """From the first statement whose columns are plain: one a year, for each length of period."""
+    """Returns the results in the first statement with simple columns: one a year for each period length."""
     for title in TITLE.finditer(text):
         spans = list(lines(text, title.end(), min(len(text), title.end() + LONGEST)))
         first = next((at for at, span in enumerate(spans) if _is_figures(text[slice(*span)])), 0)

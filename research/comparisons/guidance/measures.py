@@ -54,7 +54,7 @@ class Range:
 
 @dataclass(frozen=True)
 class Stated:
-    """A figure as a document gives it. A result's range is what its rounding leaves open."""
+    """A figure as a document states it. A result's range is the interval that its rounding allows."""
 
     is_guidance: bool
     measure: str
@@ -88,7 +88,7 @@ _TOLERANCE = re.compile(
 
 
 def range_of(match: re.Match[str]) -> Range | None:
-    """What a match of `AMOUNT` says. None for a bare number, or for two ends that are not alike."""
+    """Parses a match of `AMOUNT`. Returns None for a bare number, or for two ends that are not alike."""
     if match["band"]:
         ends = [
             _BANDS[match["band"].lower()].get(level.lower())
@@ -108,7 +108,7 @@ def range_of(match: re.Match[str]) -> Range | None:
 
 
 def widened(amount: Range, text: str, at: int) -> Range:
-    """Applies a "plus or minus 2%" that stands at `at`."""
+    """Widens the amount by a "plus or minus 2%" found at offset `at`."""
     if not (match := _TOLERANCE.match(text, at)):
         return amount
     size, unit = _value(match["size"])
@@ -120,13 +120,13 @@ def widened(amount: Range, text: str, at: int) -> Range:
 
 
 def as_rounded(amount: Range) -> Range:
-    """All that could have been rounded to this figure: $44 billion is 43.5 to 44.5."""
+    """Returns the range that rounds to this figure: $44 billion is 43.5 to 44.5."""
     slack = Decimal(1).scaleb(int(amount.low.as_tuple().exponent)) / 2
     return Range(amount.low - slack, amount.high + slack, amount.unit)
 
 
 def _value(text: str) -> tuple[Decimal, str]:
-    """The exponent keeps how many digits were written."""
+    """Parses an amount. The Decimal's exponent preserves how many digits were written."""
     currency, digits, suffix = re.split(f"({_NUMBER})", text.lower(), maxsplit=1)
     value, suffix = Decimal(digits.replace(",", "")), suffix.strip()
     if suffix in SCALES:

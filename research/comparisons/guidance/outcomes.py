@@ -1,4 +1,4 @@
-"""Sets results against what was promised for the same measure and period, and says how they came out."""
+"""Compares results with the guidance for the same measure and period, and gives a verdict on each."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ PLAUSIBLE = (Decimal("0.5"), Decimal(2))
 
 @dataclass(frozen=True)
 class Cited:
-    """A promise or a result, placed in time."""
+    """A guidance figure or a result, with its period and date."""
 
     measure: str
     basis: str
@@ -76,7 +76,7 @@ class Outcome:
 
 
 def outcomes(promises: Sequence[Cited], results: Sequence[Cited]) -> list[Outcome]:
-    """One for each measure and period that was guided, the latest period first."""
+    """Returns an Outcome for each measure and period that was guided, the latest period first."""
     found: list[Outcome] = []
     for promise in sorted(promises, key=lambda each: each.day, reverse=True):
         reported = [result for result in results if result.is_about(promise)]
@@ -126,7 +126,7 @@ def verdict_on(promise: Cited, result: Range) -> str:
 
 
 def _step(promise: Cited) -> Decimal:
-    """A result is rounded as the guidance was: $15.516 billion meets "up to $15.5 billion"."""
+    """Returns the guidance's precision, to round a result: $15.516 billion meets "up to $15.5 billion"."""
     amount = promise.amount
     least = {
         DOLLARS: amount.high.adjusted() - 2,

@@ -1,4 +1,4 @@
-"""Which quarter or year a statement is about. Whatever is in doubt resolves to nothing."""
+"""Works out which quarter or year a statement is about. Ambiguous cases resolve to no period."""
 
 import re
 from calendar import month_name
@@ -103,7 +103,7 @@ class Period:
 
 
 def period_promised(label: str, reported: Period, with_results: bool) -> Period | None:
-    """What guidance means by `label`, given the last quarter that the company had reported."""
+    """Resolves the period `label` in guidance, given the last quarter that the company had reported."""
     if label in (NEXT_QUARTER, THIS_QUARTER):
         # Between reports, "next quarter" may be the one under way or the one after.
         return reported.after(1) if with_results else None
@@ -134,7 +134,7 @@ def period_promised(label: str, reported: Period, with_results: bool) -> Period 
 
 
 def period_reported(label: str, reported: Period) -> Period | None:
-    """What a result means by `label`, in a document about the quarter `reported`."""
+    """Resolves the period `label` of a result, in a document about the quarter `reported`."""
     if label == THIS_YEAR or label.startswith("FY"):
         same_year = label == THIS_YEAR or int(label[2:]) == (reported.year or reported.end.year)
         return reported.as_year() if same_year and reported.quarter == 4 else None

@@ -1,4 +1,4 @@
-"""A company's results against its own guidance and against the consensus."""
+"""Compares a company's results with its own guidance and with the consensus."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -67,9 +67,9 @@ def track_record(company: Company, as_of: datetime) -> TrackRecord:
     splits = PriceBar.objects.filter(company=company, split__gt=0, date__lte=new_york_day(as_of))
     last_split = max(splits.values_list("date", flat=True), default=None)
     # Guidance for a share that has since been split is for another share.
-    promises = [p for p in figures.promises if not (p.measure == "eps" and last_split and p.day < last_split)]
+    guidance = [p for p in figures.promises if not (p.measure == "eps" and last_split and p.day < last_split)]
     return TrackRecord(
-        outcomes(promises, figures.results), list(_surprises(company, figures, as_of)), figures.unplaced
+        outcomes(guidance, figures.results), list(_surprises(company, figures, as_of)), figures.unplaced
     )
 
 

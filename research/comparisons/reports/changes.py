@@ -1,4 +1,4 @@
-"""The stored changes between reports: which there are, and how they are put in words and facts."""
+"""Loads the stored changes between reports, and turns them into descriptions and facts."""
 
 from datetime import date, datetime, timedelta
 from textwrap import shorten
@@ -19,7 +19,7 @@ QUOTED = 420
 
 
 def direction_of(change: Change) -> int:
-    """A new risk is bad news. New words about a lawsuit may as well be its dismissal."""
+    """Returns -1 for a new risk, else 0: new text about a lawsuit could just as well be its dismissal."""
     return -1 if change.section == RISK and not change.was else 0
 
 
@@ -44,7 +44,7 @@ def describe(change: Change) -> str:
 
 
 def comparisons_of(company: Company, as_of: datetime) -> list[Comparison]:
-    """The newest first."""
+    """Returns the company's report comparisons, newest first."""
     public = visible_at(as_of, "document__") & visible_at(as_of, "previous__")
     found = (
         Comparison.objects.filter(public, company=company, superseded=False)

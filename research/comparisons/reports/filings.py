@@ -50,7 +50,7 @@ def compare_reports(now: datetime, company: Company | None) -> None:
 
 
 def _reports(company: Company | None) -> dict[int, list[_Filed]]:
-    """All of them, whatever the time, so that a look at a past date cannot undo a later comparison."""
+    """Returns all reports by company, of any date, so a Look at the past cannot undo a later comparison."""
     documents = Document.objects.filter(*([about(company)] if company else []), form__in=FORMS)
     rows = documents.annotate(company=F("companies")).values_list(
         "company", "period", "published_at", "content_hash", "pk", "form"
@@ -121,14 +121,14 @@ def _as_change(comparison: Comparison, difference: Difference) -> Change:
 
 
 def _leading(changes: Sequence[Change]) -> list[Change]:
-    """The weightiest of each section go first, so that a long section cannot crowd out the others."""
+    """Picks the changes that become signals: each section's top one first, so none crowds out the others."""
     weighty = [change for change in changes if change.weight >= WORTH_A_SIGNAL]
     firsts = {change.section: change for change in reversed(weighty)}
     return sorted(weighty, key=lambda change: firsts[change.section] is not change)[:MOST_SIGNALS]
 
 
 def _signal(change: Change, report: Report) -> Signal:
-    """It belongs to the newer report, where all that is left of a removed sentence is its section's title."""
+    """Stores a change as a Signal on the newer report. A removed sentence points to its section's title."""
     document = change.comparison.document
     start, end = change.span
     if not change.now:

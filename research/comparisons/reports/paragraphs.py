@@ -1,4 +1,4 @@
-"""The prose of a report's sections, in a form that the calendar and the page layout do not change."""
+"""Extracts the prose of a report's sections, normalized so that dates and page layout do not matter."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -122,7 +122,7 @@ def _prose_lines(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _blocks(text: str, start: int, end: int) -> list[list[Span]]:
-    """Lines that are one paragraph: those that a page break parted, or a short list and its lead-in."""
+    """Groups lines into paragraphs: those split by a page break, or a short list and its lead-in."""
     blocks: list[list[Span]] = []
     before = ""
     for span in _prose_lines(text, start, end):
@@ -142,7 +142,7 @@ def _blocks(text: str, start: int, end: int) -> list[list[Span]]:
 
 
 def _sentences_of(text: str, pieces: list[Span]) -> tuple[Sentence, ...]:
-    """What stands between the pieces is blanked out, which keeps the offsets true."""
+    """Splits the pieces into sentences. Text between them is blanked out, which preserves the offsets."""
     first = pieces[0][0]
     joined = ""
     for start, end in pieces:

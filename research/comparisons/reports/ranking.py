@@ -68,7 +68,10 @@ class Report:
 
     @cached_property
     def only_updates_risks(self) -> bool:
-        """Most 10-Qs list only what is new, so a risk that they drop still stands."""
+        """Whether the report lists only new risks, as most 10-Qs do.
+
+        A risk that it omits then still applies.
+        """
         return any(_ONLY_UPDATES.search(self.text, start, end) for start, end in self.spans.get(RISK, ()))
 
 
@@ -83,7 +86,10 @@ class Difference:
 
 
 def differences(old: Report, new: Report, annual: Report | None = None) -> list[Difference]:
-    """The weightiest first. `annual` is the 10-K before a 10-Q, whose text a 10-Q often repeats."""
+    """Returns the differences between two reports, highest weight first.
+
+    `annual` is the 10-K before a 10-Q, whose text a 10-Q often repeats.
+    """
     said_before = old.sentences | (annual.sentences if annual else set())
     found = []
     for name in paragraphs.SECTIONS:
@@ -120,7 +126,7 @@ def _weighed(section: str, revision: Revision, said_before: Set[Words], new: Rep
 
 
 def _together(edits: list[Edit]) -> Edit:
-    """A short paragraph is quoted whole, since one of its sentences may lean on the other."""
+    """Merges a short paragraph's edits into one, since a sentence may depend on its neighbour."""
     first, last = edits[0].sentence, edits[-1].sentence
     whole = Sentence(" ".join(edit.sentence.text for edit in edits), (first.span[0], last.span[1]))
     return Edit(None, whole) if edits[0].new else Edit(whole, None)

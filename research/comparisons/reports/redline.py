@@ -1,7 +1,7 @@
-"""What differs between two versions of a section: by paragraph, then by sentence, then by word.
+"""Diffs two versions of a section: by paragraph, then by sentence, then by word.
 
-A sentence that stands anywhere in both versions is unchanged, so moving, splitting or merging
-paragraphs changes nothing.
+A sentence that appears anywhere in both versions is unchanged, so moving, splitting or merging paragraphs
+changes nothing.
 """
 
 from collections.abc import Iterator, Sequence, Set
@@ -39,7 +39,7 @@ class Edit:
 
     @property
     def sentence(self) -> Sentence:
-        """As it last stood."""
+        """The latest version of the sentence."""
         sentence = self.new or self.old
         assert sentence
         return sentence
@@ -50,7 +50,7 @@ class Edit:
             return
         old, new = _cut(self.old.text), _cut(self.new.text)
         matcher = SequenceMatcher(None, self.old.words, self.new.words, autojunk=False)
-        # A lone "the" that two different clauses share would cut both into confetti.
+        # A lone "the" that two different clauses share would split both into fragments.
         runs = [run for run in matcher.get_matching_blocks() if _holds(run, self.new.words)]
         old_at = new_at = 0
         for old_start, new_start, size in runs:
@@ -82,7 +82,7 @@ class Revision:
 def revisions(
     old: Sequence[Paragraph], new: Sequence[Paragraph], was_said: Set[Words], is_said: Set[Words]
 ) -> list[Revision]:
-    """`was_said` and `is_said` hold the sentences that count as standing in each version."""
+    """Returns the changed paragraphs. `was_said` and `is_said` hold the sentences present in each version."""
     old_words, new_words = {each.words for each in old}, {each.words for each in new}
     old = [paragraph for paragraph in old if paragraph.words not in new_words]
     new = [paragraph for paragraph in new if paragraph.words not in old_words]
@@ -111,7 +111,7 @@ Text = TypeVar("Text", Paragraph, Sentence)
 
 
 def _aligned(old: Sequence[Text], new: Sequence[Text]) -> list[tuple[Text | None, Text | None]]:
-    """Pairs the most alike first. In the new order, with what was dropped after its old neighbour."""
+    """Pairs old and new texts, most similar first, in the new order. A dropped one follows its neighbour."""
     old_sets, new_sets = ([set(text.words) - STOP_WORDS for text in texts] for texts in (old, new))
     scores = [
         (-score, i, j)
@@ -130,13 +130,13 @@ def _aligned(old: Sequence[Text], new: Sequence[Text]) -> list[tuple[Text | None
 
 
 def _likeness(one: set[str], other: set[str]) -> float:
-    """Leans to the shorter text, so that a paragraph that doubled in length is still itself."""
+    """Scores word overlap, weighted to the shorter text so that a paragraph that doubled still matches."""
     shorter, longer = sorted((len(one), len(other)))
     return len(one & other) / max(1, 0.75 * shorter + 0.25 * longer)
 
 
 def _cut(text: str) -> list[str]:
-    """One slice a word, with what stands before it and any closing bracket; then the closing punctuation."""
+    """Splits text into words, each with its prefix and any closing bracket, then the final punctuation."""
     ends = [len(text) + 1 - len(text[end:].lstrip("”’)")) for _, end in tokens(text)]
     return [f" {text}"[start:end] for start, end in pairwise([0, *ends, None])]
 
@@ -148,7 +148,7 @@ def _holds(run: tuple[int, int, int], words: Words) -> bool:
 
 
 def marked(pieces: Sequence[Piece]) -> str:
-    """As `git diff --word-diff` writes it."""
+    """Formats the pieces as `git diff --word-diff` does."""
     forms = {SAME: "{}", ADDED: "{{+{}+}}", REMOVED: "[-{}-]"}
     return "".join(
         " " * words.startswith(" ") + forms[mark].format(words.lstrip()) for mark, words in pieces

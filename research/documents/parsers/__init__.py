@@ -1,4 +1,7 @@
-"""One module a format. Each has `accepts(content, name) -> bool` and `parse(content, name)`."""
+"""The parsers, one module per format.
+
+Each has `accepts(content, name) -> bool` and `parse(content, name)`.
+"""
 
 import logging
 from collections.abc import Iterator
@@ -28,7 +31,7 @@ FORMATS = [
 
 
 def text_or_nothing(content: bytes) -> str:
-    """For `accepts`, which must pass over a binary file without raising."""
+    """Decodes the content, or returns "" for a binary file, on which `accepts` must not raise."""
     try:
         return decode(content)
     except UserError:
@@ -36,7 +39,7 @@ def text_or_nothing(content: bytes) -> str:
 
 
 def parse(content: bytes, name: str) -> ParsedDocument:
-    """Raises UserError, naming the file, for what no parser can read."""
+    """Parses a file with the first parser that accepts it. Raises UserError, naming the file, on failure."""
     if not content.strip():
         raise UserError(f"{name} is empty. Save or download it again.")
     with naming_faults(name):
@@ -52,7 +55,7 @@ def parse(content: bytes, name: str) -> ParsedDocument:
 
 @contextmanager
 def naming_faults(name: str) -> Iterator[None]:
-    """Whatever a parser raises becomes one line that names the file."""
+    """Converts any exception from a parser into a one-line error that names the file."""
     try:
         yield
     except PastLimit as error:

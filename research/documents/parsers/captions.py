@@ -1,4 +1,4 @@
-"""Timed transcripts, in the four formats that podcasts publish: SRT, WebVTT, JSON and HTML."""
+"""Parses timed transcripts, in the four formats that podcasts publish: SRT, WebVTT, JSON and HTML."""
 
 import html
 import json
@@ -50,7 +50,7 @@ def parse(content: bytes, name: str) -> ParsedDocument:
 
 
 def from_cues(cues: Iterable[Cue], title: str) -> ParsedDocument:
-    """Cues break in mid-sentence. Joined into paragraphs, they can be quoted, and cited by their time."""
+    """Joins cues, which break mid-sentence, into paragraphs that can be quoted and cited by their time."""
     lines, parts, offset = [], [], 0
     for paragraph in _paragraphs(cues):
         line = f"{paragraph.speaker}: {paragraph.text}" if paragraph.speaker else paragraph.text
@@ -104,7 +104,7 @@ def _subtitle_cues(text: str) -> Iterator[Cue]:
 
 
 def _json_cues(text: str) -> Iterator[Cue]:
-    """The podcast namespace's keys, or Whisper's."""
+    """Yields the cues of a JSON transcript that uses the podcast namespace's keys or Whisper's."""
     seconds = 0.0
     for segment in json.loads(text)["segments"]:
         start = str(segment.get("startTime", segment.get("start")))

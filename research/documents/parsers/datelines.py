@@ -1,4 +1,4 @@
-"""The dates that publishers put on articles, and which of them to believe."""
+"""Finds an article's publication date, and rejects implausible ones."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -14,7 +14,7 @@ _SENTENCE = re.compile(r"\b(?:end(?:ed|ing)|as of|since|until|due|will|was|is|fr
 
 
 def believed(claimed: datetime | None) -> datetime | None:
-    """A time in the future is no time at all, unless a fast clock explains it."""
+    """Returns the claimed time, capped at now; None if it is further ahead than a fast clock explains."""
     if claimed is None:
         return None
     claimed, now = claimed if claimed.tzinfo else claimed.replace(tzinfo=UTC), timezone.now()

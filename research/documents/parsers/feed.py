@@ -1,4 +1,4 @@
-"""RSS and Atom. A feed holds many documents, so callers use `read_feed` rather than `parse`."""
+"""Parses RSS and Atom. A feed holds many documents, so callers use `read_feed` rather than `parse`."""
 
 import hashlib
 import html
@@ -26,7 +26,7 @@ _TRANSCRIPT_TYPES = ("json", "vtt", "srt", "subrip", "html", "")
 
 
 class EntitiesRefused(UserError):
-    """Entities can pull in other files, or swell a small feed to gigabytes."""
+    """The feed declares XML entities, which can pull in other files or expand to gigabytes."""
 
 
 @dataclass(frozen=True)
@@ -89,13 +89,13 @@ def is_teaser(text: str) -> bool:
 
 
 def own_text(entry: Entry, publisher: str) -> ParsedDocument:
-    """What the feed itself says: an article, a teaser, or an episode's notes."""
+    """Parses the text in the feed entry itself: an article, a teaser, or an episode's notes."""
     text = f"{entry.title}\n{text_of(entry.body)}".strip()
     return credited(from_body(text, "", "podcast" if entry.audio else "newsletter"), entry, publisher)
 
 
 def credited(parsed: ParsedDocument, entry: Entry, publisher: str) -> ParsedDocument:
-    """The document under the title, date and link that the feed gives it."""
+    """Returns the document with the title, date and link that the feed gives it."""
     return replace(
         parsed,
         title=entry.title or parsed.title or parsed.text[:80],

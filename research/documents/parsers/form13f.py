@@ -1,4 +1,4 @@
-"""Form 13F: a manager's holdings at a quarter's end. Its cover, its table, or a submission with both."""
+"""Parses Form 13F, a manager's holdings at quarter end: its cover, its table, or a submission with both."""
 
 from dataclasses import replace
 from datetime import date
@@ -21,7 +21,7 @@ def accepts(content: bytes, name: str) -> bool:
 
 
 def parse(content: bytes, name: str) -> ParsedDocument:
-    """What is held. What changed takes two quarters, and comes from following the manager."""
+    """Parses the positions held. Changes need two quarters, and come from following the manager."""
     submission = Submission(content, name)
     cover = submission.roots.get(COVER, Element(COVER))
     manager, period = text_at(cover, ".//filingManager/name"), date_at(cover, ".//reportCalendarOrQuarter")
@@ -56,7 +56,7 @@ def parse(content: bytes, name: str) -> ParsedDocument:
 
 
 def read_positions(table: Element, filed: date | None) -> list[Position]:
-    """In dollars, whichever unit the filer used."""
+    """Returns the table's positions, valued in dollars whichever unit the filer used."""
     rows = combine(_position(row) for row in table.iter("infoTable"))
     scale = 1000 if is_in_thousands(rows, filed < _DOLLARS_SINCE if filed else None) else 1
     return [replace(row, value=row.value * scale, ticker=ticker_of(row.cusip)) for row in rows]

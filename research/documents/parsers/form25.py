@@ -1,4 +1,4 @@
-"""Form 25-NSE: an exchange takes a security off its list. Most are bonds that fell due."""
+"""Parses Form 25-NSE, in which an exchange delists a security. Most are bonds that matured."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Form 4: an insider's transactions, as one sentence for each kind."""
+"""Parses Form 4, an insider's transactions, into one sentence for each kind."""
 
 import re
 from dataclasses import replace
@@ -28,7 +28,7 @@ def parse(content: bytes, name: str) -> ParsedDocument:
     insider = text_at(owner, ".//rptOwnerName")
     signals = trade_signals(f"{insider} ({_role(owner)} of {issuer})", _trades(root))
     if form != "4":
-        # An amendment or a year-end Form 5 tells again, or late, what is no longer news.
+        # An amendment or a year-end Form 5 reports trades again or late, so they are not news.
         signals = [
             replace(s, quote=f"Form {form}: {s.quote}", importance=s.importance / 2, material=False)
             for s in signals

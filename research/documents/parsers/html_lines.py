@@ -31,12 +31,12 @@ def lines_of(tree: LexborHTMLParser) -> list[str]:
 
 
 def tidy_lines(text: str) -> list[str]:
-    """Without empty lines, page numbers and running headers, and with broken sentences joined."""
+    """Returns the lines without blanks, page numbers and running headers, with broken sentences joined."""
     spaced = (" ".join(line.replace("\u200b", "").split()) for line in text.splitlines())
     filled = [line for line in spaced if line]
     check_length(sum(map(len, filled)))
     runs: list[list[str]] = []
-    for line in _without_furniture(filled):
+    for line in _without_page_headers(filled):
         if runs and _continues(runs[-1], line):
             runs[-1].append(line)
         else:
@@ -44,7 +44,7 @@ def tidy_lines(text: str) -> list[str]:
     return list(map(" ".join, runs))
 
 
-def _without_furniture(lines: list[str]) -> list[str]:
+def _without_page_headers(lines: list[str]) -> list[str]:
     breaks = {index for index, line in enumerate(lines) if _PAGE_FURNITURE.fullmatch(line)}
     tops = {index + step for index in breaks for step in (1, 2, 3) if index + step < len(lines)}
     counts = Counter(lines[index] for index in tops)
@@ -56,7 +56,7 @@ def _without_furniture(lines: list[str]) -> list[str]:
 
 
 def _continues(run: list[str], line: str) -> bool:
-    """A page break can fall in the middle of a sentence."""
+    """Whether the line continues a sentence that a page break split."""
     previous = run[-1]
     broken = len(run[0]) > 60 and previous[-1] not in '.:;?!”"' and line.split()[0].islower()
     return broken and CELL not in previous and CELL not in line

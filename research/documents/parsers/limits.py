@@ -1,4 +1,4 @@
-"""Bounds that are checked before the costly work. An HTML parser's time grows with the square of nesting."""
+"""Input limits, checked before parsing, since an HTML parser's time is quadratic in nesting depth."""
 
 import re
 from collections import Counter
@@ -24,7 +24,7 @@ def check_length(characters: int) -> None:
 
 
 def checked_markup(markup: str) -> str:
-    """The HTML or XML itself, if it is within the limits."""
+    """Returns the HTML or XML unchanged, or raises if it exceeds the limits."""
     elements = markup.count("<") - markup.count("</")
     if elements > MAX_ELEMENTS:
         raise PastLimit(f"The markup has more than {MAX_ELEMENTS:,} elements. Split it, or save it as text.")
@@ -34,7 +34,7 @@ def checked_markup(markup: str) -> str:
 
 
 def _is_too_deep(markup: str) -> bool:
-    """An estimate that forgives what old filings do: an element's end closes all that was left open in it."""
+    """Estimates whether nesting is too deep. An end tag closes all left open inside it, as in old filings."""
     stack: list[str] = []
     still_open: Counter[str] = Counter()
     for tag in _TAG.finditer(markup):

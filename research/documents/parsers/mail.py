@@ -1,4 +1,4 @@
-"""E-mail saved as .eml."""
+"""Parses e-mail saved as .eml."""
 
 import email
 import email.policy
@@ -27,7 +27,7 @@ _LINK = re.compile(r"[(<\[]\s*(?:https?://|mailto:)\S{1,1000}?\s*[)>\]]")
 
 
 class _ShortHeaders(HeaderRegistry):
-    """The standard library's time over a header grows with the square of its length."""
+    """Limits header length, since the standard library's parsing time is quadratic in it."""
 
     def __call__(self, name: str, value: str) -> BaseHeader:
         return super().__call__(name, value[:MAX_HEADER_CHARACTERS])
@@ -59,7 +59,7 @@ def parse(content: bytes, name: str) -> ParsedDocument:
 
 
 def attachments(content: bytes) -> list[tuple[str, bytes]]:
-    """The name and bytes of each attached document. Pictures, calendars and signatures are not."""
+    """Returns the name and bytes of each attached document, skipping pictures, calendars and signatures."""
     found = []
     for part in _attached(_message(content)):
         name = part.get_filename() or ""
@@ -71,7 +71,7 @@ def attachments(content: bytes) -> list[tuple[str, bytes]]:
 
 
 def _attached(part: MIMEPart) -> list[MIMEPart]:
-    """Apple Mail tucks attachments inside the body's own parts."""
+    """Returns the attachments, including those that Apple Mail nests inside the body's parts."""
     if part.get_content_maintype() != "multipart":
         return [part]
     return [leaf for child in part.iter_parts() for leaf in _attached(child)]

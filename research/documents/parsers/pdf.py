@@ -1,4 +1,4 @@
-"""PDF files that hold text. Scanned pages are not read."""
+"""Parses PDF files that hold text. Scanned pages are not read."""
 
 import re
 from dataclasses import replace
@@ -47,7 +47,7 @@ def parse(content: bytes, name: str) -> ParsedDocument:
 
 
 def _unwrapped(page: str) -> list[str]:
-    """A PDF has lines, not paragraphs. One that fills the page's width runs on into the next."""
+    """Joins a page's lines into paragraphs: a line that fills the page's width continues on the next."""
     page = page.replace("\ufffe", "-").replace("\x02", "-")  # PDFium's marks for a hyphen at a line's end.
     page = "\n".join(" ".join(line.split()) for line in page.splitlines() if line.strip())
     lines = _STACKED_DATES.sub(_heading_row, page).splitlines()
@@ -64,12 +64,12 @@ def _unwrapped(page: str) -> list[str]:
 
 
 def _heading_row(stack: re.Match[str]) -> str:
-    """Column headings that wrap come out one piece a line, and would say nothing about the figures."""
+    """Rebuilds a row of date headings. Wrapped headings come out one piece a line, and label nothing."""
     return CELL.join(" ".join(day.split()) for day in re.findall(_DAY, stack[0]))
 
 
 def _with_cells(line: str) -> str:
-    """A row that ends in several figures gets the same cells as one from an HTML table."""
+    """Splits a line that ends in several figures into cells, like a row from an HTML table."""
     words = re.sub(r"(?<=\$) | (?=%)", "", line).split()
     figures = list(takewhile(_FIGURE.fullmatch, reversed(words)))[::-1]
     if len(figures) < 2 or CELL in line or not _ROW.search(line):

@@ -1,4 +1,4 @@
-"""Takes a PDF's text in a process of its own, under caps.
+"""Extracts a PDF's text in a child process with resource limits.
 
 PDFium unpacks a whole page before its text can be counted, so a small file can ask for any amount of memory.
 The child runs this file by its path, and imports nothing else of ours.
@@ -25,7 +25,7 @@ class PdfText:
 
 
 def text_of(content: bytes, most_characters: int) -> PdfText:
-    """It stops at the first page that takes it past `most_characters`."""
+    """Extracts the PDF's text, stopping at the first page that takes it past `most_characters`."""
     command = [sys.executable, "-P", __file__, str(most_characters)]
     try:
         child = subprocess.run(command, input=content, capture_output=True, timeout=MAX_SECONDS, check=True)

@@ -1,4 +1,4 @@
-"""Plain text and Markdown: a filing, a release or a call if it reads like one."""
+"""Parses plain text and Markdown, as a filing, a release or a call if it looks like one."""
 
 import re
 from pathlib import PurePath
@@ -28,7 +28,7 @@ def parse(content: bytes, name: str) -> ParsedDocument:
 
 
 def from_text(text: str, name: str) -> ParsedDocument:
-    """Also for text taken out of another format, such as a PDF or a web page."""
+    """Parses plain text, including text extracted from another format such as a PDF or a web page."""
     check_length(len(text))
     text = _LINK.sub(r"\1", _MARKUP.sub("", CONTROL.sub("", "\n".join(text.splitlines()))))
     lines = [_table_row(line) for line in tidy_lines(_unwrapped(text))]

@@ -1,4 +1,4 @@
-"""A company's press release, from its lines of text."""
+"""Parses a company's press release from its lines of text."""
 
 import re
 from datetime import date
@@ -19,7 +19,10 @@ _STATEMENTS = re.compile(
 
 
 def is_release(lines: list[str]) -> bool:
-    """Stricter than an exhibit needs, since news stories also say "announced today"."""
+    """Whether the lines are a press release.
+
+    The test is stricter than an exhibit needs, since news stories also say "announced today".
+    """
     opening = lines[:OPENING_LINES]
     text = "\n".join(lines).lower()
     legal = "forward-looking statements" in text or "for immediate release" in text
@@ -54,7 +57,7 @@ def _first_heading(opening: list[str]) -> str:
 
 
 def _dateline(lines: list[str]) -> date | None:
-    """The date that stands before "today announced", or on a line of its own above it."""
+    """Returns the date before "today announced", or on a line of its own above it."""
     if not lines or not (today := _TODAY.search(lines[-1])):
         return None
     places = [lines[-1][: today.start()], *(line for line in reversed(lines[:-1]) if len(line) < 50)]
@@ -62,6 +65,6 @@ def _dateline(lines: list[str]) -> date | None:
 
 
 def _day_of_call(lines: list[str]) -> date | None:
-    """Results are public by the day of the call that discusses them."""
+    """Returns the day of the earnings call, by which the results are public."""
     calls = (line for line in lines if "conference call" in line.lower())
     return next((days[0] for line in calls if (days := dates_in(_ENDED.sub("", line)))), None)

@@ -1,4 +1,4 @@
-"""The cover, items and signature date of an SEC form, from its lines of text."""
+"""Parses the cover, items and signature date of an SEC form from its lines of text."""
 
 import re
 from dataclasses import replace
@@ -83,7 +83,7 @@ def _registrant(cover: list[str]) -> str:
 
 
 def _signed_on(lines: list[str]) -> date | None:
-    """A filing is signed on the day it is filed, which may be days after the event on its cover."""
+    """Returns the signature date. That is the filing date, and may be days after the event on the cover."""
     first = next((index for index in reversed(range(len(lines))) if _SIGNED.search(lines[index])), None)
     if first is None:
         return None

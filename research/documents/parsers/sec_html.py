@@ -1,4 +1,4 @@
-"""Filings and their exhibits as EDGAR serves them."""
+"""Parses filings and their exhibits as EDGAR serves them."""
 
 import re
 from dataclasses import replace
@@ -49,7 +49,7 @@ def parse(content: bytes, name: str) -> ParsedDocument:
 
 
 def _with_tagged_facts(parsed: ParsedDocument, tree: LexborHTMLParser) -> ParsedDocument:
-    """Inline XBRL states for certain what the cover only shows."""
+    """Takes the name, ticker, CIK and period from inline XBRL, which is more reliable than the cover text."""
     cik = _tagged(tree, "EntityCentralIndexKey")
     return report.titled(
         replace(

@@ -1,4 +1,4 @@
-"""Formats are told by how a file begins, since its name may be missing or wrong."""
+"""Helps detect a file's format from how it begins, since its name may be missing or wrong."""
 
 from research.documents.parsers import text_or_nothing
 

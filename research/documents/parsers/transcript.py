@@ -1,4 +1,4 @@
-"""Earnings calls, with each turn's speaker, so that management's word is told from an analyst's."""
+"""Parses earnings calls, with each turn's speaker, to separate management's words from analysts'."""
 
 import re
 from collections import Counter
@@ -55,7 +55,7 @@ class Turn:
 
 
 def from_lines(lines: list[str], name: str) -> ParsedDocument | None:
-    """Nothing if the lines are not an earnings call."""
+    """Parses the lines as an earnings call. Returns None if they are not one."""
     header, turns = _turns(_with_titles_joined(lines))
     if len(turns) < 2 or not _is_a_call(header, turns, name):
         return None
@@ -86,7 +86,7 @@ def from_lines(lines: list[str], name: str) -> ParsedDocument | None:
 
 
 def _with_titles_joined(lines: list[str]) -> list[str]:
-    """Text copied from a web page can hold a name, two dashes and a title on three lines."""
+    """Joins a name, two dashes and a title that text copied from a web page has on three lines."""
     return "\n".join(lines).replace("\n--\n", " -- ").split("\n")
 
 
@@ -121,7 +121,7 @@ def _speakers(lines: list[str], layout: re.Pattern[str]) -> dict[int, Turn]:
 
 
 def _returning(speakers: dict[int, Turn]) -> int:
-    """Speakers come back; headings that look like names do not."""
+    """Scores how often the speakers recur. Real speakers do; headings that look like names do not."""
     return sum(count**2 for count in Counter(turn.name for turn in speakers.values()).values())
 
 
@@ -139,13 +139,13 @@ def _is_a_call(header: list[str], turns: list[Turn], name: str) -> bool:
 
 
 def _gist(turn: Turn) -> str:
-    """A turn from where it passes on a question, if it does so at once."""
+    """Returns the turn's text from where it passes on a question, or "" unless it does so at the start."""
     found = _PASSES_ON_A_QUESTION.search(turn.said[:80])
     return turn.said[found.start() :] if found and ("?" in turn.said or _INTRODUCES.search(turn.said)) else ""
 
 
 def _roles(turns: list[Turn]) -> dict[str, str]:
-    """A speaker's title tells, or else how they came to speak first."""
+    """Returns each speaker's role, from their title or else from how they first came to speak."""
     roles: dict[str, str] = {}
     for index, turn in enumerate(turns):
         if turn.name in roles:

@@ -1,4 +1,4 @@
-"""Articles and newsletters in HTML."""
+"""Parses articles and newsletters in HTML."""
 
 import re
 import unicodedata
@@ -49,12 +49,12 @@ def parse(content: bytes, name: str) -> ParsedDocument:
 
 
 def text_of(html: str) -> str:
-    """All that a reader would see: for e-mails and feed entries, which hold nothing but the article."""
+    """Returns all visible text, for e-mails and feed entries, which hold nothing but the article."""
     return "\n".join(lines_of(tree_of(_PADDING.sub("", html))))
 
 
 def from_body(text: str, name: str, kind: str) -> ParsedDocument:
-    """A filing, release or call keeps its own kind, however it came."""
+    """Parses body text as a document of `kind`, unless it is recognized as a filing, release or call."""
     if not text.strip():
         return ParsedDocument(kind=kind, title=name, text="")
     parsed = plain.from_text(unicodedata.normalize("NFC", text), name)

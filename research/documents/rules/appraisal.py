@@ -1,4 +1,4 @@
-"""What one sentence is worth to a holder, from its words alone."""
+"""Rates how much one sentence matters to a holder, from its words alone."""
 
 import re
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ class Appraisal:
 
 
 def appraise(sentence: str) -> Appraisal | None:
-    """The first rule that fits decides; they run from the gravest news to the mildest."""
+    """Rates a sentence by the first rule that matches. The rules run from most to least serious."""
     if sentence.rstrip('"”’').endswith(("?", ":")):
         return None
     found = _event(sentence)
@@ -28,7 +28,7 @@ def appraise(sentence: str) -> Appraisal | None:
 
 
 def is_hypothetical(sentence: str) -> bool:
-    """Only the main clause counts: "was fined, and may appeal" did happen."""
+    """Whether the main clause is hypothetical: "was fined, and may appeal" is not."""
     doubt = words.HYPOTHETICAL.search(sentence)
     if not doubt or words.HAPPENED.search(sentence, 0, doubt.start()):
         return False
@@ -36,7 +36,7 @@ def is_hypothetical(sentence: str) -> bool:
 
 
 def _asserted(pattern: re.Pattern[str], sentence: str) -> bool:
-    """Said to be so: neither denied nor supposed."""
+    """Whether the sentence states the pattern as fact: neither negated nor hypothetical."""
     found = pattern.search(sentence)
     if not found:
         return False
@@ -89,7 +89,7 @@ def _guidance(sentence: str) -> Appraisal | None:
 
 
 def _win(sentence: str) -> Appraisal | None:
-    """A drug's approval, or a contract. A small contract is routine."""
+    """Rates a drug approval or a contract win. A small contract is routine."""
     if not _asserted(words.WIN, sentence):
         return None
     weighty = "contract" not in sentence or _size(sentence) >= 0.1
@@ -176,7 +176,7 @@ def _commentary(sentence: str) -> Appraisal | None:
 
 
 def millions(sentence: str) -> float:
-    """The largest sum of money that it names."""
+    """Returns the largest sum of money in the sentence, in millions."""
     sums = words.AMOUNT.findall(sentence)
     return max((float(n.replace(",", "")) * (1000 if scale in "bB" else 1) for n, scale in sums), default=0)
 
@@ -191,7 +191,7 @@ def _of_the_whole_company(sentence: str) -> bool:
 
 
 def _direction(sentence: str) -> int:
-    """The first move named, turned round if what moved is a cost."""
+    """Returns the direction of the first move named, inverted if what moved is a cost."""
     sentence = re.sub(r"(?i)as a percent\w* of [\w ]{1,20}?(?:sales|revenues?)", "", sentence)
     sentence, out_of_a_loss = words.BASELINE.subn("", sentence)
     move = words.MOVE.search(sentence)

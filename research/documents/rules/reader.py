@@ -1,4 +1,4 @@
-"""Picks from a document the sentences and table rows that hold its story."""
+"""Picks a document's most important sentences and table rows."""
 
 import re
 from collections import Counter
@@ -74,7 +74,10 @@ def _extracts(subject: Subject, paragraph: Paragraph) -> Iterator[Extract]:
 
 
 def _is_heading(sentence: str, text: str, line_start: int) -> bool:
-    """An item's title, such as "Bankruptcy or Receivership", is the form's wording and not the company's."""
+    """Whether the sentence is a heading.
+
+    An item's title, such as "Bankruptcy or Receivership", is the form's wording and not the company's.
+    """
     title = (
         text[line_start : line_start + 4].lower() == "item" and len(re.findall(r"\b[a-z]{4,}", sentence)) < 2
     )
@@ -82,7 +85,7 @@ def _is_heading(sentence: str, text: str, line_start: int) -> bool:
 
 
 def _row(text: str, start: int, row: str) -> Appraisal | None:
-    """Only two kinds of row say more than the financial statements: targets, and growth by segment."""
+    """Rates a table row. Only targets and growth by segment add to the financial statements."""
     if CELL not in row:  # A PDF's rows have no cells to tell their columns by.
         guided = words.METRIC.search(row) and _TARGETS.search(text, max(0, start - 500), start)
         return Appraisal("guidance", 0.8 if words.WHOLE_COMPANY.search(row) else 0.6) if guided else None
@@ -101,7 +104,7 @@ def _row(text: str, start: int, row: str) -> Appraisal | None:
 
 
 def _in_context(found: Appraisal, sentence: str, document: Document, paragraph: Paragraph) -> Appraisal:
-    """The same words are news in one place and history or small print in another."""
+    """Adjusts a rating for context: the same words can be news, history or small print."""
     penalty = 0.03 * (len(sentence) > 350)
     penalty += 0.22 * bool(_YEAR_TO_DATE.search(sentence) and not re.search(r"(?i)quarter|three", sentence))
     background = bool(_BACKGROUND.search(paragraph.part.label)) and found.importance < 0.9
@@ -138,7 +141,7 @@ def _in_context(found: Appraisal, sentence: str, document: Document, paragraph: 
 
 
 def _age_in_days(sentence: str, document: Document) -> int:
-    """How long before the document the latest time that the sentence names was."""
+    """Returns the days from the latest time that the sentence names to the document's date."""
     if not document.published_at:
         return 0
     today = document.published_at.date()
@@ -153,12 +156,12 @@ def _age_in_days(sentence: str, document: Document) -> int:
 
 @lru_cache(maxsize=1)
 def _fiscal_year(text: str) -> int:
-    """The one that a document is about is the one it names most."""
+    """Returns the fiscal year that the text names most often."""
     return int(Counter(_FISCAL_YEAR.findall(text)).most_common(1)[0][0])
 
 
 def _with_neighbours(text: str, spans: list[Span], index: int) -> Span:
-    """A quote must stand alone, so it takes in a sentence that gives its subject or its cause."""
+    """Extends a span to an adjacent sentence that gives its subject or cause, so the quote stands alone."""
     start, end = spans[index]
     if index:
         before, stop = spans[index - 1]
@@ -186,7 +189,7 @@ def _typed(found: Appraisal, span: Span, sentence: str, document: Document) -> E
 
 
 def _openings(subject: Subject, kept: list[Extract]) -> Iterator[Extract]:
-    """What a current report's item, or a story, is about, where no rule saw anything in it."""
+    """Yields the opening sentence of each current-report item, or story, in which no rule matched."""
     document = subject.document
     if document.kind == "transcript" or (
         document.form and not document.form.startswith(("8-K", "6-K", "NT"))

@@ -23,7 +23,7 @@ def select(document: Document, found: list[Extract]) -> list[Extract]:
 
 
 def _by_size(document: Document, found: list[Extract]) -> list[Extract]:
-    """Among results, a segment that is half the business counts for more than one that is a tenth."""
+    """Adjusts results' importance by size: half the business counts for more than a tenth."""
     sums = {each: millions(document.text[each.start : each.end]) for each in found if each.topic == "results"}
     largest = max(sums.values(), default=0) or 1
     return [
@@ -35,7 +35,7 @@ def _by_size(document: Document, found: list[Extract]) -> list[Extract]:
 
 
 def _by_interest(document: Document, found: list[Extract]) -> list[Extract]:
-    """The products and places that analysts keep asking about are what the market cares about."""
+    """Raises the importance of figures about products and places that analysts repeatedly ask about."""
     questions = (
         document.text[part["start"] : part["end"]] for part in document.parts if part["role"] == "analyst"
     )

@@ -1,4 +1,4 @@
-"""The words by which the rules know what a sentence is about, and whether it is good news."""
+"""The word patterns that the rules use to find a sentence's topic, and whether it is good news."""
 
 import re
 
@@ -8,7 +8,7 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 
 def _near(one: str, other: str, gap: int) -> str:
-    """Both in one sentence, in either order."""
+    """Returns a pattern that matches both in one sentence, in either order."""
     return rf"(?:{one})\b.{{0,{gap}}}\b(?:{other})|(?:{other})\b.{{0,{gap}}}\b(?:{one})"
 
 
