@@ -1,0 +1,112 @@
+"""Loads the table of measures from `measures.toml`, and finds a measure by the words that name it."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+
+MARKET = "market"
+"""The group of measures that we compute ourselves. The others are what companies report."""
+GROWTH = "_growth"
+
+
+class Unit(StrEnum):
+    MONEY = "money"
+    PER_SHARE = "per share"
+    PERCENT = "percent"
+    RATIO = "ratio"
+    COUNT = "count"
+
+
+@dataclass(frozen=True)
+class Measure:
+    key: str
+    label: str
+    unit: Unit
+    group: str
+    """`common`, a sector (`bank`, `insurer`, `reit`, `retail`, `software`), or `market`."""
+    materiality: float
+    better: int = 1
+    """1 if more is good for a holder, -1 if it is bad, 0 if it says little."""
+    wordings: tuple[str, ...] = ()
+    """Every phrase that names it, the label first."""
+    growth_of: str = ""
+    """For a growth rate on the year before, the key of the measure that grows."""
+
+    @property
+    def value_name(self) -> str:
+        """Its name in `Fact.values`, which tripwires read."""
+        return f"{self.key}_pct" if self.unit == Unit.PERCENT else self.key
+
+
+@dataclass(frozen=True)
+class Mention:
+    measure: Measure
+    start: int
+    end: int
+
+
+def _load() -> Iterator[Measure]:
+    groups = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    for group, rows in groups.items():
+        for key, row in rows.items():
+            wordings = (row["label"], *row.get("wordings", ()))
+            unit, better = Unit(row["unit"]), row.get("better", 1)
+            yield Measure(key, row["label"], unit, group, row["materiality"], better, wordings)
+            if group != MARKET and unit in (Unit.MONEY, Unit.PER_SHARE, Unit.COUNT):
+                grown = tuple(f"{wording} growth" for wording in wordings)
+                yield Measure(
+                    key + GROWTH, grown[0], Unit.PERCENT, group, row["materiality"], better, grown, key
+                )
+
+
+def _plain(words: str) -> str:
+    return " ".join(re.split(r"[\s,_-]+", words.strip().lower())).removesuffix("s")
+
+
+MEASURES = {measure.key: measure for measure in _load()}
+REPORTED = {key: measure for key, measure in MEASURES.items() if measure.group != MARKET}
+"""The measures that a company can report or guide to."""
+_BY_WORDING = {_plain(wording): measure for measure in MEASURES.values() for wording in measure.wordings}
+
+
+def measure_named(words: str) -> Measure | None:
+    """Returns the measure that the whole of `words` names, such as "Net sales"."""
+    return _BY_WORDING.get(_plain(words))
+
+
+def mentions(text: str) -> list[Mention]:
+    """Finds the reported measures that `text` names, in order. The longest wording wins."""
+    found = ((measure_named(match[0]), match) for match in _any_wording().finditer(text))
+    return [Mention(measure, *match.span()) for measure, match in found if measure]
+
+
+def in_unit(measure: Measure, unit: Unit) -> Measure | None:
+    """Returns what a measure's name means beside an amount in `unit`.
+
+    "Net income of $1.10 a share" is EPS, "sales up 5%" is revenue growth, and a "gross margin" of
+    $40 billion is gross profit.
+    """
+    if measure.unit == unit:
+        return measure
+    if measure.growth_of:
+        return in_unit(MEASURES[measure.growth_of], unit)
+    other = _IN_OTHER_UNIT.get((measure.key, unit), measure.key + GROWTH if unit == Unit.PERCENT else "")
+    return MEASURES.get(other)
+
+
+_IN_OTHER_UNIT = {
+    ("net_income", Unit.PER_SHARE): "eps",
+    ("ffo", Unit.PER_SHARE): "ffo_per_share",
+    ("gross_margin", Unit.MONEY): "gross_profit",
+}
+
+
+@cache
+def _any_wording() -> re.Pattern[str]:
+    wordings = sorted((words for words, m in _BY_WORDING.items() if m.group != MARKET), key=len, reverse=True)
+    choices = "|".join(r"[\s,-]+".join(map(re.escape, words.split())) for words in wordings)
+    return re.compile(rf"\b(?:{choices})s?\b", re.I)
