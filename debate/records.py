@@ -18,6 +18,7 @@ from debate.decisions.review import Review, votes_of
 from debate.decisions.rulebook import Ruling, Told, apply_rulebook
 from debate.decisions.triage import Triage
 from debate.decisions.tripwires import MEASURES
+from debate.decisions.version import RULES_VERSION
 from debate.look import Look
 from debate.models import Check, Debate, Opinion, Pool, Verdict
 
@@ -60,6 +61,7 @@ def save_debate(
         "failed_checks": list(look.situation.failed_checks),
         "last_told": told and {**asdict(told), "event_keys": sorted(told.event_keys)},
         "routes": current_routes(),
+        "rules_version": RULES_VERSION,
         "deadline": timezone.now() + timedelta(seconds=settings.FINAGENT_DEBATE_DEADLINE_SECONDS),
     }
     debate = Debate.objects.create(company=look.company, pool=stored_pool, **fields)

@@ -1,11 +1,11 @@
 """Works a stored debate out again, as it was or with other models and thresholds.
 
-It writes only to the event log and, if a model is asked, to the ledger. So it can neither push nor change
-what counts as debated, told or scored.
+A debate from an older version of the rules is read back from the event log instead, as it was decided.
+Replay writes only to the event log and, if a model is asked, to the ledger. So it can neither push nor
+change what counts as debated, told or scored.
 """
 
-import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from copy import copy
 from dataclasses import asdict, dataclass
@@ -17,11 +17,10 @@ from pydantic import ValidationError
 
 from audit.base.errors import UserError
 from audit.budget import total_cost
-from audit.log import loggable
 from audit.model_io import PERSONA_SLOTS, RULES
-from audit.models import Event
 from audit.routing import current_routes
 from briefings.compose import call_words
+from briefings.evaluation.logged import Decision, LoggedDebate
 from briefings.evaluation.panel_run import RULES_ROUTES, PanelRun, chosen_models
 from briefings.gates import Case, run_gates
 from briefings.judge import has_judge, judge_material
@@ -30,6 +29,7 @@ from briefings.vote import PASS_MARK, JudgeRun
 from debate.decisions.answer_schema import Answer
 from debate.decisions.review import Review, review
 from debate.decisions.rulebook import Ruling
+from debate.decisions.version import RULES_VERSION
 from debate.models import Debate, Opinion
 from debate.records import log
 
@@ -74,7 +74,7 @@ class Replay:
     changes: Changes
     steps: tuple[Step, ...]
     alterations: tuple[str, ...]
-    """Where the stored inputs are not what the event log and the pool's hash say they were."""
+    """Where the stored rows are not what the event log and the pool's hash say they were."""
     call: str
     outcome: str
     text: str
@@ -97,52 +97,67 @@ class Replay:
             return (
                 "Those changes make no difference." if self.identical else "Those changes make a difference."
             )
-        if self.identical:
-            return "Identical: the stored answers lead to the same claims, verdict, briefing and outcome."
-        return "Not identical: the stored record, or the code that reads it, has changed since."
+        if not self.identical:
+            return "The stored record is intact, but this code decides it differently."
+        if self.briefing.debate.rules_version != RULES_VERSION:
+            return "Identical: the claims, verdict, briefing and outcome are as they were decided."
+        return "Identical: the stored answers lead to the same claims, verdict, briefing and outcome."
 
 
 def replay(briefing: Briefing, changes: Changes) -> Replay:
-    began = timezone.now()
-    debate = copy(briefing.debate)  # Its routes are changed below, and never saved.
-    stored = {opinion.persona: opinion for opinion in debate.opinions.all()}
-    stored_runs = [judgement.judge_run() for judgement in briefing.last_hearing()]
+    debate = briefing.debate
+    logged, stored = LoggedDebate(debate), Decision.stored(briefing)
+    other_rules = logged.rules_version != RULES_VERSION
+    notes = []
+    if other_rules and not changes:
+        again, cost = logged.decision(), Decimal(0)
+        notes.append(
+            f"Version {logged.rules_version} of the rules decided it, and today's is {RULES_VERSION}. "
+            "So it was checked against the event log, and not worked out again."
+        )
+    else:
+        again, cost = _decide_again(debate, stored, changes)
+        if other_rules:
+            notes.append("The rules have changed since it was decided, which may explain some differences.")
+        if again.runs and not changes.may_pay and again.text != stored.text:
+            notes.append(
+                "The judge's scores are those that it gave the stored briefing; --judge-model asks again."
+            )
 
+    steps = (
+        Step("claim check", _opinion_lines(stored.opinions), _opinion_lines(again.opinions)),
+        Step("verdict", _ruling_lines(stored.ruling), _ruling_lines(again.ruling)),
+        Step("briefing", tuple(stored.text.splitlines()), tuple(again.text.splitlines())),
+        Step("outcome", _outcome_lines(stored), _outcome_lines(again)),
+    )
+    alterations = tuple(logged.alterations(briefing))
+    differences = {step.name: step.difference for step in steps if not step.identical}
+    log(debate, "replay", **asdict(changes), differences=differences, alterations=alterations, cost_usd=cost)
+    call, note = call_words(again.ruling), " ".join(notes)
+    return Replay(briefing, changes, steps, alterations, call, again.outcome, again.text, note, cost)
+
+
+def _decide_again(debate: Debate, stored: Decision, changes: Changes) -> tuple[Decision, Decimal]:
+    """Runs today's claim check and gates on the debate. Returns what they decide, and what it cost."""
+    began = timezone.now()
+    debate = copy(debate)  # Its routes are changed below, and never saved.
     with chosen_models(changes.model, changes.judge_model) if changes.may_pay else nullcontext():
         debate.routes = _routes(debate.routes, changes)
         if debate.rules_only and changes.judge_model not in ("", RULES):
             raise UserError("What the rules write is never judged: add --model, or leave out --judge-model.")
         panel = PanelRun("replay", debate.pool, debate.subject, debate.routes)
-        opinions = panel.opinions() if changes.model else _checked_again(debate, stored)
+        opinions = panel.opinions() if changes.model else _checked_again(debate)
         opinions |= dict.fromkeys(changes.without, Review(abstention="It was left out of this replay."))
 
-        def ask_judge(text: str) -> list[JudgeRun]:
-            return panel.judge(judge_material(text, debate.annex())) if changes.may_pay else stored_runs
+        def ask_judge(text: str) -> Sequence[JudgeRun]:
+            return panel.judge(judge_material(text, debate.annex())) if changes.may_pay else stored.runs
 
         pass_mark = PASS_MARK if changes.pass_mark is None else changes.pass_mark
-        judged = has_judge(debate)
-        gates = run_gates(Case.of(debate), opinions, ask_judge if judged else None, pass_mark=pass_mark)
-
-    ruling, text, outcome, note = gates.ruling, gates.composition.text, gates.outcome, ""
-    if judged and ruling.passes and not changes.may_pay and text != briefing.text:
-        note = "The judge's scores are those that it gave the stored briefing; --judge-model asks again."
-    reviews = {persona: stored[persona].review() for persona in PERSONA_SLOTS if persona in stored}
-    steps = (
-        Step("claim check", _opinion_lines(reviews), _opinion_lines(opinions)),
-        Step("verdict", _ruling_lines(debate.verdict.ruling()), _ruling_lines(ruling)),
-        Step("briefing", tuple(briefing.text.splitlines()), tuple(text.splitlines())),
-        Step(
-            "outcome",
-            _outcome_lines(briefing.outcome, briefing.reason, stored_runs),
-            _outcome_lines(outcome, gates.reason, gates.runs),
-        ),
-    )
-    alterations = tuple(_alterations(debate, stored, stored_runs))
-    cost = total_cost(panel.calls().filter(reserved_at__gte=began))
-    result = Replay(briefing, changes, steps, alterations, call_words(ruling), outcome, text, note, cost)
-    differences = {step.name: step.difference for step in steps if not step.identical}
-    log(debate, "replay", **asdict(changes), differences=differences, alterations=alterations, cost_usd=cost)
-    return result
+        gates = run_gates(
+            Case.of(debate), opinions, ask_judge if has_judge(debate) else None, pass_mark=pass_mark
+        )
+    again = Decision(opinions, gates.ruling, gates.composition.text, gates.outcome, gates.reason, gates.runs)
+    return again, total_cost(panel.calls().filter(reserved_at__gte=began))
 
 
 def _routes(stored: Mapping[str, str], changes: Changes) -> dict[str, str]:
@@ -151,7 +166,9 @@ def _routes(stored: Mapping[str, str], changes: Changes) -> dict[str, str]:
     return {**stored, **{slot: current[slot] for slot in slots}}
 
 
-def _checked_again(debate: Debate, stored: Mapping[str, Opinion]) -> dict[str, Review]:
+def _checked_again(debate: Debate) -> dict[str, Review]:
+    stored = {opinion.persona: opinion for opinion in debate.opinions.all()}
+
     def check(persona: str, opinion: Opinion) -> Review:
         try:
             answer = Answer.model_validate(opinion.answer)
@@ -160,25 +177,6 @@ def _checked_again(debate: Debate, stored: Mapping[str, Opinion]) -> dict[str, R
         return review(persona, answer, debate.evidence(persona), debate.subject)
 
     return {persona: check(persona, stored.get(persona, Opinion())) for persona in PERSONA_SLOTS}
-
-
-def _alterations(debate: Debate, stored: Mapping[str, Opinion], runs: Sequence[JudgeRun]) -> Iterator[str]:
-    """Yields each way in which the stored rows differ from the event log.
-
-    Rows that were edited to agree with each other would otherwise replay cleanly.
-    """
-    events = Event.objects.filter(debate_id=debate.pk, kind__in=["debate.opened", "opinion", "briefing"])
-    logged = {event.payload.get("persona", event.kind): event.payload for event in events.order_by("id")}
-    pool = debate.pool
-    if hashlib.sha256(pool.text.encode()).hexdigest() != logged.get("debate.opened", {}).get("pool_hash"):
-        yield "The pool's text does not have the hash in the event log."
-    if changed := [item.id for item in pool.evidence() if item.line not in pool.text]:
-        yield f"The pool's text does not hold {', '.join(changed)} as stored."
-    for persona, opinion in stored.items():
-        if loggable(opinion.answer) != logged.get(persona, {}).get("answer"):
-            yield f"The {persona} analyst's answer is not the one in the event log."
-    if loggable([asdict(run) for run in runs]) != logged.get("briefing", {}).get("judge_runs"):
-        yield "The judge's scores are not the ones in the event log."
 
 
 def _opinion_lines(opinions: Mapping[str, Review]) -> tuple[str, ...]:
@@ -201,6 +199,6 @@ def _ruling_lines(ruling: Ruling) -> tuple[str, ...]:
     )
 
 
-def _outcome_lines(outcome: str, reason: str, runs: Sequence[JudgeRun]) -> tuple[str, ...]:
-    scores = [f"judge: {run.error or f'{run.score:.2f} from {run.model}'}" for run in runs]
-    return (f"{outcome.replace('_', ' ')}: {reason}", *scores)
+def _outcome_lines(decision: Decision) -> tuple[str, ...]:
+    scores = [f"judge: {run.error or f'{run.score:.2f} from {run.model}'}" for run in decision.runs]
+    return (f"{decision.outcome.replace('_', ' ')}: {decision.reason}", *scores)

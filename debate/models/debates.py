@@ -40,6 +40,9 @@ class Debate(models.Model):
     failed_checks = models.JSONField(default=list, blank=True)
     last_told = models.JSONField(null=True, blank=True, help_text="What the owner had last been told.")
     routes = models.JSONField(help_text="Each slot's first-choice model.")
+    rules_version = models.PositiveSmallIntegerField(
+        default=1, help_text="The version of the claim check and the gates that decided it."
+    )
     started_at = models.DateTimeField(default=timezone.now)
     deadline = models.DateTimeField()
     closed_at = models.DateTimeField(null=True, blank=True, db_index=True)

@@ -69,6 +69,7 @@ def _data(result: "Replay") -> dict[str, Any]:
         "debate": debate.pk,
         "ticker": debate.company.ticker,
         "identical": result.identical,
+        "rules_version": debate.rules_version,
         "changes": asdict(result.changes),
         "differences": {step.name: step.difference for step in result.steps if not step.identical},
         "alterations": result.alterations,

@@ -8,7 +8,7 @@ from django.core.management import CommandError
 from audit.base.errors import UserError
 from audit.models import Event, ModelCall
 from briefings.models import Briefing, Judgement
-from debate.models import Opinion, Pool, Verdict
+from debate.models import Debate, Opinion, Pool, Verdict
 from tests.support.commands import run_json, run_text
 from tests.support.holdings import hold_with_results
 from tests.support.model_server import Answer
@@ -78,6 +78,50 @@ def test_rows_altered_to_agree_with_each_other_are_caught_by_the_log(panel, deba
     assert (code, result["differences"]) == (1, {})
     for altered in ("bull analyst's answer", "judge's scores", "have the hash", "does not hold E"):
         assert altered in " ".join(result["alterations"])
+
+
+@pytest.fixture
+def stricter_check(debated, monkeypatch):
+    """The claim check changes after the debate, and now strikes every claim."""
+    monkeypatch.setattr("debate.decisions.review._ids_in", lambda entry, items: ["E999"])
+
+
+@pytest.fixture
+def newer_rules(stricter_check, monkeypatch):
+    monkeypatch.setattr("briefings.evaluation.replay.RULES_VERSION", 99)
+
+
+def test_a_debate_from_older_rules_replays_as_it_was_decided(debated, newer_rules):
+    result = run_json("replay")
+    assert (result["identical"], result["text"], result["alterations"]) == (True, debated["text"], [])
+    assert "checked against the event log" in result["note"]
+
+
+@pytest.mark.parametrize(
+    ("model", "change", "named"),
+    [
+        (Opinion, {"claims": []}, "checked opinion"),
+        (Verdict, {"direction": "bearish"}, "The verdict"),
+        (Briefing, {"outcome": "briefed"}, "The briefing is"),
+        (Debate, {"rules_version": 1}, "version of the rules"),
+    ],
+)
+def test_tampering_with_a_debate_from_older_rules_is_noticed(newer_rules, model, change, named):
+    model.objects.update(**change)
+    code, result = run_failing("replay")
+    assert code == 1 and named in " ".join(result["alterations"])
+
+
+def test_words_added_to_the_page_alone_are_noticed(debated):
+    briefing = Briefing.objects.get()
+    briefing.content["sections"][0]["lines"][0]["text"] = "Sell everything."
+    briefing.save()
+    assert "page holds words" in run_failing("replay")[1]["alterations"][0]
+
+
+def test_a_change_of_code_under_the_same_version_is_not_called_tampering(stricter_check):
+    _, result = run_failing("replay")
+    assert result["differences"] and not result["alterations"]
 
 
 def test_thresholds_and_the_rules_are_tried_for_free(panel, model_server, debated):
