@@ -31,6 +31,7 @@ urlpatterns = [
     path("portfolio/remove/", portfolio_changes.remove, name="remove_holding"),
     path("portfolio/import/", portfolio_changes.upload, name="import_holdings"),
     path("holdings/<str:ticker>/", holding.show, name="holding"),
+    path("holdings/<str:ticker>/documents/", document.index, name="documents"),
     path("holdings/<str:ticker>/thesis/", thesis.edit, name="edit_thesis"),
     path("scorecard/", scorecard.show, name="scorecard"),
     path("phone/", phone.show, name="phone"),

@@ -8,8 +8,16 @@ from research.models import Company
 
 register = template.Library()
 
+REFUSED = "refused_thesis_fields"
 
-@register.inclusion_tag("briefings/thesis.html")
+
+@register.inclusion_tag("briefings/thesis.html", name="thesis_card", takes_context=True)
+def thesis_form(context: template.RequestContext, company: Company) -> dict[str, Any]:
+    request = context.request
+    refused = request.session.pop(REFUSED, {})
+    return thesis_card(company) | {"refused": refused, "is_owner": request.user.is_superuser}
+
+
 def thesis_card(company: Company) -> dict[str, Any]:
     return {
         "company": company,

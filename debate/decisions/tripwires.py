@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from math import inf
 
 from audit.base.errors import UserError
 from research import wording
@@ -15,6 +16,9 @@ class Measure:
     """`%`, `money` (in its own currency), `large` (money in millions or more), or none for a ratio."""
     other_names: tuple[str, ...] = ()
     from_accounts: bool = True
+    lowest: float = -inf
+    highest: float = inf
+    """The figure cannot pass these two, so neither may a threshold."""
 
     def show(self, value: float) -> str:
         if self.unit == "large":
@@ -24,29 +28,51 @@ class Measure:
 
 # By the name that research gives the figure in `Fact.values`.
 MEASURES = {
-    "close": Measure("price", "money", ("close", "share price", "stock price"), from_accounts=False),
-    "weight_pct": Measure("weight", "%", ("position weight", "portfolio weight"), from_accounts=False),
-    "drawdown_pct": Measure("drawdown", "%", from_accounts=False),
-    "gross_margin_pct": Measure("gross margin", "%"),
-    "operating_margin_pct": Measure("operating margin", "%"),
-    "revenue_growth_pct": Measure("revenue growth", "%", ("sales growth",)),
+    "close": Measure(
+        "price", "money", ("close", "share price", "stock price"), from_accounts=False, lowest=0
+    ),
+    "weight_pct": Measure(
+        "weight", "%", ("position weight", "portfolio weight"), from_accounts=False, lowest=0, highest=100
+    ),
+    "drawdown_pct": Measure("drawdown", "%", from_accounts=False, lowest=0, highest=100),
+    "gross_margin_pct": Measure("gross margin", "%", highest=100),
+    "operating_margin_pct": Measure("operating margin", "%", highest=100),
+    "revenue_growth_pct": Measure("revenue growth", "%", ("sales growth",), lowest=-100),
     "eps_growth_pct": Measure("EPS growth", "%", ("earnings growth",)),
-    "revenue": Measure("revenue", "large", ("sales", "quarterly revenue")),
+    "revenue": Measure("revenue", "large", ("sales", "quarterly revenue"), lowest=0),
     "eps": Measure("EPS", "money", ("earnings per share",)),
-    "pe": Measure("P/E", "", ("pe", "p/e ratio", "pe ratio")),
+    "pe": Measure("P/E", "", ("pe", "p/e ratio", "pe ratio"), lowest=0),
     "debt_to_equity": Measure("debt to equity", "", ("debt/equity", "debt to equity ratio")),
     "fcf_yield_pct": Measure("free cash flow yield", "%", ("fcf yield",)),
-    "market_cap": Measure("market cap", "large"),
+    "market_cap": Measure("market cap", "large", lowest=0),
 }
 _BY_NAME = {
     name.lower(): key for key, measure in MEASURES.items() for name in (measure.name, *measure.other_names)
 }
 _SCALES = {"m": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "t": 12, "trillion": 12}
+_CURRENCIES = {
+    "$": ("USD", "CAD", "AUD", "HKD", "NZD", "SGD"),
+    "dollars": ("USD", "CAD", "AUD", "HKD", "NZD", "SGD"),
+    "€": ("EUR",),
+    "euros": ("EUR",),
+    "£": ("GBP",),
+    "pounds": ("GBP",),
+    "¥": ("JPY", "CNY"),
+    **{code.lower(): (code,) for code in ("USD", "CAD", "AUD", "HKD", "EUR", "GBP", "CHF", "JPY", "INR")},
+}
+_CURRENCY = "|".join(map(re.escape, _CURRENCIES))
+_FALLS = r"(?:falls?|drops?|dips?|sinks?|declines?|slips?|go(?:es)?\ down)"
+_RISES = r"(?:rises?|climbs?|grows?|go(?:es)?\ up)"
 _CONDITION = re.compile(
-    r"""(?:(?:if|when)\ )?(?:the\ )?(?P<name>.+?)\ ?(?:\b(?:is|are|falls?|drops?|go(?:es)?|rises?|closes?)\ )?
-    (?:(?P<below>\b(?:below|under|less\ than)|<)|\b(?:above|over|more\ than|exceeds)|>)\ ?
-    (?P<minus>[-−])?(?P<currency>[$€£])?(?P<number>(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)\ ?
-    (?P<suffix>%|percent|x|million|billion|trillion|bn|[mbt])?\.?""",
+    rf"""(?:(?:if|when)\ )?(?:(?:the|its)\ )?(?P<name>.+?)\ ?
+    (?:\b(?:is|are|go(?:es)?|closes?|{_FALLS}|{_RISES})\ )?
+    (?: (?P<at_most><=|=<|≤|\b(?:at\ or\ below|at\ most|{_FALLS}\ to(?:\ or\ below)?))
+      | (?P<at_least>>=|=>|≥|\b(?:at\ or\ above|at\ least|{_RISES}\ to(?:\ or\ above)?))
+      | (?P<below><|\b(?:below|under|less\ than|lower\ than))
+      | >|\b(?:above|over|more\ than|greater\ than|higher\ than|exceeds|tops) )\ ?
+    (?P<minus>[-−])?(?:(?P<currency>{_CURRENCY})\ ?)?
+    (?P<number>(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?|\.\d+)\ ?
+    (?P<suffix>%|percent|x|million|billion|trillion|bn|[mbt])?(?:\ ?(?P<currency_after>{_CURRENCY}))?\.?""",
     re.VERBOSE,
 )
 
@@ -56,18 +82,23 @@ class Condition:
     measure: str
     below: bool
     threshold: Decimal
+    inclusive: bool = False
+    """Whether the threshold itself counts."""
 
     def holds(self, value: float) -> bool:
+        if value == float(self.threshold):
+            return self.inclusive
         return value < float(self.threshold) if self.below else value > float(self.threshold)
 
     def __str__(self) -> str:
         measure = MEASURES[self.measure]
         number = f"{self.threshold.normalize():,f}{'%' * (measure.unit == '%')}"
         shown = measure.show(float(self.threshold)) if measure.unit == "large" else number
-        return f"{measure.name} {'below' if self.below else 'above'} {shown}"
+        return f"{measure.name} {'at or ' * self.inclusive}{'below' if self.below else 'above'} {shown}"
 
 
-def parse_condition(typed: str) -> Condition:
+def parse_condition(typed: str, currency: str = "") -> Condition:
+    """Reads a typed condition, or raises UserError. `currency` is the stock's, if it is known."""
     text = " ".join(typed.lower().split())[:120]
     if not (parts := _CONDITION.fullmatch(text)):
         raise UserError(
@@ -79,8 +110,13 @@ def parse_condition(typed: str) -> Condition:
         known = ", ".join(measure.name for measure in MEASURES.values())
         raise UserError(f"{parts['name'][:40]!r} is not a measure that is computed. Use one of: {known}.")
     number = Decimal(parts["number"].replace(",", "")).scaleb(_SCALES.get(parts["suffix"], 0))
-    condition = Condition(key, bool(parts["below"]), -number if parts["minus"] else number)
-    if problem := _problem(condition, parts["suffix"] or "", bool(parts["currency"])):
+    below, inclusive = bool(parts["below"] or parts["at_most"]), bool(parts["at_most"] or parts["at_least"])
+    condition = Condition(key, below, -number if parts["minus"] else number, inclusive)
+    sign = parts["currency"] or parts["currency_after"]
+    problem = _problem(condition, parts["suffix"] or "", bool(sign))
+    if not problem and sign and currency and currency.upper() not in _CURRENCIES[sign]:
+        problem = f"its figures are in {currency}"
+    if problem:
         raise UserError(f"{typed.strip()[:60]!r} cannot be evaluated: {problem}.")
     return condition
 
@@ -94,6 +130,10 @@ def _problem(condition: Condition, suffix: str, has_currency: bool) -> str:
         return f"{measure.name} is not a percentage"
     if (measure.unit == "large") != (abs(threshold) >= 1_000_000 and (suffix in _SCALES or not suffix)):
         return f"write {measure.name} like {'90 billion' if measure.unit == 'large' else '25'}"
-    if not measure.from_accounts and (threshold <= 0 or (measure.unit == "%" and threshold >= 100)):
+    if has_currency and not measure.unit:
+        return f"{measure.name} is a ratio, with no currency"
+    if not measure.lowest < threshold < measure.highest:
         return f"{measure.name} can never cross that level"
-    return "the number is too large" if threshold.adjusted() > 14 else ""
+    if threshold.adjusted() > 14:
+        return "the number is too large"
+    return "the number has too many decimals" if threshold != round(threshold, 6) else ""

@@ -57,7 +57,7 @@ def active_tripwires(company: Company) -> QuerySet[Tripwire]:
 
 @transaction.atomic
 def add_tripwire(company: Company, typed: str) -> Tripwire:
-    condition = parse_condition(typed)
+    condition = parse_condition(typed, company.currency)
     _check_measurable(company, condition, last_values(company))
     existing = list(active_tripwires(company))
     if same := next((tripwire for tripwire in existing if tripwire.condition == condition), None):

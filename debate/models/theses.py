@@ -24,6 +24,7 @@ class Tripwire(models.Model):
     measure = models.CharField(max_length=30)
     below = models.BooleanField()
     threshold = models.DecimalField(max_digits=21, decimal_places=6)
+    inclusive = models.BooleanField(default=False, help_text="The threshold itself counts.")
     created_at = models.DateTimeField(default=timezone.now)
     removed_at = models.DateTimeField(null=True, blank=True)
 
@@ -35,7 +36,7 @@ class Tripwire(models.Model):
 
     @property
     def condition(self) -> Condition:
-        return Condition(self.measure, self.below, self.threshold)
+        return Condition(self.measure, self.below, self.threshold, self.inclusive)
 
 
 class Crossing(models.Model):

@@ -2,8 +2,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from audit.base.days import new_york_day
+from briefings.citations import citations, filing_link
+from briefings.models import Briefing
 from briefings.views.document_pages import PAGE_CHARACTERS, page_starts, paragraphs
+from research.findings import Fact
 from research.models import Document
+from tests.support.commands import run_json
+from tests.support.holdings import hold, publish
 from tests.support.pages import parsed, words
 
 LONG = "\n".join(f"Paragraph {number} of a long annual report, with 🙂 in it." for number in range(13_000))
@@ -81,3 +87,74 @@ def test_exactly_the_passage_is_marked(text, start, length):
     lines = paragraphs(text, 0, len(text), (start, start + length))
     assert [line.before + line.marked + line.after for line in lines] == text.split()
     assert "".join(line.marked for line in lines) == text[start : start + length].replace("\n", "")
+
+
+STATEMENT = """The Company’s results were strong—as year‑over‑year growth shows.
+Three Months Ended | Nine Months Ended
+2026 | 2025 | 2026 | 2025
+Net sales:
+Products | $294,866 | $298,085 | $900,100 | $880,200
+Total net sales | 391,035 | 383,285 | 1,200,300 | (1,150,400)
+That is all."""
+
+
+@pytest.mark.parametrize(
+    ("typed", "marked"),
+    [
+        ("company's results", "Company’s results"),
+        ("Total net sales 391,035", "Total net sales 391,035"),
+        ("total net sales $391035", "Total net sales 391,035"),
+        ("Products 294,866", "Products $294,866"),
+        ('"year-over-year"', "year‑over‑year"),
+        ("strong as year over year", "strong—as year‑over‑year"),
+        ("Total net sales 383,285", ""),
+    ],
+)
+def test_a_phrase_is_found_as_people_type_it(owner_client, typed, marked):
+    assert words(owner_client.get(stored(STATEMENT), {"find": typed}), "mark") == marked
+
+
+def test_a_table_is_drawn_with_its_headings_over_their_columns(owner_client):
+    [table] = parsed(owner_client.get(stored(STATEMENT))).css("article table")
+    rows = [
+        [(td.text(), int(td.attributes.get("colspan", 1))) for td in tr.css("td")] for tr in table.css("tr")
+    ]
+    assert rows[0] == [("", 1), ("Three Months Ended", 2), ("Nine Months Ended", 2)]
+    assert [text for text, _ in rows[1]] == ["", "2026", "2025", "2026", "2025"]
+    assert rows[2] == [("Net sales:", 5)]
+    assert [text for text, _ in rows[4]] == [
+        "Total net sales",
+        "391,035",
+        "383,285",
+        "1,200,300",
+        "(1,150,400)",
+    ]
+
+
+def test_every_document_of_a_holding_can_be_reached(owner_client):
+    company = hold()
+    for number in range(55):
+        publish(company, f"Story number {number}.")
+    listing = (
+        parsed(owner_client.get("/holdings/ACME/")).css_first("a[href$='/documents/']").attributes["href"]
+    )
+    pages = [parsed(owner_client.get(listing, {"page": page})) for page in (1, 2)]
+    assert len({a.attributes["href"] for page in pages for a in page.css("a[href^='/documents/']")}) == 56
+    assert "Form 10-Q" in words(owner_client.get(listing, {"kind": "filing"}))
+
+
+def test_a_fact_about_a_whole_filing_opens_at_its_item(owner_client):
+    text = "Cover page.\nItem 4.02. Non-Reliance\nThe 2025 accounts are wrong.\nItem 9.01 Exhibits"
+    publish(hold(), text, kind="filing", form="8-K", items=("4.02", "9.01"))
+    run_json("brief")
+    found = citations(Briefing.objects.get()).values()
+    [url] = [each.url for each in found if each.item.fact.topic == "event.red_flag"]
+    assert words(owner_client.get(url), "mark") == "Item 4.02. Non-Reliance The 2025 accounts are wrong."
+
+
+def test_a_computed_figure_links_to_its_row_in_the_report(owner_client):
+    company = hold()
+    report = publish(company, STATEMENT, kind="filing", form="10-K")
+    filed = new_york_day(report.published_at)
+    fact = Fact("fundamentals.growth", "", "", filed, 1, origin="company", values={"revenue": 391_035e6})
+    assert words(owner_client.get(filing_link(fact, company, 1)), "mark") == "391,035"

@@ -27,6 +27,10 @@ MONDAY = moment("2026-03-02T08:00")
         ("P/E over 40x", "P/E above 40"),
         ("debt-to-equity exceeds 2", "debt to equity above 2"),
         ("EPS below 0", "EPS below 0"),
+        ("price <= 90", "price at or below 90"),
+        ("price falls to 90", "price at or below 90"),
+        ("its price rises to 250 dollars", "price at or above 250"),
+        ("P/E ≥ 40", "P/E at or above 40"),
     ],
 )
 def test_conditions_are_read_as_people_write_them(typed, read):
@@ -45,11 +49,22 @@ def test_conditions_are_read_as_people_write_them(typed, read):
         ("revenue below 90", "90 billion"),
         ("weight above 120%", "never"),
         ("price below 0", "never"),
+        ("gross margin above 150%", "never"),
+        ("revenue growth below -120%", "never"),
+        ("price below €80", "are in USD"),
+        ("price below 80 GBP", "are in USD"),
+        ("P/E above $40", "no currency"),
+        ("price below 0.00000001", "decimals"),
     ],
 )
 def test_what_cannot_be_evaluated_is_refused(typed, cause):
     with pytest.raises(UserError, match=cause):
-        parse_condition(typed)
+        parse_condition(typed, "USD")
+
+
+def test_only_an_inclusive_condition_holds_at_its_threshold():
+    assert parse_condition("price falls to 90").holds(90.0)
+    assert not parse_condition("price below 90").holds(90.0)
 
 
 def test_a_measure_that_the_holding_cannot_have_is_refused():
