@@ -1,5 +1,6 @@
 """Formats figures for facts: with their unit, and with direction as a word rather than a sign."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 
 Number = Decimal | float
@@ -42,6 +43,11 @@ def points(change: float) -> str:
 
 def against(difference: float) -> str:
     return _change(difference, "{} points better than", "{} points worse than", "level with")
+
+
+def listed(names: Sequence[str]) -> str:
+    """Writes "A", "A and B" or "A, B and C"."""
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def lean(value: float, beyond: float) -> int:

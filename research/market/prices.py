@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import asdict, fields, replace
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -12,12 +14,14 @@ from audit.base.days import new_york_day
 from audit.log import record
 from research.errors import SourceError
 from research.findings import Findings
-from research.market import price_facts, series
-from research.market.price_facts import History
+from research.market import price_facts, series, yahoo
+from research.market.history import History
+from research.market.moves.extended import extended_findings
+from research.market.moves.measure import SECTOR_FUNDS, measure_moves
 from research.market.services import Service, refresh_from_any
 from research.market.splits import follow_splits
 from research.market.types import Bar
-from research.models import Company, PriceBar
+from research.models import Company, LastFetch, PriceBar
 from research.tickers import BENCHMARK
 from research.trading_days import closing_time, fresh_since, last_closed_day
 
@@ -40,12 +44,17 @@ def price_findings(company: Company, as_of: datetime) -> Findings:
         problem = f"the last close is from {last.date}, too old to use" if last else "none are stored"
         return Findings(gaps=(f"Prices: {problem}{cause}",))
 
-    stock = History(company.ticker, company.currency, bars)
+    stock = History(company.ticker, company.currency, bars, company.is_fund)
     current = bars[-1].date == session
     if not current:
         gaps += (f"Prices: there is no close for {session}, and the latest is from {bars[-1].date}{cause}",)
     last_price = (price_facts.last_price(stock),) if current or not failure else ()
-    return Findings(last_price, gaps) + price_facts.describe(stock, _benchmark(company, as_of), since)
+    market = _benchmark(company, as_of)
+    if any(move.stands_out for move in measure_moves(stock, market, (), since)):
+        refresh_sector_funds(as_of)
+    sectors = stored_histories(SECTOR_FUNDS, session - HISTORY, session)
+    described = price_facts.describe(stock, market, since, list(sectors.values()))
+    return Findings(last_price, gaps) + described + extended_findings(company, as_of)
 
 
 def refresh_prices(company: Company, as_of: datetime) -> SourceError | None:
@@ -65,12 +74,41 @@ def refresh_prices(company: Company, as_of: datetime) -> SourceError | None:
     return refresh_from_any("prices", company.ticker, fetch, max_age)
 
 
+def refresh_sector_funds(as_of: datetime) -> None:
+    """Fetches the sector funds: one request each a day at most, shared by all holdings.
+
+    A move can be judged without them, so the first failure ends the attempt, and is no gap.
+    """
+    if settings.FINAGENT_OFFLINE:
+        return
+    tried = LastFetch.objects.filter(kind="prices", subject__in=SECTOR_FUNDS, service=yahoo.SERVICE)
+    if tried.filter(attempted_at__gte=timezone.now() - ASK_AGAIN).exclude(error="").exists():
+        return
+    for ticker, sector in SECTOR_FUNDS.items():
+        if refresh_prices(_fund(ticker, f"{sector.title()} Select Sector SPDR Fund"), as_of):
+            return
+
+
+def stored_histories(tickers: Iterable[str], first: date, last: date) -> dict[str, History]:
+    """Returns the stored series of those tickers that have one, at today's share count. Fetches nothing."""
+    histories = {}
+    for company in Company.objects.filter(ticker__in=list(tickers)):
+        if bars := guess_splits(_stored_bars(company, first, last))[0]:
+            histories[company.ticker] = History(company.ticker, company.currency, bars, company.is_fund)
+    return histories
+
+
 def bars_as_of(company: Company, as_of: datetime) -> tuple[list[Bar], tuple[str, ...]]:
     """Recent finished days at the prices of that time, and a gap for each split that had to be guessed."""
     session = last_closed_day(as_of)
-    stored = _stored_bars(company, since=session - HISTORY)
-    later_splits = series.combined_split(bar for bar in stored if bar.date > session)
-    return with_likely_splits(series.rescale((bar for bar in stored if bar.date <= session), later_splits))
+    return with_likely_splits(bars_as_traded(company, session - HISTORY, session))
+
+
+def bars_as_traded(company: Company, first: date, last: date) -> list[Bar]:
+    """Returns the stored days of a range, at the prices of its last day: later splits are undone."""
+    stored = _stored_bars(company, since=first)
+    later_splits = series.combined_split(bar for bar in stored if bar.date > last)
+    return series.rescale((bar for bar in stored if bar.date <= last), later_splits)
 
 
 def with_likely_splits(stored: Iterable[Bar]) -> tuple[list[Bar], tuple[str, ...]]:
@@ -78,18 +116,24 @@ def with_likely_splits(stored: Iterable[Bar]) -> tuple[list[Bar], tuple[str, ...
 
     A file may be unadjusted, and a split must not read as a 90% fall.
     """
+    bars, guessed = guess_splits(stored)
+    taken = "Prices: the jump on {} was taken for a {} split, which is unconfirmed"
+    return bars, tuple(taken.format(day, series.split_name(split)) for day, split in guessed.items())
+
+
+def guess_splits(stored: Iterable[Bar]) -> tuple[list[Bar], dict[date, Decimal]]:
+    """Returns the bars adjusted for undeclared splits, and each guessed split by its day."""
     bars: list[Bar] = []
-    gaps = []
+    guessed = {}
     for bar in stored:
-        # The services adjust their own series, so a jump inside one is real.
-        unvouched = bars and not (_trust(bar.source) and bar.source == bars[-1].source)
-        if unvouched and (split := series.undeclared_split(bars, bar)):
+        # A service can declare a split late. But a fall inside its series may be a crash, and so stands.
+        vouched = bars and _trust(bar.source) and bar.source == bars[-1].source and bar.close < bars[-1].close
+        if bars and not vouched and (split := series.undeclared_split(bars, bar)):
             bars = series.rescale(bars, 1 / split)
-            ratio = f"{split:.0f}-for-1" if split > 1 else f"1-for-{1 / split:.0f}"
-            gaps.append(f"Prices: the jump on {bar.date} was taken for a {ratio} split, which is unconfirmed")
+            guessed[bar.date] = split
             bar = replace(bar, split=split)
         bars.append(bar)
-    return bars, tuple(gaps)
+    return (series.adjust_for_splits(bars) if guessed else bars), guessed
 
 
 def store_bars(company: Company, bars: Iterable[Bar], source: str) -> int:
@@ -122,15 +166,18 @@ def last_close(company: Company, as_of: datetime) -> PriceBar | None:
 def _benchmark(company: Company, as_of: datetime) -> History:
     if company.ticker == BENCHMARK:
         return History(BENCHMARK, "USD", ())
-    details = {"name": "SPDR S&P 500 ETF Trust", "is_fund": True}
-    benchmark, _ = Company.objects.get_or_create(ticker=BENCHMARK, defaults=details)
+    benchmark = _fund(BENCHMARK, "SPDR S&P 500 ETF Trust")
     refresh_prices(benchmark, as_of)
     return History(BENCHMARK, "USD", bars_as_of(benchmark, as_of)[0])
 
 
-def _stored_bars(company: Company, since: date = date.min) -> list[Bar]:
-    rows = PriceBar.objects.filter(company=company, date__gte=since).order_by("date").values(*_FIELDS)
-    return [Bar(**row) for row in rows]
+def _fund(ticker: str, name: str) -> Company:
+    return Company.objects.get_or_create(ticker=ticker, defaults={"name": name, "is_fund": True})[0]
+
+
+def _stored_bars(company: Company, since: date = date.min, until: date = date.max) -> list[Bar]:
+    rows = PriceBar.objects.filter(company=company, date__range=(since, until)).order_by("date")
+    return [Bar(*row) for row in rows.values_list(*_FIELDS)]
 
 
 def _as_stored(bar: Bar) -> Bar:

@@ -12,6 +12,7 @@ ONE = Decimal(1)
 SMALLEST_SPLIT = math.log(1.2)
 # Not 2: a halving is as likely to be a crash, and a crash must never be explained away.
 LIKELY_SPLITS = (3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100)
+NEAR_ENOUGH = Decimal("0.04")
 
 
 def rescale(bars: Iterable[Bar], factor: Decimal) -> list[Bar]:
@@ -76,8 +77,20 @@ def undeclared_split(earlier: Sequence[Bar], bar: Bar) -> Decimal | None:
     usual = [day.close * day.volume for day in earlier[-20:] if day.volume]
     if usual and bar.volume and bar.close * bar.volume > 3 * median(usual):
         return None
-    ratios = [ratio for whole in LIKELY_SPLITS for ratio in (Decimal(whole), ONE / whole)]
-    return next((ratio for ratio in ratios if abs(jump / ratio - 1) < Decimal("0.04")), None)
+    # Nothing quadruples on ordinary trading, whereas a stock that reverse-splits often has a wild day.
+    surely_split = bool(usual and bar.volume) and jump < Decimal("0.28")
+    return round_split(jump, Decimal("0.25") if surely_split else NEAR_ENOUGH)
+
+
+def round_split(jump: Decimal, tolerance: Decimal = NEAR_ENOUGH) -> Decimal | None:
+    """Returns the usual split nearest to `jump`, the old price over the new, if it is near enough."""
+    ratios = (ratio for whole in LIKELY_SPLITS for ratio in (Decimal(whole), ONE / whole))
+    nearest = min(ratios, key=lambda ratio: abs(jump / ratio - 1))
+    return nearest if abs(jump / nearest - 1) < tolerance else None
+
+
+def split_name(split: Decimal) -> str:
+    return f"{split:.0f}-for-1" if split > 1 else f"1-for-{1 / split:.0f}"
 
 
 def _shows_split(before: Bar, after: Bar, split: Decimal) -> bool:

@@ -73,6 +73,8 @@ class Quote:
     """Analysts' average, such as "2.0 - Buy"."""
     next_earnings: date | None = None
     next_earnings_is_estimate: bool = True
+    extended_price: Decimal | None = None
+    """The latest trade after the close or before the open. `price` is then the last close."""
 
 
 @dataclass(frozen=True)

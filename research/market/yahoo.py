@@ -48,7 +48,8 @@ def daily_bars(ticker: str, since: date) -> tuple[list[Bar], str]:
             close=close,
             open=_number(row["Open"], unit),
             volume=_count(row["Volume"]),
-            dividend=_number(row["Dividends"] + row.get("Capital Gains", 0), unit) or None,
+            # A fund's dividend includes the capital gain that is listed beside it.
+            dividend=_number(max(row["Dividends"], row.get("Capital Gains", 0)), unit) or None,
             split=_number(row["Stock Splits"]) or None,
         )
         for at, row in zip(frame.index, frame.to_dict("records"), strict=True)
@@ -94,7 +95,8 @@ def quote(ticker: str) -> Quote:
         raise _unknown(ticker)
     row = found[0]
     currency, unit = _currency(row.get("currency") or "USD")
-    as_of = _time(max(row.get(f"{session}MarketTime", 0) for session in ("pre", "regular", "post")))
+    latest = max(("regular", "pre", "post"), key=lambda session: row.get(f"{session}MarketTime", 0))
+    as_of = _time(row.get(f"{latest}MarketTime", 0))
     earnings = [_time(row[key]) for key in ("earningsTimestamp", "earningsTimestampStart") if row.get(key)]
     return Quote(
         as_of=as_of,
@@ -107,6 +109,7 @@ def quote(ticker: str) -> Quote:
         rating=row.get("averageAnalystRating", ""),
         next_earnings=min((new_york_day(at) for at in earnings if at > as_of), default=None),
         next_earnings_is_estimate=row.get("isEarningsDateEstimate", True),
+        extended_price=None if latest == "regular" else _number(row.get(f"{latest}MarketPrice"), unit),
     )
 
 

@@ -24,7 +24,8 @@ def test_prices_come_from_alpaca_when_yahoo_fails(acme, alpaca):
 
     found = price_findings(acme, MORNING)
 
-    assert (found.value("close"), found.fact("price.last").source, found.gaps) == (100, "Alpaca prices", ())
+    assert (found.value("close"), found.fact("price.last").source) == (100, "Alpaca prices")
+    assert [gap.partition(":")[0] for gap in found.gaps] == ["Extended-hours price"]
 
 
 def test_news_comes_from_alpaca_when_yahoo_fails(acme, alpaca):

@@ -1,0 +1,54 @@
+"""One security's daily closes, and its returns between any two of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+from research import wording
+from research.findings import Fact
+from research.market.types import Bar
+
+VOLATILITY_DAYS = 60
+SOURCE_NAMES = {"yahoo": "Yahoo Finance prices", "alpaca": "Alpaca prices"}
+
+
+@dataclass(frozen=True)
+class History:
+    ticker: str
+    currency: str
+    bars: Sequence[Bar]
+    """Oldest first."""
+    is_fund: bool = False
+
+    @cached_property
+    def growth(self) -> dict[date, float]:
+        """What one unit had grown to on each day, with dividends reinvested."""
+        growth = {bar.date: 1.0 for bar in self.bars[:1]}
+        for before, bar in pairwise(self.bars):
+            growth[bar.date] = growth[before.date] * float((bar.close + (bar.dividend or 0)) / before.close)
+        return growth
+
+    @cached_property
+    def closes(self) -> dict[date, float]:
+        return {bar.date: float(bar.close) for bar in self.bars}
+
+    def return_pct(self, start: date, end: date) -> float | None:
+        if start not in self.growth or end not in self.growth:
+            return None
+        return (self.growth[end] / self.growth[start] - 1) * 100
+
+    def daily_returns(self, before: date) -> list[tuple[date, date, float]]:
+        days = [day for day in self.growth if day < before][-VOLATILITY_DAYS - 1 :]
+        return [(start, end, self.return_pct(start, end) or 0) for start, end in pairwise(days)]
+
+    def price(self, bar: Bar) -> str:
+        return wording.price(bar.close, self.currency)
+
+    def fact(self, topic: str, text: str, materiality: float, **details: Any) -> Fact:
+        last = self.bars[-1]
+        source = SOURCE_NAMES.get(last.source, "Imported prices")
+        day = details.pop("date", last.date)
+        return Fact(f"price.{topic}", text, source, day, materiality, origin="market", **details)
