@@ -31,6 +31,8 @@ class Fact:
     document_id: int | None = None
     span: tuple[int, int] | None = None
     """Where the words stand in the document's stored text."""
+    segment: str = ""
+    """The part of the business that a quote is about, where only the words above it say so."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 CELL = " | "
 """Stands between the cells of a table row."""
@@ -40,6 +41,18 @@ class ComputedSignal:
     """Whom it concerns, if not the document's own company. Skipped while that company is unknown."""
 
 
+class TaggedFact(NamedTuple):
+    """A number that a report tags in XBRL. It holds only text, so that it can be stored as JSON."""
+
+    tag: str
+    unit: str
+    """Such as `USD`, `EUR/shares` or `shares`."""
+    start: str
+    end: str
+    """An ISO date. A balance starts and ends on one day."""
+    value: str
+
+
 @dataclass(frozen=True)
 class ParsedDocument:
     kind: str
@@ -65,6 +78,7 @@ class ParsedDocument:
     signals: tuple[ComputedSignal, ...] = ()
     needs_reading: bool = True
     """False when `signals` say it all, so that no model is paid to read it."""
+    tagged_facts: tuple[TaggedFact, ...] = ()
 
 
 def parts_from(lines: list[str], headings: dict[int, tuple[str, str]]) -> tuple[Part, ...]:

@@ -19,7 +19,8 @@ class Item:
     @property
     def context(self) -> str:
         fact = self.fact
-        return "; ".join(filter(None, [str(fact.date or "undated"), fact.period, fact.unit]))
+        subject = fact.segment and f"about {fact.segment}"
+        return "; ".join(filter(None, [str(fact.date or "undated"), subject, fact.period, fact.unit]))
 
     @property
     def line(self) -> str:

@@ -13,6 +13,7 @@ from research.findings import Fact, Findings
 
 SECTIONS = {
     "event": "Events",
+    "results": "The latest results",
     "signal": "What documents say, word for word",
     "fundamentals": "Fundamentals",
     "price": "Price",
@@ -20,7 +21,14 @@ SECTIONS = {
     "portfolio": "The holder's position",
 }
 # No debate makes sense without these, however small the pool.
-ESSENTIAL_TOPICS = {"price.last", "portfolio.position", "portfolio.thesis"}
+ESSENTIAL_TOPICS = {
+    "results.summary",
+    "results.headline",
+    "fundamentals.growth",
+    "price.last",
+    "portfolio.position",
+    "portfolio.thesis",
+}
 MAX_EVENTS = 8
 NOTABLE = 0.35
 """A fresh quote that is less material than this, such as a listicle's headline, is not marked as new."""

@@ -11,7 +11,7 @@ from django.db.models.functions import Left
 from audit.log import record
 from research.documents.search import index_document
 from research.documents.similarity import same_story
-from research.models import Company, Document, Signal
+from research.models import Company, Document, Signal, TaggedReport
 from research.parsed import ComputedSignal, ParsedDocument
 
 CODE = "code"
@@ -28,6 +28,8 @@ def store_document(parsed: ParsedDocument, companies: Iterable[Company]) -> tupl
         document = _complete(known, parsed) if known else _create(parsed, companies)
         document.companies.add(*companies)
         _add_parsers_signals(document, parsed.signals, companies)
+        if parsed.tagged_facts:
+            TaggedReport.objects.get_or_create(document=document, defaults={"facts": parsed.tagged_facts})
     return document, known is None
 
 

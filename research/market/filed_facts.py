@@ -1,94 +1,72 @@
 """Growth, margins, cash, debt and valuation from a company's own XBRL figures."""
 
-from dataclasses import dataclass
-from datetime import date, timedelta
 from decimal import Decimal
-from typing import Any
 
 from research import wording
 from research.findings import Fact
 from research.market.types import Bar, Estimates
-from research.market.xbrl import Accounts, Figure
-
-DOLLARS = "USD"
-
-
-@dataclass(frozen=True)
-class Report:
-    """The latest period that the company has filed."""
-
-    ticker: str
-    accounts: Accounts
-    latest: Figure
-
-    @property
-    def end(self) -> date:
-        return self.latest.end
-
-    @property
-    def quarterly(self) -> bool:
-        return self.accounts.quarter(self.latest.measure, self.end) is not None
-
-    @property
-    def period(self) -> str:
-        return f"{'quarter' if self.quarterly else 'year'} ended {self.end}"
-
-    def figure(self, measure: str, year_before: bool = False) -> Figure | None:
-        end = self.accounts.year_before(self.end) if year_before else self.end
-        return (self.accounts.quarter if self.quarterly else self.accounts.fiscal_year)(measure, end)
-
-    def value(self, measure: str, year_before: bool = False) -> Decimal | None:
-        figure = self.figure(measure, year_before)
-        return figure.value if figure else None
-
-    def free_cash_flow(self) -> Decimal | None:
-        """Returns the free cash flow over the last twelve months."""
-        earned = self.accounts.trailing_year("operating_cash_flow", self.end)
-        spent = self.accounts.trailing_year("capital_spending", self.end)
-        return None if earned is None or spent is None else earned - spent
-
-    def fact(self, topic: str, sentences: list[str], materiality: float, **details: Any) -> Fact | None:
-        usual = {"unit": DOLLARS, "period": self.period, "origin": "company", "date": self.latest.filed}
-        details = {**usual, **details}
-        source = f"SEC XBRL, {self.latest.form} filed {self.latest.filed}"
-        fact = Fact(f"fundamentals.{topic}", " ".join(sentences), source, materiality=materiality, **details)
-        return fact if sentences else None
+from research.market.xbrl.figure import DOLLARS as DOLLARS
+from research.market.xbrl.report import Kind, Report
 
 
 def growth(report: Report) -> Fact | None:
-    sentences, values, leaning = [], {}, 0
-    for measure, label, write in (
-        ("revenue", "revenue", wording.money),
-        ("eps", "diluted earnings per share (EPS)", wording.price),
-    ):
+    eps_label = "diluted earnings per share (EPS)" + ", per ordinary share," * report.is_foreign
+    revenue_label = "revenue" + ", net of interest expense," * (report.kind is Kind.BANK)
+    labels = {"revenue": revenue_label, "net_income": "net income", "eps": eps_label}
+    sentences, values, leanings = _against_year_before(report, labels)
+    # Net income and EPS tell one story, and get one vote.
+    leaning = leanings.get("revenue", 0) + leanings.get("eps", leanings.get("net_income", 0))
+    return report.fact("growth", sentences, 0.75, values=values, direction=wording.lean(leaning, 1))
+
+
+def bank(report: Report) -> Fact | None:
+    labels = {
+        "net_interest_income": "net interest income",
+        "noninterest_income": "noninterest income",
+        "credit_costs": "provision for credit losses",
+    }
+    sentences, values, leanings = _against_year_before(report, labels)
+    leaning = leanings.get("net_interest_income", 0) - leanings.get("credit_costs", 0)
+    return report.fact("bank", sentences, 0.65, values=values, direction=wording.lean(leaning, 1))
+
+
+def _against_year_before(
+    report: Report, labels: dict[str, str]
+) -> tuple[list[str], dict[str, float], dict[str, int]]:
+    """Returns a sentence for each measure, the values by name, and which way each measure moved."""
+    sentences, values, leanings = [], {}, {}
+    for measure, label in labels.items():
         if not (figure := report.figure(measure)):
             continue
+        write = wording.price if measure == "eps" else wording.money
         values[measure] = float(figure.value)
         # Share counts differ between periods, so a subtracted EPS can be a cent or two off.
         rough = measure == "eps" and figure.derived
         sentence = f"{report.ticker}'s {label} for the {report.period} was "
-        sentence += "about " * rough + write(figure.value, DOLLARS)
+        sentence += "about " * rough + write(figure.value, report.currency)
         sentence += " (the year less its earlier quarters)" * rough
+        if measure == "eps" and report.split_on:
+            sentence += f" (adjusted for the split of {report.split_on})"
         if (before := report.value(measure, year_before=True)) is not None:
-            leaning += wording.lean(float(figure.value - before) / abs(float(before) or 1) * 100, 3)
+            leanings[measure] = wording.lean(float(figure.value - before) / abs(float(before) or 1) * 100, 3)
             if before > 0 and figure.value >= 0:
                 values[f"{measure}_growth_pct"] = change = float(figure.value / before - 1) * 100
                 sentence += f", {wording.up_or_down(change)} from"
             else:
                 sentence += ", against"
-            sentence += f" {write(before, DOLLARS)} a year earlier"
+            sentence += f" {write(before, report.currency)} a year earlier"
         sentences.append(sentence + ".")
-    return report.fact("growth", sentences, 0.75, values=values, direction=wording.lean(leaning, 1))
+    return sentences, values, leanings
 
 
 def margins(report: Report) -> Fact | None:
     sentences, values = [], {}
     for kind in ("gross", "operating"):
-        if (margin := _margin(report, kind, year_before=False)) is None:
+        if (margin := report.margin(kind)) is None:
             continue
         values[f"{kind}_margin_pct"] = margin
         sentence = f"{report.ticker}'s {kind} margin for the {report.period} was {wording.percent(margin)}"
-        if (before := _margin(report, kind, year_before=True)) is not None:
+        if (before := report.margin(kind, year_before=True)) is not None:
             values[f"{kind}_margin_change_pts"] = margin - before
             sentence += f", {wording.points(margin - before)} from {wording.percent(before)} a year earlier"
         sentences.append(sentence + ".")
@@ -99,23 +77,16 @@ def margins(report: Report) -> Fact | None:
     )
 
 
-def _margin(report: Report, kind: str, year_before: bool) -> float | None:
-    revenue = report.value("revenue", year_before)
-    if not revenue or revenue < 0:
-        return None
-    profit = report.value("gross_profit" if kind == "gross" else "operating_income", year_before)
-    if profit is None and kind == "gross" and (cost := report.value("cost_of_revenue", year_before)):
-        profit = revenue - cost
-    return None if profit is None else float(profit / revenue) * 100
-
-
 def cash(report: Report) -> Fact | None:
+    """A bank has no such fact: its cash flow follows its trading and lending, not its earning power."""
+    if report.kind is Kind.BANK:
+        return None
     sentences, values = [], {}
     if (earned := report.value("operating_cash_flow")) is not None:
         values["operating_cash_flow"] = float(earned)
         before = report.value("operating_cash_flow", year_before=True)
-        comparison = "" if before is None else f", against {wording.money(before, DOLLARS)} a year earlier"
-        amount = wording.money(earned, DOLLARS)
+        comparison = "" if before is None else f", against {report.money(before)} a year earlier"
+        amount = report.money(earned)
         sentences.append(
             f"{report.ticker}'s operating cash flow for the {report.period} was {amount}{comparison}."
         )
@@ -123,48 +94,72 @@ def cash(report: Report) -> Fact | None:
         values["free_cash_flow"] = float(free)
         sentences.append(
             f"Free cash flow (operating cash flow less capital spending) for the 12 months to {report.end} "
-            f"was {wording.money(free, DOLLARS)}."
+            f"was {report.money(free)}."
         )
+    burning = free is not None and free < 0
     if (held := report.accounts.balance("cash", report.end)) is not None:
         invested = report.accounts.balance("short_investments", report.end) or 0
         values["cash"] = float(held + invested)
-        label = "Cash and short-term investments were" if invested else "Cash was"
-        sentences.append(f"{label} {wording.money(held + invested, DOLLARS)} on {report.end}.")
-    burning = free is not None and free < 0
+        label = "cash and short-term investments were" if invested else "cash was"
+        subject = "Its" if sentences else f"{report.ticker}'s"
+        sentence = f"{subject} {label} {report.money(held + invested)} on {report.end}"
+        if free and burning and (months := 12 * (held + invested) / -free) <= 36:
+            sentence += f", equal to {months:.0f} months of that outflow"
+        sentences.append(sentence + ".")
     return report.fact("cash", sentences, 0.6 if burning else 0.45, values=values, direction=-burning)
 
 
 def debt(report: Report) -> Fact | None:
+    """For a bank, whose deposits and borrowings are its raw material, it gives equity against assets."""
     owed, equity = report.accounts.debt(report.end), report.accounts.balance("equity", report.end)
+    if equity is not None and report.kind is Kind.BANK:
+        return _capital(report, equity)
     if owed is None or equity is None:
         return None
     values = {"debt": float(owed)}
     text = (
         f"On {report.end} {report.ticker} had debt (short-term and long-term borrowings) of "
-        f"{wording.money(owed, DOLLARS)} and shareholders' equity of {wording.money(equity, DOLLARS)}"
+        f"{report.money(owed)} and shareholders' equity of {report.money(equity)}"
     )
     if equity > 0:
         values["debt_to_equity"] = float(owed / equity)
         text += f", a debt-to-equity ratio of {owed / equity:.2f}"
     # Buybacks shrink equity, so a high ratio alone is no warning: the debt must also outrun the cash flow.
     earned = report.accounts.trailing_year("operating_cash_flow", report.end)
-    heavy = owed > 2 * equity and earned is not None and owed > 5 * earned
+    heavy = owed > max(2 * equity, Decimal(0)) and earned is not None and owed > 5 * earned
     return report.fact("debt", [text + "."], 0.55 if heavy else 0.4, values=values, direction=-heavy)
 
 
+def _capital(report: Report, equity: Decimal) -> Fact | None:
+    text = f"On {report.end} {report.ticker} had shareholders' equity of {report.money(equity)}"
+    if assets := report.accounts.balance("assets", report.end):
+        text += f", {wording.percent(float(equity / assets) * 100)} of its assets of {report.money(assets)}"
+    values = {"equity": float(equity)}
+    if (owed := report.accounts.debt(report.end)) is not None and equity > 0:
+        values |= {"debt": float(owed), "debt_to_equity": float(owed / equity)}
+        text += f". Its debt, besides deposits, was {report.money(owed)}, or {owed / equity:.2f} times equity"
+    return report.fact("debt", [text + "."], 0.45, values=values)
+
+
 def valuation(report: Report, last: Bar) -> Fact | None:
-    counts = (report.accounts.latest(measure) for measure in ("shares", "diluted_shares"))
-    shares = next((count for count in counts if count and count.end > report.end - timedelta(days=100)), None)
+    shares = report.shares()
     sentences, values = valuation_sentences(
         report.ticker,
-        DOLLARS,
+        report.currency,
         last,
-        market_cap=shares.value * last.close if shares else None,
+        market_cap=shares * last.close if shares else None,
         eps=report.accounts.trailing_year("eps", report.end),
     )
-    if (free := report.free_cash_flow()) is not None and "market_cap" in values:
-        values["fcf_yield_pct"] = float(free) / values["market_cap"] * 100
-        sentences.append(f"Its free cash flow yield was {wording.percent(values['fcf_yield_pct'])}.")
+    if cap := values.get("market_cap"):
+        equity = report.accounts.balance("equity", report.end)
+        if report.kind in (Kind.BANK, Kind.INSURER) and equity and equity > 0:
+            values["price_to_book"] = cap / float(equity)
+            sentences.append(f"That was {values['price_to_book']:.2f} times its shareholders' equity.")
+        elif (free := report.free_cash_flow()) is not None:
+            values["fcf_yield_pct"] = float(free) / cap * 100
+            sentences.append(f"Its free cash flow yield was {wording.percent(values['fcf_yield_pct'])}.")
+    if report.kind is Kind.LANDLORD and "pe" in values:
+        sentences.append("Depreciation of property lowers a landlord's EPS, and so raises its P/E.")
     return report.fact(
         "valuation",
         sentences,
@@ -179,7 +174,7 @@ def valuation(report: Report, last: Bar) -> Fact | None:
 def valuation_sentences(
     ticker: str, currency: str, last: Bar, *, market_cap: Decimal | None, eps: Decimal | None
 ) -> tuple[list[str], dict[str, float]]:
-    sentences, values = [], {}
+    sentences, values = [], {} if eps is None else {"trailing_eps": float(eps)}
     at_close = f"At the {last.date} close of {wording.price(last.close, currency)}, {ticker}"
     if eps and eps > 0:
         values["pe"] = float(last.close / eps)
@@ -200,13 +195,13 @@ def valuation_sentences(
 def surprise(report: Report, expected: Estimates) -> Fact | None:
     """Compares revenue with the consensus. Not EPS: analysts usually omit costs that the filing counts."""
     revenue = report.value("revenue")
-    if not (revenue and expected.revenue and report.quarterly and expected.currency == DOLLARS):
+    if not (revenue and expected.revenue and report.quarterly and expected.currency == report.currency):
         return None
     beat = float(revenue / expected.revenue - 1) * 100
     text = (
-        f"{report.ticker}'s revenue of {wording.money(revenue, DOLLARS)} for the {report.period} was "
+        f"{report.ticker}'s revenue of {report.money(revenue)} for the {report.period} was "
         f"{abs(beat):.1f}% {'above' if beat >= 0 else 'below'} the analysts' consensus of "
-        f"{wording.money(expected.revenue, DOLLARS)} from before the results."
+        f"{report.money(expected.revenue)} from before the results."
     )
     values = {"revenue_surprise_pct": beat}
     return report.fact("surprise", [text], 0.65, values=values, direction=wording.lean(beat, 1))

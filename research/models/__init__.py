@@ -2,7 +2,7 @@ from research.models.companies import Company, Holding, LastFetch
 from research.models.comparisons import Change, Comparison, FigureReading, StatedFigure
 from research.models.documents import Document, Reading, Signal
 from research.models.feeds import Feed, FeedItem, InboxFile, LatestCall
-from research.models.market import MarketSnapshot, PriceBar, ReportedFigure
+from research.models.market import MarketSnapshot, PriceBar, ReportedFigure, TaggedReport
 from research.models.ownership import FilingCursor, Manager, ManagerReport, WantedFiling
 from research.models.portfolio import PortfolioSnapshot, SyncedHolding
 
@@ -29,5 +29,6 @@ __all__ = [
     "Signal",
     "StatedFigure",
     "SyncedHolding",
+    "TaggedReport",
     "WantedFiling",
 ]

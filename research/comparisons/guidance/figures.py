@@ -17,8 +17,8 @@ from research.comparisons.guidance.periods import Period
 from research.comparisons.guidance.store import REPORTS
 from research.documents.citations import source_of
 from research.market import xbrl
-from research.market.fundamentals import last_filing_day
-from research.models import Company, Document, FigureReading, ReportedFigure, StatedFigure
+from research.market.xbrl.store import filed_figures
+from research.models import Company, Document, FigureReading, StatedFigure
 from research.models.documents import visible_at
 
 TWO_YEARS = timedelta(days=730)
@@ -133,12 +133,9 @@ def _cited(row: StatedFigure, period: Period) -> Cited:
 
 def _filed_results(company: Company, as_of: datetime, since: date) -> Iterator[Cited]:
     """Yields XBRL results as first filed, since guidance refers to the figure as it was then defined."""
-    rows = ReportedFigure.objects.filter(
-        company=company, measure__in=_FILED, filed__lte=last_filing_day(as_of), end__gte=since
-    )
-    filed = [xbrl.Figure(**row) for row in rows.values("measure", "start", "end", "value", "form", "filed")]
-    for end in sorted({figure.end for figure in filed}):
-        first = min(figure.filed for figure in filed if figure.end == end)
+    filed = [each for each in filed_figures(company, as_of) if each.end >= since and each.currency == "USD"]
+    for end in sorted({figure.end for figure in filed if figure.measure in _FILED}):
+        first = min(figure.filed for figure in filed if figure.end == end and figure.measure in _FILED)
         accounts = xbrl.Accounts(figure for figure in filed if figure.filed <= first)
         for is_year, find in ((False, accounts.quarter), (True, accounts.fiscal_year)):
             if not (revenue := find("revenue", end)) or revenue.value <= 0:

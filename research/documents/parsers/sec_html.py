@@ -9,6 +9,7 @@ from audit.base.errors import UserError
 from research.documents.dates import first_date
 from research.documents.parsers import release, report, text_or_nothing
 from research.documents.parsers.html_lines import lines_of, tree_of
+from research.documents.parsers.inline_xbrl import tagged_facts
 from research.parsed import ParsedDocument
 from research.tables import decode
 
@@ -58,6 +59,7 @@ def _with_tagged_facts(parsed: ParsedDocument, tree: LexborHTMLParser) -> Parsed
             ticker=_tagged(tree, "TradingSymbol") or parsed.ticker,
             cik=int(cik) if cik.isdigit() else None,
             period=first_date(_tagged(tree, "DocumentPeriodEndDate")) or parsed.period,
+            tagged_facts=tagged_facts(tree),
         )
     )
 

@@ -1,0 +1,70 @@
+"""Sets the filed figures against Yahoo's, which are compiled independently."""
+
+import re
+from datetime import timedelta
+from decimal import Decimal
+
+from research import wording
+from research.findings import Fact
+from research.market.types import Estimates, Ratios
+from research.market.xbrl.report import Kind, Report
+
+ROUNDING = timedelta(days=20)
+"""Yahoo rounds a fiscal quarter's end to a month's."""
+
+_DEPOSITARY = re.compile(r"\bAD[RS]s?\b|(?i:deposit[ao]ry)")
+_CAPS_APART, _EPS_APART, _REVENUES_APART = 1.25, 1.9, 3
+_GROWTH_APART = 10
+"""In points. Definitions of revenue differ by less."""
+_DEBT_APART = Decimal("1.15")
+
+
+def may_be_another_share(report: Report, name: str) -> bool:
+    """Whether the listed share may not be the one in the filings: a BRK.A is 1,500 BRK.B."""
+    return report.is_foreign or "." in report.ticker or bool(_DEPOSITARY.search(name))
+
+
+def valuations_differ(filed: Fact, quoted: Fact) -> bool:
+    """Whether the two are for different shares. EPS alone says less, since it may be a quarter behind."""
+    for name, most in (("market_cap", _CAPS_APART), ("pe", _EPS_APART)):
+        if name in filed.values and name in quoted.values:
+            return _apart(filed.values[name], quoted.values[name], most)
+    return False
+
+
+def is_revenue_far_off(report: Report, expected: Estimates | None) -> bool:
+    """Whether the quarter's revenue is a mere fraction of the consensus, which suggests a part of it."""
+    revenue = report.value("revenue") if report.quarterly else None
+    if revenue is None or not (expected and expected.revenue and expected.currency == report.currency):
+        return False
+    # A real collapse would show against the year before too.
+    before = report.value("revenue", year_before=True)
+    return all(_REVENUES_APART * each < expected.revenue for each in (revenue, before or revenue))
+
+
+def disagreements(report: Report, ratios: Ratios) -> list[str]:
+    """Returns a gap for each figure of the same quarter on which the two sources differ."""
+    if not (report.quarterly and ratios.quarter_end and abs(ratios.quarter_end - report.end) <= ROUNDING):
+        return []
+    gaps = []
+    revenue, before = report.value("revenue"), report.value("revenue", year_before=True)
+    # Yahoo takes a bank's revenue after its provision for losses.
+    if revenue and before and ratios.revenue_growth_pct is not None and report.kind is not Kind.BANK:
+        filed, quoted = float(revenue / before - 1) * 100, ratios.revenue_growth_pct
+        if abs(filed - quoted) > max(_GROWTH_APART, abs(filed) / 10):
+            gaps.append(
+                f"Fundamentals: sources disagree on revenue for the {report.period}: "
+                f"{wording.up_or_down(filed)} in the filing, {wording.up_or_down(quoted)} at Yahoo"
+            )
+    owed = report.accounts.debt(report.end)
+    # Yahoo counts leases, so only a filed figure above its own is a disagreement.
+    if owed and ratios.debt and ratios.currency == report.currency and owed > _DEBT_APART * ratios.debt:
+        gaps.append(
+            f"Fundamentals: sources disagree on debt on {report.end}: {report.money(owed)} in the filing, "
+            f"{report.money(ratios.debt)} at Yahoo"
+        )
+    return gaps
+
+
+def _apart(one: float, other: float, factor: float) -> bool:
+    return max(one, other) > factor * min(one, other)
