@@ -4,6 +4,7 @@ import threading
 from functools import cache
 
 from celery import Celery, chord
+from celery.app.trace import setup_worker_optimizations
 from django.conf import settings
 
 from audit.base.errors import UserError
@@ -31,6 +32,8 @@ def in_process_app() -> Celery:
     app = make_app("memory://", "cache+memory://")
     # At the default interval each hop through the broker would take a second.
     app.conf.broker_transport_options = {"polling_interval": 0.01}
+    # As a real worker does. Otherwise its threads would take their tasks from whichever app was made last.
+    setup_worker_optimizations(app)
     worker = app.WorkController(
         pool_cls="threads",
         concurrency=MODEL_THREADS,
