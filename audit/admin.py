@@ -8,6 +8,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from audit.base.admin import IndexedValues, ReadOnlyAdmin
+from audit.log import hosts_only
 from audit.models import Event, LangfuseExchange, ModelCall, Pause
 from audit.pause import is_paused, pause, resume
 
@@ -17,12 +18,29 @@ def readable_json(value: Any) -> str:
     return format_html('<pre style="white-space: pre-wrap">{}</pre>', text.replace("\\n", "\n"))
 
 
+def _as_shown_to(request: HttpRequest, event: Event) -> Event:
+    """Masks addresses for reviewers, since older entries may hold a private feed's token."""
+    if not request.user.is_superuser:
+        event.payload = hosts_only(event.payload)
+    return event
+
+
 @admin.register(Event)
 class EventAdmin(ReadOnlyAdmin):
     list_display = ["id", "at", "kind", "ticker", "debate_id", "summary"]
     list_filter = [("kind", IndexedValues), "at"]
     search_fields = ["=ticker", "=debate_id", "=kind"]
     fields = ["at", "kind", "ticker", "debate_id", "content", "previous_hash", "hash"]
+
+    def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        event = super().get_object(request, *args, **kwargs)
+        return event and _as_shown_to(request, event)
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        changelist = super().get_changelist_instance(request)
+        for event in changelist.result_list:
+            _as_shown_to(request, event)
+        return changelist
 
     def summary(self, event: Event) -> str:
         return Truncator(json.dumps(event.payload)).chars(120)
@@ -70,6 +88,7 @@ class PauseAdmin(ReadOnlyAdmin):
 
     list_display = ["paused_at", "reason", "in_force", "resumed_at"]
     actions = ["resume_spending"]
+    change_form_template = "admin/pause.html"
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return self.has_switch_permission(request) and not is_paused()

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from datetime import UTC
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import quote, quote_plus
 
@@ -13,6 +13,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import transaction
 from django.utils import timezone
 
+from audit import log_head
 from audit.models import Event
 
 FIRST_HASH = "0" * 64
@@ -21,6 +22,8 @@ SHORTEST_SECRET = 8
 
 _URL_PASSWORD = re.compile(r"(://[^\s/:@\"]*:)[^\s/@\"]+(?=@)")
 _URL_KEY = re.compile(r"([?&](?:api[-_]?key|key|(?:access_)?token|secret|password)=)[^\s&#\"'\\]+", re.I)
+_URL_PATH = re.compile(r"(https?://)(?:[^\s/@\"]*@)?([^\s/?#\"]+)[/?#][^\s\"]+", re.I)
+PUBLIC_HOSTS = ("www.sec.gov", "data.sec.gov")
 
 
 class _Encoder(DjangoJSONEncoder):
@@ -35,6 +38,9 @@ def record(kind: str, /, *, ticker: str = "", debate_id: int | None = None, **pa
     content = loggable(payload)
     with transaction.atomic():
         previous = Event.objects.order_by("-id").values_list("hash", flat=True).first()
+        # A head that the log has lost is left as it is, or the next event would hide the loss.
+        head = log_head.read()
+        head_holds = not head or head.hash == previous or head.is_in_log()
         event = Event(
             at=timezone.now(),
             kind=kind,
@@ -45,6 +51,8 @@ def record(kind: str, /, *, ticker: str = "", debate_id: int | None = None, **pa
         )
         event.hash = hash_of(event)
         event.save()
+        if head_holds:
+            transaction.on_commit(partial(log_head.write, event.pk, event.hash))
     return event
 
 
@@ -65,6 +73,17 @@ def _redact_all(value: Any) -> Any:
     if isinstance(value, list):
         return [_redact_all(item) for item in value]
     return redact(value) if isinstance(value, str) else value
+
+
+def hosts_only(value: Any) -> Any:
+    """Cuts each web address in a text or JSON value to its host. A private feed's token may be anywhere."""
+    if isinstance(value, dict):
+        return {name: hosts_only(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [hosts_only(item) for item in value]
+    if not isinstance(value, str):
+        return value
+    return _URL_PATH.sub(lambda url: url[0] if url[2] in PUBLIC_HOSTS else f"{url[1]}{url[2]}/…", value)
 
 
 def redact(text: str) -> str:

@@ -10,10 +10,14 @@ class FinagentConfig(AppConfig):
     verbose_name = "Service"
 
     def ready(self) -> None:
+        from django.contrib.auth.signals import user_logged_in
+
         from briefings.reviewers import install_group
         from finagent.database import mark_in_use
+        from finagent.logins import forget_own_failures
 
         connection_created.connect(mark_in_use)
+        user_logged_in.connect(forget_own_failures)
         # `auth` comes after our apps, so their permissions exist when its signal fires.
         post_migrate.connect(install_group, sender=apps.get_app_config("auth"))
         import_module("finagent.checks")

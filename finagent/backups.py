@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import zipfile
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
@@ -13,9 +13,10 @@ from tempfile import TemporaryDirectory, mkdtemp
 from typing import BinaryIO
 
 from django.conf import settings
-from django.db import connections
+from django.db import DatabaseError, connections
 from django.utils import timezone
 
+from audit import integrity, log_head
 from audit.base.errors import UserError
 from audit.log import record
 from finagent.database import database_file, prepare_database, sole_use
@@ -29,6 +30,8 @@ class Contents:
     events: int
     last_hash: str
     key_files: tuple[str, ...]
+    log_problem: str = ""
+    """Why the event log does not verify, if it does not."""
 
 
 class _Damaged(Exception):
@@ -37,16 +40,19 @@ class _Damaged(Exception):
 
 def write_backup(destination: Path | None, is_folder: bool = False) -> tuple[Path, Contents]:
     """Writes and verifies a backup. `destination` is a new file, or a folder to make one in."""
-    prepare_database()
+    if not database_file().exists():
+        prepare_database()
     try:
         path = _new_path(destination, is_folder)
-        with _scratch() as scratch:
+        head = log_head.read()
+        # Beside the archive, since the home's disk may be full.
+        with _scratch(path.parent) as scratch:
             snapshot = _snapshot(Path(scratch))
             with open(path, "xb", opener=owner_only) as out:
                 try:
                     _pack([snapshot, *_key_files()], out)
                     # Checked as a restore would check it, from what reached the disk.
-                    contents = _unpack(path, Path(scratch))
+                    contents = _unpack(path, Path(scratch), head)
                 except BaseException:
                     path.unlink()
                     raise
@@ -59,15 +65,22 @@ def write_backup(destination: Path | None, is_folder: bool = False) -> tuple[Pat
         ) from error
     except _Damaged as error:
         raise UserError(f"No backup was kept: {error}. Run `finagent doctor`.") from None
-    record("backup", file=path, events=contents.events, last_hash=contents.last_hash)
+    with suppress(UserError, DatabaseError):  # The backup stands, even if the home has no room to log it.
+        prepare_database()
+        record("backup", file=path, events=contents.events, last_hash=contents.last_hash)
     return path, contents
 
 
-def restore_backup(archive: Path) -> tuple[Path | None, Contents]:
+def restore_backup(archive: Path, *, unverified: bool = False) -> tuple[Path | None, Contents]:
     """Restores a backup. Returns the folder of replaced files, if any, and the backup's contents."""
     try:
-        with sole_use(), _scratch() as scratch:
+        with sole_use(), _scratch(settings.FINAGENT_HOME) as scratch:
             contents = _unpack(archive, Path(scratch))
+            if contents.log_problem and not unverified:
+                raise UserError(
+                    f"The log in {archive} does not verify. {contents.log_problem} Nothing was changed. "
+                    "Use an earlier backup, or add --unverified to take this one as it is."
+                )
             connections.close_all()
             aside = _set_aside(contents.key_files)
             for name in (*contents.key_files, DATABASE):
@@ -102,6 +115,9 @@ def _snapshot(folder: Path) -> Path:
         closing(sqlite3.connect(database_file(), timeout=20)) as live,
         closing(sqlite3.connect(folder / DATABASE)) as copy,
     ):
+        if not database_file().with_name(f"{DATABASE}-shm").exists():
+            # Nobody has it open. This mode needs no index file, for which a full disk has no room.
+            live.execute("PRAGMA locking_mode = EXCLUSIVE")
         live.backup(copy)
     return folder / DATABASE
 
@@ -122,7 +138,7 @@ def _pack(files: list[Path], out: BinaryIO) -> None:
     os.fsync(out.fileno())
 
 
-def _unpack(path: Path, folder: Path) -> Contents:
+def _unpack(path: Path, folder: Path, head: log_head.Head | None = None) -> Contents:
     """Extracts and verifies an archive. Reading a member to its end verifies its checksum."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -136,24 +152,31 @@ def _unpack(path: Path, folder: Path) -> Contents:
                     os.fsync(out.fileno())
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise _Damaged(f"the archive is damaged or incomplete ({error})") from error
-    return Contents(*_end_of_log(folder / DATABASE), tuple(name for name in names if name != DATABASE))
+    events, last_hash, problem = _check_database(folder / DATABASE, head)
+    return Contents(events, last_hash, tuple(name for name in names if name != DATABASE), problem)
 
 
-def _end_of_log(path: Path) -> tuple[int, str]:
+def _check_database(path: Path, head: log_head.Head | None) -> tuple[int, str, str]:
+    """Returns the last event's id and hash, and any problem with the log."""
     try:
         with closing(sqlite3.connect(path)) as database:
             if database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
                 raise _Damaged("the database fails SQLite's integrity check")
             last = database.execute("SELECT id, hash FROM audit_event ORDER BY id DESC LIMIT 1").fetchone()
+            problem = integrity.problem_in_copy(database)
+            find = "SELECT 1 FROM audit_event WHERE id = ? AND hash = ?"
+            if head and not problem and not database.execute(find, (head.id, head.hash)).fetchone():
+                problem = f"The event log has lost event {head.id}."
     except sqlite3.DatabaseError as error:
         raise _Damaged(f"the database is damaged ({error})") from error
-    return last or (0, "")
+    events, last_hash = last or (0, "")
+    return events, last_hash, problem
 
 
 def _set_aside(key_files: tuple[str, ...]) -> Path | None:
     """Moves the database and keys to a new folder, with the WAL, which would corrupt another database."""
     home = settings.FINAGENT_HOME
-    names = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", *key_files)
+    names = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", log_head.path().name, *key_files)
     if not (present := [name for name in names if (home / name).exists()]):
         return None
     aside = Path(mkdtemp(prefix=f"before-restore-{_stamp()}-", dir=home))
@@ -162,9 +185,9 @@ def _set_aside(key_files: tuple[str, ...]) -> Path | None:
     return aside
 
 
-def _scratch() -> TemporaryDirectory[str]:
-    """Returns a temporary folder inside the home, which is private and allows an atomic rename."""
-    return TemporaryDirectory(prefix="backup-in-progress-", dir=settings.FINAGENT_HOME)
+def _scratch(folder: Path) -> TemporaryDirectory[str]:
+    """Makes a private folder there, from which a rename is atomic."""
+    return TemporaryDirectory(prefix="backup-in-progress-", dir=folder)
 
 
 def _stamp() -> str:

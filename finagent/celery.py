@@ -13,6 +13,16 @@ MODEL_QUEUE = "models"
 # Five personas, the round that waits for them, a second debate, the reader and the watchdog.
 MODEL_THREADS = 16
 
+# Each scheduled task's name in the admin, and the minutes between its runs.
+ENTRIES = {
+    "service.tick": ("Tick: check holdings and open debates", 15),
+    "service.deliver": ("Send briefings, red flags and the morning status", 1),
+    "service.poll": ("Poll filings, news, feeds and the inbox", 5),
+    "service.read": ("Read new documents", 5),
+    "service.portfolio": ("Sync positions, and keep the day's close", 15),
+    "service.report": ("Report to Langfuse and the outside monitor", 5),
+}
+
 
 def make_app(broker: str, backend: str) -> Celery:
     app = Celery("finagent", broker=broker, backend=backend, include=["finagent.tasks"], set_as_current=False)

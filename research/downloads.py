@@ -19,7 +19,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 from django.conf import settings
 
 from audit.base.threads import within
-from audit.log import record
+from audit.log import hosts_only, record
 from research.addresses import may_connect
 from research.errors import SourceError
 from research.sandbox import MEGABYTE
@@ -79,15 +79,20 @@ def download(
         late = time.monotonic() >= deadline
         failure = SourceError(f"it took longer than {limits.seconds:g} s" if late else _cause(error))
     else:
-        record("download", url=shown(url), status=answer.status, size=len(answer.content))
+        record("download", url=site(url), status=answer.status, size=len(answer.content))
         return answer
     kind = "download.refused" if isinstance(failure, DownloadRefused) else "download.failed"
-    record(kind, url=shown(url), cause=str(failure))
-    raise type(failure)(f"{shown(url)} was not fetched: {failure}.")
+    record(kind, url=site(url), cause=str(failure))
+    raise type(failure)(f"{site(url)} was not fetched: {failure}.")
+
+
+def site(url: str) -> str:
+    """Returns the URL cut to its host, for the log and for errors, which are logged too."""
+    return hosts_only(shown(url).replace(" ", "%20"))
 
 
 def shown(url: str) -> str:
-    """Returns the URL without its password and query, where paid feeds keep their tokens."""
+    """Returns the URL without its password and query, for the owner's own eyes."""
     try:
         parts = urlsplit(url)
     except ValueError:

@@ -5,6 +5,7 @@ from django.http import HttpRequest
 from push_notifications.models import APNSDevice, GCMDevice, WebPushDevice, WNSDevice
 
 from audit.base.admin import ReadOnlyAdmin
+from audit.editable_admin import LoggedAdmin
 from briefings.models import Delivery, Notice
 
 # The library's own pages have actions that push past the outbox. They register on import; ours replace them.
@@ -13,12 +14,12 @@ admin.site.unregister([APNSDevice, GCMDevice, WebPushDevice, WNSDevice])
 
 
 @admin.register(APNSDevice, GCMDevice, WebPushDevice)
-class DeviceAdmin(admin.ModelAdmin):
+class DeviceAdmin(LoggedAdmin):
     """The admin for push devices. It hides tokens and keys, with which anyone could push to the phone."""
 
     list_display = ["__str__", "user", "active", "date_created"]
     list_select_related = ["user"]
-    fields = ["name", "active"]
+    fields = logged_fields = ("name", "active")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -1,5 +1,6 @@
 """The audit desk: the admin's list of debates, and a detail page for each."""
 
+from datetime import timedelta
 from typing import Any
 
 from django import forms
@@ -10,6 +11,7 @@ from django.db.models import Count, OuterRef, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.utils import timezone
 from django.utils.html import format_html
 
 from audit.base.admin import ReadOnlyAdmin
@@ -17,6 +19,8 @@ from briefings.admin.debate_detail import story_of
 from briefings.models import Note
 from debate.models import Debate
 from debate.records import log
+
+DOUBLE_CLICK = timedelta(minutes=1)
 
 admin.site.site_header = admin.site.site_title = "Finance Agent audit desk"
 admin.site.index_title = "What was fetched, argued, decided and sent"
@@ -90,5 +94,8 @@ class DebateAdmin(ReadOnlyAdmin):
 
 @transaction.atomic
 def _add_note(debate: Debate, author: str, text: str) -> None:
+    repeated = debate.notes.filter(author=author, text=text, created_at__gt=timezone.now() - DOUBLE_CLICK)
+    if repeated.exists():
+        return
     Note.objects.create(debate=debate, author=author, text=text)
     log(debate, "note", author=author, text=text)

@@ -23,6 +23,7 @@ from audit.log import record
 from briefings import push
 from briefings.models import Briefing, Delivery, Notice
 from briefings.notifications.push_text import push_text
+from briefings.push.address import pages_address
 from briefings.push.message import Gone, Message, Undelivered
 from briefings.vote import outcome_of
 
@@ -97,14 +98,18 @@ def deliver_now(notice: Notice, now: datetime) -> list[Delivery]:
     return _deliver(_pending().filter(unclaimed, notice=notice, expires_at__gt=now), now)
 
 
-def send_test() -> list[Delivery]:
-    """Sends a test push to each recipient, once. Raises UserError if there is none."""
+def send_test(unless_within: timedelta = timedelta(0)) -> list[Delivery]:
+    """Sends a test push to each recipient, unless one was just sent. Raises UserError if there is none."""
     require_channel()
-    now = timezone.now()
     body = "Briefings and the morning status will arrive like this."
-    return deliver_now(
-        queue_notice("test", f"test:{uuid4()}", "Finance Agent test", body, "/phone/", now), now
-    )
+    with transaction.atomic():
+        now = timezone.now()
+        if Notice.objects.filter(
+            kind="test", created_at__gt=now - unless_within, created_at__lte=now
+        ).exists():
+            return []
+        notice = queue_notice("test", f"test:{uuid4()}", "Finance Agent test", body, "/phone/", now)
+    return deliver_now(notice, now)
 
 
 def require_channel() -> None:
@@ -218,7 +223,7 @@ def _message(delivery: Delivery, now: datetime) -> Message:
         raise Gone("Its briefing did not clear both gates.")
     collapse_key = hashlib.sha256(key.encode()).hexdigest()[:32]  # The most that Web Push takes.
     ttl = max(int((delivery.expires_at - now).total_seconds()), 60)
-    return Message(title, body, settings.FINAGENT_BASE_URL + path, collapse_key, ttl)
+    return Message(title, body, pages_address() + path, collapse_key, ttl)
 
 
 @transaction.atomic

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
@@ -16,10 +17,11 @@ from django.views.decorators.http import require_POST
 from audit.base.errors import UserError
 from briefings.models import Delivery
 from briefings.notifications import outbox
-from briefings.push import apprise, registration
+from briefings.push import address, apprise, registration
 from briefings.push.keys import ensure_web_push_keys
 
 RECENT = 10
+DOUBLE_CLICK = timedelta(seconds=10)
 KINDS = {"web": "Web Push", "fcm": "FCM", "apns": "APNs"}
 
 
@@ -30,7 +32,8 @@ def show(request: HttpRequest) -> HttpResponse:
         public_key = ""
         messages.error(request, str(error))
     context = {
-        "public_key": public_key,
+        "public_key": request.user.is_superuser and public_key,
+        "address_warning": address.warning(),
         "devices": [
             _device(channel, device)
             for channel, model in registration.DEVICES.items()
@@ -73,7 +76,9 @@ def remove(request: HttpRequest, channel: str, number: int) -> HttpResponse:
 @require_POST
 def send_test(request: HttpRequest) -> HttpResponse:
     try:
-        for delivery in outbox.send_test():
+        if not (deliveries := outbox.send_test(unless_within=DOUBLE_CLICK)):
+            messages.info(request, "A test was sent a moment ago. Its result is under Latest pushes.")
+        for delivery in deliveries:
             messages.add_message(
                 request, messages.ERROR if delivery.error else messages.SUCCESS, delivery.result
             )

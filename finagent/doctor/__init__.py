@@ -30,6 +30,7 @@ def examine() -> Iterator[Finding]:
         "Alpaca": services.broker,
         "Langfuse": services.spend_records,
         "Phone": services.phone,
+        "Links in pushes": machine.links,
         "Outside monitor": services.monitor,
     }
     for name, check in checks.items():

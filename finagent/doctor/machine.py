@@ -7,8 +7,9 @@ from django.contrib.auth.models import User
 from django.core import checks
 from django.db import connection
 
-from audit import integrity
 from audit.base.errors import UserError
+from briefings.integrity import verify_record
+from briefings.push import address
 from finagent import broker
 from finagent.database import database_file
 
@@ -37,7 +38,7 @@ def disk() -> str:
 def database() -> str:
     with connection.cursor() as cursor:
         sound = cursor.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
-    faults = integrity.verify().problems if sound else ["The file is damaged."]
+    faults = verify_record().problems if sound else ["The file is damaged."]
     if faults:
         raise UserError(f"{' '.join(faults)} `finagent backup --restore FILE` puts back an earlier state.")
     return f"Sound, with its whole log intact ({database_file().stat().st_size / 10**6:,.1f} MB)."
@@ -48,6 +49,12 @@ def login() -> str:
     if not names:
         raise Skipped("Nobody can log in to the pages yet. Run `finagent init`.")
     return f"{', '.join(names)} can log in."
+
+
+def links() -> str:
+    if warning := address.warning():
+        raise Skipped(warning)
+    return f"Pushes link to {address.pages_address()}."
 
 
 def redis() -> str:

@@ -2,9 +2,10 @@
 
 from datetime import datetime, timedelta
 
+from celery.schedules import ParseException
 from django.conf import settings
 from django.db.models import Q
-from django_celery_beat.models import PeriodicTask
+from django_celery_beat.models import CrontabSchedule, PeriodicTask
 
 from audit.base import locks
 from audit.base.days import NEW_YORK, day_start, new_york_day
@@ -101,9 +102,17 @@ def _gap_after(at: datetime, entry: PeriodicTask | None) -> timedelta:
         return entry.interval.schedule.run_every
     if not (entry and (cron := entry.crontab)):
         return USUAL_GAP
-    local, schedule = at.astimezone(cron.timezone), cron.schedule
-    schedule.nowfun = lambda: local
-    return schedule.remaining_estimate(local)
+    return wait_after(at, cron) or USUAL_GAP
+
+
+def wait_after(at: datetime, cron: CrontabSchedule) -> timedelta | None:
+    """Returns the time from `at` to a crontab's next run, or None if it has none, as for 30 February."""
+    try:
+        local, schedule = at.astimezone(cron.timezone), cron.schedule
+        schedule.nowfun = lambda: local
+        return schedule.remaining_estimate(local)
+    except (RuntimeError, ValueError, LookupError, ParseException):
+        return None
 
 
 def _when(at: datetime) -> str:

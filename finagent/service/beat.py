@@ -10,19 +10,9 @@ from django_celery_beat.models import CrontabSchedule, IntervalSchedule, Periodi
 from django_celery_beat.schedulers import DatabaseScheduler
 
 from audit.base import locks
-from finagent.celery import CONTROL_QUEUE
+from finagent.celery import CONTROL_QUEUE, ENTRIES
 from finagent.monitoring.liveness import TICK_TASK
 from finagent.service import watchdog
-
-# Each task's name in the admin, and the minutes between its runs.
-ENTRIES = {
-    TICK_TASK: ("Tick: check holdings and open debates", 15),
-    "service.deliver": ("Send briefings, red flags and the morning status", 1),
-    "service.poll": ("Poll filings, news, feeds and the inbox", 5),
-    "service.read": ("Read new documents", 5),
-    "service.portfolio": ("Sync positions, and keep the day's close", 15),
-    "service.report": ("Report to Langfuse and the outside monitor", 5),
-}
 
 
 @transaction.atomic

@@ -2,11 +2,13 @@
 
 import errno
 import socket
+from contextlib import suppress
 
 from django.conf import settings
 from django.db import connections
 
 from audit.base.errors import UserError
+from briefings.push.address import remember
 from finagent.settings import environment
 from finagent.web_settings import base_url
 
@@ -21,6 +23,8 @@ def adopt_address(bind: str, port: int) -> str:
         address = base_url(f"http://{_address(host, port)}")
         settings.FINAGENT_BASE_URL = address.origin
         settings.ALLOWED_HOSTS = [address.host, *settings.ALLOWED_HOSTS]
+    with suppress(OSError):  # A full disk must not keep the pages down.
+        remember(settings.FINAGENT_BASE_URL)
     return settings.FINAGENT_BASE_URL
 
 

@@ -12,7 +12,8 @@ from finagent.settings import environment
 _stored_key = cache(lambda: web_settings.stored_key(environment.HOME))
 SECRET_KEY = environment.secret("FINAGENT_SECRET_KEY") or lazy(_stored_key, str)()
 
-_address = web_settings.base_url(environment.text("FINAGENT_BASE_URL", "http://127.0.0.1:8000"))
+FINAGENT_DEFAULT_URL = "http://127.0.0.1:8000"
+_address = web_settings.base_url(environment.text("FINAGENT_BASE_URL", FINAGENT_DEFAULT_URL))
 FINAGENT_BASE_URL = _address.origin
 ALLOWED_HOSTS = [_address.host, *web_settings.LOOPBACK_HOSTS]
 CSRF_TRUSTED_ORIGINS = [FINAGENT_BASE_URL]
@@ -39,7 +40,6 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
-AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_CLIENT_IP_CALLABLE = "finagent.middleware.client_address"
 AXES_LOCKOUT_TEMPLATE = "briefings/locked_out.html"
@@ -59,7 +59,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "finagent.logins.LoginRequiredMiddleware",
     "finagent.middleware.only_the_owner_writes",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

@@ -15,6 +15,13 @@ class DocumentAdmin(ReadOnlyAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Document]:
         return Document.objects.defer("text", "parts").prefetch_related("companies")
 
+    def get_exclude(self, request: HttpRequest, obj: Document | None = None) -> list[str]:
+        """The address of a paid feed's article may hold the owner's token."""
+        return [] if request.user.is_superuser else ["url", "external_id"]
+
+    def get_search_fields(self, request: HttpRequest) -> list[str]:
+        return [field for field in self.search_fields if field not in self.get_exclude(request)]
+
     def tickers(self, document: Document) -> str:
         return ", ".join(company.ticker for company in document.companies.all())
 

@@ -6,11 +6,12 @@ from django.db.models import QuerySet, URLField
 from django.http import HttpRequest
 
 from audit.base.admin import ReadOnlyAdmin
+from audit.editable_admin import DelegatingAdmin
 from research.models import Feed, FeedItem, InboxFile, LatestCall
 
 
 @admin.register(Feed)
-class FeedAdmin(admin.ModelAdmin):
+class FeedAdmin(DelegatingAdmin):
     list_display = ["__str__", "company", "last_success", "last_error"]
     list_select_related = ["company"]
     search_fields = ["title", "url"]
@@ -26,18 +27,21 @@ class FeedAdmin(admin.ModelAdmin):
         return feed.last_error
 
     def save_model(self, request: HttpRequest, obj: Feed, form: Any, change: bool) -> None:
-        if "url" in form.changed_data:  # The old address's cursor means nothing to the new one.
-            obj.etag = obj.last_modified = ""
-        super().save_model(request, obj, form, change)
+        from research.sources.feeds import follow, update
+
+        if change:
+            update(obj)
+            return
+        followed = follow(obj.url, obj.company)
+        if obj.title:
+            followed.title = obj.title
+            update(followed)
+        obj.pk = followed.pk
 
     def delete_model(self, request: HttpRequest, obj: Feed) -> None:
         from research.sources.feeds import unfollow
 
         unfollow(obj)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Feed]) -> None:
-        for feed in queryset:
-            self.delete_model(request, feed)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
         """Lets a feed's read-only seen entries be deleted with it. Its documents stay."""

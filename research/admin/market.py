@@ -1,14 +1,8 @@
 from django.contrib import admin
 
 from audit.base.admin import IndexedValues, ReadOnlyAdmin
-from research.models import Company, LastFetch, MarketSnapshot, PriceBar, ReportedFigure
-
-
-@admin.register(Company)
-class CompanyAdmin(admin.ModelAdmin):
-    list_display = ["ticker", "name", "cik", "currency", "is_fund"]
-    list_filter = ["is_fund"]
-    search_fields = ["ticker", "name"]
+from research.admin.companies import CompanyAdmin as CompanyAdmin
+from research.models import LastFetch, MarketSnapshot, PriceBar, ReportedFigure
 
 
 @admin.register(LastFetch)

@@ -1,15 +1,30 @@
+from typing import Any
+
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from audit.base.admin import ReadOnlyAdmin
+from audit.editable_admin import DelegatingAdmin
 from research.models import FilingCursor, Manager, ManagerReport, WantedFiling
 
 
 @admin.register(Manager)
-class ManagerAdmin(admin.ModelAdmin):
+class ManagerAdmin(DelegatingAdmin):
     list_display = ["__str__", "cik", "last_success", "last_error"]
-    readonly_fields = ["last_success", "last_error"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Manager | None = None) -> list[str]:
+        return ["cik", "last_success", "last_error"] if obj else []
+
+    def save_model(self, request: HttpRequest, obj: Manager, form: Any, change: bool) -> None:
+        from research.sec.managers import follow
+
+        obj.pk = follow(str(obj.cik), obj.name).pk
+
+    def delete_model(self, request: HttpRequest, obj: Manager) -> None:
+        from research.sec.managers import unfollow
+
+        unfollow(str(obj.cik))
 
 
 @admin.register(ManagerReport)

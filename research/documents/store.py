@@ -8,7 +8,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models.functions import Left
 
-from audit.log import record
+from audit.log import hosts_only, record
 from research.documents.search import index_document
 from research.documents.similarity import same_story
 from research.models import Company, Document, Signal, TaggedReport
@@ -101,7 +101,7 @@ def _create(parsed: ParsedDocument, companies: list[Company]) -> Document:
         ticker=companies[0].ticker if len(companies) == 1 else "",
         document=document.pk,
         title=document.title,
-        url=document.url,
+        url=hosts_only(document.url),
         content_hash=document.content_hash,
         published_at=document.published_at,
     )
@@ -139,7 +139,7 @@ def _complete(document: Document, parsed: ParsedDocument) -> Document:
     if gained:
         Document.objects.filter(pk=document.pk).update(**gained)
         document.refresh_from_db()
-        record("document.completed", document=document.pk, gained=gained)
+        record("document.completed", document=document.pk, gained=hosts_only(gained))
     return document
 
 

@@ -11,7 +11,7 @@ from django.db import transaction
 from audit.base.errors import UserError
 from audit.log import record
 from research.documents.parsers.feed import EntitiesRefused, Entry, read_feed
-from research.downloads import download, shown
+from research.downloads import download, site
 from research.errors import SourceError
 from research.fetches import refresh
 from research.models import Company, Feed, FeedItem, LastFetch
@@ -30,11 +30,23 @@ def follow(typed: str, company: Company | None = None) -> Feed:
     url = _address(typed.strip())
     feed, new = Feed.objects.update_or_create(url=url, defaults={"company": company} if company else {})
     if new:
-        record("feed.followed", feed=feed.pk, url=shown(url))
+        record("feed.followed", feed=feed.pk, url=site(url))
         if failure := _check(feed):
             unfollow(feed)
             raise failure
     return feed
+
+
+def update(feed: Feed) -> None:
+    """Saves an edited feed. A new address is fetched at once, and refused if it cannot be read."""
+    before = Feed.objects.get(pk=feed.pk)
+    if moved := feed.url != before.url:  # The old address's cursor means nothing to the new one.
+        feed.url, feed.etag, feed.last_modified = _address(feed.url), "", ""
+    feed.save()
+    if moved and (failure := _check(feed)):
+        before.save()
+        raise failure
+    record("feed.changed", feed=feed.pk, url=site(feed.url), title=feed.title, company=feed.company)
 
 
 def _address(typed: str) -> str:
@@ -51,7 +63,7 @@ def _address(typed: str) -> str:
 def unfollow(feed: Feed) -> None:
     """Stops following a feed. Its documents stay."""
     with transaction.atomic():
-        record("feed.unfollowed", feed=feed.pk, url=shown(feed.url))
+        record("feed.unfollowed", feed=feed.pk, url=site(feed.url))
         LastFetch.objects.filter(service=Feed.SERVICE, kind=str(feed.pk)).delete()
         feed.delete()
 
@@ -83,10 +95,10 @@ def _fetch(feed: Feed) -> dict[str, Any]:
     if answer.status == 304:
         return {"new": 0}
     try:
-        channel = read_feed(answer.content, shown(feed.url), answer.url)
+        channel = read_feed(answer.content, site(feed.url), answer.url)
     except UserError as error:
         if isinstance(error, EntitiesRefused):
-            record("download.refused", url=shown(feed.url), cause=str(error))
+            record("download.refused", url=site(feed.url), cause=str(error))
         raise SourceError(str(error)) from None
     with transaction.atomic():
         new = _note_entries(feed, channel.entries)

@@ -17,8 +17,11 @@ from audit import integrity
 from audit.base.errors import UserError
 from audit.log import hash_of, record
 from audit.models import Event
+from briefings.integrity import verify_record
+from briefings.models import Briefing
 from tests.audit.asking import ask
 from tests.support.commands import run_json, run_process, run_text
+from tests.support.holdings import hold_with_results
 
 
 @pytest.fixture
@@ -166,3 +169,22 @@ def test_an_export_to_a_file_is_private_and_overwrites_nothing(events, tmp_path)
         run_json("audit", "export", path, "--kind", "none")
     assert len(list(csv.DictReader(path.read_text().splitlines()))) == 5
     assert path.stat().st_mode & 0o077 == 0
+
+
+def test_a_cut_tail_is_noticed_even_with_its_sequence_reset_and_later_events(events):
+    tamper(
+        "DELETE FROM audit_event WHERE id > 3; UPDATE sqlite_sequence SET seq = 3 WHERE name = 'audit_event'"
+    )
+    integrity.install_triggers()
+    for _ in range(4):
+        assert "has lost event 5" in integrity.verify(quick=True).problems[0]
+        record("later")
+
+
+@pytest.mark.parametrize("field", ["text", "outcome", "content"])
+def test_an_edited_briefing_is_noticed(field):
+    hold_with_results()
+    run_json("brief")
+    assert verify_record().ok
+    Briefing.objects.update(**{field: "edited"})
+    assert verify_record().problems == ("Briefing 1 is not the one in the log.",)

@@ -1,3 +1,5 @@
+import shlex
+import shutil
 import subprocess
 import sys
 import threading
@@ -11,7 +13,9 @@ from audit import integrity
 from audit.base.errors import UserError
 from audit.log import record
 from audit.models import Event
-from tests.support.commands import environment, run_json, run_process, run_text
+from tests.audit.test_event_log import tamper
+from tests.support.commands import command_line, environment, run_json, run_process, run_text
+from tests.support.off_the_record import run_failing
 from tests.support.samples import ROOT
 
 
@@ -161,3 +165,41 @@ def test_a_restore_is_refused_while_another_process_has_used_the_database(archiv
         worker.communicate(b"\n")
 
     assert run_json("backup", "--restore", archive)["events"]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE audit_event SET payload = '{}' WHERE id = 1",
+        "UPDATE audit_event SET at = 'never' WHERE id = 1",
+        "DELETE FROM audit_event WHERE id = 2",
+    ],
+)
+def test_an_altered_log_is_named_on_backup_and_on_restore(archive, tmp_path, statement):
+    tamper(statement)
+    code, written = run_failing("backup", str(tmp_path / "altered.zip"))
+    assert code == 1 and written["log_problem"]
+    with pytest.raises(UserError, match="does not verify"):
+        run_json("backup", "--restore", written["file"])
+    run_json("backup", "--restore", written["file"], "--unverified")
+    assert tickers() == ["ACME"] and not integrity.verify().ok
+    run_json("backup", "--restore", archive)
+    assert integrity.verify().ok
+
+
+def test_it_goes_to_another_disk_while_the_homes_is_full(archive, home, tmp_path):
+    connections.close_all()
+    small, copy = tmp_path / "small", tmp_path / "from-a-full-disk.zip"
+    small.mkdir()
+    in_namespace = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+    mount = f"mount -t tmpfs -o size=8m none {small}"
+    if not shutil.which("unshare") or subprocess.run([*in_namespace, mount], capture_output=True).returncode:
+        pytest.skip("a small file system cannot be mounted here")
+    backup = shlex.join(command_line("backup", copy))
+    script = f"{mount} && cp -a {home}/. {small} && ! cat /dev/zero > {small}/filler && {backup}"
+    done = subprocess.run(
+        [*in_namespace, script], env=environment(FINAGENT_HOME=str(small)), capture_output=True, text=True
+    )
+    assert done.returncode == 0 and "verified" in done.stdout, done.stderr
+    run_json("backup", "--restore", copy)
+    assert tickers() == ["ACME"]

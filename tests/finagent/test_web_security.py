@@ -145,3 +145,31 @@ def test_the_address_is_read_as_a_browser_writes_it(typed, origin, host):
 def test_an_unusable_address_is_refused(typed):
     with pytest.raises(UserError, match="FINAGENT_BASE_URL"):
         web_settings.base_url(typed)
+
+
+def test_another_accounts_login_does_not_clear_guesses_at_the_owners(owner_account, reviewer_client):
+    for _ in range(4):
+        try_password("wrong")
+    assert Client().post("/login/", {"username": "reviewer", "password": PASSWORD}).status_code == 302
+    assert try_password("wrong").status_code == 429
+
+
+def test_the_owners_login_clears_their_own_slips(owner_account):
+    for _ in range(2):
+        assert [try_password("wrong").status_code for _ in range(4)] == [200] * 4
+        assert try_password(PASSWORD).status_code == 302
+
+
+@pytest.mark.parametrize(
+    ("referrer", "page"),
+    [
+        ("http://testserver/portfolio/?period=1y", "/portfolio/?period=1y"),
+        ("http://else.example/x", "/"),
+        ("", "/"),
+    ],
+)
+def test_a_button_pressed_after_the_login_expired_leads_back_to_its_page(
+    client, owner_account, referrer, page
+):
+    login = client.post("/portfolio/add/", {"ticker": "ACME"}, headers={"Referer": referrer}).url
+    assert client.post(login, {"username": "owner", "password": PASSWORD}).url == page

@@ -5,9 +5,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TextIO, cast
 
-from audit import export, integrity
+from audit import export
 from audit.base.errors import UserError
 from audit.models import Event
+from briefings.integrity import verify_record
 from finagent.backups import owner_only
 from finagent.management import base
 from research.tickers import normalize_ticker
@@ -20,7 +21,7 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
-        verify = self.add_action(actions, "verify", "check that no event was altered or removed")
+        verify = self.add_action(actions, "verify", "check that no event or briefing was altered or removed")
         verify.add_argument("--expect", default="", metavar="HASH", help="a last hash that you noted earlier")
         out = self.add_action(actions, "export", "write the events, oldest first")
         out.add_argument("file", nargs="?", type=Path, help="a new file (default: standard output)")
@@ -45,7 +46,7 @@ class Command(base.Command):
 
 
 def _verify(expected_hash: str) -> base.Result:
-    found = integrity.verify(expected_hash=expected_hash.strip().lower())
+    found = verify_record(expected_hash.strip().lower())
     view = (
         "\n".join(found.problems)
         or f"The log is intact: {found.events:,} events. Last hash: {found.last_hash}"

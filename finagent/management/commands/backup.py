@@ -19,10 +19,11 @@ class Command(base.Command):
         either = parser.add_mutually_exclusive_group()
         either.add_argument("path", nargs="?", help="a new file, or a folder (default: backups/ in the home)")
         either.add_argument("--restore", metavar="FILE", help="put a backup back; stop the service first")
+        parser.add_argument("--unverified", action="store_true", help="restore even if its log was altered")
 
     def run(self, **options: Any) -> base.Result:
         if options["restore"] is not None:
-            return _restore(Path(options["restore"]).expanduser())
+            return _restore(Path(options["restore"]).expanduser(), options["unverified"])
         return _back_up(options["path"])
 
 
@@ -31,16 +32,21 @@ def _back_up(typed: str | None) -> base.Result:
     path, contents = write_backup(destination, is_folder=bool(typed and typed.endswith("/")))
     size = path.stat().st_size
     keys = f" and your keys ({', '.join(contents.key_files)})" if contents.key_files else ""
+    done, fault = "Wrote and verified", ""
+    if contents.log_problem:
+        done, fault = "Wrote", f" But its log was altered: {contents.log_problem} Keep your earlier backups."
     view = (
-        f"Wrote and verified {path} ({filesizeformat(size)}, {contents.events:,} events).\n"
+        f"{done} {path} ({filesizeformat(size)}, {contents.events:,} events).{fault}\n"
         f"It holds your positions{keys}, unencrypted, so only you may read it (mode 600).\n"
         "Keys that come from the environment or from systemd credentials are not in it."
     )
-    return base.Result({"file": str(path), "bytes": size, **asdict(contents)}, view)
+    return base.Result(
+        {"file": str(path), "bytes": size, **asdict(contents)}, view, exit_code=int(bool(fault))
+    )
 
 
-def _restore(archive: Path) -> base.Result:
-    aside, contents = restore_backup(archive)
+def _restore(archive: Path, unverified: bool) -> base.Result:
+    aside, contents = restore_backup(archive, unverified=unverified)
     restored = ", ".join([f"the database ({contents.events:,} events)", *contents.key_files])
     kept = f"\nWhat was there before is in {aside}." if aside else ""
     return base.Result(

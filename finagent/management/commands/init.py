@@ -3,9 +3,8 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
-
 from audit.base.errors import UserError
+from briefings.push.address import pages_address, warning
 from briefings.push.keys import ensure_web_push_keys
 from finagent.first_run import questions, settings_file, steps
 from finagent.first_run.interview import Interview
@@ -70,7 +69,8 @@ class Command(base.Command):
 
 def _summary(pushes: list[str]) -> base.Result:
     saved, held, user = settings_file.saved(), Holding.objects.count(), steps.owner()
-    address = saved.get(questions.ADDRESS.name, settings.FINAGENT_BASE_URL)
+    address = saved.get(questions.ADDRESS.name, pages_address())
+    warnings = [found] if (found := warning(address)) else []
     to_do = {
         "finagent holdings import FILE": "" if held else "add what you hold",
         "finagent createsuperuser": "" if user else "make a login for the pages",
@@ -85,6 +85,7 @@ def _summary(pushes: list[str]) -> base.Result:
         *(f"          {name}" for name in saved),
         f"Holdings  {held}",
         f"Login     {user or 'none'}",
+        *(f"\n{line}" for line in warnings),
         "\nNext:",
         *(f"  {command:31}{why}" for command, why in to_do.items()),
     ]
@@ -94,6 +95,7 @@ def _summary(pushes: list[str]) -> base.Result:
         "holdings": held,
         "user": user and user.username,
         "test_pushes": pushes,
+        "warnings": warnings,
         "next": list(to_do),
     }
     return base.Result(data, "\n".join(lines))

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 import time_machine
@@ -7,6 +8,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from briefings.models import Baseline, Feedback
+from briefings.scorecard.calls import Side
+from briefings.templatetags.scorecard_words import call_result
 from research.models import Holding
 from tests.briefings.scorecard.debates import company, debated, priced
 from tests.research.market.made_up import at
@@ -57,6 +60,12 @@ def test_it_shows_scores_feedback_and_silences_and_fetches_nothing(page, yahoo_s
     ]
     assert [text for text in shown if text not in html] == []
     assert yahoo_server.asked == []
+
+
+def test_a_bearish_call_that_was_right_is_shown_as_a_hit():
+    call = SimpleNamespace(ticker="ACME", verdict=Side("bearish", "lean"))
+    assert ">Hit</strong> +1.4" in call_result(call, SimpleNamespace(status="scored", excess_pct=-1.4))
+    assert ">Miss</strong> -2.0" in call_result(call, SimpleNamespace(status="scored", excess_pct=2.0))
 
 
 def test_more_history_takes_no_more_queries(page):

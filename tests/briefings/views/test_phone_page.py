@@ -8,6 +8,9 @@ from django.test import Client
 from push_notifications.models import APNSDevice, GCMDevice, WebPushDevice
 
 from briefings.push.keys import private_key_path
+from finagent.doctor import examine
+from finagent.service.web_server import adopt_address
+from tests.support.commands import run_text
 from tests.support.pages import PHONE, log_in, parsed, words
 from tests.support.phones import TOPIC
 
@@ -139,3 +142,16 @@ def test_a_browser_subscribes_and_shows_a_repeated_push_once(context, site, owne
             if body in shown:
                 break
     assert shown == ["<b>Second</b> try."]
+
+
+def test_pushes_link_to_the_port_that_is_served_and_a_useless_address_is_named(owner_client, ntfy, settings):
+    default, settings.ALLOWED_HOSTS = settings.FINAGENT_BASE_URL, ["testserver"]
+    settings.FINAGENT_BASE_URL = default  # So that it is restored afterwards.
+    adopt_address("127.0.0.1", 8123)
+    settings.FINAGENT_BASE_URL = default  # As in any other process.
+    owner_client.post("/phone/test/")
+    assert "http://127.0.0.1:8123/phone/" in str(ntfy.pushes[0])
+    for text in (owner_client.get("/phone/").text, run_text("init", "--budget", "2"), str(list(examine()))):
+        assert "127.0.0.1:8123, which no phone can open" in " ".join(text.split())
+    settings.FINAGENT_BASE_URL = "https://agent.example.com"
+    assert "no phone can open" not in owner_client.get("/phone/").text

@@ -10,4 +10,5 @@ def test_the_worker_in_this_process_keeps_its_own_backend_after_another_app_is_m
     app = in_process_app()
     make_app("redis://127.0.0.1:9/0", "redis://127.0.0.1:9/0")
     [result] = run_json("brief")
-    assert app.send_task("debate.persona", (result["debate"], "bull")).get(timeout=20, interval=0.05) is None
+    sent = app.send_task("debate.persona", (result["debate"], "bull"))
+    assert sent.get(timeout=20, interval=0.05, disable_sync_subtasks=False) is None

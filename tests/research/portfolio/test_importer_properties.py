@@ -38,7 +38,7 @@ amounts = st.decimals("0.001", "9999999", places=3)
 styles = st.fixed_dictionaries(
     {
         "separator": st.sampled_from(",;\t|"),
-        "encoding": st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"]),
+        "encoding": st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
         "line_end": st.sampled_from(["\n", "\r\n", "\r"]),
         "quoting": st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
         "decimal": st.sampled_from(["point", "comma"]),

@@ -1,6 +1,7 @@
 from django.contrib import admin
 
 from audit.base.admin import ReadOnlyAdmin
+from finagent.admin import logins, schedule  # noqa: F401 (importing them registers their pages)
 from finagent.models import Tick
 
 
