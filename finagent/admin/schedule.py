@@ -3,12 +3,14 @@
 from datetime import timedelta
 from importlib import import_module
 from typing import Any
+from zoneinfo import available_timezones
 
 from django import forms
 from django.contrib import admin
 from django.utils import timezone
 from django_celery_beat import models as beat
 
+from audit.base.days import NEW_YORK
 from audit.editable_admin import LoggedAdmin
 from finagent.celery import CONTROL_QUEUE, ENTRIES
 from finagent.monitoring.liveness import wait_after
@@ -22,6 +24,11 @@ admin.site.unregister(
 
 
 class CrontabForm(forms.ModelForm):
+    # The library's field opens whatever is sent as a file's name.
+    timezone = forms.ChoiceField(
+        choices=lambda: [(name, name) for name in sorted(available_timezones())], initial=str(NEW_YORK)
+    )
+
     def clean(self) -> dict[str, Any]:
         if not self.errors and wait_after(timezone.now(), beat.CrontabSchedule(**self.cleaned_data)) is None:
             raise forms.ValidationError("That time never comes. Check the fields against each other.")

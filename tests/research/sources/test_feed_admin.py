@@ -20,7 +20,7 @@ def test_the_list_shows_the_last_error_in_a_constant_number_of_queries(owner, on
         with CaptureQueriesContext(connection) as queries:
             return owner.get(reverse("admin:research_feed_changelist")).text, len(queries)
 
-    owner.post(reverse("admin:research_feed_add"), {"url": f"{web_server.url}/feed"}, follow=True)
+    Feed.objects.create(url=f"{web_server.url}/feed")
     poll()
     page, queries = listed()
     assert "HTTP 404" in page
