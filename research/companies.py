@@ -4,11 +4,14 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
+from django.db import transaction
+
 from audit.base.errors import UserError
+from audit.log import record
 from research.errors import SourceError, UnknownSymbol
 from research.fetches import refresh
 from research.market import yahoo
-from research.models import Company
+from research.models import Company, LastFetch
 from research.sec import edgar
 from research.tickers import normalize_ticker
 
@@ -65,6 +68,25 @@ def stored_company(typed: str) -> Company:
     raise UserError(
         f"Nothing is stored about {ticker}. Run `finagent brief {ticker}`, or ingest its documents."
     )
+
+
+@transaction.atomic
+def rename_company(typed_old: str, typed_new: str) -> Company:
+    """Gives a company its new ticker. Its holding, thesis, prices and documents stay with it."""
+    company, ticker = stored_company(typed_old), normalize_ticker(typed_new)
+    if ticker == company.ticker:
+        return company
+    old = company.ticker
+    if Company.objects.filter(ticker=ticker).exists():
+        raise UserError(
+            f"{ticker} has records of its own already. Run `finagent holdings add {ticker} QUANTITY`, "
+            f"then `finagent holdings remove {old}`."
+        )
+    company.ticker = ticker
+    company.save(update_fields=["ticker"])
+    LastFetch.objects.filter(subject=old, rest_until=None).delete()
+    record("company.renamed", ticker=ticker, before=old)
+    return company
 
 
 def _ask_yahoo(ticker: str) -> dict[str, Any]:

@@ -75,7 +75,7 @@ def remove_tripwire(company: Company, number_or_condition: str) -> None:
     for tripwire in active_tripwires(company):
         if str(tripwire.pk) == wanted or tripwire.condition == condition:
             Tripwire.objects.filter(pk=tripwire.pk).update(removed_at=timezone.now())
-            record("tripwire.removed", ticker=company.ticker, condition=str(tripwire))
+            record("tripwire.removed", ticker=company.ticker, condition=str(tripwire.condition))
             return
     raise UserError(
         f"{company.ticker} has no such tripwire: `finagent thesis show {company.ticker}` lists them."
@@ -91,7 +91,7 @@ def tripwire_states(company: Company) -> list[TripwireState]:
     return [
         TripwireState(
             tripwire.pk,
-            str(tripwire),
+            str(tripwire.condition),
             MEASURES[tripwire.measure].show(values[tripwire.measure]) if tripwire.measure in values else "",
             tripwire.fired,
         )

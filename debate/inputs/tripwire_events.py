@@ -25,7 +25,7 @@ def watch_tripwires(
         if fact := next((fact for fact in findings.facts if tripwire.measure in fact.values), None):
             _evaluate(company, tripwire, fact, as_of, historical)
         else:
-            gaps.append(f"Tripwires: “{tripwire}” could not be evaluated, for want of the figure.")
+            gaps.append(f"Tripwires: “{tripwire.condition}” could not be evaluated, for want of the figure.")
     fresh = Crossing.objects.filter(
         tripwire__in=tripwires, historical=historical, began_at__range=(since, as_of)
     )
@@ -41,13 +41,14 @@ def _evaluate(company: Company, tripwire: Tripwire, fact: Fact, as_of: datetime,
     crossings = tripwire.crossings.filter(historical=historical).exclude(ended_at__lte=as_of)
     # Two live looks may finish out of order.
     ongoing = crossings.filter(began_at__lte=as_of) if historical else crossings
-    if not tripwire.condition.holds(value):
+    condition = tripwire.condition_on(fact.date or new_york_day(as_of))
+    if not condition.holds(value):
         if ongoing.filter(began_at__lte=as_of).update(ended_at=as_of):
-            record("tripwire.cleared", ticker=company.ticker, condition=str(tripwire), value=value)
+            record("tripwire.cleared", ticker=company.ticker, condition=str(tripwire.condition), value=value)
     elif not ongoing.exists():
         when = f"for the {fact.period}" if fact.period else f"on {fact.date}"
         figure = f"{company.ticker}'s {measure.name} was {measure.show(value)} {when}"
-        text = f"The tripwire “{tripwire}” fired: {figure}."
+        text = f"The tripwire “{condition}” fired: {figure}."
         tripwire.crossings.create(
             historical=historical, began_at=as_of, text=text, source=fact.source, origin=fact.origin
         )

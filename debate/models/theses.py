@@ -1,7 +1,11 @@
+from datetime import date, timedelta
+
 from django.db import models
 from django.utils import timezone
 
+from audit.base.days import new_york_day
 from debate.decisions.tripwires import Condition
+from research.market.splits import price_ratio
 from research.models import Company
 
 
@@ -32,11 +36,22 @@ class Tripwire(models.Model):
         ordering = ["id"]
 
     def __str__(self) -> str:
-        return str(self.condition)
+        """The condition as it was typed, which costs no query."""
+        return str(Condition(self.measure, self.below, self.threshold, self.inclusive))
 
     @property
     def condition(self) -> Condition:
-        return Condition(self.measure, self.below, self.threshold, self.inclusive)
+        return self.condition_on(date.max)
+
+    def condition_on(self, day: date) -> Condition:
+        """Returns the condition at that day's prices: a price level follows the stock's splits."""
+        threshold = self.threshold
+        if self.measure == "close":
+            # Until the market opens, the price that the owner sees is the day before's.
+            typed_on = new_york_day(self.created_at - timedelta(hours=9, minutes=30))
+            if (ratio := price_ratio(self.company_id, typed_on, day)) != 1:
+                threshold = round(threshold * ratio, 2 if threshold * ratio >= 1 else 6)
+        return Condition(self.measure, self.below, threshold, self.inclusive)
 
 
 class Crossing(models.Model):

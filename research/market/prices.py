@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from audit.base.days import new_york_day
 from audit.log import record
-from research.errors import SourceError
+from research.errors import SourceError, UnknownSymbol
 from research.findings import Findings
 from research.market import price_facts, series, yahoo
 from research.market.history import History
@@ -22,6 +22,7 @@ from research.market.services import Service, refresh_from_any
 from research.market.splits import follow_splits
 from research.market.types import Bar
 from research.models import Company, LastFetch, PriceBar
+from research.sec.ticker_changes import why_unpriced
 from research.tickers import BENCHMARK
 from research.trading_days import closing_time, fresh_since, last_closed_day
 
@@ -39,7 +40,17 @@ def price_findings(company: Company, as_of: datetime) -> Findings:
     bars, gaps = bars_as_of(company, as_of)
     session, since = last_closed_day(as_of), new_york_day(fresh_since(as_of))
     cause = f". {failure}" if failure else ""
-    if not bars or bars[-1].date < since:
+    stopped = not bars or bars[-1].date < since
+    # A ticker that once had prices, and that the service now denies or has stopped updating.
+    gone = isinstance(failure, UnknownSymbol) or (stopped and not failure)
+    if (
+        gone
+        and (bars or company.cik)
+        and session == last_closed_day(timezone.now())
+        and (advice := why_unpriced(company))
+    ):
+        cause = f"{cause or '.'} {advice}"
+    if stopped:
         last = last_close(company, as_of)
         problem = f"the last close is from {last.date}, too old to use" if last else "none are stored"
         return Findings(gaps=(f"Prices: {problem}{cause}",))
@@ -64,14 +75,23 @@ def refresh_prices(company: Company, as_of: datetime) -> SourceError | None:
     if PriceBar.objects.filter(company=company, date=session, source="yahoo").exists():
         return None
 
+    max_age = min(ASK_AGAIN, now - closing_time(session))
+    return _fetch_prices("prices", company, session - HISTORY, max_age)
+
+
+def refresh_history(company: Company, since: date) -> SourceError | None:
+    """Fetches prices as far back as `since`, at most once a day."""
+    return _fetch_prices(f"prices from {since:%Y-%m}", company, since, timedelta(days=1))
+
+
+def _fetch_prices(kind: str, company: Company, since: date, max_age: timedelta) -> SourceError | None:
     def fetch(service: Service) -> dict[str, Any]:
-        bars, company.currency = service.daily_bars(company.ticker, session - HISTORY)
+        bars, company.currency = service.daily_bars(company.ticker, since)
         company.save(update_fields=["currency"])
         changed = store_bars(company, bars, service.SERVICE.lower())
         return {"bars": len(bars), "changed": changed, "latest": [asdict(bar) for bar in bars[-5:]]}
 
-    max_age = min(ASK_AGAIN, now - closing_time(session))
-    return refresh_from_any("prices", company.ticker, fetch, max_age)
+    return refresh_from_any(kind, company.ticker, fetch, max_age)
 
 
 def refresh_sector_funds(as_of: datetime) -> None:
@@ -84,8 +104,8 @@ def refresh_sector_funds(as_of: datetime) -> None:
     tried = LastFetch.objects.filter(kind="prices", subject__in=SECTOR_FUNDS, service=yahoo.SERVICE)
     if tried.filter(attempted_at__gte=timezone.now() - ASK_AGAIN).exclude(error="").exists():
         return
-    for ticker, sector in SECTOR_FUNDS.items():
-        if refresh_prices(_fund(ticker, f"{sector.title()} Select Sector SPDR Fund"), as_of):
+    for ticker in SECTOR_FUNDS:
+        if refresh_prices(reference_fund(ticker), as_of):
             return
 
 
@@ -133,7 +153,7 @@ def guess_splits(stored: Iterable[Bar]) -> tuple[list[Bar], dict[date, Decimal]]
             guessed[bar.date] = split
             bar = replace(bar, split=split)
         bars.append(bar)
-    return (series.adjust_for_splits(bars) if guessed else bars), guessed
+    return bars, guessed
 
 
 def store_bars(company: Company, bars: Iterable[Bar], source: str) -> int:
@@ -166,12 +186,14 @@ def last_close(company: Company, as_of: datetime) -> PriceBar | None:
 def _benchmark(company: Company, as_of: datetime) -> History:
     if company.ticker == BENCHMARK:
         return History(BENCHMARK, "USD", ())
-    benchmark = _fund(BENCHMARK, "SPDR S&P 500 ETF Trust")
+    benchmark = reference_fund(BENCHMARK)
     refresh_prices(benchmark, as_of)
     return History(BENCHMARK, "USD", bars_as_of(benchmark, as_of)[0])
 
 
-def _fund(ticker: str, name: str) -> Company:
+def reference_fund(ticker: str) -> Company:
+    """Returns the row of SPY or of a sector fund, creating it if need be."""
+    name = "SPDR S&P 500 ETF Trust" if ticker == BENCHMARK else f"SPDR {SECTOR_FUNDS[ticker]} sector fund"
     return Company.objects.get_or_create(ticker=ticker, defaults={"name": name, "is_fund": True})[0]
 
 

@@ -42,6 +42,13 @@ def adjust_for_splits(bars: Sequence[Bar]) -> list[Bar]:
     for bar in bars:
         if adjusted and bar.split and _shows_split(adjusted[-1], bar, bar.split):
             adjusted = rescale(adjusted, 1 / bar.split)
+        elif bar.split and adjusted[1:] and _shows_split(adjusted[-2], adjusted[-1], bar.split):
+            # Declared a day late. If the service adjusted by that date, it adjusted one new price as well.
+            *earlier, last = adjusted
+            if _shows_split(last, bar, 1 / bar.split):
+                adjusted = earlier + rescale([last], bar.split)
+            else:
+                adjusted = [*rescale(earlier, 1 / bar.split), last]
         adjusted.append(bar)
     return adjusted
 

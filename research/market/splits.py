@@ -1,5 +1,7 @@
 """Adjusts a quantity that the owner entered when the stock splits."""
 
+import math
+from datetime import date
 from decimal import Decimal
 
 from research.holding_changes import Change, log_changes
@@ -23,6 +25,14 @@ def follow_splits(company: Company) -> None:
             holding.quantity, holding.counted_on = round(before * ratio, 6), day
             holding.save()
             log_changes([Change(company.ticker, holding.quantity, before)], "split")
+
+
+def price_ratio(company_id: int, then: date, now: date = date.max) -> Decimal:
+    """Returns what a price of `then` must be multiplied by to compare with one of `now`, given the splits."""
+    first, last = sorted((then, now))
+    between = PriceBar.objects.filter(company=company_id, split__gt=0, date__gt=first, date__lte=last)
+    combined = math.prod(filter(None, between.values_list("split", flat=True)), start=Decimal(1))
+    return 1 / combined if then <= now else combined
 
 
 def share_ratio(declared: Decimal) -> Decimal | None:

@@ -3,7 +3,7 @@ from research.models.comparisons import Change, Comparison, FigureReading, State
 from research.models.documents import Document, Reading, Signal
 from research.models.feeds import Feed, FeedItem, InboxFile, LatestCall
 from research.models.market import MarketSnapshot, PriceBar, ReportedFigure, TaggedReport
-from research.models.ownership import FilingCursor, Manager, ManagerReport, WantedFiling
+from research.models.ownership import FilingCursor, ListedFiling, Manager, ManagerReport, WantedFiling
 from research.models.portfolio import PortfolioSnapshot, SyncedHolding
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "InboxFile",
     "LastFetch",
     "LatestCall",
+    "ListedFiling",
     "Manager",
     "ManagerReport",
     "MarketSnapshot",

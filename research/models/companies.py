@@ -8,6 +8,7 @@ class Company(models.Model):
     ticker = models.CharField(max_length=20, unique=True)
     name = models.CharField(max_length=200, blank=True)
     cik = models.PositiveIntegerField("CIK", null=True, blank=True, db_index=True)
+    former_ciks = models.JSONField(default=list, editable=False, help_text="Earlier filers of this ticker.")
     is_fund = models.BooleanField(default=False)
     currency = models.CharField(max_length=3, default="USD")
     aliases = models.JSONField(default=list, blank=True, help_text="Other names that documents use for it.")

@@ -19,6 +19,7 @@ class WantedFiling(models.Model):
     """A filing queued for fetching. It is saved first, so neither a crash nor a broken file loses it."""
 
     company = models.ForeignKey(Company, on_delete=models.CASCADE)
+    cik = models.PositiveIntegerField("CIK", null=True, blank=True, help_text="If empty, the company's.")
     accession = models.CharField(max_length=20)
     form = models.CharField(max_length=20)
     accepted_at = models.DateTimeField()
@@ -31,6 +32,22 @@ class WantedFiling(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["company", "accession"], name="wanted_once")]
+
+    def __str__(self) -> str:
+        return f"{self.form} {self.accession}"
+
+
+class ListedFiling(models.Model):
+    """A report in the SEC's list of a company's filings, whether or not its text was fetched."""
+
+    company = models.ForeignKey(Company, on_delete=models.CASCADE)
+    accession = models.CharField(max_length=20)
+    form = models.CharField(max_length=20)
+    accepted_at = models.DateTimeField()
+    items = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["company", "accession"], name="listed_once")]
 
     def __str__(self) -> str:
         return f"{self.form} {self.accession}"

@@ -7,6 +7,7 @@ database is the only cache of filings.
 
 import json
 import logging
+import os
 import re
 import time
 from dataclasses import dataclass
@@ -92,6 +93,11 @@ def find_cik(ticker: str) -> tuple[int, str] | None:
     return next(((int(row["cik_str"]), row["title"]) for row in found), None)
 
 
+def tickers_of(cik: int) -> list[str]:
+    """Returns a filer's tickers as we spell them, its main one first."""
+    return [row["ticker"].replace("-", ".") for row in _tickers().values() if int(row["cik_str"]) == cik]
+
+
 def company_facts(cik: int) -> dict[str, Any]:
     return _get_json(_DATA_HOST, f"/api/xbrl/companyfacts/CIK{cik:010d}.json", f"XBRL facts for CIK {cik}")
 
@@ -147,6 +153,7 @@ def _tickers() -> dict[str, Any]:
         raise SourceError("The SEC's list of tickers names no company. Try again later.")
     with NamedTemporaryFile("w", dir=saved.parent, delete=False) as draft:
         json.dump(tickers, draft)
+    os.utime(draft.name, (time.time(),) * 2)  # Its age is read from our clock, not the file system's.
     Path(draft.name).replace(saved)
     record("fetch", service=SERVICE, kind="tickers", fetched={"tickers": len(tickers)})
     return tickers

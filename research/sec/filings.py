@@ -10,9 +10,10 @@ from django.utils import timezone
 from research.errors import RateLimited, SourceError
 from research.fetches import refresh
 from research.models import Company, FilingCursor, WantedFiling
-from research.sec import edgar, filing_choice
+from research.sec import edgar, filing_choice, ticker_changes
 from research.sec.filing_documents import store_filing
 from research.sec.insider_clusters import note_sale_clusters
+from research.sec.listed_filings import store_listing
 from research.sec.listing import Filing
 from research.trading_days import fresh_since
 
@@ -51,6 +52,10 @@ def _poll(company: Company, as_of: datetime) -> dict[str, Any]:
     if (cik := _identify(company)) is None:
         return {"filer": False}
     _note_new_filings(company, cik, as_of)
+    if successor := ticker_changes.successor(company):
+        # The SEC's list of tickers can lag, so the new filer's past is read as a new company's is.
+        _note_filings(company, successor, as_of, after=None)
+        ticker_changes.follow(company, cik := successor)
     share_classes = list(Company.objects.filter(cik=cik, is_fund=False))
     waiting = WantedFiling.objects.filter(company=company, stored=False, accepted_at__lte=as_of)
     # Untried and newest first: should the SEC stop answering, what matters most is already here.
@@ -69,7 +74,7 @@ def _poll(company: Company, as_of: datetime) -> dict[str, Any]:
 
 
 def _identify(company: Company) -> int | None:
-    company.refresh_from_db(fields=["cik", "name"])
+    company.refresh_from_db(fields=["cik", "former_ciks", "name"])
     if company.cik is None and (found := edgar.find_cik(company.ticker)):
         company.cik, company.name = found[0], company.name or found[1]
         company.save(update_fields=["cik", "name"])
@@ -78,15 +83,24 @@ def _identify(company: Company) -> int | None:
 
 def _note_new_filings(company: Company, cik: int, as_of: datetime) -> None:
     cursor = FilingCursor.objects.filter(company=company).first()
+    after = None
     if cursor and cursor.checked_to - _STILL_NOW <= as_of <= cursor.checked_to + _LONGEST_CATCH_UP:
         after = cursor.checked_to - _OVERLAP
-        chosen = set(filing_choice.filed_between(edgar.list_filings(cik, after.date()).filings, after, as_of))
-    else:
-        listing = edgar.list_filings(cik, (as_of - filing_choice.FIRST_SIGHT_REACH).date())
-        chosen = filing_choice.first_sight(listing.filings, as_of)
-    WantedFiling.objects.bulk_create([_wanted(company, filing) for filing in chosen], ignore_conflicts=True)
+    _note_filings(company, cik, as_of, after)
     if cursor is None or cursor.checked_to < as_of:
         FilingCursor.objects.update_or_create(company=company, defaults={"checked_to": as_of})
+
+
+def _note_filings(company: Company, cik: int, as_of: datetime, after: datetime | None) -> None:
+    """Queues the filings since `after`, or without it those that a first look needs."""
+    listed = edgar.list_filings(cik, (after or as_of - filing_choice.FIRST_SIGHT_REACH).date()).filings
+    store_listing(company, listed)
+    chosen = (
+        filing_choice.filed_between(listed, after, as_of)
+        if after
+        else filing_choice.first_sight(listed, as_of)
+    )
+    WantedFiling.objects.bulk_create([_wanted(company, filing) for filing in chosen], ignore_conflicts=True)
 
 
 def _fetch_all(due: list[WantedFiling], cik: int, share_classes: list[Company]) -> list[str]:
@@ -132,12 +146,20 @@ def _is_fresh(wanted: WantedFiling, as_of: datetime) -> bool:
 
 
 def _filing(wanted: WantedFiling, cik: int) -> Filing:
-    return Filing(cik, wanted.accession, wanted.form, wanted.accepted_at, wanted.period, tuple(wanted.items))
+    return Filing(
+        wanted.cik or cik,
+        wanted.accession,
+        wanted.form,
+        wanted.accepted_at,
+        wanted.period,
+        tuple(wanted.items),
+    )
 
 
 def _wanted(company: Company, filing: Filing, stored: bool = False) -> WantedFiling:
     return WantedFiling(
         company=company,
+        cik=filing.cik,
         accession=filing.accession,
         form=filing.form,
         accepted_at=filing.accepted_at,

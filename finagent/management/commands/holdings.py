@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from audit.base.errors import UserError
 from finagent.management import base
+from research.companies import rename_company
 from research.portfolio import holdings, paper_sync
 from research.portfolio.holdings_files import read_holdings
 from research.portfolio.positions import (
@@ -31,6 +32,9 @@ class Command(base.Command):
         add.add_argument("ticker")
         add.add_argument("quantity", nargs="?", help="negative if short; leave it out to watch the ticker")
         self.add_action(actions, "remove", "Remove a holding. Its evidence stays.").add_argument("ticker")
+        rename = self.add_action(actions, "rename", "Follow a company to its new ticker.")
+        rename.add_argument("ticker")
+        rename.add_argument("new_ticker")
         load = self.add_action(actions, "import", "Import a broker's positions export, or a plain list.")
         load.add_argument("files", nargs="+", metavar="file", help="several files are added together")
         load.add_argument("--replace", action="store_true", help="remove holdings that no file names")
@@ -44,6 +48,9 @@ class Command(base.Command):
                 report = holdings.add_holding(options["ticker"], options["quantity"])
             case "remove":
                 report = holdings.remove_holding(options["ticker"])
+            case "rename":
+                ticker = rename_company(options["ticker"], options["new_ticker"]).ticker
+                return base.Result({"ticker": ticker}, f"It is now followed as {ticker}.")
             case "import":
                 statement = _read(options["files"], options["decimal"])
                 report = holdings.import_statement(statement, remove_others=options["replace"])

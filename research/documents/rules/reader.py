@@ -11,6 +11,7 @@ from research.documents.dates import dates_in
 from research.documents.extracts import Extract
 from research.documents.rules import vocabulary as words
 from research.documents.rules.appraisal import Appraisal, appraise
+from research.documents.rules.listing_notices import is_transfer, moves_listing
 from research.documents.rules.selection import select
 from research.documents.sections import Paragraph, paragraphs
 from research.documents.sentences import Span, is_data_row, sentences, table_context
@@ -68,9 +69,16 @@ def _extracts(subject: Subject, paragraph: Paragraph) -> Iterator[Extract]:
         found = _row(text, start, sentence) if row else appraise(segment + sentence)
         if found:
             found = _in_context(found, sentence, document, paragraph)
-            if not subject.is_actor(start, end):
+            if not subject.is_actor(start, end) or _only_changes_exchange(sentence, text, paragraph):
                 found = Appraisal("other", min(found.importance, 0.45))
             yield _typed(found, span, sentence, document)
+
+
+def _only_changes_exchange(sentence: str, text: str, paragraph: Paragraph) -> bool:
+    """Whether the sentence's "delisting" is from an exchange that the company is leaving for another."""
+    if "delist" not in sentence.lower():
+        return False
+    return moves_listing(text) or is_transfer(text[paragraph.start : paragraph.end])
 
 
 def _is_heading(sentence: str, text: str, line_start: int) -> bool:

@@ -6,9 +6,11 @@ import pytest
 from pytest import approx
 
 from audit.models import Event
+from debate.inputs.price_events import price_events
 from research.market.prices import price_findings, store_bars
 from research.models import Company
 from tests.research.market.made_up import FRIDAY, MORNING, at, bars, stored_closes, wobble
+from tests.support.yahoo import chart, trading_days
 
 THURSDAY = date(2025, 8, 28)
 
@@ -118,3 +120,52 @@ def test_pence_become_pounds(yahoo_server):
 
     assert (last.text, last.unit) == ("VOD.L closed at 0.8854 GBP on 2025-08-29.", "GBP")
     assert Company.objects.get(ticker="VOD.L").currency == "GBP"
+
+
+def test_a_funds_capital_gain_is_counted_once(acme, yahoo_server):
+    closes = dict(zip(trading_days(FRIDAY, 71), [*wobble(100), 92], strict=True))
+    reply = chart("ACME", closes, fund=True, dividends={FRIDAY: 8})
+    events = reply["chart"]["result"][0]["events"]
+    events["capitalGains"] = {at: {**paid, "amount": 6.5} for at, paid in events["dividends"].items()}
+    yahoo_server.serve_chart("ACME", reply)
+
+    assert move(acme) == approx(0)
+
+
+@pytest.mark.parametrize(("close", "pct"), [(1010, 1), (900, -10)])
+def test_a_reverse_split_that_yahoo_has_yet_to_declare_is_no_gain(acme, close, pct):
+    store_bars(acme, bars(wobble(100), THURSDAY) + bars([close], volume=10**5), "yahoo")
+
+    texts = {event.kind: event.fact.text for event in price_events(acme, FRIDAY, MORNING, "normal")}
+
+    assert move(acme) == approx(pct)
+    assert "looks like a 1-for-10 split" in texts["suspected_split"]
+
+
+@pytest.mark.parametrize("earlier", [100, 1000])
+def test_a_split_declared_for_the_day_after_its_jump_is_counted_once(acme, yahoo_server, earlier):
+    closes = [*wobble(earlier), earlier * 10.1, 1010]
+    yahoo_server.serve_prices(
+        "ACME", closes, FRIDAY, splits={FRIDAY: 0.1}, volumes=[10**6] * 70 + [10**5] * 2
+    )
+
+    moves = [
+        fact.values["move_pct"] for fact in price_findings(acme, MORNING).facts if fact.topic == "price.move"
+    ]
+
+    assert moves == [approx(0)]
+
+
+def test_a_tenfold_rise_with_a_rush_of_money_is_real(acme):
+    store_bars(acme, bars(wobble(100), THURSDAY) + bars([1000], volume=10**8), "yahoo")
+
+    assert move(acme) == approx(900)
+
+
+def test_a_fall_that_may_be_a_split_still_interrupts_and_says_so(acme):
+    store_bars(acme, bars(wobble(100), THURSDAY) + bars([10], volume=10**7), "yahoo")
+
+    (event,) = price_events(acme, FRIDAY, MORNING, "normal")
+
+    assert event.level == "interrupt"
+    assert "may be a 10-for-1 split" in event.fact.text

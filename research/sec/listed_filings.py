@@ -1,0 +1,43 @@
+"""Keeps the SEC's list of a company's reports, so that a look back knows of those never fetched."""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+from typing import Any
+
+from research.errors import SourceError
+from research.fetches import refresh
+from research.models import Company, ListedFiling
+from research.sec import edgar, filing_choice
+from research.sec.listing import Filing
+
+# A trade or a 6-K says nothing by its form alone.
+FORMS = filing_choice.WATCHED - {"4", "6-K", "25", "25-NSE"}
+ASK_AGAIN = timedelta(days=1)
+
+
+def store_listing(company: Company, filings: Iterable[Filing]) -> int:
+    """Returns how many filings were new."""
+    known = set(ListedFiling.objects.filter(company=company).values_list("accession", flat=True))
+    rows = [
+        ListedFiling(
+            company=company,
+            accession=filing.accession,
+            form=filing.form,
+            accepted_at=filing.accepted_at,
+            items=list(filing.items),
+        )
+        for filing in filings
+        if filing.base_form in FORMS and filing.accession not in known
+    ]
+    ListedFiling.objects.bulk_create(rows, ignore_conflicts=True)
+    return len(rows)
+
+
+def refresh_listing(company: Company, since: date) -> SourceError | None:
+    """Fetches the list back to `since`, and no filing."""
+
+    def fetch() -> dict[str, Any]:
+        cik = company.cik or (edgar.find_cik(company.ticker) or (None,))[0]
+        return {"new": store_listing(company, edgar.list_filings(cik, since).filings) if cik else 0}
+
+    return refresh(edgar.SERVICE, f"list from {since:%Y-%m}", company.ticker, fetch, max_age=ASK_AGAIN)
