@@ -54,6 +54,24 @@ _AUTOMATIC = re.compile(r"dividend reinvest|reinvest\w* (?:of )?dividend|employe
 # "Includes 40 shares acquired under the employee plan" explains the balance, not the trade.
 _ABOUT_BALANCE = re.compile(r"(?:\w+ ){0,5}?(?:includes?|reflects|excludes?)\b", re.I)
 
+_RECEIPT = r"(?:(?-i:AD[RS]s?)\b|American deposit[ao]ry)"
+_DEPOSITARY = re.compile(rf"\b{_RECEIPT}", re.I)
+_PER_RECEIPT = re.compile(rf"\bprices?\b[^.]{{0,60}}\b(?:per|of each|of the|of an?) {_RECEIPT}", re.I)
+_PER_ORDINARY_SHARE = re.compile(r"\bper (?:class \w )?(?:ordinary|common) share", re.I)
+_SHARES_A_RECEIPT = re.compile(
+    r"\brepresent(?:s|ing) (?:\D{1,30}\()?([1-9][\d,]*)\)? (?:class \w )?(?:ordinary|common)", re.I
+)
+_COUNT_OF_RECEIPTS = re.compile(rf"\b(?:number|amount)\b[^.]{{0,60}}\b{_RECEIPT}", re.I)
+_OTHER_CURRENCY = re.compile(
+    r"\b(?:euros?|sterling|pence|yen|shekels?|francs|pesos|reais|rupees|kron(?:a|er|or)|renminbi|"
+    r"(?:canadian|australian|hong kong|taiwan|singapore) dollars?|(?-i:CAD|EUR|GBP|AUD|HKD|JPY|CHF|NIS))\b|"
+    r"[€£]|\b(?:C|CA|CDN|A|HK|NT)\$",
+    re.I,
+)
+_IN_DOLLARS = re.compile(r"\b(?:convert|translat|exchange rate|equivalent)", re.I)
+_LARGEST_TRADE = 50_000_000_000
+"""Above this, the total was typed in the place of the price."""
+
 
 def classify(code: str, acquired: bool, notes: Sequence[str], *, plan_box: bool, is_derivative: bool) -> Kind:
     """Returns a trade's Kind, from the form's transaction `code` and the row's footnotes and remarks."""
@@ -70,6 +88,25 @@ def classify(code: str, acquired: bool, notes: Sequence[str], *, plan_box: bool,
     if code in {"M", "X", "C", "O"}:
         return Kind.EXERCISE if acquired else Kind.EXERCISED_RIGHT
     return {"A": Kind.GRANT, "F": Kind.TAX}.get(code, Kind.OTHER_IN if acquired else Kind.OTHER_OUT)
+
+
+def price_a_share(filed: Decimal, shares: Decimal, security: str, notes: Sequence[str]) -> Decimal:
+    """Returns the dollar price of one of the counted shares, or zero where the notes leave it in doubt.
+
+    The price may be in another currency, or be per depositary share while ordinary shares are counted.
+    """
+    said = " ".join(notes)
+    if (_OTHER_CURRENCY.search(said) and not _IN_DOLLARS.search(said)) or filed * shares > _LARGEST_TRADE:
+        return Decimal(0)
+    if not _DEPOSITARY.search(said) or _DEPOSITARY.search(security):
+        return filed
+    per_receipt, per_share = _PER_RECEIPT.search(said), _PER_ORDINARY_SHARE.search(said)
+    if per_share and not per_receipt:
+        return filed
+    ratio = _SHARES_A_RECEIPT.search(said)
+    if ratio and per_receipt and not (per_share or _COUNT_OF_RECEIPTS.search(said)):
+        return filed / Decimal(ratio[1].replace(",", ""))
+    return Decimal(0)
 
 
 def trade_signals(insider: str, trades: Sequence[Trade]) -> list[ComputedSignal]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from research.ownership.positions import STOCK, Position, combine
+from research.ownership.positions import STOCK, Position, combine, counts_are_values
 
 LARGE_SHARE_CHANGE = 0.25
 LARGE_WEIGHT = 0.005
@@ -25,6 +25,8 @@ class Change:
     """New shares for each old one."""
     may_be_split: bool = False
     """The price and the count moved as in a split, but nothing confirms one."""
+    unreliable: bool = False
+    """A count is not believable, so it says nothing of a trade."""
 
     @property
     def position(self) -> Position:
@@ -39,6 +41,8 @@ class Change:
     @property
     def traded(self) -> int:
         """Shares bought, or sold if negative."""
+        if self.unreliable:
+            return 0
         traded = (self.after.shares if self.after else 0) - self.shares_before
         return 0 if self.split != 1 and abs(traded) <= 1 else traded  # A split rounds odd shares away.
 
@@ -49,6 +53,7 @@ class Change:
 
 def changes(before: Sequence[Position], after: Sequence[Position], true_return: TrueReturn) -> list[Change]:
     """Returns the position changes, largest trade first. Unchanged positions are included, with no trade."""
+    miscounted = counts_are_values(before) or counts_are_values(after)
     gone = {position.key: position for position in before}
     pairs = [(gone.pop(position.key, None), position) for position in after]
     found = []
@@ -56,6 +61,8 @@ def changes(before: Sequence[Position], after: Sequence[Position], true_return: 
         old = old or next((gone.pop(key) for key, lost in gone.items() if _is_renumbered(lost, new)), None)
         new = replace(new, ticker=old.ticker) if old and not new.ticker else new
         found.append(_compare(old, new, true_return(new.ticker)) if old else Change(None, new))
+    if miscounted:
+        found = [replace(change, unreliable=change.before is not None) for change in found]
     found += [Change(position, None) for position in gone.values()]
     return sorted(found, key=lambda change: -change.traded_value)
 
@@ -89,6 +96,8 @@ def _compare(old: Position, new: Position, true_return: float | None) -> Change:
     if not old.price or not new.price:
         return Change(old, new)
     price_fall, share_rise = old.price / new.price, new.shares / old.shares
+    if (old.count_repeats_value or new.count_repeats_value) and not _is_near(price_fall, 1, 2):
+        return Change(old, new, unreliable=True)
     if true_return is not None:
         split = _nearest_ratio(price_fall * true_return)
         if _is_near(price_fall * true_return, split, 1.15):
@@ -99,6 +108,8 @@ def _compare(old: Position, new: Position, true_return: float | None) -> Change:
     if exact and _is_near(price_fall, split, 1.2 if 0.5 < split < 2 else 1.4):
         return Change(old, new, split)
     looks_split = min(price_fall, share_rise) > 1.5 or max(price_fall, share_rise) < 1 / 1.5
+    if looks_split and not _is_near(share_rise, 1, _SPLITS[-1] * 1.2):  # Swapped columns, or a slip of units.
+        return Change(old, new, unreliable=True)
     return Change(old, new, may_be_split=looks_split)
 
 

@@ -33,6 +33,11 @@ class Position:
     def price(self) -> float:
         return self.value / self.shares if self.shares else 0.0
 
+    @property
+    def count_repeats_value(self) -> bool:
+        """Whether the filer put the value, in dollars or in thousands, in the column for shares."""
+        return self.instrument != PRINCIPAL and self.value in (self.shares, 1000 * self.shares)
+
     def __str__(self) -> str:
         return f"{self.issuer} ({self.ticker or f'{self.title}, CUSIP {self.cusip}'})"
 
@@ -47,13 +52,18 @@ def combine(rows: Iterable[Position]) -> list[Position]:
     return sorted((row for row in held.values() if row.shares), key=lambda row: -row.value)
 
 
+def counts_are_values(rows: Sequence[Position]) -> bool:
+    """Whether a whole table repeats its values as counts. One row may truly be priced at $1."""
+    return 2 * sum(row.count_repeats_value for row in rows) > max(len(rows), 2)
+
+
 def is_in_thousands(rows: Sequence[Position], rule_says_thousands: bool | None) -> bool:
     """Whether a 13F's values are in thousands of dollars.
 
     The rule went from thousands to dollars in January 2023, and filers break it in both directions. So the
     share prices that the figures imply decide, and the rule only breaks a tie.
     """
-    prices = [row.price for row in rows if row.instrument == STOCK and row.price > 0]
+    prices = [row.price for row in rows if row.instrument == STOCK and 0 < row.price != 1]
     if not prices:
         return bool(rule_says_thousands)
     typical = geometric_mean(prices)

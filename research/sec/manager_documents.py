@@ -34,7 +34,11 @@ def changes_document(manager: str, report: ManagerReport, reports: Sequence[Mana
         f"{title}, filed {new_york_day(report.accepted_at)}, "
         f"brings its reported holdings to {len(after):,} positions worth {dollars(total)}."
     )
-    altered = {c.position.key: c for c in changes(amended or [], after, lambda ticker: None) if c.traded}
+    altered = {
+        c.position.key: c
+        for c in changes(amended or [], after, lambda ticker: None)
+        if c.traded or c.unreliable
+    }
     opening = "" if amended is None else "By an amended report: "
     if before is None:
         signals = [_held(f"{opening}At {report.period} {manager}", p) for p in after if p.key in altered]
@@ -108,6 +112,11 @@ def _describe_trade(change: Change) -> str:
         return f"opened a new position: {holding}, worth {worth}"
     if change.after is None:
         return f"exited its position: {holding}, worth {worth} a quarter earlier"
+    if change.unreliable:
+        return (
+            f"held a position in {change.position} worth {worth}, against {dollars(change.before.value)} "
+            "a quarter earlier; the share counts as filed are unreliable, so no trade can be read from them"
+        )
     if not change.traded:
         return f"left its position unchanged: {holding}, worth {worth}"
     verb = "added to" if change.traded > 0 else "trimmed"

@@ -110,6 +110,8 @@ def _fetch(feed: Feed) -> dict[str, Any]:
 
 def _note_entries(feed: Feed, entries: list[Entry]) -> int:
     states = dict(feed.items.values_list("key", "state"))
+    seen = {key: (title, at) for key, title, at in feed.items.values_list("key", "title", "published_at")}
+    entries = [entry.told_apart() if _reuses_id(entry, seen) else entry for entry in entries]
     new = list({entry.key: entry for entry in entries if entry.key not in states}.values())
     taken = NEW_A_POLL if states else BACKLOG
     FeedItem.objects.bulk_create(
@@ -120,3 +122,9 @@ def _note_entries(feed: Feed, entries: list[Entry]) -> int:
         if entry.transcripts and states.get(entry.key) == FeedItem.State.WAITING:
             feed.items.filter(key=entry.key, attempts=0).update(transcripts=entry.transcripts)
     return len(new[:taken])
+
+
+def _reuses_id(entry: Entry, seen: dict[str, tuple[str, datetime | None]]) -> bool:
+    """Whether a known id now has both another title and another date, which is more than an edit."""
+    title, published_at = seen.get(entry.key, ("", None))
+    return published_at is not None and title != entry.title and published_at != entry.published_at

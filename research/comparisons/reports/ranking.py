@@ -36,6 +36,10 @@ _GRAVE = re.compile(
     r"export control|shortage|largest customer|restructuring|layoff|resign|suspend|(?:in)?sufficient|"
     r"(?:we|company) (?:plan|intend|no longer))"
 )
+_PAYOUT_DECISION = re.compile(
+    r"\b(?:authoriz|approved|raised|reduced|cut\b|paused|eliminat|discontinu).{0,80}\b(?:repurchase|buyback|"
+    r"dividend)"
+)
 _HYPOTHETICAL = {"may", "might", "could", "can", "will", "plans", "intends", "expects"}
 _ACTUAL = {"has", "have", "had", "did"}
 _NEGATIONS = {"not", "no", "never", "unable", "cannot"}
@@ -138,6 +142,9 @@ def _weight(section: str, edit: Edit) -> float:
     telling = {word for word in came | went if word.isalpha()} - STOP_WORDS
     said = " ".join(edit.sentence.words)
     grave = set(_GRAVE.findall(" ".join(old))) ^ set(_GRAVE.findall(" ".join(new)))
+    # What a quarter paid out is routine. The board's decision, newly stated or dropped, is not.
+    if not (old and new) and WHEN in said and _PAYOUT_DECISION.search(said):
+        grave.add("payout")
     size = min(1.0, len(telling) / A_CLAUSE)
     if old and new:
         came_true = went & _HYPOTHETICAL and came & _ACTUAL

@@ -4,7 +4,7 @@ A sentence that appears anywhere in both versions is unchanged, so moving, split
 changes nothing.
 """
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby, pairwise
@@ -20,6 +20,7 @@ ALIKE = 0.45
 """The share of their words that two texts must have in common to be versions of one another."""
 
 Words = tuple[str, ...]
+Pair = tuple[Paragraph | None, Paragraph | None]
 Piece = tuple[str, str]
 """`same`, `added` or `removed`, and the words."""
 
@@ -56,9 +57,9 @@ class Edit:
         for old_start, new_start, size in runs:
             yield REMOVED, "".join(old[old_at:old_start])
             yield ADDED, "".join(new[new_at:new_start])
-            yield SAME, "".join(new[new_start : new_start + size])
+            yield from _as_written(old[old_start : old_start + size], new[new_start : new_start + size])
             old_at, new_at = old_start + size, new_start + size
-        yield SAME, new[-1]
+        yield from _as_written(old[-1:], new[-1:])
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,10 @@ class Revision:
     @property
     def redline(self) -> list[Piece]:
         pieces = (piece for edit in self.edits for piece in edit.pieces() if piece[1])
-        return [(mark, "".join(words for _, words in run)) for mark, run in groupby(pieces, lambda p: p[0])]
+        # Within a stretch of changes, all the old words come before all the new.
+        stretches = groupby(pieces, lambda piece: piece[0] == SAME)
+        ordered = (piece for _, run in stretches for piece in sorted(run, key=lambda p: p[0] == ADDED))
+        return [(mark, "".join(words for _, words in run)) for mark, run in groupby(ordered, lambda p: p[0])]
 
 
 def revisions(
@@ -87,9 +91,11 @@ def revisions(
     old = [paragraph for paragraph in old if paragraph.words not in new_words]
     new = [paragraph for paragraph in new if paragraph.words not in old_words]
     found = []
-    for before, after in _aligned(old, new):
+    originals = {sentence.words: sentence for paragraph in old for sentence in paragraph.sentences}
+    for before, after in _regrouped(_aligned(old, new)):
         gone = [each for each in before.sentences if each.words not in is_said] if before else []
-        edits = _edits(gone, after.sentences if after else (), was_said)
+        own = {each.words: each for each in before.sentences} if before else {}
+        edits = _edits(gone, after.sentences if after else (), was_said, originals | own)
         if before and not after:
             edits = [Edit(each, None if each in gone else each) for each in before.sentences]
         if any(edit.kind != SAME for edit in edits):
@@ -97,8 +103,31 @@ def revisions(
     return found
 
 
-def _edits(gone: Sequence[Sentence], now: Sequence[Sentence], was_said: Set[Words]) -> list[Edit]:
-    kept = [Edit(sentence, sentence) for sentence in now if sentence.words in was_said]
+def _regrouped(pairs: list[Pair]) -> list[Pair]:
+    """Joins paragraphs that were merged into one, or split from one, so that their sentences can pair up."""
+    joined = [list(pair) for pair in pairs]
+    for lone in [pair for pair in joined if None in pair]:
+        side = 0 if lone[0] else 1
+        paragraph = lone[side]
+        assert paragraph
+        said = {sentence.words for sentence in paragraph.sentences}
+        for pair in joined:
+            mine, other = pair[side], pair[1 - side]
+            shares = other and any(sentence.words in said for sentence in other.sentences)
+            if mine and shares and mine.heading == paragraph.heading:
+                in_order = sorted((*mine.sentences, *paragraph.sentences), key=lambda each: each.span)
+                pair[side], lone[side] = Paragraph(mine.heading, tuple(in_order)), None
+                break
+    return [(before, after) for before, after in joined if before or after]
+
+
+def _edits(
+    gone: Sequence[Sentence],
+    now: Sequence[Sentence],
+    was_said: Set[Words],
+    originals: Mapping[Words, Sentence],
+) -> list[Edit]:
+    kept = [Edit(originals.get(each.words, each), each) for each in now if each.words in was_said]
     fresh = [sentence for sentence in now if sentence.words not in was_said]
     edits = [Edit(*pair) for pair in _aligned(gone, fresh)]
     for edit in kept:
@@ -139,6 +168,12 @@ def _cut(text: str) -> list[str]:
     """Splits text into words, each with its prefix and any closing bracket, then the final punctuation."""
     ends = [len(text) + 1 - len(text[end:].lstrip("”’)")) for _, end in tokens(text)]
     return [f" {text}"[start:end] for start, end in pairwise([0, *ends, None])]
+
+
+def _as_written(old: list[str], new: list[str]) -> Iterator[Piece]:
+    """Marks words that count as the same and are written differently, as two dates are."""
+    for was, now in zip(old, new, strict=True):
+        yield from [(SAME, now)] if was == now else [(REMOVED, was), (ADDED, now)]
 
 
 def _holds(run: tuple[int, int, int], words: Words) -> bool:

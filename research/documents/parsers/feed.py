@@ -4,6 +4,7 @@ import hashlib
 import html
 import io
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -39,6 +40,11 @@ class Entry:
     """HTML."""
     audio: str
     transcripts: list[str]
+
+    def told_apart(self) -> "Entry":
+        """Returns the entry under a key of its own, for a feed that gives several entries one id."""
+        marks = f"{self.key} {self.title} {self.link} {self.published_at}"
+        return replace(self, key=hashlib.sha256(marks.encode()).hexdigest())
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,8 @@ def read_feed(content: bytes, name: str, base_url: str = "") -> Channel:
     if feed.bozo and not re.search(r"</(?:rss|feed|rdf:RDF)>", xml):
         raise UserError(f"{name} breaks off before its end. Fetch it again.")
     entries = [_entry(entry, base_url) for entry in feed.entries]
+    uses = Counter(entry.key for entry in entries)
+    entries = [entry.told_apart() if uses[entry.key] > 1 else entry for entry in entries]
     entries.sort(key=lambda entry: entry.published_at or datetime.max.replace(tzinfo=UTC), reverse=True)
     if 2 * sum(bool(entry.audio) for entry in entries) < len(entries):
         # Not a podcast: audio beside a whole article is that article, read aloud.
@@ -112,6 +120,8 @@ def _entry(entry: Any, base_url: str) -> Entry:
     bodies = [*entry.get("content", []), entry.get("summary_detail")]
     body = max(map(_as_html, bodies), key=len)
     title, link = text_of(_as_html(entry.get("title_detail"))), entry.get("link", "")
+    if link == entry.get("id") and not link.lower().startswith(("http://", "https://", "/")):
+        link = ""  # With no link, feedparser offers the id, which may be a URN or a bare number.
     time = entry.get("published_parsed") or dict.get(entry, "updated_parsed")
     return Entry(
         key=hashlib.sha256(

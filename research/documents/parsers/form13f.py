@@ -70,6 +70,8 @@ def describe(position: Position) -> str:
     if position.instrument == PRINCIPAL:
         return f"{dollars(position.shares)} in face value of the debt of {position}"
     options = "" if position.instrument == STOCK else f"{position.instrument} options on "
+    if position.count_repeats_value:
+        return f"{options}shares of {position} (the count as filed only repeats the value)"
     return f"{options}{count(position.shares)} shares of {position}"
 
 

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from research.documents.parsers.limits import PastLimit
 from research.documents.parsers.sec_xml import Submission, date_at, flag_at, holds, number_at, text_at
-from research.ownership.insider_trades import Trade, classify, trade_signals
+from research.ownership.insider_trades import Trade, classify, price_a_share, trade_signals
 from research.parsed import ParsedDocument
 
 MAX_ROWS = 1000
@@ -75,14 +75,16 @@ def _trades(root: Element) -> list[Trade]:
         is_derivative = row.tag == "derivativeTransaction"
         code = text_at(row, ".//transactionCode")
         acquired = text_at(row, ".//transactionAcquiredDisposedCode") == "A"
+        security, shares = text_at(row, "securityTitle"), number_at(row, ".//transactionShares") or Decimal(0)
+        price = number_at(row, ".//transactionPricePerShare") or Decimal(0)
         trades.append(
             Trade(
                 kind=classify(code, acquired, notes, plan_box=plan_box, is_derivative=is_derivative),
-                security=text_at(row, "securityTitle"),
+                security=security,
                 is_derivative=is_derivative,
                 day=date_at(row, "transactionDate"),
-                shares=number_at(row, ".//transactionShares") or Decimal(0),
-                price=number_at(row, ".//transactionPricePerShare") or Decimal(0),
+                shares=shares,
+                price=price_a_share(price, shares, security, notes),
                 held_after=number_at(row, ".//sharesOwnedFollowingTransaction"),
                 account=text_at(row, "ownershipNature"),
             )

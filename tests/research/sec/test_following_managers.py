@@ -177,3 +177,15 @@ def test_as_a_process_it_is_silent_and_writes_only_in_its_home(fund, tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.splitlines() == ["Following Example Capital. `finagent research` fetches its 13F."]
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("shares", "value"), [(15_000_000, 15_000_000), (15_000_000, 100_000)], ids=["repeated", "swapped"]
+)
+def test_a_value_in_the_column_for_shares_is_no_trade(fund, shares, value):
+    fund.file("2025-03-31", "2025-05-15 16:00", BALLAST, holding(APPLE, 100_000, 15_000_000))
+    latest = fund.file("2025-06-30", "2025-08-14 16:00", BALLAST, holding(APPLE, shares, value))
+    assert fund.poll() is None
+    signal = signals(latest)["AAPL"]
+    assert "the share counts as filed are unreliable" in signal.quote
+    assert (signal.material, signal.direction) == (False, 0)

@@ -139,3 +139,22 @@ def test_a_cluster_of_unplanned_sales_is_material_once(sec_server):
     assert cluster.quote.startswith("3 insiders of ZZZT Inc. reported selling")
     assert cluster.document.published_at == datetime(2025, 9, 8, 18, 30, tzinfo=NEW_YORK)
     assert material_after("2025-09-09", "Insider Four") == [cluster]
+
+
+RATIO = "Each ADS represents 2,000 ordinary shares."
+
+
+@pytest.mark.parametrize(
+    ("note", "total"),
+    [
+        (f"The price shown is per ADS. {RATIO}", "$40,000"),
+        (f"The price is given per ordinary share. {RATIO}", "$80.00 million"),
+        (f"The number reported is of ADSs, and the price is per ADS. {RATIO}", None),
+        (f"Bought as American Depositary Shares. {RATIO}", None),
+        ("The price is in Canadian dollars.", None),
+        ("The price was converted from Canadian dollars.", "$80.00 million"),
+    ],
+)
+def test_a_total_is_given_only_when_price_and_count_are_in_like_units(note, total):
+    quote = only_signal(form4(1, trade("P", 20_000_000, 4, note="F1"), notes={"F1": note})).quote
+    assert f"20,000,000 shares of Common Stock {f'for {total} ' if total else 'in an open-market'}" in quote

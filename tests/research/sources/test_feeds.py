@@ -204,3 +204,28 @@ def test_what_is_not_a_feed_is_not_added(web_server):
     with pytest.raises(UserError, match="names no feeds"):
         run_json("feeds", "remove", "7")
     assert not Feed.objects.exists()
+
+
+def test_entries_that_share_one_id_are_all_stored(publish):
+    def posts(*names):
+        dated = (item(name, days_ago=9 - int(name[-1])) for name in names)
+        return [
+            entry.replace(f">{name}</guid>", ">post</guid>") for name, entry in zip(names, dated, strict=True)
+        ]
+
+    first, second, third, fourth = posts("letter 1", "letter 2", "letter 3", "letter 4")
+    for shown in ([first], [second], [second], [fourth, third, second]):
+        publish(*shown)
+        assert poll().errors == ()
+    assert titles() == ["letter 1", "letter 2", "letter 3", "letter 4"]
+    assert FeedItem.objects.count() == 4
+
+
+@pytest.mark.parametrize(
+    "entry_id", ["urn:uuid:1225c695-cfb8-4ebb-aaaa-80da344efa6a", "tag:example.com,2025:7", "7"]
+)
+def test_an_atom_entrys_id_is_not_taken_for_its_link(publish, web_server, entry_id):
+    entry = f"<entry><id>{entry_id}</id><title>Short note</title><summary>Orders rose.</summary></entry>"
+    web_server.routes["/feed"] = Response(f'<feed xmlns="http://www.w3.org/2005/Atom">{entry}</feed>')
+    assert poll().errors == ()
+    assert (titles(), len(web_server.requests)) == (["Short note"], 1)

@@ -200,7 +200,8 @@ def test_apples_two_quarterly_reports(samples):
     assert all(row["note"].startswith("Not repeated") for row in dropped)
 
     facts = comparison_findings(Company.objects.get(ticker="AAPL"), at("2025-08-04")).facts
-    assert [fact.topic for fact in facts] == ["signal.legal"] * 2
+    assert [fact.topic for fact in facts] == ["signal.legal", "signal.legal", "signal.other"]
+    assert "no longer said" in facts[2].text and "up to $100 billion" in facts[2].text
     assert any("it now says “The Company has appealed the Commission’s" in fact.text for fact in facts)
     for fact in facts:
         assert Document.objects.get(pk=fact.document_id).text[slice(*fact.span)] in fact.text
@@ -241,3 +242,22 @@ def shuffled(lines):
     ]
     moved = dict(zip(places, random.Random(0).sample(places, len(places)), strict=True))
     return [lines[moved.get(index, index)] for index in range(len(lines))]
+
+
+def test_a_dropped_buyback_leads_and_both_texts_stand_as_written():
+    duty = "The program does not oblige us to buy any shares."
+    buyback = "On May 1, 2025, the board authorized a program to repurchase up to $900 million of our stock."
+    plan = "As of {}, we plan to review the dividend every year."
+    before = [
+        f"{buyback} {duty}",
+        f"On May 1, 2025, our quarterly cash dividend rose to $0.26 per share. {plan.format('May 2, 2025')}",
+    ]
+    after = f"{duty} On June 28, 2025, our quarterly cash dividend was $0.26. {plan.format('July 3, 2025')}"
+    file_report(MARCH, discussion=before)
+    file_report(JUNE, discussion=[after])
+
+    [row] = run_json("changes", "ACME")
+
+    [change] = Comparison.objects.get().changes.all()
+    assert (change.without("added"), change.without("removed")) == (" ".join(before), after)
+    assert (change.was, row["routine"]) == (buyback, False)
