@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from audit.base.admin import ReadOnlyAdmin
-from research.models import Document, Reading, Signal
+from research.models import Document, Reading, Signal, TaggedReport
 
 
 @admin.register(Document)
@@ -44,3 +44,9 @@ class SignalAdmin(AboutADocumentAdmin):
 class ReadingAdmin(AboutADocumentAdmin):
     list_display = ["document", "company", "state", "dropped", "error"]
     list_filter = ["state", "company"]
+
+
+@admin.register(TaggedReport)
+class TaggedReportAdmin(AboutADocumentAdmin):
+    list_display = ["document"]
+    list_select_related = ["document"]
