@@ -1,13 +1,20 @@
-"""Which events are material: worth a debate by themselves. Pure rules, with no model."""
+"""Which documents are events, and at what level. Pure rules, with no model."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from textwrap import shorten
 
+from debate.decisions.events import RED_FLAG, MaterialEvent, Sensitivity
 from research.findings import Fact
 
 MOVE_SIGMAS = 2.0
 HIGH_CONFIDENCE = 0.8
+GRAVE = 0.85
+"""A marked fact this important interrupts at any sensitivity, and beside the results that it came with."""
+EXCEPTIONAL_TRADE = 0.8
+"""The importance from which an insider's or a fund's trade interrupts."""
+LONGEST_QUOTE = 200
 
 # An 8-K item: how material it is, and what it means. The other items are left to the reader.
 SUBSTANTIVE_ITEMS = {
@@ -29,6 +36,15 @@ SUBSTANTIVE_ITEMS = {
     "5.01": (0.9, "a change of control"),
     "5.02": (0.6, "a change in officers, directors or their pay"),
 }
+# The lowest sensitivity at which an item interrupts. The routine ones, left out here, do so only at `high`.
+GRAVE_ITEMS = {
+    "1.05": Sensitivity.LOW,
+    "2.04": Sensitivity.LOW,
+    "5.01": Sensitivity.LOW,
+    "2.01": Sensitivity.NORMAL,
+    "2.06": Sensitivity.NORMAL,
+}
+RESULTS_ITEM, LISTING_ITEM, REMOVAL_FORM = "2.02", "3.01", "25-NSE"
 RED_FLAG_ITEMS = {"1.03": "bankruptcy", "3.01": "delisting", "4.01": "auditor change", "4.02": "restatement"}
 RED_FLAG_FORMS = {
     "NT 10-K": "late filing",
@@ -39,21 +55,12 @@ PERIODIC_REPORTS = {"10-K": "annual", "20-F": "annual", "40-F": "annual", "10-Q"
 
 
 @dataclass(frozen=True)
-class MaterialEvent:
-    key: str
-    """The same whenever this event is met again, so that it is debated once."""
-    kind: str
-    materiality: float
-    fact: Fact
-    """The evidence that it happened."""
-
-
-@dataclass(frozen=True)
 class Publication:
-    """What the rules need to know about one fresh document."""
+    """What the rules need to know about one document."""
 
     key: str
-    document_id: int
+    """Shared by a filing and its exhibits."""
+    document_id: int | None
     kind: str
     title: str
     origin: str
@@ -62,6 +69,11 @@ class Publication:
     date: date
     marked: tuple[Fact, ...] = ()
     """Facts that the reader marked material, the most important first."""
+    at: datetime | None = None
+    figures: str = ""
+    """A release's headline figures, written by code."""
+    moves_listing: bool = False
+    """Its item 3.01 is a move to another exchange, not a delisting."""
 
 
 def red_flags(form: str, items: Sequence[str]) -> tuple[str, ...]:
@@ -72,30 +84,75 @@ def red_flags(form: str, items: Sequence[str]) -> tuple[str, ...]:
     return tuple(RED_FLAG_ITEMS[item] for item in items if item in RED_FLAG_ITEMS)
 
 
+def publication_events(
+    company: str, publications: Sequence[Publication], sensitivity: Sensitivity
+) -> tuple[MaterialEvent, ...]:
+    """Returns the events in some documents, each at the level that it has by itself.
+
+    A filing and its exhibits give one event under their key. What else is grave in them, such as a finance
+    chief who leaves on results day, follows under a key of its own.
+    """
+    sources: dict[str, list[MaterialEvent]] = {}
+    for publication in publications:
+        sources.setdefault(publication.key, []).extend(
+            [*_by_form(company, publication, sensitivity), *_by_reader(publication, sensitivity)]
+        )
+    return tuple(event for found in sources.values() if found for event in _distinct(found))
+
+
+def options_events(market: Sequence[Fact], sensitivity: Sensitivity) -> tuple[MaterialEvent, ...]:
+    level, headline = sensitivity.level(Sensitivity.HIGH), "had unusual options activity"
+    return tuple(
+        MaterialEvent(f"options:{fact.date}", "options", 0.4, fact, level, headline=headline)
+        for fact in market
+        if fact.topic == "options.unusual" and fact.date
+    )
+
+
 def material_events(
     company: str, publications: Sequence[Publication], market: Sequence[Fact], since: date
 ) -> tuple[MaterialEvent, ...]:
-    """One event for each key, the most material first."""
-    found = [_publication_event(company, publication) for publication in publications]
-    found += [_market_event(fact) for fact in market if fact.date and fact.date >= since]
-    events: dict[str, MaterialEvent] = {}
-    for event in sorted(filter(None, found), key=lambda event: (-event.materiality, event.key)):
-        events.setdefault(event.key, event)
-    return tuple(events.values())
+    """Returns one event for each key at `high` sensitivity, the most material first. Kept as released."""
+    keys = {publication.key for publication in publications}
+    market = [fact for fact in market if fact.date and fact.date >= since]
+    events = [
+        replace(event, kind="earnings") if event.kind == "call" else event
+        for event in publication_events(company, publications, Sensitivity.HIGH)
+        if event.key in keys
+    ]
+    events += options_events(market, Sensitivity.HIGH)
+    events += [
+        MaterialEvent(f"move:{fact.date}", "price_move", min(1.0, 0.3 + sigmas / 10), fact)
+        for fact in market
+        if fact.topic == "price.move" and (sigmas := abs(fact.values.get("move_sigma", 0))) > MOVE_SIGMAS
+    ]
+    return tuple(sorted(events, key=lambda event: (-event.materiality, event.key)))
 
 
-def _market_event(fact: Fact) -> MaterialEvent | None:
-    sigmas = abs(fact.values.get("move_sigma", 0))
-    if fact.topic == "price.move" and sigmas > MOVE_SIGMAS:
-        return MaterialEvent(f"move:{fact.date}", "price_move", min(1.0, 0.3 + sigmas / 10), fact)
-    if fact.topic == "options.unusual":
-        return MaterialEvent(f"options:{fact.date}", "options", 0.4, fact)
-    return None
+def _distinct(found: list[MaterialEvent]) -> list[MaterialEvent]:
+    """Picks one source's main event, and one of each other kind that is grave."""
+
+    def rank(event: MaterialEvent) -> tuple[bool, bool, bool, float, int]:
+        return (
+            event.kind != RED_FLAG,
+            event.kind not in ("earnings", "call"),
+            not event.interrupts,
+            -event.materiality,
+            -len(event.headline),  # Of an 8-K and its release, the one with the figures.
+        )
+
+    main, *others = sorted(found, key=rank)
+    extra: dict[str, MaterialEvent] = {}
+    for event in others:
+        is_grave = event.materiality >= GRAVE or (not event.is_quoted and event.interrupts)
+        restates_the_flag = main.kind == RED_FLAG and event.kind == "risk"
+        if is_grave and event.kind not in (main.kind, "results") and not restates_the_flag:
+            extra.setdefault(event.kind, replace(event, key=f"{event.key}:{event.kind}"))
+    return [main, *extra.values()]
 
 
-def _publication_event(company: str, publication: Publication) -> MaterialEvent | None:
-    if by_form := _by_form(publication):
-        kind, materiality, deed = by_form
+def _by_form(company: str, publication: Publication, sensitivity: Sensitivity) -> Iterator[MaterialEvent]:
+    def event(kind: str, materiality: float, deed: str, interrupts_from: Sensitivity) -> MaterialEvent:
         fact = Fact(
             topic=f"event.{kind}",
             text=f"{company} {deed}.",
@@ -103,28 +160,68 @@ def _publication_event(company: str, publication: Publication) -> MaterialEvent 
             date=publication.date,
             materiality=materiality,
             origin=publication.origin,
-            direction=-1 if kind == "red_flag" else 0,
+            direction=-1 if kind == RED_FLAG else 0,
             document_id=publication.document_id,
         )
-        return MaterialEvent(publication.key, kind, materiality, fact)
-    for fact in publication.marked:
-        if fact.values["confidence"] >= HIGH_CONFIDENCE:
-            return MaterialEvent(publication.key, fact.topic.removeprefix("signal."), fact.materiality, fact)
-    return None
+        level = sensitivity.level(interrupts_from)
+        return MaterialEvent(publication.key, kind, materiality, fact, level, publication.at, deed)
+
+    form, items = publication.form, [item for item in publication.items if item in SUBSTANTIVE_ITEMS]
+    if publication.moves_listing and LISTING_ITEM in items:
+        items.remove(LISTING_ITEM)
+        yield event("filing", 0.3, "is moving its listing to another exchange", Sensitivity.HIGH)
+    if flag := _red_flag(publication, items):
+        yield replace(event(RED_FLAG, 1.0, flag[0], Sensitivity.LOW), flags=flag[1])
+    if publication.kind == "release" or RESULTS_ITEM in items:
+        results = event("earnings", 0.9, "published its results", Sensitivity.LOW)
+        yield replace(results, headline=": ".join(filter(None, (results.headline, publication.figures))))
+    elif publication.kind == "transcript":
+        yield event("call", 0.8, "held its earnings call", Sensitivity.LOW)
+    elif form in PERIODIC_REPORTS:
+        # Some companies publish no release. Where there was one, the story makes this a mention.
+        has_results = any(fact.topic == "signal.results" for fact in publication.marked)
+        deed = f"filed its {PERIODIC_REPORTS[form]} report (Form {form})"
+        yield event("report", 0.7, deed, Sensitivity.LOW if has_results else Sensitivity.HIGH)
+    if others := [item for item in items if item not in (RESULTS_ITEM, *RED_FLAG_ITEMS)]:
+        gravest = min(
+            (GRAVE_ITEMS.get(item, Sensitivity.HIGH) for item in others), key=list(Sensitivity).index
+        )
+        materiality = max(SUBSTANTIVE_ITEMS[item][0] for item in others)
+        meanings = " and ".join(SUBSTANTIVE_ITEMS[item][1] for item in others)
+        yield event("filing", materiality, f"filed an 8-K reporting {meanings}", gravest)
 
 
-def _by_form(publication: Publication) -> tuple[str, float, str] | None:
+def _red_flag(publication: Publication, items: Sequence[str]) -> tuple[str, tuple[str, ...]] | None:
+    """Returns what the company did and the flags' names, if the form shows any."""
     form = publication.form
-    flagged = red_flags(form, publication.items)
-    if publication.kind == "release" and not flagged:
-        return "earnings", 0.9, "published its results"
-    if items := [SUBSTANTIVE_ITEMS[item] for item in publication.items if item in SUBSTANTIVE_ITEMS]:
-        meanings = " and ".join(meaning for _, meaning in items)
-        return "red_flag" if flagged else "filing", max(items)[0], f"filed an 8-K reporting {meanings}"
-    if flagged:
-        return "red_flag", 1.0, f"told the SEC that a report will be late (Form {form})"
-    if form in PERIODIC_REPORTS:
-        return "report", 0.7, f"filed its {PERIODIC_REPORTS[form]} report (Form {form})"
-    if publication.kind == "transcript":
-        return "earnings", 0.8, "held its earnings call"
-    return None
+    # Most removals are of bonds that fell due. The parser marks those that are the stock itself.
+    if form == REMOVAL_FORM and publication.marked:
+        return f"is being removed from listing by its exchange (Form {form})", ("delisting",)
+    if not (flags := tuple(sorted(set(red_flags(form, items))))):
+        return None
+    if meanings := [
+        f"{SUBSTANTIVE_ITEMS[item][1]} (Item {item})" for item in items if item in RED_FLAG_ITEMS
+    ]:
+        return f"filed an {form or '8-K'} reporting {' and '.join(meanings)}", flags
+    return f"told the SEC that a report will be late (Form {form})", flags
+
+
+def _by_reader(publication: Publication, sensitivity: Sensitivity) -> Iterator[MaterialEvent]:
+    covered = {"results"} if publication.form in PERIODIC_REPORTS else set()
+    if publication.moves_listing:
+        covered.add("risk")  # The item's own title speaks of delisting.
+    for fact in publication.marked:
+        kind = fact.topic.removeprefix("signal.")
+        if fact.values["confidence"] < HIGH_CONFIDENCE or kind in covered:
+            continue
+        level = sensitivity.level(_interrupts_from(kind, fact.materiality))
+        quote = shorten(fact.text, LONGEST_QUOTE, placeholder=" …")
+        yield MaterialEvent(
+            publication.key, kind, fact.materiality, fact, level, publication.at, f"“{quote}”"
+        )
+
+
+def _interrupts_from(kind: str, importance: float) -> Sensitivity:
+    if kind in ("insider", "ownership"):
+        return Sensitivity.NORMAL if importance >= EXCEPTIONAL_TRADE else Sensitivity.HIGH
+    return Sensitivity.LOW if importance >= GRAVE or kind == "results" else Sensitivity.NORMAL

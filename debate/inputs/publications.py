@@ -1,43 +1,104 @@
 """Reads stored documents into the plain values that the materiality rules take."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from django.db.models import Prefetch
+from django.db.models import Exists, OuterRef, Prefetch, Q
 
 from audit.base.days import new_york_day
-from debate.decisions.materiality import Publication
+from debate.decisions.materiality import PERIODIC_REPORTS, Publication
 from research.documents.citations import origin_of
 from research.documents.evidence import signal_fact
-from research.models import Company, Document, Signal
+from research.documents.similarity import gist
+from research.models import Company, Document, Signal, WantedFiling
 from research.models.documents import about
 
+A_YEAR = timedelta(days=400)
 
-def fresh_publications(company: Company, since: datetime, as_of: datetime) -> tuple[Publication, ...]:
+
+def publications(company: Company, since: datetime, as_of: datetime) -> tuple[Publication, ...]:
+    """Returns what was published about a company between two times. Unmarked press is left out."""
     marked = Signal.objects.filter(company=company, type=Signal.Type.FACT, material=True, superseded=False)
+    may_matter = Q(kind__in=Document.OWN_KINDS) | Exists(marked.filter(document=OuterRef("pk")))
     documents = (
-        Document.objects.filter(about(company), published_at__range=(since, as_of))
+        Document.objects.filter(about(company), may_matter, published_at__range=(since, as_of))
         .defer("text", "parts")
         .prefetch_related(Prefetch("signals", marked.order_by("-importance", "id")))
         .order_by("id")
     )
+    return tuple(_publication(document, company) for document in documents)
+
+
+fresh_publications = publications
+
+
+def unfetched_filings(company: Company, since: datetime, until: datetime) -> tuple[Publication, ...]:
+    """Returns filings that the SEC lists but will not serve. Their form and items still say what happened."""
+    wanted = WantedFiling.objects.filter(company=company, stored=False, accepted_at__range=(since, until))
     return tuple(
         Publication(
-            key=f"story:{document.story}" if document.story else f"document:{document.pk}",
-            document_id=document.pk,
-            kind=document.kind,
-            title=document.title,
-            origin=origin_of(document, company),
-            form=document.form,
-            items=tuple(document.items),
-            date=new_york_day(document.published_at or as_of),
-            marked=tuple(
-                signal_fact(signal, company, signal.importance) for signal in document.signals.all()
-            ),
+            key=f"story:{filing.accession}",
+            document_id=None,
+            kind=Document.Kind.FILING,
+            title=f"The SEC's list of filings, {filing.form} {filing.accession}",
+            origin=f"company:{company.ticker}",
+            form=filing.form,
+            items=tuple(filing.items),
+            date=new_york_day(filing.accepted_at),
+            at=filing.accepted_at,
         )
-        for document in documents
+        for filing in wanted
     )
+
+
+def has_document(company: Company, since: datetime, as_of: datetime) -> bool:
+    return Document.objects.filter(about(company), published_at__range=(since, as_of)).exists()
 
 
 def has_filing_record(company: Company, as_of: datetime) -> bool:
     filed = company.documents.filter(kind__in=[Document.Kind.FILING, Document.Kind.RELEASE])
     return filed.exclude(published_at__gt=as_of).exists()
+
+
+def _publication(document: Document, company: Company) -> Publication:
+    assert document.published_at
+    # Articles in one story stay apart, since the second may reverse the first.
+    together = document.story and document.kind in Document.OWN_KINDS
+    return Publication(
+        key=f"story:{document.story}" if together else f"document:{document.pk}",
+        document_id=document.pk,
+        kind=document.kind,
+        title=document.title,
+        origin=origin_of(document, company),
+        form=document.form,
+        items=tuple(document.items),
+        date=new_york_day(document.published_at),
+        marked=tuple(
+            signal_fact(signal, company, signal.importance) for signal in _news_in(document, company)
+        ),
+        at=document.published_at,
+    )
+
+
+def _news_in(document: Document, company: Company) -> list[Signal]:
+    """Returns the marked signals, without those that a report carries over from the one before."""
+    signals = list(document.signals.all())
+    if not (signals and document.published_at and document.form in PERIODIC_REPORTS):
+        return signals
+    earlier = Signal.objects.filter(
+        company=company,
+        superseded=False,
+        document__form__in=PERIODIC_REPORTS,
+        document__published_at__range=(document.published_at - A_YEAR, document.published_at),
+    ).exclude(document=document)
+    said = list(earlier.values_list("quote", flat=True))
+    return [
+        signal
+        for signal in signals
+        if signal.topic == Signal.Topic.RESULTS or not any(_restates(signal.quote, old) for old in said)
+    ]
+
+
+def _restates(quote: str, earlier: str) -> bool:
+    """Whether a sentence has at most new dates and figures, and a word or so of its own."""
+    words = gist(quote).words
+    return len(words - gist(earlier).words) <= len(words) // 10

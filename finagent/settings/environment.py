@@ -39,6 +39,13 @@ def flag(name: str, default: bool = False) -> bool:
     return value in {"1", "true", "yes", "on"}
 
 
+def choice(name: str, default: str, allowed: tuple[str, ...]) -> str:
+    value = text(name, default).lower()
+    if value not in allowed:
+        raise UserError(f"{name} is {value!r}: set it to {', '.join(allowed[:-1])} or {allowed[-1]}.")
+    return value
+
+
 def number(name: str, default: str) -> Decimal:
     value = text(name, default)
     try:
