@@ -35,6 +35,8 @@ class Measure:
     """Every phrase that names it, the label first."""
     growth_of: str = ""
     """For a growth rate on the year before, the key of the measure that grows."""
+    in_gaap: bool = True
+    """False for what accounting standards do not define, such as EBITDA, even before any adjustment."""
 
     @property
     def value_name(self) -> str:
@@ -55,7 +57,7 @@ def _load() -> Iterator[Measure]:
         for key, row in rows.items():
             wordings = (row["label"], *row.get("wordings", ()))
             unit, better = Unit(row["unit"]), row.get("better", 1)
-            yield Measure(key, row["label"], unit, group, row["materiality"], better, wordings)
+            yield Measure(key, row["label"], unit, group, row["materiality"], better, wordings, in_gaap=row.get("in_gaap", True))
             if group != MARKET and unit in (Unit.MONEY, Unit.PER_SHARE, Unit.COUNT):
                 grown = tuple(f"{wording} growth" for wording in wordings)
                 yield Measure(

@@ -1,0 +1,62 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.utils import timezone
+
+from finagent.management import base
+from research.companies import stored_company
+from research.comparisons import compare_pending
+from research.comparisons.results.card import results_card
+from research.comparisons.results.rows import Expectation, Row
+from research.comparisons.results.terminal import show_card
+from research.results.releases import Release
+
+
+class Command(base.Command):
+    help = "Show a company's latest quarter against a year earlier, its guidance and the consensus."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("ticker", metavar="TICKER")
+        parser.add_argument("--as-of", type=base.moment, metavar="TIME", help="as it stood at that time")
+
+    def run(self, **options: Any) -> base.Result:
+        company, as_of = stored_company(options["ticker"]), options["as_of"] or timezone.now()
+        compare_pending(as_of, company)
+        card = results_card(company, as_of)
+        if options["json"]:
+            for gap in card.gaps:
+                self.stderr.write(f"{gap}.")
+        if not (release := card.release):
+            advice = "A fund reports none." if company.is_fund else "Ingest its latest earnings release."
+            lines = [*(f"{gap}." for gap in card.gaps), f"No results of {company.ticker} are known. {advice}"]
+            return base.Result([], "\n".join(lines))
+        rows = [_as_json(row, release) for rows in card.groups.values() for row in rows]
+        return base.Result(rows, show_card(company.name or company.ticker, card, release))
+
+
+def _as_json(row: Row, release: Release) -> dict[str, Any]:
+    figure = row.line.figure
+    start, end = figure.span or (None, None)
+    return {
+        "measure": figure.measure,
+        "segment": figure.segment or None,
+        "basis": row.basis,
+        "value": figure.value,
+        "year_ago": row.line.year_ago,
+        "unit": figure.unit,
+        "quote": figure.quote,
+        "document": release.document_id,
+        "start": start,
+        "end": end,
+        "source": release.source,
+        "period": release.period,
+        "derived": row.line.derived or None,
+        "guidance": _expected(row.guidance),
+        "consensus": _expected(row.consensus),
+    }
+
+
+def _expected(expectation: Expectation | None) -> dict[str, Any] | None:
+    if not expectation:
+        return None
+    return {name: getattr(expectation, name) for name in ("low", "high", "text", "verdict")}

@@ -1,0 +1,197 @@
+"""Works out from a table's headings which period each column covers, and finds those columns in a row."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from itertools import groupby
+from typing import TypeVar
+
+from audit.base.days import MONTHS
+from research.figures.cells import MONTH, Number, is_blank, number_in
+
+T = TypeVar("T")
+
+QUARTER, YEAR = 3, 12
+"""Lengths of period, in months."""
+A_YEAR_IN_DAYS = range(355, 376)
+
+_COUNTS = {"three": 3, "six": 6, "nine": 9, "twelve": 12, "thirteen": 13, "fourteen": 14, "sixteen": 16}
+_COUNTS |= {"twenty-six": 26, "twenty-seven": 27, "thirty-nine": 39, "forty": 40}
+_COUNTS |= {"fifty-two": 52, "fifty-three": 53}
+_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
+_TOKEN = re.compile(
+    rf"""(?P<compared>20\d\d\ (?:vs?\.?|versus|over)\ 20\d\d|year[-\ /](?:over[-\ ]|on[-\ ])?year|(?:prior|last|previous|linked)[-\ ](?:year|quarter)
+        |quarter[-\ /](?:over[-\ ]|on[-\ ])?quarter|year[-\ ]ago)
+    |\b(?P<count>\d\d?|{"|".join(_COUNTS)})[-\ ](?:fiscal\ )?(?P<span>months?|mos|weeks?)\b
+    |\b(?P<so_far>year[-\ ]to[-\ ]date|ytd|(?:first\ )?half(?:[-\ ]year)?|(?:two|three)\ (?:fiscal\ )?quarters)\b
+    |\b(?:q(?P<q>[1-4])|(?P<q_first>[1-4])q)(?:[-\ ]?(?:fy)?[-\ ]?['’]?(?:20)?(?P<q_year>\d\d))?\b
+    |\b(?P<ordinal>{"|".join(_ORDINALS)})[-\ ](?:fiscal\ )?(?:quarter|qtr)\b
+    |\b(?P<quarter>quarters?|qtr)\b
+    |\b(?P<whole_year>(?:full[-\ ])?years?\b|fy(?=\ ?['’]?\d))(?:\ ?['’]?(?:20)?(?P<fiscal_year>\d\d)\b)?
+    |\b(?P<month>{MONTH})\b\.?\ ?(?P<day>\d\d?)(?:/\d\d)?\b
+    |\b(?P<day_first>\d\d?)[-\ ](?P<month_last>{MONTH})\b(?:-(?P<dashed_year>\d\d)\b)?
+    |\b(?P<month_number>\d\d?)/(?P<slashed_day>\d\d?)/(?:20)?(?P<slashed_year>\d\d)\b
+    |(?<![\d.,$])20(?P<year>\d\d)(?!\d)""",
+    re.I | re.X,
+)
+_CHANGE_COLUMNS = re.compile(r"change|\bvs\b|versus|compared|increase|variance", re.I)
+_FOOTNOTE_FIRST = re.compile(r"(?:\(\d\)|\d) \(?(?:[$€£]|\d+[.,]\d|\d{3})[^%]*$")
+_SHARE_COLUMNS = re.compile(r"(?:%|percent(?:age)?)\s+(?:of|to)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Column:
+    months: int
+    """The length of its period; 0 for the year to date."""
+    year: int
+    end: date | None = None
+    quarter: int | None = None
+
+    @property
+    def order(self) -> tuple[int, int]:
+        return self.year, self.end.timetuple().tm_yday if self.end else self.quarter or 0
+
+    def is_a_year_before(self, other: "Column") -> bool:
+        if self.months != other.months:
+            return False
+        if self.end and other.end:
+            return (other.end - self.end).days in A_YEAR_IN_DAYS
+        return (self.year + 1, self.quarter) == (other.year, other.quarter)
+
+
+def columns_in(heading: str) -> tuple[Column, ...]:
+    """Returns the periods that a heading names, from left to right, or none if they are in doubt.
+
+    Empty cells are not stored, so a heading that spans several columns is spread by counting.
+    """
+    lengths: list[tuple[int, int | None]] = []
+    days: list[tuple[int, int]] = []
+    years: list[int] = []
+    for token in _TOKEN.finditer(heading):
+        if length := _length(token):
+            lengths.append(length)
+        if month := token["month"] or token["month_last"]:
+            days.append((MONTHS.index(month[:3].lower()) + 1, int(token["day"] or token["day_first"])))
+        elif token["month_number"]:
+            days.append((int(token["month_number"]), int(token["slashed_day"])))
+        written = ("year", "q_year", "fiscal_year", "slashed_year", "dashed_year")
+        years += [2000 + int(token[name]) for name in written if token[name]]
+    if not (years and lengths):
+        return ()
+    ends = [_date(year, *day) for year, day in zip(years, _spread(days, years), strict=False)]
+    if days and (not ends or None in ends):
+        return ()
+    ends = ends or [None] * len(years)
+    periods = _spread(lengths, list(zip(years, ends, strict=True)))
+    columns = tuple(
+        Column(months, year, end, quarter)
+        for (months, quarter), year, end in zip(periods, years, ends, strict=False)
+    )
+    distinct = tuple(dict.fromkeys(columns))
+    # Columns of change may end a row, each headed by the period that it compares with.
+    ends_in_changes = columns[: len(distinct)] == distinct and _CHANGE_COLUMNS.search(heading)
+    repeats_earlier = len(distinct) > 2 and max(distinct, key=lambda c: c.order) not in columns[len(distinct) :]
+    return distinct if distinct == columns or (ends_in_changes and repeats_earlier) else ()
+
+
+def _length(token: re.Match[str]) -> tuple[int, int | None] | None:
+    """Returns the months that the token names, and the quarter's number if it gives one."""
+    if count := token["count"]:
+        number = _COUNTS.get(count.lower()) or int(count)
+        in_weeks = token["span"].lower().startswith("w")
+        # Some retailers keep quarters of 12 and of 16 weeks.
+        return (3 * round(number / 13) if in_weeks else number), None
+    if quarter := token["q"] or token["q_first"] or _ORDINALS.get((token["ordinal"] or "").lower()):
+        return QUARTER, int(quarter)
+    named = {"quarter": QUARTER, "whole_year": YEAR, "so_far": 0}
+    return next(((months, None) for name, months in named.items() if token[name]), None)
+
+
+def _spread(headings: Sequence[T], below: Sequence[object]) -> list[T]:
+    """Gives each column its heading. A heading's columns all differ, so a repeat starts the next one's."""
+    if len(headings) == len(below):
+        return list(headings)
+    if len(set(headings)) == 1:
+        return [headings[0]] * len(below)
+    groups: list[list[object]] = [[]]
+    for each in below:
+        if each in groups[-1]:
+            groups.append([])
+        groups[-1].append(each)
+    if len(groups) != len(headings):
+        headings = [heading for heading, _ in groupby(headings)]
+    if len(groups) != len(headings):
+        return []
+    return [heading for heading, group in zip(headings, groups, strict=True) for _ in group]
+
+
+def _date(year: int, month: int, day: int) -> date | None:
+    try:
+        return date(year, month, day)
+    except ValueError:
+        # "February 29," stands over a leap year and an ordinary one.
+        return date(year, 2, 28) if (month, day) == (2, 29) else None
+
+
+def in_columns(cells: Sequence[str], columns: Sequence[Column], heading: str) -> list[Number | None]:
+    """Returns a row's number for each column, or an empty list if its cells cannot be matched to them.
+
+    Other cells are passed over only when they prove to be a percentage or a change between two periods.
+    """
+    if not all(number_in(cell) or is_blank(cell) for cell in cells):
+        return []
+    if len(cells) == len(columns) + 1 and _FOOTNOTE_FIRST.match(" ".join(cells)):
+        cells = cells[1:]
+    numbers = [number_in(cell) for cell in cells]
+    first = next(filter(None, numbers), None)
+    if first is None:
+        return []
+    amounts = [number for number in numbers if first.is_percent or not (number and number.is_percent)]
+    if len(numbers) == len(columns):
+        return numbers if amounts == numbers else []
+    stated = [number for number in amounts if number]
+    if len(amounts) == len(columns) and len(stated) == len(columns):
+        return amounts
+    if _SHARE_COLUMNS.search(heading) and (shares := _without_shares(numbers, len(columns))):
+        return shares
+    return _without_changes(numbers, columns)
+
+
+def _without_shares(numbers: list[Number | None], count: int) -> list[Number | None]:
+    """Reads a row in which each amount is followed by its share of sales."""
+    amounts, shares = numbers[: 2 * count : 2], numbers[1 : 2 * count : 2]
+    fits = len(numbers) in (2 * count, 2 * count + 1) and all(
+        share and share.places == 1 and abs(share.value) <= 100 for share in shares
+    )
+    return amounts if fits else []
+
+
+def _without_changes(numbers: list[Number | None], columns: Sequence[Column]) -> list[Number | None]:
+    """Reads a row in which the columns of each length are followed by the change between them."""
+    lengths = list(dict.fromkeys(column.months for column in columns))
+    sizes = [sum(column.months == months for column in columns) for months in lengths]
+    extra, uneven = divmod(len(numbers) - len(columns), len(sizes))
+    if extra < 1 or uneven:
+        return []
+    found: list[Number | None] = []
+    for size in sizes:
+        amounts, changes, numbers = numbers[:size], numbers[size : size + extra], numbers[size + extra :]
+        pairs = [(one, other) for one in amounts for other in amounts if one and other and one is not other]
+        if not pairs or (changes[0] and not any(_is_change(changes[0], *pair) for pair in pairs)):
+            return []
+        found += amounts
+    return found
+
+
+def _is_change(change: Number, now: Number, before: Number) -> bool:
+    """Whether `change` is the difference or the growth between two numbers, to within their rounding."""
+    rounding, shown = (Decimal(1).scaleb(-number.places) for number in (now, change))
+    difference, size = abs(now.value - before.value), abs(change.value)
+    if now.is_percent and abs(size / 100 - difference) <= rounding:
+        return True  # In basis points.
+    if abs(size - difference) <= rounding:
+        return True
+    base = abs(before.value)
+    return bool(base) and abs(size - 100 * difference / base) <= shown + 100 * rounding / base

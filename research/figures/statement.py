@@ -1,0 +1,137 @@
+"""Reads one table's rows for one period, and finds the revenue and its cost in an income statement."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from research.figures.cells import Number
+from research.figures.columns import Column
+from research.figures.figure import GAAP
+from research.figures.labels import Meaning, meaning_of, plain
+from research.figures.measures import REPORTED, Unit, measure_named
+from research.figures.tables import Row, Table
+
+TITLE = re.compile(
+    r"statements? of (?:consolidated )?(?:\(?\w+\)? )?(?:operations|income|earnings|loss|profit)|"
+    r"(?:income|earnings|operations)\)? statements?|results of operations",
+    re.I,
+)
+_NOT_THE_ACCOUNTS = re.compile(r"non.?gaap|adjusted|reconcil|segment|pro.?forma|percentage of", re.I)
+_NOT_RESULTS = re.compile(r"guidance|outlook|forecast|pro.?forma|previously reported|trailing|\b[lt]tm\b", re.I)
+_COSTS = re.compile(r"\bcosts?\b|(?<!interest )\bexpenses?\b|\bgross (?:profit|margin)")
+_REVENUE = re.compile(r"\b(?:revenues?|sales)\b")
+_COST_OF_REVENUE = re.compile(
+    r"(?:total )?costs? of (?:net )?(?:revenues?|sales|(?:goods|products|merchandise) sold)"
+)
+_PROFITS = ("gross_profit", "gross_margin", "operating_income", "pretax_income", "net_income", "eps")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row's numbers for the period and for a year earlier."""
+
+    row: Row
+    now: Number
+    before: Number | None
+    meaning: Meaning | None
+
+    def is_a(self, measure: str, basis: str = GAAP) -> bool:
+        return self.meaning is not None and (self.meaning.measure, self.meaning.basis) == (measure, basis)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A table, seen through its latest column of one length."""
+
+    table: Table
+    column: Column
+    entries: tuple[Entry, ...]
+
+    def all_of(self, measure: str, basis: str = GAAP) -> list[Entry]:
+        """Returns the rows of the highest rank that hold the measure."""
+        found = [(e.meaning.rank, e) for e in self.entries if e.meaning and e.is_a(measure, basis)]
+        best = max((rank for rank, _ in found), default=0)
+        return [entry for rank, entry in found if rank == best]
+
+    @property
+    def likeness(self) -> int:
+        """How much it looks like the consolidated income statement; 0 if it cannot be."""
+        title = self.table.title
+        has = {name for name in (*_PROFITS, "income_tax", "net_interest_income") if self.all_of(name)}
+        if not (self.revenue or "net_interest_income" in has) or not has & {"net_income", "eps"}:
+            return 0
+        if _NOT_THE_ACCOUNTS.search(title) and not TITLE.search(title):
+            return 0
+        titled = bool(TITLE.search(title)) and not _NOT_THE_ACCOUNTS.search(title)
+        if not titled and "eps" not in has:
+            return 0  # As likely a segment's.
+        return 1 + 6 * titled + 2 * ("eps" in has) + len(has & {"pretax_income", "income_tax"})
+
+    @cached_property
+    def revenue(self) -> Entry | None:
+        """Returns total revenue: the last total above the first cost.
+
+        Sales may be followed by fees, or by a deduction, before the total.
+        """
+        top = self._above_costs()
+        for entry in reversed(top):
+            label, section = plain(entry.row.label), measure_named(plain(entry.row.section))
+            sums_section = label in ("", "total") and section is not None and section.key == "revenue"
+            closing_total = entry is top[-1] and label.startswith("total") and bool(_REVENUE.search(label))
+            if entry.is_a("revenue") or sums_section or closing_total:
+                # A part, followed by others and by no total that we know.
+                later = top[top.index(entry) + 1 :]
+                has_more = any(_REVENUE.search(plain(each.row.label)) for each in later)
+                return None if has_more and not label.startswith("total") else entry
+        sole = len(top) == 1 and re.search(r"revenue|^rental income$", plain(top[0].row.label))
+        return top[0] if sole and TITLE.search(self.table.title) else None
+
+    @property
+    def cost_of_revenue(self) -> Entry | None:
+        """Returns the cost of revenue, if one row holds all of it."""
+        costs = [entry for entry in self.entries if re.search(r"\bcosts? of\b", plain(entry.row.label))]
+        whole = [entry for entry in costs if _COST_OF_REVENUE.fullmatch(plain(entry.row.label))]
+        is_all = whole and (len(costs) == 1 or plain(whole[0].row.label).startswith("total"))
+        return whole[0] if is_all else None
+
+    def _above_costs(self) -> list[Entry]:
+        top = []
+        for entry in self.entries:
+            is_cost = _COSTS.search(plain(f"{entry.row.section} {entry.row.label}")) and not entry.is_a("revenue")
+            if is_cost or (entry.meaning and entry.meaning.measure in _PROFITS):
+                break
+            if not entry.now.is_percent:
+                top.append(entry)
+        return top
+
+
+def statement_of(table: Table, months: int) -> Statement | None:
+    """Returns the table's latest period of that length, unless it has none or holds no actual results."""
+    columns = [column for column in table.columns if column.months == months]
+    if not columns or _NOT_RESULTS.search(table.title):
+        return None
+    latest = max(columns, key=lambda column: column.order)
+    at = table.columns.index(latest)
+    earlier = next((n for n, column in enumerate(table.columns) if column.is_a_year_before(latest)), None)
+    entries = [
+        Entry(row, now, None if earlier is None else numbers[earlier], _fitting(meaning_of(row), now))
+        for row in table.rows
+        if (numbers := table.numbers[row]) and (now := numbers[at])
+    ]
+    return Statement(table, latest, tuple(entries))
+
+
+def _fitting(meaning: Meaning | None, number: Number) -> Meaning | None:
+    """Keeps a meaning only if the number is written as that measure would be."""
+    if meaning is None:
+        return None
+    if meaning.measure == "gross_margin" and not number.is_percent:
+        return Meaning("gross_profit", meaning.basis, meaning.rank)
+    match REPORTED[meaning.measure].unit:
+        case Unit.PERCENT:
+            fits = number.is_percent
+        case Unit.PER_SHARE:
+            fits = not number.is_percent and number.places >= 2
+        case _:
+            fits = not number.is_percent
+    return meaning if fits else None

@@ -1,0 +1,165 @@
+"""Finds the tables in a document's stored text, each with its heading, unit and columns."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from research.figures.cells import Number, split_row
+from research.figures.columns import Column, columns_in, in_columns
+
+LONGEST_HEADING = 30
+"""In lines. A PDF breaks each column's heading over several."""
+LONGEST_LINE = 600
+
+_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "000": 10**3}
+_SCALES |= {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9}
+_SCALE = re.compile(
+    r"(?<![\d.,])(?<!\d )\b(thousand|million|billion)s\b|(?<![\d,.])\b(000)(?:['’]?s)?\b|\$ ?(?:in )?(mm|[kmb])\)|"
+    r"(?:\bin|[$€£]|USD|EUR) (thousand|million|billion)\b",
+    re.I,
+)
+_OF_SHARES = re.compile(
+    r"except[^)\n]*|(?<!and )(?<!per )(?<!per-)\bshares?(?: \w+)? (?:are )?in \w+(?! and)|\w+s of shares", re.I
+)
+_CURRENCIES = {
+    "CAD": r"\bC\$|\bCAD\b|\bCdn\b|Canadian dollars",
+    "AUD": r"\bA\$|\bAUD\b|Australian dollars",
+    "HKD": r"\bHK\$|\bHKD\b",
+    "TWD": r"\bNT\$|\bTWD\b|\bNTD\b",
+    "BRL": r"\bR\$|\bBRL\b|\breais\b",
+    "MXN": r"\bMXN\b|Mexican pesos",
+    "EUR": r"€|\bEUR\b|\b(?:in|of) [Ee]uros?\b",
+    "GBP": r"£|\bGBP\b",
+    "CNY": r"\bRMB|\bCNY\b|Renminbi",
+    "JPY": r"¥|\bJPY\b|\b(?:in|of) (?:Japanese )?[Yy]en\b",
+    **{code: rf"\b{code}\b" for code in ("CHF", "DKK", "SEK", "NOK", "INR", "KRW", "ILS", "ZAR", "SGD")},
+}
+_NEW_TABLE = re.compile(
+    r"\b(?:months|weeks|quarters?|years?) end|\b20\d\d\b.*\b20\d\d\b|^(?:fiscal )?20\d\d\b| \| |\bunaudited|"
+    r"\bstatements? of\b|balance sheets?|\bin (?:million|thousand)s\b(?!\)?:$)|\bguidance|\boutlook",
+    re.I,
+)
+_PER_SHARE = re.compile(r"\bper (?:\w+ ){0,3}share\b|\bEPS\b", re.I)
+_UNDER_PER_SHARE = re.compile(
+    r"(?:basic|diluted|assuming dilution|total|net (?:income|earnings|loss)(?: \(loss\))?)\W{0,3}", re.I
+)
+_PAGE_HEADER = re.compile(r"\b(?:reports|announces|(?:earnings|press|news) release)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    """Empty for a subtotal that has none."""
+    section: str
+    """The nearest line above that groups rows, such as "Earnings per share:"."""
+    cells: tuple[str, ...]
+    span: tuple[int, int]
+    opens_section: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    heading: tuple[str, ...]
+    """The lines above the first row: its caption, title, unit and column headings."""
+    rows: tuple[Row, ...]
+    scale: int | None
+    """What to multiply amounts by, if the heading says."""
+    currency: str
+    """Empty unless the table names one other than by a plain "$"."""
+    columns: tuple[Column, ...]
+    """Empty unless the heading says which period each column covers."""
+    numbers: dict[Row, list[Number | None]] = field(compare=False, repr=False)
+    """For each row, its number in each column, or an empty list."""
+
+    @property
+    def title(self) -> str:
+        """The heading without any paragraph above it."""
+        return "\n".join(line for line in self.heading if not _is_prose(line))
+
+
+def tables_in(text: str) -> list[Table]:
+    return [_table(heading, rows) for heading, rows in _blocks(text)]
+
+
+def _blocks(text: str) -> Iterator[tuple[list[str], list[Row]]]:
+    heading: list[str] = []
+    rows: list[Row] = []
+    above: list[re.Match[str]] = []
+    section = per_share = ""
+    for line in re.finditer(r"[^\n]+", text):
+        if not (found := split_row(line[0]) if len(line[0]) <= LONGEST_LINE else None):
+            above.append(line)
+            continue
+        (label, cells), start = found, line.start()
+        if above and rows and _is_start_of(above[-1][0], label):
+            label, start = f"{above[-1][0]} {label}".strip(), above.pop().start()
+        between = [match[0] for match in above[-LONGEST_HEADING:]]
+        if not rows or any(_NEW_TABLE.search(each) or _is_prose(each) for each in between):
+            if rows:
+                yield heading, rows
+            last_paragraph = max((at for at, each in enumerate(between) if _is_prose(each)), default=0)
+            heading, rows, section, per_share = between[last_paragraph:], [], "", ""
+            between = between[-1:]
+        if between:
+            section = _section(between, per_share)
+            per_share = next((each for each in between if _PER_SHARE.search(each)), per_share)
+        rows.append(Row(label, section, cells, (start, line.end()), bool(between)))
+        above = []
+    if rows:
+        yield heading, rows
+
+
+def _is_prose(line: str) -> bool:
+    return " | " not in line and (len(line) > 220 or (len(line) > 70 and line.endswith(".")))
+
+
+def _is_start_of(line: str, label: str) -> bool:
+    """Whether a PDF wrapped one label over the line and the row below it."""
+    return not (line.endswith(":") or _is_prose(line) or " | " in line) and (
+        not label or label.split()[0].islower()
+    )
+
+
+def _section(lines: list[str], per_share: str) -> str:
+    """Returns the section that these lines open. "Diluted:" alone goes on from "Earnings per share:" above."""
+    if _UNDER_PER_SHARE.fullmatch(lines[-1]) and len(lines) == 1:
+        lines = [re.sub(r"(?i)\b(?:basic|diluted)\b", "", per_share), *lines]
+    first = next((at for at, line in enumerate(lines) if _PER_SHARE.search(line)), len(lines) - 1)
+    return re.sub(r"^.*\b20\d\d\b", "", " ".join(lines[first:])).strip(" |")
+
+
+def _table(heading: list[str], rows: list[Row]) -> Table:
+    whole = "\n".join(heading)
+    columns, numbers = _best_columns(heading, rows)
+    # A heading may give the unit of share counts as well.
+    scale = _SCALE.search(_OF_SHARES.sub("", "\n".join([*heading[1:], *heading[:1], rows[0].label])))
+    marks = " ".join([whole, *rows[0].cells])
+    currencies = [code for code, signs in _CURRENCIES.items() if re.search(signs, marks)]
+    return Table(
+        tuple(heading),
+        tuple(rows),
+        _SCALES[next(filter(None, scale.groups())).lower()] if scale else None,
+        currencies[0] if currencies else "",
+        columns,
+        numbers,
+    )
+
+
+def _best_columns(
+    heading: list[str], rows: list[Row]
+) -> tuple[tuple[Column, ...], dict[Row, list[Number | None]]]:
+    """Tries ever more of the lines above the rows, since a title may name a period too.
+
+    The reading that fits the most rows wins, and among equals the one from the fewest lines.
+    """
+    best: tuple[Column, ...] = ()
+    numbers: dict[Row, list[Number | None]] = {row: [] for row in rows}
+    heading = [line for line in heading if not (_is_prose(line) or _PAGE_HEADER.search(line))]
+    whole, tried = " ".join(heading), {best}
+    for first in reversed(range(len(heading))):
+        if (columns := columns_in(" ".join(heading[first:]))) not in tried:
+            tried.add(columns)
+            fitted = {row: in_columns(row.cells, columns, whole) for row in rows}
+            if sum(map(bool, fitted.values())) > sum(map(bool, numbers.values())):
+                best, numbers = columns, fitted
+    return best, numbers

@@ -1,0 +1,1 @@
+"""Reads each quarter's results from a company's stored releases."""

@@ -1,0 +1,152 @@
+"""Finds a company's results releases as they could be known at a time, and reads them.
+
+Nothing is stored. A document's text never changes, so each process reads it once, and documents that were
+stored by an older version get today's reader.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from functools import lru_cache
+
+from django.db.models import Q
+from django.db.models.functions import Coalesce
+
+from audit.base.days import new_york_day
+from research.documents.citations import source_of
+from research.documents.dates import first_date
+from research.figures.figure import GAAP
+from research.figures.release import results_in
+from research.figures.results import Line, Results
+from research.figures.statement import TITLE
+from research.models import Company, Document
+from research.models.documents import visible_at
+
+MOST_DOCUMENTS = 80
+OPENING = 3000
+USUAL_DELAY = timedelta(days=33)
+"""From the end of a quarter to its results."""
+SAME_QUARTER = timedelta(days=35)
+"""How far two estimates of one quarter's end may differ."""
+
+_QUARTER_ENDED = re.compile(r"(?:quarter|three months|weeks)[^.\n]{0,40}? end(?:ed|ing)(?: on)? (.{8,20})", re.I)
+_ANNOUNCES_RESULTS = re.compile(
+    r"(?<!to )(?<!will )\b(?:reports|reported|announces|announced|posts)\b[^.\n]{0,60}"
+    r"(?:\b(?:quarter|Q[1-4]|year)\b[^.\n]{0,40}\b(?:results|earnings)|results for)",
+    re.I,
+)
+_NOT_THE_RESULTS = re.compile(r"\b(?:date|preliminary|webcast|call|schedules?|to (?:report|announce))\b", re.I)
+_ADJUSTS_EARNINGS = re.compile(r"non.GAAP|(?:adjusted|core|operating) (?:diluted|earnings|EPS|net|basis)", re.I)
+
+
+@dataclass(frozen=True)
+class Release:
+    """One quarter's results, and where they were published."""
+
+    document_id: int | None
+    title: str
+    source: str
+    day: date
+    """When it was published, or else fetched."""
+    end: date
+    exact: bool
+    """False if the quarter's end is only estimated from the day of publication."""
+    lines: tuple[Line, ...]
+    withheld: tuple[str, ...] = ()
+    adjusts_earnings: bool = False
+
+    @property
+    def period(self) -> str:
+        return f"quarter ended {self.end}" if self.exact else f"quarter reported on {self.day}"
+
+    @property
+    def currency(self) -> str:
+        return self.lines[0].figure.currency if self.lines else "USD"
+
+    def line(self, measure: str, basis: str = GAAP) -> Line | None:
+        """Returns the whole company's line for the measure."""
+        return next((line for line in self.lines if line.key == (measure, basis, "")), None)
+
+    def covers(self, quarter_end: date) -> bool:
+        return abs(self.end - quarter_end) <= SAME_QUARTER
+
+
+@dataclass(frozen=True)
+class _Reading:
+    results: Results | None
+    end: date | None
+    """As its tables or its opening give it."""
+    announces_results: bool
+    has_statement: bool
+    adjusts_earnings: bool
+
+
+def latest_release(company: Company, as_of: datetime) -> Release | None:
+    """Returns the latest quarter that a release gives figures for."""
+    return next((release for release in releases_of(company, as_of) if release.lines), None)
+
+
+def releases_of(company: Company, as_of: datetime) -> list[Release]:
+    """Returns one release for each quarter, the latest first. One that could not be read has no lines."""
+    documents = company.documents.filter(visible_at(as_of)).defer("text", "parts")
+    own = Q(kind=Document.Kind.RELEASE) | Q(form__in=("8-K", "6-K"))
+    # A file that the owner saved may not have been recognized as a release.
+    saved = Q(kind__in=(Document.Kind.OTHER, Document.Kind.NEWSLETTER, Document.Kind.NEWS), external_id="")
+    newest = documents.filter(own | saved).order_by(Coalesce("published_at", "fetched_at").desc(), "-pk")
+    found = [release for each in newest[:MOST_DOCUMENTS] if (release := _release(each, as_of))]
+    # The report stands in for a release that we lack or could not read.
+    report = documents.filter(form="10-Q", period__isnull=False).order_by("period").last()
+    if report and report.period and not any(r.lines and r.end > report.period - SAME_QUARTER for r in found):
+        found += filter(None, [_release(report, as_of)])
+    quarters: list[Release] = []
+    # The fullest wins, and among equals the newest, which may be a correction.
+    for release in sorted(found, key=lambda release: -len(release.lines)):
+        if not any(other.covers(release.end) for other in quarters):
+            quarters.append(release)
+    return sorted(quarters, key=lambda release: release.end, reverse=True)
+
+
+def _release(document: Document, as_of: datetime) -> Release | None:
+    reading = _read(document.pk, document.content_hash)
+    if document.kind not in Document.OWN_KINDS and not (reading.has_statement and _is_about_one(document)):
+        return None
+    is_release = document.kind == Document.Kind.RELEASE and not _NOT_THE_RESULTS.search(document.title)
+    if not reading.results and not (is_release and reading.announces_results):
+        return None
+    day = new_york_day(document.published_at or document.fetched_at)
+    if not (reading.end or document.published_at):
+        return None
+    end = reading.end or day - USUAL_DELAY
+    if end >= new_york_day(as_of):
+        return None  # Its date is wrong, or the figures are a forecast.
+    results = reading.results or Results(None, ())
+    release = Release(
+        document.pk,
+        document.title,
+        source_of(document, ""),
+        day if day > end else new_york_day(min(document.fetched_at, as_of)),
+        end,
+        bool(reading.end),
+        results.lines,
+        results.withheld,
+        reading.adjusts_earnings,
+    )
+    dated = (replace(line, figure=replace(line.figure, period=release.period)) for line in release.lines)
+    return replace(release, lines=tuple(dated))
+
+
+def _is_about_one(document: Document) -> bool:
+    return document.companies.count() == 1
+
+
+@lru_cache(maxsize=4096)
+def _read(pk: int, content_hash: str) -> _Reading:
+    text = Document.objects.values_list("text", flat=True).get(pk=pk, content_hash=content_hash)
+    results, ended = results_in(text), _QUARTER_ENDED.search(text, 0, OPENING)
+    return _Reading(
+        results,
+        (results and results.end) or (first_date(ended[1]) if ended else None),
+        bool(_ANNOUNCES_RESULTS.search(text, 0, OPENING)),
+        bool(results and TITLE.search(text)),
+        bool(_ADJUSTS_EARNINGS.search(text)),
+    )
