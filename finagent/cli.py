@@ -33,6 +33,7 @@ Evidence
   managers        Follow fund managers' 13F reports
   signals         Show what was read about a company
   changes         Show what changed in its latest 10-K or 10-Q
+  results         Show its latest quarter against a year earlier and expectations
   guidance        Set its results against its earlier guidance
 
 Check the agent

@@ -41,12 +41,23 @@ class Bar:
 def results_card(company: Company, as_of: datetime | None = None, chart: bool = True) -> dict[str, Any]:
     card = cards.results_card(company, as_of or timezone.now())
     leading, more = (
-        {heading: kept for heading, rows in card.groups.items() if (kept := [r for r in rows if _leads(r) == first])}
+        {
+            heading: kept
+            for heading, rows in card.groups.items()
+            if (kept := [r for r in rows if _leads(r) == first])
+        }
         for first in (True, False)
     )
     size, word = _scale(card.quarters)
     bars = _bars(card.quarters, size) if chart else []
-    return {"card": card, "release": card.release, "leading": leading, "more": more, "bars": bars, "scale": word}
+    return {
+        "card": card,
+        "release": card.release,
+        "leading": leading,
+        "more": more,
+        "bars": bars,
+        "scale": word,
+    }
 
 
 @register.filter
@@ -66,7 +77,7 @@ def _leads(row: Row) -> bool:
     figure = row.line.figure
     material = not figure.segment and MEASURES[figure.measure].materiality >= LEADING
     repeats_eps = figure.basis == "adjusted" and figure.measure in ("net_income", "operating_income")
-    return (material and not repeats_eps) or bool(row.guidance or row.consensus)
+    return (material and not repeats_eps) or bool(row.expectations)
 
 
 def _scale(quarters: Sequence[Quarter]) -> tuple[int, str]:

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import template
 
-from debate.decisions.tripwires import MEASURES
+from debate.decisions.tripwires import SECTORS_OWN, SHOWN
 from debate.inputs import theses
 from research.models import Company
 
@@ -24,5 +24,5 @@ def thesis_card(company: Company) -> dict[str, Any]:
         "thesis": theses.thesis_of(company),
         "longest": theses.MAX_THESIS,
         "tripwires": theses.tripwire_states(company),
-        "measures": [measure.name for measure in MEASURES.values()],
+        "measures": [*SHOWN, f"or {SECTORS_OWN}"],
     }

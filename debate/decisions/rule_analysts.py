@@ -30,7 +30,7 @@ def _bear(items: Sequence[Item]) -> Answer:
 
 
 def _fundamentals(items: Sequence[Item]) -> Answer:
-    own = _about(items, "fundamentals.", "signal.results", "signal.guidance")
+    own = _about(items, "results.", "fundamentals.", "signal.results", "signal.guidance")
     return _answer(own, own, _balance(own), "A turn in growth, margins or guidance.")
 
 

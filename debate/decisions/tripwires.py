@@ -1,16 +1,21 @@
 """Parses a tripwire such as "gross margin below 44%" into a condition that code can evaluate."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from math import inf
 
 from audit.base.errors import UserError
 from research import wording
+from research.figures import measures
+from research.figures.measures import Unit
 
 
 @dataclass(frozen=True)
 class Measure:
+    """A row of the table of measures, as a tripwire needs it."""
+
     name: str
     unit: str
     """`%`, `money` (in its own currency), `large` (money in millions or more), or none for a ratio."""
@@ -19,6 +24,7 @@ class Measure:
     lowest: float = -inf
     highest: float = inf
     """The figure cannot pass these two, so neither may a threshold."""
+    of_a_sector: bool = False
 
     def show(self, value: float) -> str:
         if self.unit == "large":
@@ -26,29 +32,49 @@ class Measure:
         return f"{value:,.2f}".removesuffix("0") + "%" if self.unit == "%" else f"{value:,.2f}"
 
 
-# By the name that research gives the figure in `Fact.values`.
-MEASURES = {
-    "close": Measure(
-        "price", "money", ("close", "share price", "stock price"), from_accounts=False, lowest=0
-    ),
-    "weight_pct": Measure(
-        "weight", "%", ("position weight", "portfolio weight"), from_accounts=False, lowest=0, highest=100
-    ),
-    "drawdown_pct": Measure("drawdown", "%", from_accounts=False, lowest=0, highest=100),
-    "gross_margin_pct": Measure("gross margin", "%", highest=100),
-    "operating_margin_pct": Measure("operating margin", "%", highest=100),
-    "revenue_growth_pct": Measure("revenue growth", "%", ("sales growth",), lowest=-100),
-    "eps_growth_pct": Measure("EPS growth", "%", ("earnings growth",)),
-    "revenue": Measure("revenue", "large", ("sales", "quarterly revenue"), lowest=0),
-    "eps": Measure("EPS", "money", ("earnings per share",)),
-    "pe": Measure("P/E", "", ("pe", "p/e ratio", "pe ratio"), lowest=0),
-    "debt_to_equity": Measure("debt to equity", "", ("debt/equity", "debt to equity ratio")),
-    "fcf_yield_pct": Measure("free cash flow yield", "%", ("fcf yield",)),
-    "market_cap": Measure("market cap", "large", lowest=0),
+# Of the measures that any company has, those that every look computes. All of the sectors' can be watched.
+_COMMON = ("gross_margin", "operating_margin", "revenue_growth", "eps_growth", "revenue", "eps", "net_income")
+_FROM_PRICES = ("close", "weight", "drawdown")
+_OWNERS_NAMES = {"eps": ("EPS",), "eps_growth": ("EPS growth", "earnings growth")}
+_UNITS = {
+    Unit.PERCENT: "%",
+    Unit.PER_SHARE: "money",
+    Unit.MONEY: "large",
+    Unit.COUNT: "large",
+    Unit.RATIO: "",
 }
-_BY_NAME = {
-    name.lower(): key for key, measure in MEASURES.items() for name in (measure.name, *measure.other_names)
-}
+
+
+def _watched() -> Iterator[tuple[str, Measure]]:
+    table = measures.MEASURES
+    others = (key for key, each in table.items() if each.group != measures.COMMON and not each.growth_of)
+    for key in dict.fromkeys((*_FROM_PRICES, *_COMMON, *others)):
+        each = table[key]
+        name, *other_names = (*_OWNERS_NAMES.get(key, ()), *each.wordings)
+        measure = Measure(
+            name,
+            _UNITS[each.unit],
+            tuple(other_names),
+            from_accounts=key not in _FROM_PRICES,
+            lowest=each.lowest,
+            highest=each.highest,
+            of_a_sector=each.group not in (measures.COMMON, measures.MARKET),
+        )
+        yield each.value_name, measure
+
+
+MEASURES = dict(_watched())
+"""What a tripwire can watch, by the figure's name in `Fact.values`."""
+SHOWN = [measure.name for measure in MEASURES.values() if not measure.of_a_sector]
+"""The names to offer the owner. The sectors' measures are too many to list."""
+SECTORS_OWN = "a sector's own measure, such as net interest margin, combined ratio or FFO per share"
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[-_]", " ", name.lower()).removesuffix("s")
+
+
+_BY_NAME = {_plain(name): key for key, each in MEASURES.items() for name in (each.name, *each.other_names)}
 _SCALES = {"m": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "t": 12, "trillion": 12}
 _CURRENCIES = {
     "$": ("USD", "CAD", "AUD", "HKD", "NZD", "SGD"),
@@ -105,9 +131,9 @@ def parse_condition(typed: str, currency: str = "") -> Condition:
             f"{typed.strip()[:60]!r} cannot be evaluated. Write a measure, below or above, and one number, "
             'like "gross margin below 44%".'
         )
-    key = _BY_NAME.get(re.sub(r"[-_]", " ", parts["name"]).removesuffix("s")) or _BY_NAME.get(parts["name"])
+    key = _BY_NAME.get(_plain(parts["name"]))
     if key is None:
-        known = ", ".join(measure.name for measure in MEASURES.values())
+        known = f"{', '.join(SHOWN)}, or {SECTORS_OWN}"
         raise UserError(f"{parts['name'][:40]!r} is not a measure that is computed. Use one of: {known}.")
     number = Decimal(parts["number"].replace(",", "")).scaleb(_SCALES.get(parts["suffix"], 0))
     below, inclusive = bool(parts["below"] or parts["at_most"]), bool(parts["at_most"] or parts["at_least"])

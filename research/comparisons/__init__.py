@@ -6,6 +6,7 @@ from research.comparisons.guidance.facts import promise_facts
 from research.comparisons.guidance.store import read_figures
 from research.comparisons.reports.changes import change_facts
 from research.comparisons.reports.filings import compare_reports
+from research.comparisons.results.facts import results_findings
 from research.findings import Findings
 from research.models import Company
 
@@ -20,5 +21,6 @@ def compare_pending(now: datetime, company: Company | None = None) -> None:
 
 
 def comparison_findings(company: Company, as_of: datetime) -> Findings:
-    """Returns the main report changes, and the latest results against guidance. Uses stored rows only."""
-    return Findings((*promise_facts(company, as_of), *change_facts(company, as_of)))
+    """Returns the latest results, how they met guidance, and the main report changes. Fetches nothing."""
+    compared = Findings((*promise_facts(company, as_of), *change_facts(company, as_of)))
+    return results_findings(company, as_of) + compared

@@ -22,10 +22,12 @@ _COUNTS |= {"twenty-six": 26, "twenty-seven": 27, "thirty-nine": 39, "forty": 40
 _COUNTS |= {"fifty-two": 52, "fifty-three": 53}
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
 _TOKEN = re.compile(
-    rf"""(?P<compared>20\d\d\ (?:vs?\.?|versus|over)\ 20\d\d|year[-\ /](?:over[-\ ]|on[-\ ])?year|(?:prior|last|previous|linked)[-\ ](?:year|quarter)
+    rf"""(?P<compared>20\d\d\ (?:vs?\.?|versus|over)\ 20\d\d|year[-\ /](?:over[-\ ]|on[-\ ])?year
+        |(?:prior|last|previous|linked)[-\ ](?:year|quarter)
         |quarter[-\ /](?:over[-\ ]|on[-\ ])?quarter|year[-\ ]ago)
     |\b(?P<count>\d\d?|{"|".join(_COUNTS)})[-\ ](?:fiscal\ )?(?P<span>months?|mos|weeks?)\b
-    |\b(?P<so_far>year[-\ ]to[-\ ]date|ytd|(?:first\ )?half(?:[-\ ]year)?|(?:two|three)\ (?:fiscal\ )?quarters)\b
+    |\b(?P<so_far>year[-\ ]to[-\ ]date|ytd|(?:first\ )?half(?:[-\ ]year)?
+        |(?:two|three)\ (?:fiscal\ )?quarters)\b
     |\b(?:q(?P<q>[1-4])|(?P<q_first>[1-4])q)(?:[-\ ]?(?:fy)?[-\ ]?['’]?(?:20)?(?P<q_year>\d\d))?\b
     |\b(?P<ordinal>{"|".join(_ORDINALS)})[-\ ](?:fiscal\ )?(?:quarter|qtr)\b
     |\b(?P<quarter>quarters?|qtr)\b
@@ -92,7 +94,9 @@ def columns_in(heading: str) -> tuple[Column, ...]:
     distinct = tuple(dict.fromkeys(columns))
     # Columns of change may end a row, each headed by the period that it compares with.
     ends_in_changes = columns[: len(distinct)] == distinct and _CHANGE_COLUMNS.search(heading)
-    repeats_earlier = len(distinct) > 2 and max(distinct, key=lambda c: c.order) not in columns[len(distinct) :]
+    repeats_earlier = (
+        len(distinct) > 2 and max(distinct, key=lambda c: c.order) not in columns[len(distinct) :]
+    )
     return distinct if distinct == columns or (ends_in_changes and repeats_earlier) else ()
 
 

@@ -24,18 +24,22 @@ _OWNERS_NAME = re.compile(
 _SIGNS_REVERSED = re.compile(r"\bloss[ /]*\((?:income|earnings|profit)\)", re.I)
 _OTHER_OWNER = re.compile(r"non ?controlling|minority|participating|preferred|redeemable|restricted")
 _PER_SHARE = re.compile(r"\bper (?:\w+ ){0,4}(?:share|unit)\b|\beps\b")
-_EPS_WORDS = frozenset(
-    "net income earnings loss losses profit per common ordinary share stock unit basic and diluted fully "
-    "eps assuming dilution of total data amounts information class a b c limited partner average "
-    "shareholders stockholders shareowners consolidated in dollars".split()
+_EPS_WORD = re.compile(
+    "net|income|earnings|loss(?:es)?|profit|per|common|ordinary|share|stock|unit|basic|and|diluted|fully|eps|"
+    "assuming|dilution|of|total|data|amounts|information|class|[abc]|limited|partner|average|in|dollars|"
+    "(?:share|stock)(?:holder|owner)s?|consolidated"
 )
 _LOSS_ONLY = re.compile(r"\bloss\b")
 _GAIN = re.compile(r"income|earnings|profit|\beps\b")
 _CASH_FROM_OPERATIONS = re.compile(
     r"(?:net )?cash(?: flows?)?(?: (?:provided|generated|used|from|by|in|for))+ operat(?:ing activities|ions)"
 )
-_BEFORE_TAX = re.compile(r"(?:income|earnings|loss|profit) before (?:\w+ for )?(?:income )?tax(?:es| expense)?")
-_TAX = re.compile(r"(?:(?:provision|benefit) (?:for|from) income taxes|income tax (?:benefit|expense|provision))")
+_BEFORE_TAX = re.compile(
+    r"(?:income|earnings|loss|profit) before (?:\w+ for )?(?:income )?tax(?:es| expense)?"
+)
+_TAX = re.compile(
+    r"(?:(?:provision|benefit) (?:for|from) income taxes|income tax (?:benefit|expense|provision))"
+)
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ def _eps(row: Row, label: str, section: str) -> Meaning | None:
     if not any(map(_PER_SHARE.search, context)) or any(map(_OTHER_OWNER.search, context)):
         return None
     words = [word for part in context for word in _OWNERS_NAME.sub("", _unqualified(part)).split()]
-    if not _EPS_WORDS.issuperset(words):
+    if not all(map(_EPS_WORD.fullmatch, words)):
         return None
     # The label's own "basic" or "diluted" outweighs its section's.
     kinds = next((found for part in (label, section) if (found := re.findall(r"basic|dilut", part))), [])
@@ -116,4 +120,6 @@ def _eps(row: Row, label: str, section: str) -> Meaning | None:
 
 
 def _is_loss_only(label: str) -> bool:
-    return bool(_LOSS_ONLY.search(label.lower())) and not _GAIN.search(label.lower().replace("income tax", ""))
+    return bool(_LOSS_ONLY.search(label.lower())) and not _GAIN.search(
+        label.lower().replace("income tax", "")
+    )

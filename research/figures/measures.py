@@ -3,11 +3,13 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
+from math import inf
 from pathlib import Path
 
+COMMON = "common"
 MARKET = "market"
 """The group of measures that we compute ourselves. The others are what companies report."""
 GROWTH = "_growth"
@@ -37,6 +39,9 @@ class Measure:
     """For a growth rate on the year before, the key of the measure that grows."""
     in_gaap: bool = True
     """False for what accounting standards do not define, such as EBITDA, even before any adjustment."""
+    lowest: float = -inf
+    highest: float = inf
+    """What its value cannot pass."""
 
     @property
     def value_name(self) -> str:
@@ -56,13 +61,23 @@ def _load() -> Iterator[Measure]:
     for group, rows in groups.items():
         for key, row in rows.items():
             wordings = (row["label"], *row.get("wordings", ()))
-            unit, better = Unit(row["unit"]), row.get("better", 1)
-            yield Measure(key, row["label"], unit, group, row["materiality"], better, wordings, in_gaap=row.get("in_gaap", True))
-            if group != MARKET and unit in (Unit.MONEY, Unit.PER_SHARE, Unit.COUNT):
-                grown = tuple(f"{wording} growth" for wording in wordings)
-                yield Measure(
-                    key + GROWTH, grown[0], Unit.PERCENT, group, row["materiality"], better, grown, key
-                )
+            measure = Measure(key, group=group, **{**row, "unit": Unit(row["unit"]), "wordings": wordings})
+            yield measure
+            if group != MARKET and measure.unit in (Unit.MONEY, Unit.PER_SHARE, Unit.COUNT):
+                yield _growth(measure)
+
+
+def _growth(measure: Measure) -> Measure:
+    wordings = tuple(f"{wording} growth" for wording in measure.wordings)
+    return replace(
+        measure,
+        key=measure.key + GROWTH,
+        label=wordings[0],
+        unit=Unit.PERCENT,
+        wordings=wordings,
+        growth_of=measure.key,
+        lowest=-100 if measure.lowest == 0 else -inf,
+    )
 
 
 def _plain(words: str) -> str:

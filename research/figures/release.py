@@ -20,12 +20,19 @@ from research.figures.tables import tables_in
 
 _TIES = ("revenue", "net_income", "eps", "operating_income", "net_interest_income", "pretax_income")
 """A table that repeats one of these from the income statement is about the whole company."""
-_READ_APART = {("revenue", GAAP), ("operating_expenses", GAAP), ("income_tax", GAAP), ("interest_expense", GAAP)}
-"""What a label alone cannot settle: a part may be called the same, and a cost may be printed with either sign."""
+_READ_APART = {
+    ("revenue", GAAP),
+    ("operating_expenses", GAAP),
+    ("income_tax", GAAP),
+    ("interest_expense", GAAP),
+}
+"""What a label alone cannot settle: a part may have the same name, and a cost either sign."""
 _ONLY_OF_THE_WHOLE = {"eps", "ffo_per_share", "affo_per_share", "free_cash_flow", "operating_cash_flow"}
 _ONLY_OF_THE_WHOLE |= {"net_interest_margin", "efficiency_ratio", "comparable_sales", "book_value_per_share"}
 _IN_PROSE = re.compile(r"[$€£] ?(\d[\d,]*(?:\.\d+)?) (million|billion)\b")
-_ALL_AMOUNTS_IN = re.compile(r"(?:amounts|figures|results)[^.\n]{0,60} in (Canadian|Australian) dollars", re.I)
+_ALL_AMOUNTS_IN = re.compile(
+    r"(?:amounts|figures|results)[^.\n]{0,60} in (Canadian|Australian) dollars", re.I
+)
 
 
 def results_in(text: str, months: int = QUARTER) -> Results | None:
@@ -107,7 +114,10 @@ class _Reader:
                 lines.append(agreed)
             elif found and measure == "eps":
                 withheld.append(f"{found[0].figure.label}, which its tables give in more than one way")
-        lines += filter(None, [self._revenue(lines, tied), self._gross_profit(lines), self._expenses(), self._tax_rate(lines)])
+        lines += filter(
+            None,
+            [self._revenue(lines, tied), self._gross_profit(lines), self._expenses(), self._tax_rate(lines)],
+        )
         return lines, withheld
 
     def segment_lines(self, statements: Sequence[Statement], totals: Sequence[Line]) -> list[Line]:
@@ -129,7 +139,9 @@ class _Reader:
     def _splits(self, total: Line, statement: Statement) -> Iterator[list[Line]]:
         measure = total.figure.measure
         for at, entry in enumerate(statement.entries):
-            if _is_same(self._line(statement, entry, measure), total) and (parts := parts_of(statement.entries, at)):
+            if _is_same(self._line(statement, entry, measure), total) and (
+                parts := parts_of(statement.entries, at)
+            ):
                 about = plain(f"{statement.table.title} {parts[0][1].row.section}")
                 if measure == "revenue" or re.search(r"segment|operating (?:income|profit)", about):
                     lines = (self._line(statement, part, measure, segment=name) for name, part in parts)
@@ -159,13 +171,16 @@ class _Reader:
 
     def _expenses(self) -> Line | None:
         """Returns operating expenses. With no gross profit above them, they include the cost of sales."""
-        found = self.main.all_of("gross_profit") and _agreed(self._lines(self.main, "operating_expenses", GAAP))
+        found = self.main.all_of("gross_profit") and _agreed(
+            self._lines(self.main, "operating_expenses", GAAP)
+        )
         return found.signed(1) if found else None
 
     def _tax_rate(self, lines: Sequence[Line]) -> Line | None:
-        """Returns the tax rate on a profit. The fall from pretax to net income tells a charge from a credit."""
+        """Returns the tax rate on a profit. The fall to net income tells a charge from a credit."""
         tax, pretax, net = (
-            _agreed(self._lines(self.main, measure, GAAP)) for measure in ("income_tax", "pretax_income", "net_income")
+            _agreed(self._lines(self.main, measure, GAAP))
+            for measure in ("income_tax", "pretax_income", "net_income")
         )
         if not (tax and pretax and net) or any(line.key == ("tax_rate", GAAP, "") for line in lines):
             return None

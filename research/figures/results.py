@@ -78,7 +78,11 @@ def completed(results: Results) -> Results:
     sound = replace(results, lines=tuple(line for line in results.lines if line.key not in faults))
     lines = sorted(
         {line.key: line for line in (*sound.lines, *_margins(sound))}.values(),
-        key=lambda line: (bool(line.figure.segment), _ORDER.index(line.figure.measure), line.figure.basis != GAAP),
+        key=lambda line: (
+            bool(line.figure.segment),
+            _ORDER.index(line.figure.measure),
+            line.figure.basis != GAAP,
+        ),
     )
     return replace(results, lines=tuple(lines), withheld=(*results.withheld, *withheld))
 

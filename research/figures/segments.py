@@ -21,13 +21,15 @@ _MEASURE_WORDS = re.compile(
 
 
 def parts_of(entries: Sequence[Entry], at: int) -> list[tuple[str, Entry]]:
-    """Returns the named rows above `entries[at]` that add up to it, or none. A subtotal stands for its rows."""
+    """Returns the named rows above `entries[at]` that add up to it. A subtotal stands for its rows."""
     parts: list[tuple[str, Entry]] = []
     for name, entry in _outermost(entries[:at]):
         parts.insert(0, (name, entry))
         if len(parts) > 1 and _add_up([entry for _, entry in parts], entries[at]):
             named = [(name, entry) for name, entry in parts if not _LEFT_OVER.search(plain(name))]
-            is_split = len(named) > 1 and all(name and not _NOT_A_PART.search(plain(name)) for name, _ in named)
+            is_split = len(named) > 1 and all(
+                name and not _NOT_A_PART.search(plain(name)) for name, _ in named
+            )
             return named if is_split else []
     return []
 
@@ -38,7 +40,7 @@ def _outermost(entries: Sequence[Entry]) -> Iterator[tuple[str, Entry]]:
     while at >= 0:
         entry, name = entries[at], entries[at].row.label
         first = next((n for n in range(at - 2, max(-1, at - 15), -1) if _add_up(entries[n:at], entry)), at)
-        if plain(name) in ("", "total", "subtotal") or plain(name).startswith("total") and not _name(name):
+        if plain(name) in ("", "total", "subtotal") or (plain(name).startswith("total") and not _name(name)):
             name = entries[first].row.section if entries[first].row.opens_section else ""
         yield _name(name), entry
         at = first - 1
@@ -56,5 +58,7 @@ def _add_up(parts: Sequence[Entry], total: Entry) -> bool:
     slack = Decimal(len(parts) // 2).scaleb(-total.now.places)
     pairs = [([part.now for part in parts], total.now), ([part.before for part in parts], total.before)]
     return all(
-        abs(sum(number.value for number in numbers if number) - whole.value) <= slack for numbers, whole in pairs if whole
+        abs(sum(number.value for number in numbers if number) - whole.value) <= slack
+        for numbers, whole in pairs
+        if whole
     )

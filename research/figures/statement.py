@@ -17,7 +17,9 @@ TITLE = re.compile(
     re.I,
 )
 _NOT_THE_ACCOUNTS = re.compile(r"non.?gaap|adjusted|reconcil|segment|pro.?forma|percentage of", re.I)
-_NOT_RESULTS = re.compile(r"guidance|outlook|forecast|pro.?forma|previously reported|trailing|\b[lt]tm\b", re.I)
+_NOT_RESULTS = re.compile(
+    r"guidance|outlook|forecast|pro.?forma|previously reported|trailing|\b[lt]tm\b", re.I
+)
 _COSTS = re.compile(r"\bcosts?\b|(?<!interest )\bexpenses?\b|\bgross (?:profit|margin)")
 _REVENUE = re.compile(r"\b(?:revenues?|sales)\b")
 _COST_OF_REVENUE = re.compile(
@@ -97,7 +99,9 @@ class Statement:
     def _above_costs(self) -> list[Entry]:
         top = []
         for entry in self.entries:
-            is_cost = _COSTS.search(plain(f"{entry.row.section} {entry.row.label}")) and not entry.is_a("revenue")
+            is_cost = _COSTS.search(plain(f"{entry.row.section} {entry.row.label}")) and not entry.is_a(
+                "revenue"
+            )
             if is_cost or (entry.meaning and entry.meaning.measure in _PROFITS):
                 break
             if not entry.now.is_percent:

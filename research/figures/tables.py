@@ -14,12 +14,13 @@ LONGEST_LINE = 600
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "000": 10**3}
 _SCALES |= {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9}
 _SCALE = re.compile(
-    r"(?<![\d.,])(?<!\d )\b(thousand|million|billion)s\b|(?<![\d,.])\b(000)(?:['’]?s)?\b|\$ ?(?:in )?(mm|[kmb])\)|"
-    r"(?:\bin|[$€£]|USD|EUR) (thousand|million|billion)\b",
+    r"(?<![\d.,])(?<!\d )\b(thousand|million|billion)s\b|(?<![\d,.])\b(000)(?:['’]?s)?\b|"
+    r"\$ ?(?:in )?(mm|[kmb])\)|(?:\bin|[$€£]|USD|EUR) (thousand|million|billion)\b",
     re.I,
 )
 _OF_SHARES = re.compile(
-    r"except[^)\n]*|(?<!and )(?<!per )(?<!per-)\bshares?(?: \w+)? (?:are )?in \w+(?! and)|\w+s of shares", re.I
+    r"except[^)\n]*|(?<!and )(?<!per )(?<!per-)\bshares?(?: \w+)? (?:are )?in \w+(?! and)|\w+s of shares",
+    re.I,
 )
 _CURRENCIES = {
     "CAD": r"\bC\$|\bCAD\b|\bCdn\b|Canadian dollars",
@@ -121,7 +122,7 @@ def _is_start_of(line: str, label: str) -> bool:
 
 
 def _section(lines: list[str], per_share: str) -> str:
-    """Returns the section that these lines open. "Diluted:" alone goes on from "Earnings per share:" above."""
+    """Returns the section that these lines open. "Diluted:" alone goes on from "Earnings per share:"."""
     if _UNDER_PER_SHARE.fullmatch(lines[-1]) and len(lines) == 1:
         lines = [re.sub(r"(?i)\b(?:basic|diluted)\b", "", per_share), *lines]
     first = next((at for at, line in enumerate(lines) if _PER_SHARE.search(line)), len(lines) - 1)

@@ -29,14 +29,20 @@ USUAL_DELAY = timedelta(days=33)
 SAME_QUARTER = timedelta(days=35)
 """How far two estimates of one quarter's end may differ."""
 
-_QUARTER_ENDED = re.compile(r"(?:quarter|three months|weeks)[^.\n]{0,40}? end(?:ed|ing)(?: on)? (.{8,20})", re.I)
+_QUARTER_ENDED = re.compile(
+    r"(?:quarter|three months|weeks)[^.\n]{0,40}? end(?:ed|ing)(?: on)? (.{8,20})", re.I
+)
 _ANNOUNCES_RESULTS = re.compile(
     r"(?<!to )(?<!will )\b(?:reports|reported|announces|announced|posts)\b[^.\n]{0,60}"
     r"(?:\b(?:quarter|Q[1-4]|year)\b[^.\n]{0,40}\b(?:results|earnings)|results for)",
     re.I,
 )
-_NOT_THE_RESULTS = re.compile(r"\b(?:date|preliminary|webcast|call|schedules?|to (?:report|announce))\b", re.I)
-_ADJUSTS_EARNINGS = re.compile(r"non.GAAP|(?:adjusted|core|operating) (?:diluted|earnings|EPS|net|basis)", re.I)
+_NOT_THE_RESULTS = re.compile(
+    r"\b(?:date|preliminary|webcast|call|schedules?|to (?:report|announce))\b", re.I
+)
+_ADJUSTS_EARNINGS = re.compile(
+    r"non.GAAP|(?:adjusted|core|operating) (?:diluted|earnings|EPS|net|basis)", re.I
+)
 
 
 @dataclass(frozen=True)

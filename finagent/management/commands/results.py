@@ -59,4 +59,4 @@ def _as_json(row: Row, release: Release) -> dict[str, Any]:
 def _expected(expectation: Expectation | None) -> dict[str, Any] | None:
     if not expectation:
         return None
-    return {name: getattr(expectation, name) for name in ("low", "high", "text", "verdict")}
+    return {name: getattr(expectation, name) for name in ("name", "low", "high", "text", "verdict")}

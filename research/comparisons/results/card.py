@@ -64,16 +64,22 @@ def results_card(company: Company, as_of: datetime) -> Card:
     split = last_split(company, as_of)
     release = _cross_checked(release, filed, has_split=bool(split and split > release.day))
     gaps += [f"Results: withheld {what}" for what in release.withheld]
-    if not release.withheld and (lacking := [MEASURES[key].label for key in _HEADLINE if not release.line(key)]):
+    if not release.withheld and (
+        lacking := [MEASURES[key].label for key in _HEADLINE if not release.line(key)]
+    ):
         gaps.append(f"Results: found no {' or '.join(lacking)} for the {release.period}")
     guidance = [
         outcome.promise
         for outcome in track_record(company, as_of).outcomes
-        if not outcome.period.is_year and release.covers(outcome.period.end) and outcome.promise.day < release.day
+        if not outcome.period.is_year
+        and release.covers(outcome.period.end)
+        and outcome.promise.day < release.day
     ]
     consensus = _consensus(company, release, as_of)
     rows = (Row(line, _guidance(line, guidance), consensus.get(line.key)) for line in release.lines)
-    return Card(company.ticker, release, tuple(rows), quarters_up_to(release, releases, filed, split), tuple(gaps))
+    return Card(
+        company.ticker, release, tuple(rows), quarters_up_to(release, releases, filed, split), tuple(gaps)
+    )
 
 
 def _cross_checked(release: Release, filed: Filed, *, has_split: bool) -> Release:
@@ -86,11 +92,15 @@ def _cross_checked(release: Release, filed: Filed, *, has_split: bool) -> Releas
             continue
         if abs(line.figure.value - other.value) > max(FAR_OFF * abs(other.value), line.step):
             amount = written(measure, other.value, other.currency)
-            doubted[measure] = f"{line.figure.label}: the release gives {line.figure}, and the {other.form} {amount}"
+            doubted[measure] = (
+                f"{line.figure.label}: the release gives {line.figure}, and the {other.form} {amount}"
+            )
     if not doubted:
         return release
     # What was worked out from a doubted figure goes with it.
-    kept = [line for line in release.lines if line.key[0] not in doubted and "over revenue" not in line.derived]
+    kept = [
+        line for line in release.lines if line.key[0] not in doubted and "over revenue" not in line.derived
+    ]
     checked = completed(Results(release.end, tuple(kept), (*release.withheld, *doubted.values())))
     return replace(release, lines=checked.lines, withheld=checked.withheld)
 
@@ -100,7 +110,7 @@ def _guidance(line: Line, guidance: Sequence[Cited]) -> Expectation | None:
 
 
 def _against(line: Line, guidance: Sequence[Cited]) -> Iterator[Expectation]:
-    """Yields the line's verdicts against guidance for its amount, and then against guidance for its growth."""
+    """Yields the line's verdicts against guidance: first for its amount, then for its growth."""
     figure = line.figure
     growth = None if line.change is None else Decimal(f"{line.change:.4f}")
     for measure, value in ((figure.measure, figure.value), (figure.measure + GROWTH, growth)):
@@ -109,25 +119,43 @@ def _against(line: Line, guidance: Sequence[Cited]) -> Iterator[Expectation]:
             if value is not None and subject == (measure, figure.basis, figure.segment.lower()):
                 amount = promise.amount
                 verdict = verdict_on(promise, Range(value, value, amount.unit))
-                text = f"{amount}{' growth' * (measure != figure.measure)}"
+                name = "guidance" if measure == figure.measure else "growth guidance"
                 direction = SIGNS.get(verdict, 0) * MEASURES[measure].better
-                yield Expectation(text, amount.low, amount.high, verdict, direction, promise.document_id, promise.span)
+                yield Expectation(
+                    name,
+                    str(amount),
+                    amount.low,
+                    amount.high,
+                    verdict,
+                    direction,
+                    promise.document_id,
+                    promise.span,
+                )
 
 
-def _consensus(company: Company, release: Release, as_of: datetime) -> dict[tuple[str, str, str], Expectation]:
+def _consensus(
+    company: Company, release: Release, as_of: datetime
+) -> dict[tuple[str, str, str], Expectation]:
     told = datetime.combine(release.day, time.max, NEW_YORK)
     expected = consensus_for(company, release.end, min(told, as_of))
     if not expected or expected.currency != release.currency:
         return {}
-    # Analysts forecast the adjusted earnings of a company that gives them. Filed accounts do not say if it does.
+    # Analysts forecast the adjusted earnings of a company that gives them, which XBRL does not show.
     eps_basis = ADJUSTED if release.adjusts_earnings or not release.document_id else GAAP
     found = {}
-    for line, value in ((release.line("revenue"), expected.revenue), (release.line("eps", eps_basis), expected.eps)):
+    for line, value in (
+        (release.line("revenue"), expected.revenue),
+        (release.line("eps", eps_basis), expected.eps),
+    ):
         if line and value is not None:
             figure = line.figure
             amount = Range(figure.value, figure.value, figure.unit)
-            result = Cited(figure.measure, figure.basis, Period(release.end), amount, release.day, release.source)
+            result = Cited(
+                figure.measure, figure.basis, Period(release.end), amount, release.day, release.source
+            )
             surprise = Surprise(result, value, False)
             text = written(figure.measure, value, figure.currency)
-            found[line.key] = Expectation(text, value, value, surprise.verdict, surprise.direction)
+            found[line.key] = Expectation(
+                "the consensus", text, value, value, surprise.verdict, surprise.direction
+            )
     return found

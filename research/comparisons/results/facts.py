@@ -9,7 +9,7 @@ from research import wording
 from research.comparisons.results.card import Card, results_card
 from research.comparisons.results.rows import Row
 from research.figures.figure import GAAP
-from research.figures.measures import GROWTH, MEASURES
+from research.figures.measures import COMMON, GROWTH, MEASURES
 from research.findings import Fact, Findings
 from research.models import Company
 from research.results.releases import Release
@@ -48,7 +48,8 @@ def summary(card: Card) -> str:
     if not (card.release and (rows := _headline(card))):
         return ""
     figures = (
-        f"{row.label} of {row.value}" + (f", {row.change}" if row.change else f", against {row.year_ago}" * bool(row.year_ago))
+        f"{row.label} of {row.value}"
+        + (f", {row.change}" if row.change else f", against {row.year_ago}" * bool(row.year_ago))
         for row in rows
     )
     compared = " on a year earlier" if rows[-1].change else " a year earlier" * bool(rows[-1].year_ago)
@@ -64,7 +65,9 @@ def _contents(card: Card, release: Release) -> Iterator[tuple[str, float, Sequen
 
     def told(rows: Sequence[Row]) -> str:
         first, *rest = [row.statement for row in rows] or [""]
-        return " ".join([f"In the {release.period}, {card.ticker}'s {first}.", *(f"Its {each}." for each in rest)])
+        return " ".join(
+            [f"In the {release.period}, {card.ticker}'s {first}.", *(f"Its {each}." for each in rest)]
+        )
 
     yield "headline", 0.95, _headline(card), summary(card)
     for topic, (materiality, measures) in _TOPICS.items():
@@ -78,7 +81,9 @@ def _contents(card: Card, release: Release) -> Iterator[tuple[str, float, Sequen
     sector = [
         row
         for row in sorted(whole, key=lambda row: -MEASURES[row.line.figure.measure].materiality)
-        if MEASURES[row.line.figure.measure].group != "common" and row.line.figure.basis == GAAP and row not in adjusted
+        if MEASURES[row.line.figure.measure].group != COMMON
+        and row.line.figure.basis == GAAP
+        and row not in adjusted
     ]
     for at in range(0, len(sector), MOST_IN_A_FACT):
         rows = sector[at : at + MOST_IN_A_FACT]
@@ -91,7 +96,9 @@ def _contents(card: Card, release: Release) -> Iterator[tuple[str, float, Sequen
             yield "segments", 0.5 if at or number else 0.65, rows, told(rows)
 
 
-def _fact(ticker: str, release: Release, topic: str, text: str, rows: Sequence[Row], materiality: float) -> Fact:
+def _fact(
+    ticker: str, release: Release, topic: str, text: str, rows: Sequence[Row], materiality: float
+) -> Fact:
     values = {}
     for row in rows:
         figure, change = row.line.figure, row.line.change

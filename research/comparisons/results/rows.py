@@ -17,6 +17,8 @@ NOTABLE_PCT, NOTABLE_POINTS = 3, 1
 class Expectation:
     """What the company or the analysts expected, and how the result compares."""
 
+    name: str
+    """Such as "guidance" or "the consensus"."""
     text: str
     low: Decimal
     high: Decimal
@@ -36,6 +38,10 @@ class Row:
     line: Line
     guidance: Expectation | None = None
     consensus: Expectation | None = None
+
+    @property
+    def expectations(self) -> list[Expectation]:
+        return [each for each in (self.guidance, self.consensus) if each]
 
     @property
     def basis(self) -> str:

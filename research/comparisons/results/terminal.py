@@ -33,7 +33,8 @@ def show_card(name: str, card: Card, release: Release) -> RenderableType:
 
 def _against_expectations(row: Row) -> list[Text]:
     return [
-        Text.assemble(f"{row.name}: ", (each.standing, COLOURS[each.direction]), f" {whose} of {each.text}")
-        for whose, each in (("guidance", row.guidance), ("the consensus", row.consensus))
-        if each
+        Text.assemble(
+            f"{row.name}: ", (each.standing, COLOURS[each.direction]), f" {each.name} of {each.text}"
+        )
+        for each in row.expectations
     ]
