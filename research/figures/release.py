@@ -97,7 +97,8 @@ class _Reader:
         """Returns the whole company's figures, and why any was withheld."""
         lines: list[Line] = []
         withheld = [] if self.scale else ["its amounts, since the income statement's unit is in doubt"]
-        tied = [each for each in others if self._is_tied(each)]
+        # A titled table that has no revenue is the statement's second page.
+        tied = [each for each in others if self._is_tied(each) or (each.is_titled and not each.likeness)]
         wanted = dict.fromkeys(
             (entry.meaning.measure, entry.meaning.basis)
             for each in (self.main, *others)

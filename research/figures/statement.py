@@ -56,18 +56,23 @@ class Statement:
         return [entry for rank, entry in found if rank == best]
 
     @property
+    def is_titled(self) -> bool:
+        """Whether its heading calls it the income statement."""
+        return bool(TITLE.search(self.table.title)) and not _NOT_THE_ACCOUNTS.search(self.table.title)
+
+    @property
     def likeness(self) -> int:
         """How much it looks like the consolidated income statement; 0 if it cannot be."""
-        title = self.table.title
         has = {name for name in (*_PROFITS, "income_tax", "net_interest_income") if self.all_of(name)}
-        if not (self.revenue or "net_interest_income" in has) or not has & {"net_income", "eps"}:
+        if not (self.revenue or "net_interest_income" in has):
             return 0
-        if _NOT_THE_ACCOUNTS.search(title) and not TITLE.search(title):
+        title = self.table.title
+        # Without a title or EPS, it is as likely a segment's.
+        if not self.is_titled and (
+            "eps" not in has or (_NOT_THE_ACCOUNTS.search(title) and not TITLE.search(title))
+        ):
             return 0
-        titled = bool(TITLE.search(title)) and not _NOT_THE_ACCOUNTS.search(title)
-        if not titled and "eps" not in has:
-            return 0  # As likely a segment's.
-        return 1 + 6 * titled + 2 * ("eps" in has) + len(has & {"pretax_income", "income_tax"})
+        return 1 + 3 * self.is_titled + 4 * ("eps" in has) + len(has & {"pretax_income", "income_tax"})
 
     @cached_property
     def revenue(self) -> Entry | None:

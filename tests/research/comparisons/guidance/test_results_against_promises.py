@@ -205,7 +205,8 @@ def test_apples_year(samples):
     texts = dict(Document.objects.values_list("pk", "text"))
     for cited in (row[side] for row in rows for side in ("expected", "result") if row[side]):
         assert texts[cited["document"]][cited["start"] : cited["end"]] == cited["quote"]
-    in_august = facts("2025-08-01", Company.objects.get(ticker="AAPL"))
+    apple = Company.objects.get(ticker="AAPL")
+    in_august = [fact for fact in facts("2025-08-01", apple) if fact.topic.startswith("signal.")]
     assert len(in_august) == 5
     assert all("quarter ended 2025-06-28" in fact.text for fact in in_august)
 
