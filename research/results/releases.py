@@ -5,9 +5,9 @@ stored by an older version get today's reader.
 """
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from functools import lru_cache
 
 from django.db.models import Q
 from django.db.models.functions import Coalesce
@@ -87,6 +87,10 @@ class _Reading:
     adjusts_earnings: bool
 
 
+_READINGS: dict[str, _Reading] = {}
+"""By the hash of a document's text."""
+
+
 def latest_release(company: Company, as_of: datetime) -> Release | None:
     """Returns the latest quarter that a release gives figures for."""
     return next((release for release in releases_of(company, as_of) if release.lines), None)
@@ -99,11 +103,11 @@ def releases_of(company: Company, as_of: datetime) -> list[Release]:
     # A file that the owner saved may not have been recognized as a release.
     saved = Q(kind__in=(Document.Kind.OTHER, Document.Kind.NEWSLETTER, Document.Kind.NEWS), external_id="")
     newest = documents.filter(own | saved).order_by(Coalesce("published_at", "fetched_at").desc(), "-pk")
-    found = [release for each in newest[:MOST_DOCUMENTS] if (release := _release(each, as_of))]
+    found = list(_releases(list(newest[:MOST_DOCUMENTS]), as_of))
     # The report stands in for a release that we lack or could not read.
     report = documents.filter(form="10-Q", period__isnull=False).order_by("period").last()
     if report and report.period and not any(r.lines and r.end > report.period - SAME_QUARTER for r in found):
-        found += filter(None, [_release(report, as_of)])
+        found += _releases([report], as_of)
     quarters: list[Release] = []
     # The fullest wins, and among equals the newest, which may be a correction.
     for release in sorted(found, key=lambda release: -len(release.lines)):
@@ -112,9 +116,16 @@ def releases_of(company: Company, as_of: datetime) -> list[Release]:
     return sorted(quarters, key=lambda release: release.end, reverse=True)
 
 
-def _release(document: Document, as_of: datetime) -> Release | None:
-    reading = _read(document.pk, document.content_hash)
-    if document.kind not in Document.OWN_KINDS and not (reading.has_statement and _is_about_one(document)):
+def _releases(documents: Sequence[Document], as_of: datetime) -> Iterator[Release]:
+    for document, reading in zip(documents, _readings(documents), strict=True):
+        if release := _release(document, reading, as_of):
+            yield release
+
+
+def _release(document: Document, reading: _Reading, as_of: datetime) -> Release | None:
+    if document.kind not in Document.OWN_KINDS and not (
+        reading.has_statement and document.companies.count() == 1
+    ):
         return None
     is_release = document.kind == Document.Kind.RELEASE and not _NOT_THE_RESULTS.search(document.title)
     if not reading.results and not (is_release and reading.announces_results):
@@ -141,13 +152,15 @@ def _release(document: Document, as_of: datetime) -> Release | None:
     return replace(release, lines=tuple(dated))
 
 
-def _is_about_one(document: Document) -> bool:
-    return document.companies.count() == 1
+def _readings(documents: Sequence[Document]) -> list[_Reading]:
+    """Returns each document's reading, loading only the texts that this process has not read."""
+    unread = [document.pk for document in documents if document.content_hash not in _READINGS]
+    for content_hash, text in Document.objects.filter(pk__in=unread).values_list("content_hash", "text"):
+        _READINGS[content_hash] = _read(text)
+    return [_READINGS[document.content_hash] for document in documents]
 
 
-@lru_cache(maxsize=4096)
-def _read(pk: int, content_hash: str) -> _Reading:
-    text = Document.objects.values_list("text", flat=True).get(pk=pk, content_hash=content_hash)
+def _read(text: str) -> _Reading:
     results, ended = results_in(text), _QUARTER_ENDED.search(text, 0, OPENING)
     return _Reading(
         results,
