@@ -6,16 +6,15 @@ The figures behind the thresholds are in docs/measurements.md.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 
-from research.findings import Fact
-from research.market.moves.facts import move_fact, slide_fact, suspected_split_fact
+from debate.decisions.events import Level, MaterialEvent, Sensitivity
+from research.market.moves.facts import move_fact, move_headline, slide_fact, suspected_split_fact
 from research.market.moves.measure import ASSUMED_DAILY_PCT, UNUSUAL_SIGMAS, Move
 from research.market.moves.portfolio import Portfolio, PortfolioMove
 from research.market.moves.record import ExtendedMove, PriceRecord, close_of
 from research.tickers import BENCHMARK
 
-INTERRUPT, MENTION = "interrupt", "mention"
 SLIDE_DAYS = 42
 """Two months of trading days."""
 CRASH_PCT = 8.0
@@ -38,42 +37,33 @@ class Thresholds:
 
 
 THRESHOLDS = {
-    "low": Thresholds(8, 5, 12, 25, 5, 6, 15),
-    "normal": Thresholds(5, 3.5, 8, 15, 2.5, 4, 10),
-    "high": Thresholds(4, 3, 8, 15, 2.5, 3, 8, every_unusual_move=True),
+    Sensitivity.LOW: Thresholds(8, 5, 12, 25, 5, 6, 15),
+    Sensitivity.NORMAL: Thresholds(5, 3.5, 8, 15, 2.5, 4, 10),
+    Sensitivity.HIGH: Thresholds(4, 3, 8, 15, 2.5, 3, 8, every_unusual_move=True),
 }
 
 
-@dataclass(frozen=True)
-class PriceEvent:
-    key: str
-    kind: str
-    """`price_move`, `extended_move`, `slide`, `suspected_split` or `portfolio_fall`."""
-    level: str
-    at: datetime
-    """When it could first be known."""
-    session: date
-    """The trading day whose close shows it: for a move after hours, the next one."""
-    materiality: float
-    fact: Fact
-
-
-def holding_events(record: PriceRecord, since: date, sensitivity: str) -> tuple[PriceEvent, ...]:
+def holding_events(record: PriceRecord, since: date, sensitivity: Sensitivity) -> tuple[MaterialEvent, ...]:
     """Returns one security's events in the sessions from `since` on, oldest first."""
     limits = THRESHOLDS[sensitivity]
     early = _early_moves(record, limits)
-    events = [_extended_event(move) for move in early.values()]
+    events = [_extended_event(move) for move in early.values() if move.session >= since]
     events += _daily_events(record, limits, early, since)
     for day, split in record.guessed_splits.items():
-        fact = suspected_split_fact(record.stock, day, split)
-        events.append(PriceEvent(f"split:{day}", "suspected_split", MENTION, close_of(day), day, 0.5, fact))
-    return tuple(sorted((event for event in events if event.session >= since), key=lambda event: event.at))
+        if day >= since:
+            fact, headline = suspected_split_fact(record.stock, day, split), "seems to have split"
+            events.append(
+                MaterialEvent(
+                    f"split:{day}", "suspected_split", 0.5, fact, Level.MENTION, close_of(day), headline
+                )
+            )
+    return tuple(sorted(events, key=lambda event: event.time))
 
 
-def portfolio_falls(portfolio: Portfolio, since: date, sensitivity: str) -> tuple[PriceEvent, ...]:
+def portfolio_falls(portfolio: Portfolio, since: date, sensitivity: Sensitivity) -> tuple[MaterialEvent, ...]:
     """Returns one event for each large fall or slide of the whole. One holding's fall is its own event."""
     limits = THRESHOLDS[sensitivity]
-    events, days, told = [], portfolio.days, 0
+    falls, days, told = [], portfolio.days, 0
     worth = [1.0]
     for index in range(1, len(days)):
         move = portfolio.day_move(index)
@@ -84,13 +74,19 @@ def portfolio_falls(portfolio: Portfolio, since: date, sensitivity: str) -> tupl
             move = slide if _is_broad_fall(slide, limits.portfolio_slide) else None
         if move:
             told = index
-            events.append(_portfolio_event(move, close_of(move.day)))
+            falls.append((move, close_of(move.day)))
     if (early := portfolio.extended_move()) and _is_broad_fall(early, limits.portfolio_fall):
-        events.append(_portfolio_event(early, max(move.at for move in portfolio.extended)))
-    return tuple(event for event in events if event.session >= since)
+        falls.append((early, max(move.at for move in portfolio.extended)))
+    return tuple(
+        MaterialEvent(
+            f"portfolio:{fall.day}", "portfolio_fall", 0.9, fall.fact, Level.INTERRUPT, at, fall.headline
+        )
+        for fall, at in falls
+        if fall.day >= since
+    )
 
 
-def move_level(move: Move, limits: Thresholds) -> str | None:
+def move_level(move: Move, limits: Thresholds) -> Level | None:
     if _held_up_in_a_crash(move.pct, move.spy_pct, limits):
         return None
     unusual = abs(move.net_sigmas) > UNUSUAL_SIGMAS
@@ -100,13 +96,13 @@ def move_level(move: Move, limits: Thresholds) -> str | None:
         or (own >= limits.own_pct and abs(move.own_sigmas) >= limits.own_sigmas)
         or (unusual and limits.every_unusual_move)
     ):
-        return INTERRUPT
-    return MENTION if unusual and _agreed(move.pct, move.net_pct) >= limits.mention_pct else None
+        return Level.INTERRUPT
+    return Level.MENTION if unusual and _agreed(move.pct, move.net_pct) >= limits.mention_pct else None
 
 
 def _daily_events(
     record: PriceRecord, limits: Thresholds, early: dict[date, ExtendedMove], since: date
-) -> Iterator[PriceEvent]:
+) -> Iterator[MaterialEvent]:
     # SPY is the market: its falls are the portfolio's to tell.
     is_market = record.stock.ticker == BENCHMARK and not limits.every_unusual_move
     starts: list[date] = []
@@ -114,23 +110,27 @@ def _daily_events(
         starts = [*starts[1 - SLIDE_DAYS :], move.before.date]
         level = move_level(move, limits)
         # At `high` small moves interrupt often, and must not hide a slide by starting it afresh.
-        if level == INTERRUPT and _agreed(move.pct, move.net_pct) >= limits.own_pct:
+        if level == Level.INTERRUPT and _agreed(move.pct, move.net_pct) >= limits.own_pct:
             starts = []
         elif not is_market and (slide := _slide(record, starts, move.day, limits)):
             starts = []
-            yield slide
+            if move.day >= since:
+                yield slide
             continue
         told_early = move.day in early and abs(move.pct - early[move.day].pct) < limits.from_spy
         if level and move.day >= since:
-            level = MENTION if told_early or is_market else level
-            materiality = min(1.0, 0.3 + abs(move.net_sigmas) / 10)
-            fact = move_fact(record.stock, move)
-            yield PriceEvent(
-                f"move:{move.day}", "price_move", level, close_of(move.day), move.day, materiality, fact
-            )
+            yield _move_event(record, move, Level.MENTION if told_early or is_market else level)
 
 
-def _slide(record: PriceRecord, starts: Sequence[date], day: date, limits: Thresholds) -> PriceEvent | None:
+def _move_event(record: PriceRecord, move: Move, level: Level) -> MaterialEvent:
+    fact, materiality = move_fact(record.stock, move), min(1.0, 0.3 + abs(move.net_sigmas) / 10)
+    at = close_of(move.day)
+    return MaterialEvent(f"move:{move.day}", "price_move", materiality, fact, level, at, move_headline(move))
+
+
+def _slide(
+    record: PriceRecord, starts: Sequence[date], day: date, limits: Thresholds
+) -> MaterialEvent | None:
     stock, market = record.stock, record.market
     measurable = [start for start in starts if market.return_pct(start, day) is not None] or starts
     falls = []
@@ -143,7 +143,8 @@ def _slide(record: PriceRecord, starts: Sequence[date], day: date, limits: Thres
         return None
     pct, start, spy_pct = min(falls, key=lambda fall: fall[0])
     fact = slide_fact(stock, start, day, pct, spy_pct)
-    return PriceEvent(f"slide:{day}", "slide", INTERRUPT, close_of(day), day, 0.7, fact)
+    headline = f"has slid {abs(pct):.1f}% since {start:%b} {start.day}"
+    return MaterialEvent(f"slide:{day}", "slide", 0.7, fact, Level.INTERRUPT, close_of(day), headline)
 
 
 def _early_moves(record: PriceRecord, limits: Thresholds) -> dict[date, ExtendedMove]:
@@ -158,13 +159,11 @@ def _early_moves(record: PriceRecord, limits: Thresholds) -> dict[date, Extended
     return found
 
 
-def _extended_event(move: ExtendedMove) -> PriceEvent:
+def _extended_event(move: ExtendedMove) -> MaterialEvent:
     key, fact = f"extended:{move.session}", move.fact
-    return PriceEvent(key, "extended_move", INTERRUPT, move.at, move.session, fact.materiality, fact)
-
-
-def _portfolio_event(move: PortfolioMove, at: datetime) -> PriceEvent:
-    return PriceEvent(f"portfolio:{move.day}", "portfolio_fall", INTERRUPT, at, move.day, 0.9, move.fact)
+    return MaterialEvent(
+        key, "extended_move", fact.materiality, fact, Level.INTERRUPT, move.at, move.headline
+    )
 
 
 def _is_broad_fall(move: PortfolioMove | None, size: float) -> bool:

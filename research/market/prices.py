@@ -61,9 +61,10 @@ def price_findings(company: Company, as_of: datetime) -> Findings:
         gaps += (f"Prices: there is no close for {session}, and the latest is from {bars[-1].date}{cause}",)
     last_price = (price_facts.last_price(stock),) if current or not failure else ()
     market = _benchmark(company, as_of)
+    sectors: dict[str, History] = {}
     if any(move.stands_out for move in measure_moves(stock, market, (), since)):
         refresh_sector_funds(as_of)
-    sectors = stored_histories(SECTOR_FUNDS, session - HISTORY, session)
+        sectors = stored_histories(SECTOR_FUNDS, session - HISTORY, session)
     described = price_facts.describe(stock, market, since, list(sectors.values()))
     return Findings(last_price, gaps) + described + extended_findings(company, as_of)
 

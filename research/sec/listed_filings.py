@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import Any
 
+from audit.base.days import day_start
 from research.errors import SourceError
 from research.fetches import refresh
-from research.models import Company, ListedFiling
+from research.models import Company, FilingCursor, ListedFiling
 from research.sec import edgar, filing_choice
 from research.sec.listing import Filing
 
@@ -31,6 +32,14 @@ def store_listing(company: Company, filings: Iterable[Filing]) -> int:
     ]
     ListedFiling.objects.bulk_create(rows, ignore_conflicts=True)
     return len(rows)
+
+
+def is_listed(company: Company, first: date, last: date) -> bool:
+    """Whether the stored list spans these days."""
+    listed = ListedFiling.objects.filter(company=company)
+    read_to = FilingCursor.objects.filter(company=company, checked_to__gte=day_start(last) - ASK_AGAIN)
+    reaches_the_end = listed.filter(accepted_at__gte=day_start(last)).exists() or read_to.exists()
+    return reaches_the_end and listed.filter(accepted_at__lt=day_start(first)).exists()
 
 
 def refresh_listing(company: Company, since: date) -> SourceError | None:

@@ -34,6 +34,21 @@ def move_fact(stock: History, move: Move) -> Fact:
     return stock.fact("move", text, materiality, date=move.day, unit="%", values=values, direction=direction)
 
 
+def move_headline(move: Move) -> str:
+    """Says the move and its main cause in a few words, with no ticker or date."""
+    text = wording.moved(move.pct) + (f" since {move.before.date}" if move.missed_days else "")
+    if move.spy_pct is None:
+        return text
+    if move.pct * move.net_pct <= 0:
+        return f"{text} while {BENCHMARK} {wording.moved(move.spy_pct)}"
+    causes = {
+        "on its own": move.own_part,
+        "with the market": move.market_part,
+        "with its sector": move.sector_part,
+    }
+    return f"{text}, mostly {max(causes, key=lambda cause: causes[cause] * move.pct)}"
+
+
 def size_fact(stock: History, move: Move) -> Fact:
     """Says how rare a move of this size is for the stock."""
     basis = f"its previous {move.days_known} trading days"

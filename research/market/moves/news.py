@@ -1,42 +1,56 @@
 """Names the news that came with a move, or says that none was found."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 from textwrap import shorten
 
 from django.db.models import Max, Q
 
-from audit.base.days import NEW_YORK, day_start, new_york_day
+from audit.base.days import NEW_YORK, day_start
 from research.findings import Fact, Findings
 from research.market.moves.measure import LARGE_PCT, UNUSUAL_SIGMAS
 from research.market.moves.record import NOTABLE_PCT, close_of
-from research.models import Company, Document
+from research.models import Company, Document, ListedFiling
 from research.models.documents import about
 from research.trading_days import closing_time, last_closed_day
 
 RESULTS_ITEM = "2.02"
 OWNERSHIP_FORMS = ("3", "4", "5", "4/A", "144", "13F-HR", "13F-HR/A")
-NO_NEWS = "No filing or news was found to explain it."
 _DATE_ONLY = time(23, 59, 59)
+
+
+@dataclass(frozen=True)
+class News:
+    sentence: str
+    short: str
+    """To follow a headline."""
+
+    def added_to(self, fact: Fact) -> Fact:
+        return replace(fact, text=f"{fact.text} {self.sentence}")
+
+
+NO_NEWS = News("No filing or news was found to explain it.", "no news found")
 
 
 def name_the_news(findings: Findings, company: Company, as_of: datetime) -> Findings:
     """Adds the news to each move that stands out. Call it once that day's documents are stored."""
-    return replace(findings, facts=tuple(with_news(fact, company, as_of) for fact in findings.facts))
+    facts = (
+        news.added_to(fact) if (news := news_of(fact, company, as_of)) else fact for fact in findings.facts
+    )
+    return replace(findings, facts=tuple(facts))
 
 
-def with_news(fact: Fact, company: Company, as_of: datetime) -> Fact:
-    """Returns a move's fact with a sentence on its news. Any other fact, or a fund's, is left as it is."""
+def news_of(fact: Fact, company: Company, as_of: datetime) -> News | None:
+    """Returns the news of a move's day. An ordinary move, a fund's, or any other fact needs none."""
     if company.is_fund or fact.date is None or not _stands_out(fact):
-        return fact
+        return None
     if fact.topic == "price.extended":
         quoted = datetime.fromtimestamp(fact.values["quoted_at"], NEW_YORK)
         start, end, reported_by = closing_time(last_closed_day(quoted)), quoted, quoted
     else:
         start = closing_time(last_closed_day(day_start(fact.date)))
         end, reported_by = close_of(fact.date), day_start(fact.date + timedelta(days=1))
-    news = _news(company, start, min(end, as_of), min(reported_by, as_of))
-    return replace(fact, text=f"{fact.text} {news}")
+    return _news(company, start, min(end, as_of), min(reported_by, as_of))
 
 
 def _stands_out(fact: Fact) -> bool:
@@ -47,7 +61,7 @@ def _stands_out(fact: Fact) -> bool:
     )
 
 
-def _news(company: Company, start: datetime, end: datetime, reported_by: datetime) -> str:
+def _news(company: Company, start: datetime, end: datetime, reported_by: datetime) -> News:
     """A filing counts until `end`. The press explains a move afterwards, so it has until `reported_by`."""
     signals = Q(signals__company=company, signals__superseded=False)
     documents = list(
@@ -58,14 +72,23 @@ def _news(company: Company, start: datetime, end: datetime, reported_by: datetim
         .order_by("-weight", "published_at", "id")
     )
     own = [each for each in documents if each.kind in Document.OWN_KINDS and _is_out_by(each, end)]
-    if any(each.kind != Document.Kind.FILING or RESULTS_ITEM in each.items for each in own):
-        return "It came with the company's results."
-    if own:
-        filed = new_york_day(own[0].published_at or end)
-        return f"It came with the company's {f'Form {own[0].form}' if own[0].form else 'filing'} of {filed}."
+    listed = ListedFiling.objects.filter(company=company, accepted_at__range=(start, end)).order_by(
+        "accepted_at"
+    )
+    filings: list[Document | ListedFiling] = [*own, *listed]
+    if any(each.kind != Document.Kind.FILING for each in own) or any(
+        RESULTS_ITEM in each.items for each in filings
+    ):
+        return News("It came with the company's results.", "with its results")
+    if filings:
+        form = next(
+            (f"Form {each.form}" for each in filings if each.form and "EX-" not in each.form), "a document"
+        )
+        return News(f"It came as the company filed {form}.", f"it filed {form}")
     if story := next((each for each in documents if each.kind not in Document.OWN_KINDS), None):
         outlet = f" ({story.publisher})" if story.publisher else ""
-        return f"In the news that day: “{shorten(story.title, 120, placeholder='…')}”{outlet}."
+        whole, short = (shorten(story.title, width, placeholder="…") for width in (120, 70))
+        return News(f"In the news that day: “{whole}”{outlet}.", f"“{short}”")
     return NO_NEWS
 
 

@@ -38,9 +38,16 @@ class ExtendedMove:
         return shift(last_closed_day(self.at), 1)
 
     @property
+    def hours(self) -> str:
+        return "before the open" if new_york_day(self.at) == self.session else "after hours"
+
+    @property
     def when(self) -> str:
-        day = new_york_day(self.at)
-        return f"{'before the open' if day == self.session else 'after hours'} on {day}"
+        return f"{self.hours} on {new_york_day(self.at)}"
+
+    @property
+    def headline(self) -> str:
+        return f"{wording.moved(self.pct)} {self.hours}{', unless it has split' if self.likely_split else ''}"
 
     @property
     def likely_split(self) -> Decimal | None:
@@ -65,6 +72,7 @@ class ExtendedMove:
             values={
                 "extended_price": float(self.price),
                 "extended_move_pct": self.pct,
+                "net_move_pct": self.pct - (self.spy_pct or 0),
                 "quoted_at": self.at.timestamp(),
             },
             direction=0 if self.likely_split else wording.lean(self.pct, NOTABLE_PCT),

@@ -67,6 +67,7 @@ def test_the_fact_says_why_in_a_holders_words():
     first, why = event.fact.text.split(". ")
     assert first.startswith("ACME fell 12.0% on 2025-08-29") and first.endswith("while SPY fell 2.0%")
     assert why.startswith("The stock itself took off") and "the technology sector took off" in why
+    assert event.headline == "fell 12.0%, mostly on its own"
     assert "deviation" not in event.fact.text
 
 

@@ -2,11 +2,12 @@ import pytest
 
 from debate.inputs.price_events import price_events
 from research.documents.store import store_document
-from research.market.moves.news import NO_NEWS, name_the_news
+from research.market.moves.news import name_the_news
 from research.market.prices import price_findings, store_bars
 from research.parsed import ParsedDocument
 from tests.research.market.made_up import FRIDAY, MORNING, at, bars, wobble
 
+NO_NEWS = "No filing or news was found to explain it."
 RESULTS = "It came with the company's results."
 HEADLINE = "In the news that day: “Acme loses its launch licence” (The Wire)."
 
@@ -16,7 +17,7 @@ HEADLINE = "In the news that day: “Acme loses its launch licence” (The Wire)
     [
         ("release", "", "2025-08-28 16:05", RESULTS),
         ("release", "", "2025-08-29 23:59:59", RESULTS),
-        ("filing", "8-K", "2025-08-29 08:00", "It came with the company's Form 8-K of 2025-08-29."),
+        ("filing", "8-K", "2025-08-29 08:00", "It came as the company filed Form 8-K."),
         ("news", "", "2025-08-29 17:00", HEADLINE),
         ("release", "", "2025-08-29 16:05", NO_NEWS),
         ("release", "", "2025-08-28 08:00", NO_NEWS),
