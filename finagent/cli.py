@@ -37,6 +37,7 @@ Evidence
   guidance        Set its results against its earlier guidance
 
 Check the agent
+  lookback        Show what you would have been told, and how often
   scorecard       Show how its calls did against SPY, and what it missed
   replay          Work a debate out again, or try other models on it
   eval            Test your choice of models on fictional scenarios

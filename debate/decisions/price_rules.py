@@ -29,7 +29,7 @@ class Thresholds:
     from_spy: float
     """A day this many points from SPY interrupts, whatever explains it."""
     slide: float
-    """Points lost against SPY within two months, since the last interruption."""
+    """A fall within two months and since the last interruption, both outright and against SPY."""
     mention_pct: float
     portfolio_fall: float
     portfolio_slide: float
@@ -136,8 +136,8 @@ def _slide(
     falls = []
     for start in measurable:
         pct, spy_pct = stock.return_pct(start, day) or 0, market.return_pct(start, day)
-        # Standing still while the market runs is no slide: most of the gap must be a fall.
-        if pct - (spy_pct or 0) <= -limits.slide and pct <= -limits.slide * 2 / 3:
+        # Neither standing still while the market climbs nor sinking with it is a slide.
+        if max(pct, pct - (spy_pct or 0)) <= -limits.slide:
             falls.append((pct, start, spy_pct))
     if not falls:
         return None

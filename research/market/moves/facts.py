@@ -2,6 +2,7 @@
 
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 
 from research import wording
 from research.findings import Fact
@@ -67,7 +68,10 @@ def slide_fact(stock: History, start: date, end: date, pct: float, spy_pct: floa
     text = f"{stock.ticker} {wording.moved(pct)} between {start} and {end}"
     text += f", from {closes[start]} to {closes[end]}"
     text += "." if spy_pct is None else f", while {BENCHMARK} {wording.moved(spy_pct)}."
-    text += " It was a slide, not one bad day."
+    days = (bar.date for bar in stock.bars if start <= bar.date <= end)
+    text += (
+        f" On its worst day it {wording.moved(min(stock.return_pct(*pair) or 0 for pair in pairwise(days)))}."
+    )
     values = {"slide_pct": pct, "net_slide_pct": pct - (spy_pct or 0)}
     return stock.fact("slide", text, 0.8, date=end, unit="%", values=values, direction=-1)
 

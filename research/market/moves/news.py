@@ -79,7 +79,7 @@ def _news(company: Company, start: datetime, end: datetime, reported_by: datetim
     if any(each.kind != Document.Kind.FILING for each in own) or any(
         RESULTS_ITEM in each.items for each in filings
     ):
-        return News("It came with the company's results.", "with its results")
+        return News("It came with the company's results.", "after its results")
     if filings:
         form = next(
             (f"Form {each.form}" for each in filings if each.form and "EX-" not in each.form), "a document"

@@ -1,0 +1,1 @@
+"""Runs the live rules over stored history, to show what the owner would have been told."""

@@ -1,0 +1,17 @@
+"""Draws a look back for the terminal."""
+
+from collections.abc import Sequence
+
+from rich.console import Group
+from rich.table import Table
+
+from briefings.lookback.told import LIMITS, Told
+
+
+def show_lookback(told: Told, gaps: Sequence[str], *, mentions: bool) -> Group:
+    table = Table("Date", "Holding", "What you would have been told", box=None, pad_edge=False)
+    for row in told.rows if mentions else told.interruptions:
+        text = ("" if row.interrupts else "(mention) ") + " ".join(part.headline for part in row.parts)
+        table.add_row(str(row.date), row.ticker or "All", text, style=None if row.interrupts else "dim")
+    hint = [] if mentions or not told.mentions else ["--mentions lists the mentions too."]
+    return Group(*([table, ""] if table.rows else []), " ".join([told.summary, *hint]), *gaps, LIMITS)

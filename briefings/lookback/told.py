@@ -1,0 +1,129 @@
+"""Applies the live rules to a loaded past: one row for each story."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+from briefings.lookback.past import CompanyPast, Past
+from debate.decisions.events import RED_FLAG, Level, MaterialEvent, Sensitivity
+from debate.decisions.materiality import publication_events
+from debate.decisions.price_rules import holding_events, portfolio_falls
+from debate.decisions.stories import place, stories
+from debate.inputs.price_events import with_news
+
+DAYS_A_MONTH = 365.25 / 12
+LIMITS = (
+    "Headlines, and what only a filing's text shows, count where they are stored. "
+    "Tripwires and options are left out, and the portfolio is today's."
+)
+UNREAD_LISTING = "is not stored, so this may be only a move to another exchange"
+
+
+@dataclass(frozen=True)
+class Part:
+    date: date
+    kind: str
+    level: Level
+    text: str
+    headline: str
+    """The same in a few words, with no ticker."""
+    document: int | None
+
+
+@dataclass(frozen=True)
+class Row:
+    date: date
+    ticker: str
+    """Empty for the whole portfolio."""
+    kind: str
+    level: Level
+    text: str
+    parts: tuple[Part, ...]
+    """The story's events, the leading one first."""
+
+    @property
+    def interrupts(self) -> bool:
+        return self.level == Level.INTERRUPT
+
+
+@dataclass(frozen=True)
+class Told:
+    first: date
+    last: date
+    sensitivity: Sensitivity
+    rows: Sequence[Row]
+
+    @property
+    def interruptions(self) -> list[Row]:
+        return [row for row in self.rows if row.interrupts]
+
+    @property
+    def mentions(self) -> list[Row]:
+        return [row for row in self.rows if not row.interrupts]
+
+    @property
+    def per_month(self) -> float:
+        return len(self.interruptions) / (((self.last - self.first).days + 1) / DAYS_A_MONTH)
+
+    @property
+    def summary(self) -> str:
+        days = len({row.date for row in self.interruptions})
+        text = f"From {self.first} to {self.last}: {_counted(len(self.interruptions), 'interruption')}"
+        if days and (self.last - self.first).days >= 27:
+            text += f" ({self.per_month:.1f} a month) on {_counted(days, 'day')},"
+        return f"{text} and {_counted(len(self.mentions), 'mention')}."
+
+
+def would_have_told(past: Past, overall: Sensitivity, own: Mapping[str, Sensitivity] | None = None) -> Told:
+    """`own` holds the sensitivities of the holdings that do not follow `overall`."""
+    rows = []
+    for each in past.companies:
+        ticker = each.company.ticker
+        placed = place(_events(each, past.first, past.as_of, (own or {}).get(ticker, overall)))
+        rows += [_row(ticker, story) for story in stories(_from(past.first, placed))]
+    if past.portfolio:
+        rows += [_row("", [fall]) for fall in portfolio_falls(past.portfolio, past.first, overall)]
+    return Told(past.first, past.last, overall, sorted(rows, key=lambda row: (row.date, row.ticker)))
+
+
+def _events(past: CompanyPast, first: date, as_of: datetime, sensitivity: Sensitivity) -> list[MaterialEvent]:
+    moves = [
+        with_news(event, past.company, as_of) for event in holding_events(past.prices, first, sensitivity)
+    ]
+    return [*publication_events(past.company.ticker, past.publications, sensitivity), *moves]
+
+
+def _from(first: date, placed: Sequence[MaterialEvent]) -> list[MaterialEvent]:
+    """Drops the events before `first`. A reaction to the evening before then stands for its story."""
+    cut = {event.story for event in placed if event.interrupts and event.day < first <= event.session}
+    return [
+        replace(event, level=Level.INTERRUPT) if event.story in cut and event.kind == "price_move" else event
+        for event in placed
+        if event.day >= first
+    ]
+
+
+def _row(ticker: str, story: Sequence[MaterialEvent]) -> Row:
+    ordered = [story[0], *sorted(story[1:], key=lambda event: (not event.interrupts, event.time))]
+    parts = {part.text: part for part in (_part(ticker, event, story[0].day) for event in ordered)}
+    lead = next((event for event in story if event.kind == RED_FLAG), story[0])
+    return Row(story[0].day, ticker, lead.kind, lead.level, " ".join(parts), tuple(parts.values()))
+
+
+def _part(ticker: str, event: MaterialEvent, first_day: date) -> Part:
+    fact, headline = event.fact, event.headline.removesuffix(".")
+    text = fact.text
+    if event.is_quoted:
+        text = f"{ticker}: {headline}"
+    elif event.kind == "earnings":
+        text = f"{ticker} {headline}."  # It has the release's figures.
+    if "delisting" in event.flags and fact.document_id is None:
+        text, headline = f"{text} Its text {UNREAD_LISTING}.", f"{headline}; its text {UNREAD_LISTING}"
+    if event.day != first_day:
+        headline = f"{event.day:%b} {event.day.day}: {headline}"
+    headline = f"{headline[:1].upper()}{headline[1:]}{'' if event.is_quoted else '.'}"
+    return Part(event.day, event.kind, event.level, text, headline if ticker else text, fact.document_id)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
