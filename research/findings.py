@@ -33,6 +33,10 @@ class Fact:
     """Where the words stand in the document's stored text."""
     segment: str = ""
     """The part of the business that a quote is about, where only the words above it say so."""
+    subject: str = ""
+    """What else a quote is about and does not name: what "the increase" is in, or its list's first line."""
+    earlier: bool = False
+    """It dates from before the company's latest results, so a pool takes only a few like it."""
 
 
 @dataclass(frozen=True)

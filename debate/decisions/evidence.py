@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any
 
 from research.findings import Fact
+from research.parsed import CELL
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,18 @@ class Item:
     @property
     def context(self) -> str:
         fact = self.fact
-        subject = fact.segment and f"about {fact.segment}"
+        subject = (about := fact.segment or fact.subject) and f"about {about}"
         return "; ".join(filter(None, [str(fact.date or "undated"), subject, fact.period, fact.unit]))
+
+    @property
+    def statement(self) -> str:
+        """The text, with what it needs to be understood on its own."""
+        fact = self.fact
+        if fact.document_id is None or not fact.topic.startswith("signal."):
+            return fact.text
+        needed = "; ".join(filter(None, [fact.period * (CELL in fact.text), fact.unit]))
+        about = fact.segment or fact.subject
+        return f"{about}: " * bool(about) + fact.text + f" ({needed})" * bool(needed)
 
     @property
     def line(self) -> str:

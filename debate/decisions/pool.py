@@ -18,11 +18,11 @@ SECTIONS = {
     "fundamentals": "Fundamentals",
     "price": "Price",
     "options": "Options",
+    "earlier": "From before the latest results",
     "portfolio": "The holder's position",
 }
 # No debate makes sense without these, however small the pool.
 ESSENTIAL_TOPICS = {
-    "results.summary",
     "results.headline",
     "fundamentals.growth",
     "price.last",
@@ -30,6 +30,8 @@ ESSENTIAL_TOPICS = {
     "portfolio.thesis",
 }
 MAX_EVENTS = 8
+FEWEST_EARLIER, MOST_EARLIER = 4, 12
+"""Between these, there is room for one quote from before the latest results for every three since."""
 NOTABLE = 0.35
 """A fresh quote that is less material than this, such as a listicle's headline, is not marked as new."""
 
@@ -65,29 +67,49 @@ def freeze(
         fresh_document = fact.document_id is not None and fact.date is not None and fact.date >= since
         return (fresh_document and fact.materiality >= NOTABLE) or fact.text in event_texts
 
-    def rank(fact: Fact) -> tuple[bool, float, str]:
-        required = fact.text in event_texts or fact.topic in ESSENTIAL_TOPICS
-        return not required, -fact.materiality, fact.text
+    def is_required(fact: Fact) -> bool:
+        return fact.text in event_texts or fact.topic in ESSENTIAL_TOPICS
 
-    known = {
-        fact.text: fact for fact in (*findings.facts, *event_facts) if not fact.date or fact.date <= as_of
-    }
+    def rank(fact: Fact) -> tuple[bool, bool, bool, float, str]:
+        is_accounts = _section(fact) in ("results", "fundamentals")
+        return not is_required(fact), not is_accounts, fact.earlier, -fact.materiality, fact.text
+
+    # Where an event quotes a fact, the fact is kept for what it knows of the quote's surroundings.
+    known = {fact.text: fact for fact in event_facts}
+    known |= {fact.text: fact for fact in findings.facts if _section(known.get(fact.text, fact)) != "event"}
+    facts = _without_repeats([fact for fact in known.values() if not fact.date or fact.date <= as_of])
+    since_results = sum(_section(fact) == "signal" for fact in facts)
+    earlier_left = min(max(since_results // 3, FEWEST_EARLIER), MOST_EARLIER)
     gaps = tuple(dict.fromkeys(findings.gaps))
     room = tokens - estimate_tokens(_render(subject, (), gaps) + "\n## ".join(SECTIONS.values()))
     chosen = []
-    for fact in sorted(known.values(), key=rank):
+    for fact in sorted(facts, key=rank):
+        if fact.earlier and earlier_left <= 0 and not is_required(fact):
+            continue
         size = estimate_tokens(Item("E000", fact, is_new(fact)).line + "\n")
         if size <= room:
             chosen.append(fact)
             room -= size
+            earlier_left -= fact.earlier
 
-    chosen.sort(key=lambda fact: list(SECTIONS).index(_section(fact)))
+    chosen.sort(key=lambda fact: (list(SECTIONS).index(_section(fact)), not is_new(fact)))
     items = tuple(Item(f"E{number}", fact, is_new(fact)) for number, fact in enumerate(chosen, 1))
     return FrozenPool(items, gaps, _render(subject, items, gaps))
 
 
+def _without_repeats(facts: list[Fact]) -> list[Fact]:
+    """Leaves out each fact of the fundamentals whose figures the release's own results state too."""
+    stated = {(fact.period, name) for fact in facts if _section(fact) == "results" for name in fact.values}
+
+    def is_repeat(fact: Fact) -> bool:
+        figures = {(fact.period, name) for name in fact.values if not name.endswith("_change_pts")}
+        return _section(fact) == "fundamentals" and bool(figures) and figures <= stated
+
+    return [fact for fact in facts if not is_repeat(fact)]
+
+
 def _section(fact: Fact) -> str:
-    return fact.topic.partition(".")[0]
+    return "earlier" if fact.earlier else fact.topic.partition(".")[0]
 
 
 def _render(subject: str, items: Sequence[Item], gaps: Sequence[str]) -> str:

@@ -3,15 +3,17 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from heapq import heappop, heappush
 
 from django.db.models import Max, Q
 from django.db.models.functions import Coalesce
 
 from research.documents.citations import day_of, origin_of, period_of, source_of
+from research.documents.dates import dates_in
 from research.documents.similarity import repeats
 from research.documents.store import CODE
+from research.documents.surroundings import surroundings
 from research.findings import Fact, Findings
 from research.models import Company, Document, Signal
 from research.models.documents import visible_at
@@ -21,6 +23,9 @@ MOST_FACTS = 70
 LEAST_WORTH = 0.05
 REPORTING_SEASON = timedelta(days=45)
 """A quarter's release, call and report all appear within this time."""
+A_QUARTER = timedelta(days=92)
+RESULTS_DUE = timedelta(days=75)
+"""The longest time from a quarter's end to its results."""
 REACH = timedelta(days=400)
 """Back from the company's latest own document: far enough to hold its last annual report."""
 CROWDING = 0.975
@@ -31,6 +36,14 @@ ECHO = 0.85
 _GUIDED = re.compile(
     r"revenue|sales|margin|eps|earnings|expenses|cap(?:ex|ital)|cash flow|guidance|outlook", re.I
 )
+_SAYS_NOTHING = re.compile(
+    r"\b(?:let me|I.ll|I will|I.d like to|we.ll|we will) (?:now |first |then )?"
+    r"(?:walk|take you|turn|review|discuss|cover|go through|provide|hand)\b|"
+    r"^[^.]{0,90}(?:Inc\.|Corp\.)?[^.]{0,60}\bis an? (?:leading|global|REIT|provider|holding company)\b"
+)
+_AMOUNT = re.compile(r"[$€£] ?\d|\d ?(?:%|percent)")
+_LOOKS_AHEAD = re.compile(r"\b(?:expects?|anticipates?|outlook|guidance (?:for|is|of))\b", re.I)
+_RESULTS_TITLE = re.compile(r"\b(?:results|earnings)\b", re.I)
 
 
 def signal_findings(company: Company, as_of: datetime) -> Findings:
@@ -45,11 +58,15 @@ def signal_findings(company: Company, as_of: datetime) -> Findings:
     ]
     fresh = fresh_since(as_of)
     facts = [
-        signal_fact(signal, company, _worth(signal, as_of, fresh, season))
+        replace(
+            signal_fact(signal, company, _worth(signal, as_of, fresh, season)),
+            earlier=bool(season and _when(signal) < season),
+        )
         for signal in signals
-        if not _is_stale_guidance(signal, season, guidance)
+        if not (_is_stale_guidance(signal, season, guidance) or _is_filler(signal, season))
     ]
-    return Findings(tuple(_varied(facts)))
+    quarters = {signal.document.period for signal in signals if _reports_results(signal)}
+    return Findings(_in_their_surroundings(_varied(facts), set(filter(None, quarters))))
 
 
 def _candidates(company: Company, as_of: datetime) -> list[Signal]:
@@ -104,6 +121,51 @@ def _is_stale_guidance(signal: Signal, season: datetime | None, guidance: list[S
         and not other.document.form.startswith("10-")
     )
     return any(guided & measures or guided in ({"guidance"}, {"outlook"}) for guided in later)
+
+
+def _is_filler(signal: Signal, season: datetime | None) -> bool:
+    """Whether a quote only announces a topic or describes the company, or its figures are long superseded."""
+    if signal.material and not (season and _when(signal) < season):
+        return False
+    is_superseded = season and signal.topic == "results" and _when(signal) < season - A_QUARTER
+    return bool(is_superseded or (_SAYS_NOTHING.search(signal.quote) and not _AMOUNT.search(signal.quote)))
+
+
+def _in_their_surroundings(facts: list[Fact], quarters: set[date]) -> tuple[Fact, ...]:
+    """Gives each quote the unit, period and subject that its document states elsewhere."""
+    documents = Document.objects.in_bulk({fact.document_id for fact in facts})
+    placed = []
+    for fact in facts:
+        document = documents[fact.document_id]
+        if not (fact.span and document.needs_reading):
+            placed.append(fact)
+            continue
+        found = surroundings(document.text, *fact.span, document.part_at(fact.span[0]).start)
+        looks_ahead = fact.topic == "signal.guidance" or _LOOKS_AHEAD.search(f"{found.subject} {fact.text}")
+        period = found.headings or (
+            "" if looks_ahead else fact.period or _period_reported(document, quarters)
+        )
+        placed.append(
+            replace(
+                fact,
+                unit=found.unit or fact.unit,
+                period=period,
+                subject=found.subject,
+                segment=found.segment,
+            )
+        )
+    return tuple(placed)
+
+
+def _period_reported(document: Document, quarters: set[date]) -> str:
+    """Returns the period of a call or a release that has none, from its title or other documents."""
+    day = day_of(document)
+    if not day or document.kind not in (Document.Kind.TRANSCRIPT, Document.Kind.RELEASE):
+        return ""
+    if document.kind == Document.Kind.RELEASE and not _RESULTS_TITLE.search(document.title):
+        return ""
+    ended = [end for end in (*quarters, *dates_in(document.title)) if timedelta(0) < day - end <= RESULTS_DUE]
+    return f"period ended {max(ended)}" if ended else ""
 
 
 def _worth(signal: Signal, as_of: datetime, fresh: datetime, season: datetime | None) -> float:

@@ -11,8 +11,9 @@ from django.db.models import QuerySet
 from research.documents.citations import day_of, origin_of, period_of, source_of
 from research.documents.quotes import MAX_CHARACTERS, MAX_SENTENCES
 from research.documents.sections import paragraphs
-from research.documents.sentences import Span, is_data_row, sentences, table_context
+from research.documents.sentences import Span, sentences
 from research.documents.similarity import STOP_WORDS, gist, repeats
+from research.documents.surroundings import surroundings
 from research.findings import Fact
 from research.models import Company, Document
 from research.models.documents import visible_at
@@ -94,16 +95,18 @@ def _matches(query: str, documents: QuerySet[Document]) -> list[tuple[str, int, 
 
 
 def _fact(document: Document, company: Company, words: str, start: int) -> Fact:
-    headings, unit = table_context(document.text, start) if is_data_row(words) else ("", "")
+    found = surroundings(document.text, start, start + len(words), document.part_at(start).start)
     return Fact(
         topic="signal.other",
         text=words,
         source=source_of(document, document.part_at(start).locator),
         date=day_of(document),
         materiality=0.5,
-        unit=unit,
-        period=headings or period_of(document),
+        unit=found.unit,
+        period=found.headings or period_of(document),
         origin=origin_of(document, company),
         document_id=document.pk,
         span=(start, start + len(words)),
+        segment=found.segment,
+        subject=found.subject,
     )

@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from research.parsed import CELL
 
 Span = tuple[int, int]
+
+LONGEST_TABLE = 12_000
+TITLE_LINES = 6
 
 _BREAK = re.compile(r"[.?!][\"”’)]*\s+(?=[\"“‘(\[]?(?:[A-Z$€£\d]|[a-z]{1,5}[A-Z]))")
 _ABBREVIATION = re.compile(
@@ -14,9 +18,23 @@ _ABBREVIATION = re.compile(
 )
 _OPENER = re.compile(r"(?:The|We|In|This|That|These|And|But|Our|It|For|As|On|At|So|Now|I)\b(?!\.)")
 _BULLET = re.compile(r"(?:[\s•●◦▪·*\uf0b7]|- |\(\d\) ?)*")
-_FIGURE_CELL = re.compile(r"[^A-Za-z]*\d[^A-Za-z]*|.*(?:[$€£] ?\d|\d%).*")
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_UNIT = re.compile(r"(?:[$€£]|\w+s)? ?\bin (?:millions|thousands|billions)(?:, except[^)]*per.share)?", re.I)
+_FIGURE_CELL = re.compile(r"[^A-Za-z]*\d[^A-Za-z]*|.*(?:[$€£] ?\d|\d%|\d [mb]illion).*")
+_YEAR = re.compile(r"(?:\d\d?/\d\d?/(?:\d\d)?|19|20)\d\d(?: ?\(\w\)|\*+)?")
+_UNIT = re.compile(
+    r"(?:(?:[$€£]|\b(?:dollars|amounts|shares|euros)(?: and \w+)?) ?)?"
+    r"(?:\bin (?:millions|thousands|billions)\b(?! of (?!dollars|euros|U))|\b000['’]?s\b|"
+    r"(?<=\()(?:millions|thousands)\b)"
+    r"(?: of (?:dollars|euros|U\.?S\.? dollars))?(?:,? except[^)|]*per.share)?",
+    re.I,
+)
+_NAMES_A_PERIOD = re.compile(
+    r"(?:\w+[ -]){0,4}(?:months?|years?|weeks|quarters?|periods?) end(?:ed|ing)\b.{0,30}|"
+    r"(?:as of |at )?[A-Z][a-z]+\.? \d\d?,(?: 20\d\d)?",
+    re.I,
+)
+_NOT_THE_SUBJECT = re.compile(
+    r"^the following tables? \w+ (?:forth )?| for the .*|\(.*|^\W*(?:unaudited|in \w+s)\b.*", re.I
+)
 
 
 def lines(text: str, start: int = 0, end: int | None = None) -> Iterator[Span]:
@@ -44,23 +62,45 @@ def is_data_row(line: str) -> bool:
 
 def table_context(text: str, start: int) -> tuple[str, str]:
     """Returns a table row's context (its caption, group and column headings) and its unit."""
-    above = text[max(0, start - 6000) : start].split("\n")[-2::-1]
-    group = caption = ""
-    headings: list[str] = []
-    for line in above:
-        if is_data_row(line) and headings:
+    above = text[max(0, start - LONGEST_TABLE) : start].split("\n")[-2::-1]
+    body = list(takewhile(lambda line: not (_is_column_heading(line) or _is_prose(line)), above))
+    headings = list(takewhile(_is_column_heading, above[len(body) :]))
+    titles: list[str] = []
+    for line in takewhile(
+        lambda line: not is_data_row(line), above[len(body) + len(headings) :][:TITLE_LINES]
+    ):
+        titles.append(line)
+        if _is_prose(line):
             break
-        if is_data_row(line):
-            continue
-        if CELL in line or re.match(r"(?:\w+ ){1,2}(?:months|years?|weeks|quarters?) ended", line, re.I):
-            headings.insert(0, line)
-        elif headings or len(line) > 60:
-            caption = line
-            break
-        elif line.endswith(":"):
-            group = group or line
-    units = (match[0].strip() for line in [*headings, caption] if (match := _UNIT.search(line)))
-    unit = next(units, "").lower().replace("per share", "per-share")
-    subject = re.sub(r"^the following tables? \w+ (?:forth )?| for the .*|\(.*", "", caption, flags=re.I)
-    described = [(group or subject[:90]).rstrip(": "), " / ".join(headings)]
-    return ": ".join(filter(None, described))[:300], unit[:100]
+    # The unit may also stand under the column headings, or label a group of rows.
+    near = [line for line in body if not is_data_row(line)] + body[-1:] + headings + titles
+    # Tables that follow one another with no prose between them share the first one's unit.
+    stacked = above[: next((at + 1 for at, line in enumerate(above) if _is_prose(line)), None)]
+    unit = next(filter(None, map(unit_in, near + stacked)), "")
+    group = next((line for line in takewhile(_is_no_total, body) if line.endswith(":")), "")
+    captions = (_NOT_THE_SUBJECT.sub("", line).strip(": ") for line in titles)
+    described = [group.rstrip(": ")[:90] or next(filter(None, captions), "")[:90], " / ".join(headings[::-1])]
+    return ": ".join(filter(None, described))[:300], unit
+
+
+def unit_in(line: str) -> str:
+    """Returns the unit that a heading declares, such as "dollars in millions, except per-share"."""
+    match = _UNIT.search(line)
+    return match[0].strip(" (").lower().replace("per share", "per-share")[:100] if match else ""
+
+
+def _is_column_heading(line: str) -> bool:
+    if is_data_row(line) or _is_prose(line):
+        return False
+    cells = line.split(CELL)
+    is_titles = sum(bool(re.search(r"[A-Za-z]{2}|\d{2}", cell)) for cell in cells) > 1
+    return is_titles or bool(_NAMES_A_PERIOD.fullmatch(line))
+
+
+def _is_prose(line: str) -> bool:
+    leads_in = line.endswith(":") and re.search(r"(?i)\bfollow|\bbelow\b|\btable|\b(?:was|were|are)\b", line)
+    return CELL not in line and (len(line) > 200 or (len(line) > 40 and bool(leads_in or line.endswith("."))))
+
+
+def _is_no_total(line: str) -> bool:
+    return not line.lower().startswith("total")

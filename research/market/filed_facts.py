@@ -1,5 +1,6 @@
 """Growth, margins, cash, debt and valuation from a company's own XBRL figures."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 from research import wording
@@ -97,12 +98,15 @@ def cash(report: Report) -> Fact | None:
             f"was {report.money(free)}."
         )
     burning = free is not None and free < 0
-    if (held := report.accounts.balance("cash", report.end)) is not None:
-        invested = report.accounts.balance("short_investments", report.end) or 0
+    # A release's balance sheet is not read, so its cash flows stand beside the last filed balance.
+    last = report.accounts.latest("cash") if report.release and sentences else None
+    day = last.end if last else report.end
+    if (held := report.accounts.balance("cash", day)) is not None:
+        invested = report.accounts.balance("short_investments", day) or 0
         values["cash"] = float(held + invested)
         label = "cash and short-term investments were" if invested else "cash was"
         subject = "Its" if sentences else f"{report.ticker}'s"
-        sentence = f"{subject} {label} {report.money(held + invested)} on {report.end}"
+        sentence = f"{subject} {label} {report.money(held + invested)} on {day}"
         if free and burning and (months := 12 * (held + invested) / -free) <= 36:
             sentence += f", equal to {months:.0f} months of that outflow"
         sentences.append(sentence + ".")
@@ -141,14 +145,16 @@ def _capital(report: Report, equity: Decimal) -> Fact | None:
     return report.fact("debt", [text + "."], 0.45, values=values)
 
 
-def valuation(report: Report, last: Bar) -> Fact | None:
+def valuation(report: Report, last: Bar, newer: Report | None = None) -> Fact | None:
+    """`newer` is a quarter that only a release has given. It brings the P/E up to date."""
     shares = report.shares()
+    earnings = newer if newer and newer.accounts.trailing_year("eps", newer.end) is not None else report
     sentences, values = valuation_sentences(
         report.ticker,
         report.currency,
         last,
         market_cap=shares * last.close if shares else None,
-        eps=report.accounts.trailing_year("eps", report.end),
+        eps=earnings.accounts.trailing_year("eps", earnings.end),
     )
     if cap := values.get("market_cap"):
         equity = report.accounts.balance("equity", report.end)
@@ -157,18 +163,24 @@ def valuation(report: Report, last: Bar) -> Fact | None:
             sentences.append(f"That was {values['price_to_book']:.2f} times its shareholders' equity.")
         elif (free := report.free_cash_flow()) is not None:
             values["fcf_yield_pct"] = float(free) / cap * 100
-            sentences.append(f"Its free cash flow yield was {wording.percent(values['fcf_yield_pct'])}.")
+            when = f", for the 12 months to {report.end}," * (earnings is not report)
+            sentences.append(
+                f"Its free cash flow yield{when} was {wording.percent(values['fcf_yield_pct'])}."
+            )
     if report.kind is Kind.LANDLORD and "pe" in values:
         sentences.append("Depreciation of property lowers a landlord's EPS, and so raises its P/E.")
-    return report.fact(
+    fact = report.fact(
         "valuation",
         sentences,
         0.55,
         values=values,
         date=last.date,
-        period=f"12 months to {report.end}",
+        period=f"12 months to {earnings.end}",
         origin="market",
     )
+    if fact and earnings.release:
+        return replace(fact, source=f"{fact.source}, and {earnings.release.source}")
+    return fact
 
 
 def valuation_sentences(

@@ -3,7 +3,7 @@
 Each topic comes from one source, so two definitions of a measure never stand side by side.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Any
@@ -18,11 +18,13 @@ from research.market.splits import share_ratio
 from research.market.types import Bar, Estimates, Quote, Ratios
 from research.market.xbrl import cross_checks
 from research.market.xbrl.cross_checks import ROUNDING
-from research.market.xbrl.report import HEADLINE, Report
+from research.market.xbrl.released import cash_flows_to_date, released_figures
+from research.market.xbrl.report import HEADLINE, Citation, Report
 from research.market.xbrl.store import FILING_DAY_ENDS, filed_figures, refresh_figures
 from research.market.xbrl.store import last_filing_day as last_filing_day
 from research.market.xbrl.store import store_company_facts as store_company_facts
 from research.models import Company
+from research.results.releases import SAME_QUARTER, Release, releases_of
 from research.trading_days import fresh_since
 
 OLDEST_PERIOD = timedelta(days=200)
@@ -30,55 +32,56 @@ OLDEST_SNAPSHOT = timedelta(days=45)
 ASK_YAHOO_AGAIN = timedelta(hours=4)
 _QUARTERLY = (*HEADLINE, "gross_profit", "net_interest_income", "operating_cash_flow")
 _VALUATION = "fundamentals.valuation"
+_OF_THE_LATEST_QUARTER_ONLY = ("fundamentals.surprise", "fundamentals.bank")
+_OF_THE_PERIOD = (filed_facts.growth, filed_facts.bank, filed_facts.margins, filed_facts.cash)
+_SEC_GAP = "Fundamentals"
 
 
 def fundamental_findings(company: Company, as_of: datetime) -> Findings:
+    return stored_findings(company, as_of, refresh_fundamentals(company, as_of))
+
+
+def refresh_fundamentals(company: Company, as_of: datetime) -> tuple[str, ...]:
+    """Fetches what is due. Returns a gap for each service that failed."""
+    if company.is_fund:
+        return ()
+    failures = {_SEC_GAP: refresh_figures(company), "Consensus and earnings date": refresh_estimates(company)}
+    refresh_prices(company, as_of)
+    return tuple(f"{name}: {failure}" for name, failure in failures.items() if failure)
+
+
+def stored_findings(company: Company, as_of: datetime, failures: tuple[str, ...] = ()) -> Findings:
+    """Builds the facts from stored rows alone. Call it once the day's filings are stored too."""
     if company.is_fund:
         return Findings()
-    sec_failure, yahoo_failure = refresh_figures(company), refresh_estimates(company)
-    refresh_prices(company, as_of)
-    gaps = [f"Fundamentals: {sec_failure}"] if sec_failure else []
-    if yahoo_failure:
-        gaps.append(f"Consensus and earnings date: {yahoo_failure}")
-    found = stored_findings(company, as_of)
-    if not (
-        sec_failure or found.gaps or any(fact.origin == "company" and fact.values for fact in found.facts)
-    ):
-        gaps.append("Fundamentals: no reported figures are stored")
-    return Findings(gaps=tuple(gaps)) + found
-
-
-def stored_findings(company: Company, as_of: datetime) -> Findings:
-    """Builds the facts from stored rows alone, so that it can be repeated once a new report is stored."""
     bars, _ = bars_as_of(company, as_of)
     last = bars[-1] if bars and bars[-1].date >= new_york_day(fresh_since(as_of)) else None
     splits = [bar for bar in bars if bar.split]
-    report = _report(company, as_of, splits)
+    releases = [release for release in releases_of(company, as_of) if release.lines]
+    report, gaps = _checked(company, _report(company, as_of, splits), releases)
+    newer = _released(company, as_of, report, releases, splits)
     ratios = snapshots.latest(company, Ratios, as_of, OLDEST_SNAPSHOT)
     quoted = quoted_facts.from_ratios(company.ticker, *ratios) if ratios else []
-    quoted += _quoted_valuation(company, as_of, last, splits) + _expected(company, as_of, report)
-    if report is None:
-        return Findings(_one_a_topic(quoted))
+    quoted += _quoted_valuation(company, as_of, last, splits) + _expected(company, as_of, newer or report)
 
-    filed, gaps = _filed(company, report), report.withheld()
-    if ratios:
+    filed = _filed(company, report) if report else []
+    if report and ratios:
         gaps += cross_checks.disagreements(report, ratios[1])
-    # A foreign filer tags only its year or half-year, so Yahoo may know a later quarter.
-    overtaken = ratios and report.is_foreign and (ratios[1].quarter_end or date.min) > report.end + ROUNDING
-    if overtaken or new_york_day(as_of) - report.end > OLDEST_PERIOD:
-        facts = _one_a_topic(filed + quoted)
-        if any(fact in filed for fact in facts):
-            gaps.append(f"Fundamentals: the latest filed figures are old, for the {report.period}")
-        return Findings(facts, tuple(gaps))
-    valued = (
-        _valuation(company, report, last, Findings(tuple(quoted)).fact(_VALUATION)) if last else Findings()
-    )
-    gaps += [
-        f"Fundamentals: the filed figures precede what may be a spin-off on {bar.date}, and are not adjusted"
-        for bar in splits
-        if bar.date > report.latest.filed and not _is_true_split(bar)
-    ]
-    return Findings(_one_a_topic([*quoted, *filed, *valued.facts]), (*gaps, *valued.gaps))
+    is_current = report is not None and _is_current(newer or report, as_of, ratios and ratios[1])
+    if report and is_current and last:
+        valued = _valuation(company, report, newer, last, Findings(tuple(quoted)).fact(_VALUATION))
+        filed += valued.facts
+        gaps += [*valued.gaps, *_spin_offs(report, splits)]
+    if newer:
+        filed = [fact for fact in filed if fact.topic not in _OF_THE_LATEST_QUARTER_ONLY]
+    released = filter(None, (make(newer) for make in _OF_THE_PERIOD)) if newer else ()
+    facts = _one_a_topic([*(quoted + filed if is_current else filed + quoted), *released])
+    if report and not is_current and any(fact in filed for fact in facts):
+        gaps.append(f"Fundamentals: the latest filed figures are old, for the {report.period}")
+    has_figures = any(fact.origin == "company" and fact.values for fact in facts)
+    if not (has_figures or gaps or any(gap.startswith(_SEC_GAP) for gap in failures)):
+        gaps.append("Fundamentals: no reported figures are stored")
+    return Findings(facts, (*failures, *gaps))
 
 
 def filed_quarters(company: Company, as_of: datetime) -> dict[date, dict[str, xbrl.Figure]]:
@@ -123,16 +126,72 @@ def _one_a_topic(facts: Sequence[Fact]) -> tuple[Fact, ...]:
 
 
 def _report(company: Company, as_of: datetime, splits: Sequence[Bar]) -> Report | None:
+    return _report_of(company, [], filed_figures(company, as_of), splits)
+
+
+def _report_of(
+    company: Company, adjusted: Sequence[xbrl.Figure], as_stated: Iterable[xbrl.Figure], splits: Sequence[Bar]
+) -> Report | None:
     splits = [bar for bar in splits if _is_true_split(bar)]
-    figures = [_in_present_shares(figure, splits) for figure in filed_figures(company, as_of)]
-    accounts = xbrl.Accounts(figures)
+    accounts = xbrl.Accounts([*adjusted, *(_in_present_shares(figure, splits) for figure in as_stated)])
     if not (latest := accounts.latest(*HEADLINE)):
         return None
     split_on = max((bar.date for bar in splits if bar.date > latest.filed), default=None)
-    report = Report(company.ticker, accounts, latest, split_on)
-    if cross_checks.is_revenue_far_off(report, _consensus_before(company, report)):
-        return replace(report, accounts=xbrl.Accounts(figures, contradicted=[("revenue", report.end)]))
-    return report
+    return Report(company.ticker, accounts, latest, split_on)
+
+
+def _checked(
+    company: Company, report: Report | None, releases: Sequence[Release]
+) -> tuple[Report | None, list[str]]:
+    """Returns the report less what other sources contradict, and a gap for each fault or disagreement."""
+    if report is None:
+        return None, []
+    if release := next((each for each in releases if each.covers(report.end)), None):
+        gaps, far_off = cross_checks.against_release(report, release)
+    else:
+        gaps = []
+        far_off = ["revenue"] * cross_checks.is_revenue_far_off(report, _consensus_before(company, report))
+    if far_off:
+        contradicted = [(measure, report.end) for measure in far_off]
+        report = replace(report, accounts=xbrl.Accounts(report.accounts.figures, contradicted))
+    return report, report.withheld() + gaps
+
+
+def _released(
+    company: Company,
+    as_of: datetime,
+    filed: Report | None,
+    releases: Sequence[Release],
+    splits: Sequence[Bar],
+) -> Report | None:
+    """Returns the latest quarter, if so far only a release has given it."""
+    newer = [each for each in releases[:4] if filed is None or each.end > filed.end + SAME_QUARTER]
+    if not newer or new_york_day(as_of) - newer[0].end > OLDEST_PERIOD:
+        return None
+    accounts = filed.accounts if filed else xbrl.Accounts([])
+    figures = [
+        *released_figures(newer[::-1], accounts, filed.end if filed else None),
+        *cash_flows_to_date(newer[0], accounts),
+    ]
+    report = _report_of(company, accounts.figures, figures, splits)
+    if report is None or report.latest.filed != newer[0].day:
+        return None
+    return replace(report, release=Citation(newer[0].source, newer[0].period, newer[0].document_id))
+
+
+def _is_current(report: Report, as_of: datetime, ratios: Ratios | None) -> bool:
+    # A foreign filer tags only its year or half-year, so Yahoo may know a later quarter.
+    if report.is_foreign and ratios and (ratios.quarter_end or date.min) > report.end + ROUNDING:
+        return False
+    return new_york_day(as_of) - report.end <= OLDEST_PERIOD
+
+
+def _spin_offs(report: Report, splits: Sequence[Bar]) -> list[str]:
+    return [
+        f"Fundamentals: the filed figures precede what may be a spin-off on {bar.date}, and are not adjusted"
+        for bar in splits
+        if bar.date > report.latest.filed and not _is_true_split(bar)
+    ]
 
 
 def _is_true_split(bar: Bar) -> bool:
@@ -153,19 +212,20 @@ def _consensus_before(company: Company, report: Report) -> Estimates | None:
 
 
 def _filed(company: Company, report: Report) -> list[Fact]:
-    makers = (filed_facts.growth, filed_facts.bank, filed_facts.margins, filed_facts.cash, filed_facts.debt)
-    facts = [make(report) for make in makers]
+    facts = [make(report) for make in (*_OF_THE_PERIOD, filed_facts.debt)]
     if expected := _consensus_before(company, report):
         facts.append(filed_facts.surprise(report, expected))
     return list(filter(None, facts))
 
 
-def _valuation(company: Company, report: Report, last: Bar, quoted: Fact | None) -> Findings:
+def _valuation(
+    company: Company, report: Report, newer: Report | None, last: Bar, quoted: Fact | None
+) -> Findings:
     """Returns the valuation from the filings, unless Yahoo's must stand in for it."""
     if company.currency != report.currency or cross_checks.may_be_another_share(report, company.name):
         gap = "Fundamentals: valuation is withheld (the filed figures may be for another share or currency)"
         return Findings(gaps=() if quoted else (gap,))
-    filed = filed_facts.valuation(report, last)
+    filed = filed_facts.valuation(report, last, newer)
     if filed and quoted and cross_checks.valuations_differ(filed, quoted):
         gap = (
             "Fundamentals: sources disagree on valuation, so Yahoo's is given (the filed share count or EPS "

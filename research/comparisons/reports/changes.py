@@ -6,6 +6,7 @@ from textwrap import shorten
 from audit.base.days import new_york_day
 from research.comparisons.reports.paragraphs import DISCUSSION, LEGAL, RISK
 from research.documents.citations import day_of, origin_of, source_of
+from research.documents.evidence import REPORTING_SEASON
 from research.findings import Fact
 from research.models import Change, Company, Comparison, Document
 from research.models.documents import visible_at
@@ -66,6 +67,12 @@ def change_facts(company: Company, as_of: datetime) -> list[Fact]:
         return []
     document = latest.document
     fresh = document.published_at and document.published_at >= fresh_since(as_of)
+    later_results = company.documents.filter(
+        visible_at(as_of),
+        kind__in=(Document.Kind.RELEASE, Document.Kind.TRANSCRIPT),
+        period__gt=(document.period or _filed_on(document)) + REPORTING_SEASON,
+    )
+    earlier = later_results.exists()
     return [
         Fact(
             topic=f"signal.{TOPICS[change.section]}",
@@ -77,6 +84,7 @@ def change_facts(company: Company, as_of: datetime) -> list[Fact]:
             direction=direction_of(change),
             document_id=change.document_id,
             span=change.span,
+            earlier=earlier,
         )
         for change in latest.changes.exclude(signal=None)
     ]

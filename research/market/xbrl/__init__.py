@@ -1,4 +1,4 @@
-"""A company's accounts, from the figures that it tags in its SEC reports. Only `store` uses Django."""
+"""A company's accounts, from the figures that it tags in its SEC reports."""
 
 from research.market.xbrl.accounts import Accounts
 from research.market.xbrl.extraction import extract

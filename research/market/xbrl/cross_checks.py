@@ -1,13 +1,16 @@
-"""Sets the filed figures against Yahoo's, which are compiled independently."""
+"""Sets the filed figures against other sources: the quarter's release, Yahoo and the consensus."""
 
 import re
 from datetime import timedelta
 from decimal import Decimal
 
 from research import wording
+from research.figures.figure import written
+from research.figures.measures import MEASURES
 from research.findings import Fact
 from research.market.types import Estimates, Ratios
 from research.market.xbrl.report import Kind, Report
+from research.results.releases import Release
 
 ROUNDING = timedelta(days=20)
 """Yahoo rounds a fiscal quarter's end to a month's."""
@@ -17,6 +20,7 @@ _CAPS_APART, _EPS_APART, _REVENUES_APART = 1.25, 1.9, 3
 _GROWTH_APART = 10
 """In points. Definitions of revenue differ by less."""
 _DEBT_APART = Decimal("1.15")
+_STATEMENTS_APART, _FAR_OFF = Decimal("0.01"), Decimal("0.25")
 
 
 def may_be_another_share(report: Report, name: str) -> bool:
@@ -40,6 +44,28 @@ def is_revenue_far_off(report: Report, expected: Estimates | None) -> bool:
     # A real collapse would show against the year before too.
     before = report.value("revenue", year_before=True)
     return all(_REVENUES_APART * each < expected.revenue for each in (revenue, before or revenue))
+
+
+def against_release(report: Report, release: Release) -> tuple[list[str], list[str]]:
+    """Returns a gap for each figure that the quarter's release states otherwise, and those far off."""
+    gaps, far_off = [], []
+    for measure in ("revenue", "eps") if report.quarterly and release.currency == report.currency else ():
+        filed, line = report.figure(measure), release.line(measure)
+        # A worked-out EPS is rough, and a release may be per depositary share or from before a split.
+        if not (filed and line) or (
+            measure == "eps" and (filed.derived or report.is_foreign or report.split_on)
+        ):
+            continue
+        stated = line.figure.value
+        difference = abs(filed.value - stated)
+        if difference > max(line.step, _STATEMENTS_APART * abs(stated)):
+            gaps.append(
+                f"Fundamentals: sources disagree on {MEASURES[measure].label} for the {report.period}: "
+                f"{written(measure, filed.value, report.currency)} in the filing, "
+                f"{line.figure} in the release"
+            )
+            far_off += [measure] * (measure == "revenue" and difference > _FAR_OFF * abs(stated))
+    return gaps, far_off
 
 
 def disagreements(report: Report, ratios: Ratios) -> list[str]:

@@ -34,12 +34,22 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
+class Citation:
+    """The release that a period's figures are from."""
+
+    source: str
+    period: str
+    document_id: int | None
+
+
+@dataclass(frozen=True)
 class Report:
     ticker: str
     accounts: Accounts
     latest: Figure
     split_on: date | None = None
     """The day of a split since the filing, for which its per-share figures are adjusted."""
+    release: Citation | None = None
 
     @property
     def end(self) -> date:
@@ -68,7 +78,7 @@ class Report:
 
     @property
     def period(self) -> str:
-        return f"{_PERIODS[self.length]} ended {self.end}"
+        return self.release.period if self.release else f"{_PERIODS[self.length]} ended {self.end}"
 
     @cached_property
     def kind(self) -> Kind:
@@ -142,6 +152,8 @@ class Report:
         usual = {"unit": self.currency, "period": self.period, "origin": "company", "date": self.latest.filed}
         details = {**usual, **details}
         source = f"SEC XBRL, {self.latest.form} filed {self.latest.filed}"
+        if self.release:
+            source, details["document_id"] = self.release.source, self.release.document_id
         fact = Fact(f"fundamentals.{topic}", " ".join(sentences), source, materiality=materiality, **details)
         return fact if sentences else None
 
