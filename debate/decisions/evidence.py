@@ -20,7 +20,7 @@ class Item:
     @property
     def context(self) -> str:
         fact = self.fact
-        subject = (about := fact.segment or fact.subject) and f"about {about}"
+        subject = f"segment: {fact.segment}" if fact.segment else fact.subject and f"about {fact.subject}"
         return "; ".join(filter(None, [str(fact.date or "undated"), subject, fact.period, fact.unit]))
 
     @property

@@ -23,6 +23,7 @@ MOST_FACTS = 70
 LEAST_WORTH = 0.05
 REPORTING_SEASON = timedelta(days=45)
 """A quarter's release, call and report all appear within this time."""
+PERIODIC_FORMS = ("10-K", "10-Q", "20-F", "40-F")
 A_QUARTER = timedelta(days=92)
 RESULTS_DUE = timedelta(days=75)
 """The longest time from a quarter's end to its results."""
@@ -43,7 +44,11 @@ _SAYS_NOTHING = re.compile(
 )
 _AMOUNT = re.compile(r"[$€£] ?\d|\d ?(?:%|percent)")
 _LOOKS_AHEAD = re.compile(r"\b(?:expects?|anticipates?|outlook|guidance (?:for|is|of))\b", re.I)
-_RESULTS_TITLE = re.compile(r"\b(?:results|earnings)\b", re.I)
+_RESULTS_TITLE = re.compile(
+    r"(?!.*\b(?:date|preliminary|webcast|call|to (?:report|announce|release))\b)"
+    r"(?=.*\b(?:quarter|Q[1-4]|year|half)\b).*\b(?:results|earnings)\b",
+    re.I,
+)
 
 
 def signal_findings(company: Company, as_of: datetime) -> Findings:
@@ -51,8 +56,8 @@ def signal_findings(company: Company, as_of: datetime) -> Findings:
     signals = _candidates(company, as_of)
     if not signals:
         return Findings()
-    reported = max((_when(signal) for signal in signals if _reports_results(signal)), default=None)
-    season = reported - REPORTING_SEASON if reported else None
+    reports = _reports_of_results(company, as_of)
+    season = _season_start(reports)
     guidance = [
         signal for signal in signals if signal.topic == "guidance" and _is_own(signal) and signal.material
     ]
@@ -65,8 +70,8 @@ def signal_findings(company: Company, as_of: datetime) -> Findings:
         for signal in signals
         if not (_is_stale_guidance(signal, season, guidance) or _is_filler(signal, season))
     ]
-    quarters = {signal.document.period for signal in signals if _reports_results(signal)}
-    return Findings(_in_their_surroundings(_varied(facts), set(filter(None, quarters))))
+    quarters = {report.period for report in reports if report.period}
+    return Findings(_in_their_surroundings(_varied(facts), quarters))
 
 
 def _candidates(company: Company, as_of: datetime) -> list[Signal]:
@@ -99,11 +104,25 @@ def _is_own(signal: Signal) -> bool:
     return signal.document.kind in Document.OWN_KINDS and signal.reader != CODE
 
 
-def _reports_results(signal: Signal) -> bool:
-    document = signal.document
-    full_report = document.form in ("10-K", "10-Q", "20-F", "40-F") or document.kind == "transcript"
-    release = signal.topic == "results" and document.kind == "release" and document.period
-    return bool(document.published_at and _is_own(signal) and (full_report or release))
+def _reports_of_results(company: Company, as_of: datetime) -> list[Document]:
+    """Returns the latest results releases, calls and periodic reports, newest first."""
+    kinds = Q(form__in=PERIODIC_FORMS) | Q(kind__in=(Document.Kind.RELEASE, Document.Kind.TRANSCRIPT))
+    dated = company.documents.filter(kinds, published_at__lte=as_of).defer("text", "parts")
+    return [
+        document
+        for document in dated.order_by("-published_at")[:60]
+        if document.kind != Document.Kind.RELEASE or document.period or _RESULTS_TITLE.match(document.title)
+    ]
+
+
+def _season_start(reports: list[Document]) -> datetime | None:
+    """Returns when the latest quarter's story began. A late annual report belongs to its release's story."""
+    times = [(each.published_at, each.kind) for each in reports if each.published_at]
+    if not times:
+        return None
+    latest = times[0][0]
+    released = next((at for at, kind in times if kind == Document.Kind.RELEASE), latest)
+    return min(latest - REPORTING_SEASON, released if latest - released <= RESULTS_DUE else latest)
 
 
 def _is_stale_guidance(signal: Signal, season: datetime | None, guidance: list[Signal]) -> bool:
@@ -162,7 +181,7 @@ def _period_reported(document: Document, quarters: set[date]) -> str:
     day = day_of(document)
     if not day or document.kind not in (Document.Kind.TRANSCRIPT, Document.Kind.RELEASE):
         return ""
-    if document.kind == Document.Kind.RELEASE and not _RESULTS_TITLE.search(document.title):
+    if document.kind == Document.Kind.RELEASE and not _RESULTS_TITLE.match(document.title):
         return ""
     ended = [end for end in (*quarters, *dates_in(document.title)) if timedelta(0) < day - end <= RESULTS_DUE]
     return f"period ended {max(ended)}" if ended else ""

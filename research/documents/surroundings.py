@@ -33,8 +33,10 @@ _SUBJECT = re.compile(
 )
 _NAME = r"([A-Z][\w&/'’-]*(?:,? (?:and |& )?[A-Z][\w&/'’-]*){0,4})"
 _CALLED_A_SEGMENT = r"((?:(?!our |the )[\w&/-]+ ){1,4}?)(?:segment|division)\b"
-_TURNS_TO = r"(?i:(?:turn|mov|shift)(?:ing|e)?(?: now| on| next)? to|"
+_TURNS_TO = (
+    r"(?i:(?:turn|mov|shift)(?:ing|e)?(?: now| on| next)? to|"
     r"(?:start|begin)(?:n?ing)? with|now to) (?:our |the )?"
+)
 # Only the start of a sentence, or a change of topic, sets the scene. A passing mention does not.
 _NAMES_A_SEGMENT = tuple(
     re.compile(pattern)

@@ -64,6 +64,10 @@ def cash_flows_to_date(release: Release, filed: Accounts) -> Iterator[Figure]:
         return
     text = Document.objects.values_list("text", flat=True).get(pk=release.document_id)
     results = results_in(text, months=3 * round((release.end - last.start).days / 91))
-    for line in filter(None, map(results.line, _CASH_FLOWS)) if results and results.end == release.end else ():
+    for line in (
+        filter(None, map(results.line, _CASH_FLOWS)) if results and results.end == release.end else ()
+    ):
         stated = line.figure
-        yield Figure(stated.measure, last.start, release.end, stated.value, FORM, release.day, currency=stated.currency)
+        yield Figure(
+            stated.measure, last.start, release.end, stated.value, FORM, release.day, currency=stated.currency
+        )

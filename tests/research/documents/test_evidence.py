@@ -74,9 +74,20 @@ def test_a_figure_said_twice_is_offered_once_and_the_latest_quarter_leads(acme):
 def test_filler_and_long_superseded_results_are_left_out(acme):
     store("Revenue was $2.0 billion, up 60% from a year ago.", acme, at=on(1, 30), kind="transcript")
     signpost = "Now let me walk you through the impact of tariffs on our gross margin."
-    store(f"Revenue was $4.0 billion, up 12% from a year ago. {signpost}", acme, at=on(7, 30), kind="transcript")
+    store(
+        f"Revenue was $4.0 billion, up 12% from a year ago. {signpost}", acme, at=on(7, 30), kind="transcript"
+    )
 
     assert [fact.text for fact in facts(acme)] == ["Revenue was $4.0 billion, up 12% from a year ago."]
+
+
+@pytest.mark.parametrize(("later", "earlier"), [({"form": "10-K", "kind": "filing"}, False), ({}, True)])
+def test_a_late_report_continues_a_quarters_story_and_a_new_release_ends_it(acme, later, earlier):
+    title = "Acme Reports Quarterly Results for the Year"
+    store("Revenue was $4.0 billion, up 12% from a year ago.", acme, at=on(6, 25), title=title)
+    store("Nothing of note.", acme, at=on(8, 25), title=title, **later)
+
+    assert [fact.earlier for fact in facts(acme) if "12%" in fact.text] == [earlier]
 
 
 def test_one_story_from_several_outlets_is_one_source(acme):
@@ -96,7 +107,7 @@ def test_the_number_of_queries_does_not_grow(acme, django_assert_num_queries):
         store(f"Revenue was ${weeks}.5 billion, up {weeks}%.", acme, at=MORNING - timedelta(weeks=weeks))
     read_pending(acme, MORNING)
 
-    with django_assert_num_queries(5):
+    with django_assert_num_queries(6):
         assert signal_findings(acme, MORNING).facts
 
 

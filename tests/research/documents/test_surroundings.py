@@ -6,7 +6,9 @@ from research.documents.surroundings import Surroundings, surroundings
 from research.models import Signal
 from tests.research.documents.conftest import MORNING, store
 
-NOTES = "Notes to the Financial Statements\n(Dollars in millions)\n" + "These notes are unaudited. " * 5 + "\n"
+NOTES = (
+    "Notes to the Financial Statements\n(Dollars in millions)\n" + "These notes are unaudited. " * 5 + "\n"
+)
 TABLE = """Net sales by category
 (Unaudited)
 (In thousands)
@@ -32,7 +34,11 @@ def around(above, quote):
         (TABLE, "The ticket costs $244.", ""),
         (TABLE, "Tablets | 6,581 | 7,162 | (8)%", "in thousands"),
         (TABLE + "June 28, 2025 | June 29, 2024\n", "Parts | 2,288 | 3,627", "in thousands"),
-        (TABLE + "Our staff grew in each of the regions that we serve.\n2025 | 2024\n", "Asia | 2,288 | 2,100", ""),
+        (
+            TABLE + "Our staff grew in each of the regions that we serve.\n2025 | 2024\n",
+            "Asia | 2,288 | 2,100",
+            "",
+        ),
         ("($ in millions)\nThree Months Ended\n2025 2024\n", "Revenue $ 9,583 $ 10,329", "$ in millions"),
     ],
 )
@@ -67,8 +73,16 @@ def test_a_bare_measure_belongs_to_the_segment_under_discussion(above, quote, se
 @pytest.mark.parametrize(
     ("above", "quote", "subject"),
     [
-        ("Criticized loans were $665 million. ", "The linked quarter increase included energy.", "Criticized loans"),
-        ("Our guidance for 2026 is:\n• Sales of $4 billion\n• ", "Capex of $850 million", "Our guidance for 2026 is"),
+        (
+            "Criticized loans were $665 million. ",
+            "The linked quarter increase included energy.",
+            "Criticized loans",
+        ),
+        (
+            "Our guidance for 2026 is:\n• Sales of $4 billion\n• ",
+            "Capex of $850 million",
+            "Our guidance for 2026 is",
+        ),
         ("Loans were $13 billion. ", "Deposits rose 3%.", ""),
     ],
 )

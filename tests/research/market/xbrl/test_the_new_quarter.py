@@ -61,7 +61,9 @@ def test_before_the_release_the_filed_quarter_stands(acme, released):
     assert findings(acme, *EARLIER, as_of=at("2025-08-29 08:00")).value("revenue") == 550 * MILLION
 
 
-@pytest.mark.parametrize(("filed", "flagged", "kept"), [(600.4, False, True), (580, True, True), (60, True, False)])
+@pytest.mark.parametrize(
+    ("filed", "flagged", "kept"), [(600.4, False, True), (580, True, True), (60, True, False)]
+)
 def test_a_filing_that_differs_from_its_release_is_flagged(acme, released, filed, flagged, kept):
     found = findings(acme, quarter(Revenues=filed, EarningsPerShareDiluted=0.9))
 
@@ -71,9 +73,10 @@ def test_a_filing_that_differs_from_its_release_is_flagged(acme, released, filed
 
 def test_the_pool_opens_with_the_new_quarter_and_states_it_from_one_source(acme, released):
     findings(acme, *EARLIER)
-    older = (f"Revenue from product {number} was ${number}1.5 million, up {number}%." for number in range(2, 30))
+    older = (
+        f"Revenue from product {number} was ${number}1.5 million, up {number}%." for number in range(2, 30)
+    )
     store("\n".join(older), acme, at=at("2025-05-01 16:30"), kind="transcript")
-    store("Operator: Welcome.", acme, at=at("2025-08-29 17:30"), kind="transcript")
 
     facts = [item.fact for item in freeze_look(look_at(acme, MORNING)).items]
 
