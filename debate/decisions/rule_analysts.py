@@ -74,7 +74,7 @@ def _answer(case: Sequence[Item], weighed: Sequence[Item], score: float, would_c
     )
     claims = [
         DraftClaim.model_validate(
-            {"text": item.fact.text, "evidence": [item.id], "leans": LEANS[item.fact.direction]}
+            {"text": item.statement, "evidence": [item.id], "leans": LEANS[item.fact.direction]}
         )
         for item in sorted(case, key=lambda item: not item.has_figures)[:3]
     ]

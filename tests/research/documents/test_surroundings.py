@@ -1,8 +1,10 @@
 import pytest
 
+from debate.claim_check import check_claim
 from debate.decisions.evidence import Item
 from research.documents.evidence import signal_findings
 from research.documents.surroundings import Surroundings, surroundings
+from research.findings import Fact
 from research.models import Signal
 from tests.research.documents.conftest import MORNING, store
 
@@ -102,3 +104,20 @@ def test_a_signal_that_was_stored_without_its_unit_is_shown_with_it(acme):
 
     assert Item("E1", fact).line.endswith("dollars in millions)")
     assert Item("E1", fact).statement == f"{quote} (dollars in millions)"
+
+
+@pytest.mark.parametrize(
+    ("above", "quote"),
+    [
+        (TABLE, "Tablets | 6,581 | 7,162 | (8)%"),
+        (NOTES, "We recorded a charge of $244 for the recall."),
+        ("Turning to Cloud Services. ", "Revenues increased by 28%."),
+    ],
+)
+def test_a_quote_restated_with_its_context_passes_the_claim_check(above, quote):
+    found = around(above, quote)
+    details = {"unit": found.unit, "period": found.headings, "segment": found.segment, "document_id": 1}
+    item = Item("E1", Fact("signal.results", quote, "10-Q", None, 0.5, **details))
+
+    assert item.statement != quote
+    assert check_claim(item.statement, [item.checked_text]).stands

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from audit.base.errors import UserError
 from research.comparisons import compare_pending, comparison_findings
+from research.comparisons.reports.changes import change_facts
 from research.comparisons.reports.ranking import Report, differences
 from research.documents.parsers import parse
 from research.models import Company, Comparison, Document
@@ -199,7 +200,7 @@ def test_apples_two_quarterly_reports(samples):
     assert len(dropped) == 12
     assert all(row["note"].startswith("Not repeated") for row in dropped)
 
-    facts = comparison_findings(Company.objects.get(ticker="AAPL"), at("2025-08-04")).facts
+    facts = change_facts(Company.objects.get(ticker="AAPL"), at("2025-08-04"))
     assert [fact.topic for fact in facts] == ["signal.legal", "signal.legal", "signal.other"]
     assert "no longer said" in facts[2].text and "up to $100 billion" in facts[2].text
     assert any("it now says “The Company has appealed the Commission’s" in fact.text for fact in facts)
