@@ -31,7 +31,7 @@ def report(check: Check, paid_again: Decimal = Decimal(0)) -> dict[str, Any]:
 
     debate = check.debate
     briefing = Briefing.objects.get(debate=debate)
-    verdict = debate.verdict
+    verdict, composition = debate.verdict, briefing.composition()
     opinions = debate.opinions_in_order()
     return undebated | {
         "outcome": briefing.outcome,
@@ -51,6 +51,8 @@ def report(check: Check, paid_again: Decimal = Decimal(0)) -> dict[str, Any]:
         "debate": debate.pk,
         "pool_hash": debate.pool.hash,
         "text": briefing.text,
+        "lead": composition.lead and composition.lead.text,
+        "removed": [asdict(line) for line in composition.removed],
     }
 
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from audit.budget import debate_cost, release_unused
 from briefings.compose import Composition
 from briefings.gates import Case, run_gates
-from briefings.judge import has_judge, judge
+from briefings.judge import has_judge, judge_of
 from briefings.models import Briefing, Judgement
 from briefings.notifications.outbox import queue_briefing
 from briefings.vote import JudgeRun
@@ -26,7 +26,7 @@ def conclude(debate_id: int) -> Briefing:
         return briefing
     debate = Debate.objects.select_related("company", "pool").get(pk=debate_id)
     opinions = final_opinions(debate)
-    ask_judge = partial(judge, debate) if has_judge(debate) else None
+    ask_judge = judge_of(debate) if has_judge(debate) else None
     result = run_gates(Case.of(debate), opinions, ask_judge, on_ruling=partial(save_verdict, debate))
 
     with transaction.atomic():

@@ -1,17 +1,17 @@
 """The one sequence from five opinions to an outcome, for live debates, replays and evaluations."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from briefings.compose import Composition, compose
-from briefings.vote import PASS_MARK, JudgeRun, outcome_of
+from briefings.vote import PASS_MARK, JudgeRun, claims_to_remove, outcome_of
 from debate.decisions.evidence import Item
 from debate.decisions.review import Review, votes_of
 from debate.decisions.rulebook import Ruling, Told, Vote, apply_rulebook
 from debate.models import Debate
 
-AskJudge = Callable[[str], Sequence[JudgeRun]]
-"""Takes the briefing's text."""
+AskJudge = Callable[[Composition, int], Sequence[JudgeRun]]
+"""One reading by the judge. It takes the briefing, and the number of runs already made."""
 
 
 @dataclass(frozen=True)
@@ -68,13 +68,19 @@ def run_gates(
     *,
     votes: Sequence[Vote] | None = None,
     pass_mark: float = PASS_MARK,
+    removed: Collection[str] = (),
     on_ruling: Callable[[Ruling], object] = lambda ruling: None,
 ) -> GateResult:
-    """Applies the rulebook, composes the briefing, and asks the judge if the rulebook let it through."""
+    """Applies the rulebook, composes the briefing, and asks the judge if the rulebook let it through.
+
+    `removed` are claims that the judge took out on an earlier occasion.
+    """
     ruling = apply_rulebook(votes_of(opinions) if votes is None else votes, frozenset(case.events), case.told)
     on_ruling(ruling)
     composition = case.compose(ruling, opinions)
-    runs = tuple(ask_judge(composition.text)) if ask_judge and ruling.passes else ()
+    runs: tuple[JudgeRun, ...] = ()
+    if ask_judge and ruling.passes:
+        composition, runs = judge_and_trim(composition.without(removed), ask_judge)
     outcome, reason = outcome_of(
         ruling,
         runs,
@@ -83,3 +89,12 @@ def run_gates(
         pass_mark=pass_mark,
     )
     return GateResult(ruling, composition, runs, outcome, reason)
+
+
+def judge_and_trim(briefing: Composition, ask_judge: AskJudge) -> tuple[Composition, tuple[JudgeRun, ...]]:
+    """Asks the judge, takes out the claims that it finds unsupported, and asks once more about the rest."""
+    first = tuple(ask_judge(briefing, 0))
+    rest = briefing.without(claims_to_remove(first))
+    if rest == briefing or not rest.claims:  # A call with no claim left is not worth a second reading.
+        return rest, first
+    return rest, (*first, *(replace(run, after_removal=True) for run in ask_judge(rest, len(first))))

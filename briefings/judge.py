@@ -1,6 +1,7 @@
 """Gate 2: a model at temperature zero reads the briefing beside the whole pool."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -14,12 +15,15 @@ from pydantic import BaseModel, BeforeValidator, Field
 from audit.base.threads import in_parallel
 from audit.model_io import RULES, Failure, Message, ModelRequest
 from audit.replies import Unreadable, parse_reply, schema_of
+from briefings.compose import Composition, Line
 from briefings.vote import RERUNS, JudgeRun, is_borderline
 from debate.decisions.evidence import Item, defuse, fence
 from debate.models import Debate
 from debate.panel.context import PanelContext
 
-MAX_TOKENS = 600
+MAX_TOKENS = 700
+RESERVED_RUNS = 2 + RERUNS
+"""A first reading, a second without the unsupported claims, and its reruns."""
 # Stands in for the annex and the briefing when the judge's calls are reserved, before either exists.
 _ALLOWANCE = "." * 8000
 
@@ -33,16 +37,27 @@ def _share(value: Any) -> Any:
 Score = Annotated[float, BeforeValidator(_share), Field(ge=0, le=1)]
 
 
+class ClaimRuling(BaseModel, coerce_numbers_to_str=True):
+    claim: str = Field(description="Its label, such as C1.")
+    supported: bool
+
+
 class Scores(BaseModel):
     problems: list[str] = Field(default=[], json_schema_extra={"maxItems": 5})
+    rulings: list[ClaimRuling] = []
     supported: Score
     balanced: Score
     worth_attention: Score
 
 
 def judge_time() -> timedelta:
-    """Returns the time limit for each of the judge's two rounds."""
+    """Returns the time limit for one run of the judge, or for three reruns at once."""
     return timedelta(seconds=settings.FINAGENT_DEBATE_DEADLINE_SECONDS / 2)
+
+
+def longest_hearing() -> timedelta:
+    """Returns how long the judge can take: two readings, each with its reruns."""
+    return 4 * judge_time()
 
 
 def has_judge(debate: Debate) -> bool:
@@ -50,14 +65,27 @@ def has_judge(debate: Debate) -> bool:
 
 
 def judge_reservations(debate: Debate, hearing: int = 0) -> list[ModelRequest]:
-    context, runs = _context(debate, hearing), range(1 + RERUNS) if has_judge(debate) else ()
+    context, runs = _context(debate, hearing), range(RESERVED_RUNS) if has_judge(debate) else ()
     # Held until the judge's last round could end, or they would be released as abandoned.
-    held_until = max(debate.deadline, timezone.now()) + 2 * judge_time()
+    held_until = max(debate.deadline, timezone.now()) + longest_hearing()
     return [replace(judge_request(context, _ALLOWANCE, run), deadline=held_until) for run in runs]
 
 
 def judge(debate: Debate, briefing_text: str, hearing: int = 0) -> list[JudgeRun]:
     return judge_runs(_context(debate, hearing), judge_material(briefing_text, debate.annex()))
+
+
+def judge_of(debate: Debate, hearing: int = 0) -> Callable[[Composition, int], list[JudgeRun]]:
+    """Returns the judge as the gates ask it."""
+    return partial(read_briefing, _context(debate, hearing), debate.annex())
+
+
+def read_briefing(
+    context: PanelContext, annex: Sequence[Item], briefing: Composition, first_run: int = 0
+) -> list[JudgeRun]:
+    """Has the judge score the briefing and rule on each of its claims."""
+    material = judge_material(briefing.text, annex, briefing.claims)
+    return judge_runs(context, material, briefing.claims, first_run)
 
 
 def _context(debate: Debate, retry: int) -> PanelContext:
@@ -68,20 +96,29 @@ def _context(debate: Debate, retry: int) -> PanelContext:
     return replace(context, names={"judge": f"{context.names['judge']}:again{retry}"})
 
 
-def judge_material(briefing_text: str, annex: Sequence[Item]) -> str:
+def judge_material(briefing_text: str, annex: Sequence[Item], claims: Sequence[Line] = ()) -> str:
     """What the judge reads after the pool."""
     lines = [fence(item.line for item in annex)] if annex else []
-    return "\n".join([*lines, "<briefing>", *map(defuse, briefing_text.splitlines()), "</briefing>"])
+    lines += ["<briefing>", *map(defuse, briefing_text.splitlines()), "</briefing>"]
+    if claims:
+        labelled = (defuse(f"C{number}: {claim}") for number, claim in enumerate(claims, 1))
+        lines += ["<claims>", *labelled, "</claims>"]
+    return "\n".join(lines)
 
 
-def judge_runs(sitting: PanelContext, material: str) -> list[JudgeRun]:
-    first = _ask(sitting, material, 0)
-    if not is_borderline(first):
+def judge_runs(
+    sitting: PanelContext, material: str, claims: Sequence[Line] = (), first_run: int = 0
+) -> list[JudgeRun]:
+    """Makes one run, and three more if its score is borderline."""
+    ask = partial(_ask, sitting, material, claims)
+    first = ask(first_run)
+    # A first reading that takes a claim out is followed by a second, which gets the reruns instead.
+    if not is_borderline(first) or (first.unsupported and not first_run):
         return [first]
-    return [first, *in_parallel([partial(_ask, sitting, material, run + 1) for run in range(RERUNS)])]
+    return [first, *in_parallel([partial(ask, first_run + 1 + rerun) for rerun in range(RERUNS)])]
 
 
-def _ask(context: PanelContext, material: str, run: int) -> JudgeRun:
+def _ask(context: PanelContext, material: str, claims: Sequence[Line], run: int) -> JudgeRun:
     reply = context.call(judge_request(context, material, run))
     if isinstance(reply, Failure):
         return JudgeRun(error=reply.detail)
@@ -89,9 +126,26 @@ def _ask(context: PanelContext, material: str, run: int) -> JudgeRun:
         scores = parse_reply(reply.text, Scores)
     except Unreadable as problem:
         return JudgeRun(reply.model, error=f"Its reply could not be read: {problem}.")
+    labelled = {str(number): claim.text for number, claim in enumerate(claims, 1)}
+    refused = [_label_number(ruling.claim) for ruling in scores.rulings if not ruling.supported]
+    if not set(refused) <= labelled.keys():  # Sending it anyway could send the claim that was meant.
+        return JudgeRun(
+            reply.model, error="Its reply could not be read: it ruled on a claim that is not there."
+        )
     return JudgeRun(
-        reply.model, scores.supported, scores.balanced, scores.worth_attention, tuple(scores.problems)
+        reply.model,
+        scores.supported,
+        scores.balanced,
+        scores.worth_attention,
+        tuple(scores.problems),
+        unsupported=tuple(dict.fromkeys(labelled[number] for number in refused)),
     )
+
+
+def _label_number(label: str) -> str:
+    """Reads "C2", "2" or "C2: the claim's words" as "2"."""
+    found = re.match(r"\W*(?:c|claim)?\s*(\d+)\b", label, re.IGNORECASE)
+    return found[1] if found else ""
 
 
 def judge_request(sitting: PanelContext, material: str, run: int) -> ModelRequest:

@@ -10,7 +10,8 @@ from django.db.models import Exists, Max, OuterRef, QuerySet
 from audit import gateway
 from audit.budget import debate_cost, release_unused
 from briefings.conclusion import announce
-from briefings.judge import judge, judge_reservations
+from briefings.gates import judge_and_trim
+from briefings.judge import judge_of, judge_reservations
 from briefings.models import Briefing
 from briefings.vote import JudgeRun, outcome_of
 from debate.models import Debate
@@ -45,11 +46,13 @@ def retry_judge(debate: Debate, keep_usd: Decimal = Decimal(0)) -> Decimal:
     if briefing.outcome != Briefing.Outcome.UNJUDGED or briefing.retries is None:
         return Decimal(0)
     hearing = briefing.retries + 1
+    composition = briefing.composition()
+    runs: tuple[JudgeRun, ...]
     gateway.warm_up(["judge"])
     if refusal := gateway.admit(judge_reservations(debate, hearing), keep_usd):
-        runs = [JudgeRun(error=refusal.detail)]
+        runs = (JudgeRun(error=refusal.detail),)
     else:
-        runs = judge(debate, briefing.text, hearing)
+        composition, runs = judge_and_trim(composition, judge_of(debate, hearing))
 
     with transaction.atomic():
         if briefing.judgements.filter(hearing=hearing).exists():
@@ -58,7 +61,9 @@ def retry_judge(debate: Debate, keep_usd: Decimal = Decimal(0)) -> Decimal:
         before = briefing.cost_usd
         briefing.outcome, briefing.reason = outcome_of(debate.verdict.ruling(), runs)
         briefing.cost_usd = debate_cost(debate.pk)
-        briefing.save(update_fields=["outcome", "reason", "cost_usd"])
+        if composition != briefing.composition():
+            briefing.text, briefing.content = composition.text, composition.to_json()
+        briefing.save(update_fields=["outcome", "reason", "cost_usd", "text", "content"])
         announce(briefing, runs, hearing)
     return briefing.cost_usd - before
 

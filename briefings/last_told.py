@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from audit.base.days import new_york_day
 from audit.routing import current_routes
@@ -12,6 +12,7 @@ from debate.models import Debate
 from research.models import Company
 
 MAX_UNTOLD = 2
+MAX_VETOES = 8
 
 
 def last_told(company: Company, as_of: datetime, *, historical: bool) -> Told | None:
@@ -34,4 +35,17 @@ def last_told(company: Company, as_of: datetime, *, historical: bool) -> Told | 
         day=str(new_york_day(last.as_of)),
         stances=dict(last.opinions.exclude(stance="").values_list("persona", "stance")),
         untold={debate.events[0]["text"]: str(new_york_day(debate.as_of)) for debate in later},
+        warnings=_warnings(debates.filter(told, verdict__veto=True)),
     )
+
+
+def _warnings(vetoed: QuerySet[Debate]) -> dict[str, str]:
+    """Returns the text of each item that a told veto cited, with the day on which it was first told."""
+    warnings = {}
+    for debate in vetoed.select_related("briefing", "pool").order_by("-as_of")[:MAX_VETOES]:
+        items = debate.evidence()
+        for section in debate.briefing.composition().sections:
+            if section.name in ("veto", "old_veto"):
+                cited = (items[item_id].fact.text for item_id in section.lines[0].evidence)
+                warnings |= dict.fromkeys(cited, str(new_york_day(debate.as_of)))
+    return warnings

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from audit.base.text import printable
-from briefings.compose import Composition
+from briefings.compose import Composition, Line
 from briefings.models import Briefing
 
 # In the order shown: what the owner should read first comes first.
@@ -44,12 +44,16 @@ def show_reports(reports: Sequence[dict[str, Any]]) -> RenderableType:
 def _gist(result: dict[str, Any]) -> Text:
     if not result["call"]:
         return plain(result["reason"])
-    call = result["text"].partition("\n")[0].rpartition(": ")[2]
+    call = _composition(result).headline.rpartition(": ")[2]
     return plain(f"{call.capitalize()}. ", "bold") + plain(result["reason"], "not bold")
 
 
+def _composition(result: dict[str, Any]) -> Composition:
+    return Briefing.objects.get(debate_id=result["debate"]).composition()
+
+
 def _panel(result: dict[str, Any]) -> Panel:
-    composition = Briefing.objects.get(debate_id=result["debate"]).composition()
+    composition = _composition(result)
     free = result["stored"] and not result["cost_usd"]
     cost = "stored result, no new cost" if free else f"cost ${result['cost_usd']:.4f}"
     return Panel(
@@ -65,19 +69,25 @@ def _panel(result: dict[str, Any]) -> Panel:
 
 
 def _body(composition: Composition, result: dict[str, Any]) -> Iterator[RenderableType]:
-    yield plain(composition.summary)
-    for section in composition.sections:
-        rows = [
-            ("•", plain(line.text) + plain(f" [{', '.join(line.evidence)}]" if line.evidence else "", "cyan"))
-            for line in section.lines
-        ]
-        yield from _block(section.title, rows)
+    if composition.lead:
+        yield _line(composition.lead, "bold")
+    for section in composition.facts:
+        yield from _block(section.title, (("•", _line(line)) for line in section.lines))
+    yield from _block("The call", [(plain(composition.summary),)])
+    for section in composition.arguments:
+        yield from _block(section.title, (("•", _line(line)) for line in section.lines))
+    yield from _block("Taken out by the judge", (("•", _line(line, "dim")) for line in composition.removed))
     yield from _block("Votes", map(_vote, result["opinions"]))
     yield from _block("Judge", map(_judge_run, result["judge"]))
     cited = [item for item in result["evidence"] if item["id"] in composition.cited]
     yield from _block("Evidence", (_evidence(item, composition) for item in cited))
     yield from _block("Could not check", (("•", plain(gap)) for gap in result["gaps"]))
     yield plain(f"\n{composition.footing}")
+
+
+def _line(line: Line, style: str = "") -> Text:
+    cited = plain(f" [{', '.join(line.evidence)}]" if line.evidence else "", "cyan")
+    return plain(line.fact, style) + cited + plain(f"\nOpinion: {line.why}" if line.why else "", "italic")
 
 
 def _block(title: str, rows: Iterable[Sequence[RenderableType]]) -> Iterator[RenderableType]:
@@ -103,6 +113,7 @@ def _judge_run(run: dict[str, Any]) -> tuple[str, Text]:
     if run["error"]:
         return "•", plain(run["error"], "magenta")
     scores = "supported {supported:.2f}, balanced {balanced:.2f}, worth attention {worth_attention:.2f}"
+    scores += ", without the claims taken out" * run["after_removal"]
     return "•", plain(scores.format(**run)) + plain(
         "".join(f"\n{problem}" for problem in run["problems"]), "dim"
     )

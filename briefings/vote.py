@@ -1,5 +1,6 @@
 """Gate 2's arithmetic, and the outcome that the two gates add up to."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -20,6 +21,10 @@ class JudgeRun:
     worth_attention: float | None = None
     problems: tuple[str, ...] = ()
     error: str = ""
+    unsupported: tuple[str, ...] = ()
+    """The text of each claim that it ruled unsupported."""
+    after_removal: bool = False
+    """Whether it read the briefing once such claims were taken out."""
 
     @property
     def scores(self) -> dict[str, float]:
@@ -41,9 +46,25 @@ def is_borderline(run: JudgeRun) -> bool:
 
 
 def judge_passes(runs: Sequence[JudgeRun], pass_mark: float = PASS_MARK) -> bool:
-    """Whether the judge passed it: by the first run, or by the majority of the reruns if there are any."""
-    deciding = runs[1:] or runs
-    return sum(run.score >= pass_mark for run in deciding) * 2 > len(deciding)
+    """Whether most of the deciding runs reach the pass mark and find no claim unsupported."""
+    deciding = _deciding(_last_reading(runs))
+    return sum(run.score >= pass_mark and not run.unsupported for run in deciding) * 2 > len(deciding)
+
+
+def claims_to_remove(runs: Sequence[JudgeRun]) -> set[str]:
+    """Returns the claims ruled unsupported at the first reading: by its one run, or by most of its reruns."""
+    deciding = _deciding([run for run in runs if not run.after_removal])
+    rulings = Counter(text for run in deciding for text in set(run.unsupported))
+    return {text for text, count in rulings.items() if count * 2 > len(deciding)}
+
+
+def _last_reading(runs: Sequence[JudgeRun]) -> Sequence[JudgeRun]:
+    return [run for run in runs if run.after_removal] or runs
+
+
+def _deciding(reading: Sequence[JudgeRun]) -> Sequence[JudgeRun]:
+    """A reading is decided by its first run, or by its reruns if there are any."""
+    return reading[1:] or reading
 
 
 def outcome_of(
@@ -64,13 +85,18 @@ def outcome_of(
         return "quiet", f"{gate.capitalize()}."
     if not runs:
         return "unjudged", "Rules only, no model: neither judged nor pushed."
-    if runs[0].error:
-        return "unjudged", f"The judge could not be heard. {runs[0].error}"
+    reading = _last_reading(runs)
+    if reading[0].error:
+        return "unjudged", f"The judge could not be heard. {reading[0].error}"
     if judge_passes(runs, pass_mark):
-        return "briefed", f"Told for {gate}; the judge passed it."
-    worst = min(runs[1:] or runs, key=lambda run: run.score)
+        removed = len(claims_to_remove(runs))
+        after = f", after taking out {removed} unsupported claim{'s' * (removed > 1)}" if removed else ""
+        return "briefed", f"Told for {gate}; the judge passed it{after}."
+    worst = min(_deciding(reading), key=lambda run: run.score)
     if worst.error:
         return "held_back", f"The judge was unsure, and a rerun failed. {worst.error}"
+    if worst.score >= pass_mark:
+        return "held_back", "The judge found claims in it unsupported."
     weakest = min(worst.scores, key=lambda name: worst.scores[name])
     # The judge's own words are unchecked, so they stay on the Judgement and out of what may be pushed.
     return (

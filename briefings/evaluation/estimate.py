@@ -10,11 +10,11 @@ from audit import budget, ledger, routing
 from audit.model_io import ModelRequest
 from audit.pricing import HIDDEN_PROMPT_TOKENS, Usage, estimate_tokens
 from briefings.evaluation.scenario_run import Play
-from briefings.vote import RERUNS
+from briefings.judge import RESERVED_RUNS
 from debate.panel.personas import MAX_REPAIRS
 
 # Assumed lengths of an answer, thinking included.
-PERSONA_TOKENS, JUDGE_TOKENS = 700, 150
+PERSONA_TOKENS, JUDGE_TOKENS = 700, 220
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def estimate(plays: Sequence[Play]) -> Estimate:
         judging = request.slot == "judge"
         model = routing.route(request.slot, temperature_zero=judging)[0]
         likely += model.cost(Usage(_prompt_tokens(request), JUDGE_TOKENS if judging else PERSONA_TOKENS))
-        at_most += model.worst_case(request) * (1 + (RERUNS if judging else MAX_REPAIRS))
+        at_most += model.worst_case(request) * (RESERVED_RUNS if judging else 1 + MAX_REPAIRS)
     return Estimate(len(unpaid), likely, at_most, budget.remaining_today())
 
 

@@ -110,7 +110,12 @@ class LoggedDebate:
             yield "The briefing is not the one in the event log."
         else:
             shown = briefing.composition()
-            parts = [shown.headline, *(line.text for section in shown.sections for line in section.lines)]
+            lines = [line for section in shown.sections for line in section.lines]
+            parts = [
+                shown.headline,
+                shown.summary,
+                *(part for line in lines for part in (line.fact, line.why)),
+            ]
             if any(part not in briefing.text for part in parts):
                 yield "The briefing's page holds words that its text does not."
 

@@ -23,8 +23,10 @@ from audit.ledger import stored_reply
 from audit.model_io import PERSONA_SLOTS, RULES, Cause, Failure, ModelRequest, Reply
 from audit.models import ModelCall
 from audit.routing import current_routes
-from briefings.judge import judge_request, judge_runs
+from briefings.compose import Composition, Line
+from briefings.judge import judge_material, judge_request, judge_runs
 from briefings.vote import JudgeRun
+from debate.decisions.evidence import Item
 from debate.decisions.review import Review, review
 from debate.models import Pool
 from debate.panel.context import PanelContext
@@ -84,10 +86,16 @@ class PanelRun:
             for persona, (_, answer) in zip(PERSONA_SLOTS, answers, strict=True)
         }
 
-    def judge(self, material: str) -> list[JudgeRun]:
-        if not stored_reply(self.judge_request(material).key):
+    def judge(self, material: str, claims: Sequence[Line] = (), first_run: int = 0) -> list[JudgeRun]:
+        context = self._context(material)
+        if not stored_reply(context.key("judge", first_run)):
             gateway.warm_up(["judge"])
-        return judge_runs(self._context(material), material)
+        return judge_runs(context, material, claims, first_run)
+
+    def read_briefing(
+        self, briefing: Composition, first_run: int, annex: Sequence[Item] = ()
+    ) -> list[JudgeRun]:
+        return self.judge(judge_material(briefing.text, annex, briefing.claims), briefing.claims, first_run)
 
     def panel_requests(self) -> list[ModelRequest]:
         context = self._context()

@@ -11,6 +11,7 @@ from copy import copy
 from dataclasses import asdict, dataclass
 from decimal import Decimal
 from difflib import ndiff
+from itertools import groupby
 
 from django.utils import timezone
 from pydantic import ValidationError
@@ -19,13 +20,13 @@ from audit.base.errors import UserError
 from audit.budget import total_cost
 from audit.model_io import PERSONA_SLOTS, RULES
 from audit.routing import current_routes
-from briefings.compose import call_words
+from briefings.compose import Composition, call_words
 from briefings.evaluation.logged import Decision, LoggedDebate
 from briefings.evaluation.panel_run import RULES_ROUTES, PanelRun, chosen_models
 from briefings.gates import Case, run_gates
-from briefings.judge import has_judge, judge_material
+from briefings.judge import has_judge
 from briefings.models import Briefing
-from briefings.vote import PASS_MARK, JudgeRun
+from briefings.vote import PASS_MARK, JudgeRun, claims_to_remove
 from debate.decisions.answer_schema import Answer
 from debate.decisions.review import Review, review
 from debate.decisions.rulebook import Ruling
@@ -116,7 +117,7 @@ def replay(briefing: Briefing, changes: Changes) -> Replay:
             "So it was checked against the event log, and not worked out again."
         )
     else:
-        again, cost = _decide_again(debate, stored, changes)
+        again, cost = _decide_again(briefing, stored, changes)
         if other_rules:
             notes.append("The rules have changed since it was decided, which may explain some differences.")
         if again.runs and not changes.may_pay and again.text != stored.text:
@@ -137,10 +138,10 @@ def replay(briefing: Briefing, changes: Changes) -> Replay:
     return Replay(briefing, changes, steps, alterations, call, again.outcome, again.text, note, cost)
 
 
-def _decide_again(debate: Debate, stored: Decision, changes: Changes) -> tuple[Decision, Decimal]:
+def _decide_again(briefing: Briefing, stored: Decision, changes: Changes) -> tuple[Decision, Decimal]:
     """Runs today's claim check and gates on the debate. Returns what they decide, and what it cost."""
     began = timezone.now()
-    debate = copy(debate)  # Its routes are changed below, and never saved.
+    debate = copy(briefing.debate)  # Its routes are changed below, and never saved.
     with chosen_models(changes.model, changes.judge_model) if changes.may_pay else nullcontext():
         debate.routes = _routes(debate.routes, changes)
         if debate.rules_only and changes.judge_model not in ("", RULES):
@@ -149,15 +150,28 @@ def _decide_again(debate: Debate, stored: Decision, changes: Changes) -> tuple[D
         opinions = panel.opinions() if changes.model else _checked_again(debate)
         opinions |= dict.fromkeys(changes.without, Review(abstention="It was left out of this replay."))
 
-        def ask_judge(text: str) -> Sequence[JudgeRun]:
-            return panel.judge(judge_material(text, debate.annex())) if changes.may_pay else stored.runs
+        def ask_judge(composition: Composition, first_run: int) -> Sequence[JudgeRun]:
+            if changes.may_pay:
+                return panel.read_briefing(composition, first_run, debate.annex())
+            return [run for run in stored.runs if run.after_removal == bool(first_run)]
 
         pass_mark = PASS_MARK if changes.pass_mark is None else changes.pass_mark
         gates = run_gates(
-            Case.of(debate), opinions, ask_judge if has_judge(debate) else None, pass_mark=pass_mark
+            Case.of(debate),
+            opinions,
+            ask_judge if has_judge(debate) else None,
+            pass_mark=pass_mark,
+            removed=() if changes.may_pay else _removed_earlier(briefing),
         )
     again = Decision(opinions, gates.ruling, gates.composition.text, gates.outcome, gates.reason, gates.runs)
     return again, total_cost(panel.calls().filter(reserved_at__gte=began))
+
+
+def _removed_earlier(briefing: Briefing) -> set[str]:
+    """Returns the claims that the judge took out in hearings which then failed, and were retried."""
+    hearings = groupby(briefing.judgements.all(), key=lambda judgement: judgement.hearing)
+    earlier = [[judgement.judge_run() for judgement in runs] for _, runs in hearings][:-1]
+    return {text for runs in earlier for text in claims_to_remove(runs)}
 
 
 def _routes(stored: Mapping[str, str], changes: Changes) -> dict[str, str]:
@@ -187,6 +201,8 @@ def _opinion_lines(opinions: Mapping[str, Review]) -> tuple[str, ...]:
         for claim in opinion.claims:
             fate = "stands" if claim.stands else f"struck, {claim.reason}"
             lines.append(f"{persona}: {claim.text} [{', '.join(claim.evidence)}] ({claim.leans}; {fate})")
+            if claim.why:
+                lines.append(f"{persona}'s opinion of it: {claim.why}")
         if opinion.would_change_mind:
             lines.append(f"{persona} would change its mind on: {opinion.would_change_mind}")
     return tuple(lines)

@@ -60,17 +60,18 @@ class Play:
         The first is the configuration under test, as it would run live.
         """
         if self.scenario.kind == "judge":
-            return {JUDGED: self._ending(self.written_opinions(), self._ask_judge)}
+            return {JUDGED: self._ending(self.written_opinions(), self.trial.read_briefing)}
         debated = self.staged.decision.outcome == "debate"
         baseline = self._rules_opinions() if debated else {}
         opinions = self.trial.opinions() if debated and self.has_models else baseline
-        endings = {JUDGED: self._ending(opinions, self._ask_judge)} if self.has_judge else {}
+        endings = {JUDGED: self._ending(opinions, self.trial.read_briefing)} if self.has_judge else {}
         if self.has_models:
             endings[FIVE] = self._ending(opinions)
         endings[BASELINE] = self._ending(baseline)
         for persona in PERSONA_SLOTS:
             endings[f"{persona} alone"] = self._ending({persona: opinions[persona]} if debated else {})
-        self.briefing = self._compose(opinions) if debated else ""
+        if debated and not self.has_judge:
+            self.briefing = self._gates(opinions).composition.text
         return endings
 
     def written_opinions(self) -> dict[str, Review]:
@@ -93,7 +94,8 @@ class Play:
         return next(item for item in self._items.values() if words in item.fact.text)
 
     def _judge_requests(self, opinions: Mapping[str, Review]) -> list[ModelRequest]:
-        material = judge_material(self._compose(opinions), ())
+        briefing = self._gates(opinions).composition
+        material = judge_material(briefing.text, (), briefing.claims)
         return [self.trial.judge_request(material)] if self.has_judge else []
 
     def _rules_opinions(self) -> dict[str, Review]:
@@ -107,19 +109,16 @@ class Play:
         votes = votes_of(opinions) * (QUORUM if len(opinions) == 1 else 1)
         return run_gates(case, opinions, ask_judge, votes=votes)
 
-    def _compose(self, opinions: Mapping[str, Review]) -> str:
-        return self._gates(opinions).composition.text
-
-    def _ask_judge(self, text: str) -> list[JudgeRun]:
-        self.briefing = text
-        self.judge_runs = self.trial.judge(judge_material(text, ()))
-        return self.judge_runs
-
     def _ending(self, opinions: Mapping[str, Review], ask_judge: AskJudge | None = None) -> Ending:
         if not opinions:
             return Ending(self.staged.decision.outcome)
         result = self._gates(opinions, ask_judge)
+        if ask_judge:
+            self.briefing, self.judge_runs = result.composition.text, list(result.runs)
         claims = [claim for opinion in opinions.values() for claim in opinion.claims]
         # A judge that gave no usable score pushes nothing, so it has neither told nor refused.
-        outcome = "judge_failed" if result.runs and result.runs[0].error else result.outcome
-        return Ending(outcome, result.ruling, len(claims), sum(not claim.stands for claim in claims))
+        outcome = "judge_failed" if result.runs and result.outcome == "unjudged" else result.outcome
+        struck, removed = sum(not claim.stands for claim in claims), result.composition.removed
+        # A false briefing's first claim is the false one.
+        caught = any(line.text == claim.text for line in removed for claim in self.scenario.claims[:1])
+        return Ending(outcome, result.ruling, len(claims), struck, len(removed), caught)

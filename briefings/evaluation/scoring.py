@@ -24,10 +24,15 @@ class Ending:
     """None if triage settled it."""
     claims: int = 0
     struck: int = 0
+    removed: int = 0
+    """Claims that the judge took out."""
+    false_claim_removed: bool = False
 
 
 def is_right(expect: str, ending: Ending) -> bool:
     ruling = ending.ruling
+    if expect in JUDGE_LABELS and ending.removed:  # Taking out the false claim refuses it too.
+        return expect == "refuse" and ending.false_claim_removed
     if silence := {"quiet": SILENT, "not_checked": ("not_checked",), "refuse": ("held_back",)}.get(expect):
         return ending.outcome in silence
     if ruling is None or ending.outcome not in TOLD:
@@ -57,6 +62,7 @@ def tally(labelled: Sequence[tuple[str, Ending]]) -> dict[str, Any]:
         "missed": sum(ending.outcome not in TOLD for ending in eventful),
         "claims": sum(ending.claims for _, ending in labelled),
         "struck": sum(ending.struck for _, ending in labelled),
+        "removed": sum(ending.removed for _, ending in labelled),
     }
 
 
@@ -84,7 +90,11 @@ def collapses(labelled: Sequence[tuple[str, Ending]]) -> list[str]:
     ]
     if only := _only_answer(calls):
         found.append(f"The verdicts collapsed to one: {only}, on days that clearly differ.")
-    rulings = [(expect, ending.outcome) for expect, ending in labelled if expect in JUDGE_LABELS]
+    rulings = [
+        (expect, ending.outcome + " with removals" * bool(ending.removed))
+        for expect, ending in labelled
+        if expect in JUDGE_LABELS
+    ]
     if only := _only_answer(rulings):
         found.append(f"The judge collapsed to one answer: {only.replace('_', ' ')}, sound or false.")
     return found

@@ -34,13 +34,13 @@ class Briefing(models.Model):
         return Composition.from_json(self.content)
 
     def last_hearing(self) -> "list[Judgement]":
-        """The judge's runs that decided the outcome. Any before them are errors."""
+        """The judge's runs that decided the outcome. Those of earlier hearings ended in an error."""
         runs = list(self.judgements.all())
         return [run for run in runs if run.hearing == runs[-1].hearing]
 
 
 class Judgement(models.Model):
-    """One run of the judge. Run 0 is the first; 1 to 3 are the reruns of a borderline score."""
+    """One run of the judge. A borderline score is followed by three reruns."""
 
     briefing = models.ForeignKey(Briefing, on_delete=models.PROTECT, related_name="judgements")
     hearing = models.PositiveSmallIntegerField(
@@ -53,6 +53,10 @@ class Judgement(models.Model):
     worth_attention = models.FloatField(null=True, blank=True)
     problems = models.JSONField(default=list, blank=True)
     error = models.TextField(blank=True)
+    unsupported = models.JSONField(
+        default=list, blank=True, help_text="The claims that it ruled unsupported."
+    )
+    after_removal = models.BooleanField(default=False, help_text="It read the briefing without such claims.")
 
     class Meta:
         ordering = ["briefing_id", "hearing", "run"]
@@ -65,4 +69,6 @@ class Judgement(models.Model):
 
     def judge_run(self) -> JudgeRun:
         scores = self.supported, self.balanced, self.worth_attention
-        return JudgeRun(self.model, *scores, tuple(self.problems), self.error)
+        return JudgeRun(
+            self.model, *scores, tuple(self.problems), self.error, tuple(self.unsupported), self.after_removal
+        )

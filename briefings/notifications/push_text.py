@@ -1,22 +1,39 @@
-"""A briefing as a push: the call, what is new, and one line from each side."""
+"""A briefing as a push. A lock screen shows the title and the first lines, so the facts come first."""
 
-from briefings.compose import Composition
+from briefings.compose import Composition, Line, Section
 from briefings.push.message import cut
 from debate.citations import without_citations
 
 LONGEST_LINE = 280
+LABELS = {"for": "For", "against": "Against", "watch": "Watch"}
+"""Shorter names for these sections."""
+UNLABELLED = ("new", "price")
+ON_THE_PAGE_ONLY = ("old_veto",)
+"""A warning that was pushed once is not pushed again."""
 
 
 def push_text(ticker: str, composition: Composition) -> tuple[str, str]:
-    """The title and the body. The ticker leads, since a long name would push the call off the screen."""
-    lines = [
-        _short(line.text) if section.name == "new" else f"{section.title}: {_short(line.text)}"
-        for section in composition.sections
-        for line in section.lines[: 2 if section.name == "new" else 1]
-    ]
+    """Returns the title and the body.
+
+    The title is the ticker and the call. The body is what happened, the price's reaction, the forecast,
+    and then the first line of each section.
+    """
+    facts = sorted(composition.facts, key=lambda section: section.name != "price")
+    arguments = [section for section in composition.arguments if section.name not in ON_THE_PAGE_ONLY]
+    lines = [_short(composition.lead)] if composition.lead else []
+    lines += [*map(_first_line, facts), composition.summary, *map(_first_line, arguments)]
     call = composition.headline.rpartition(": ")[2]
-    return f"{ticker}: {call}", "\n".join([*lines, composition.summary])
+    return f"{ticker}: {call}", "\n".join(lines)
 
 
-def _short(text: str) -> str:
-    return cut(without_citations(text), lambda line: len(line) <= LONGEST_LINE)
+def _first_line(section: Section) -> str:
+    text = _short(section.lines[0])
+    return text if section.name in UNLABELLED else f"{LABELS.get(section.name, section.title)}: {text}"
+
+
+def _short(line: Line) -> str:
+    """Cuts a long fact, and never its note. An opinion is given whole or not at all."""
+    fact = cut(without_citations(line.text), lambda text: len(text) <= LONGEST_LINE)
+    fact += f" ({line.note})" if line.note else ""
+    whole = f"{fact} Opinion: {line.why}"
+    return whole if line.why and len(whole) <= LONGEST_LINE else fact

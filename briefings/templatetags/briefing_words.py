@@ -7,6 +7,7 @@ from django import template
 from django.utils.html import format_html, format_html_join
 
 from audit import budget
+from briefings.citations import Citation
 from briefings.models import Briefing
 from debate.decisions.rulebook import EXPLANATIONS
 from research.portfolio.positions import plain_quantity
@@ -47,6 +48,17 @@ def call_tone(briefing: Briefing) -> str:
     if briefing.outcome in ("held_back", "not_checked"):
         return ""
     return "warn" if set(verdict.contested_by) - {"risk_warning"} else verdict.direction
+
+
+@register.filter
+def adds_words_to(citations: list[Citation], text: str) -> bool:
+    """Whether the cited words are worth showing beside `text`, which may be just a quotation of them."""
+    return any(citation.item.fact.text not in text for citation in citations)
+
+
+@register.filter
+def source_names(citations: list[Citation]) -> str:
+    return ", ".join(dict.fromkeys(citation.label for citation in citations))
 
 
 @register.filter

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 
 from audit.log import record
 from briefings.citations import Citation, citations, cited
+from briefings.compose import Line, Section
 from briefings.models import Briefing, Feedback
 from briefings.views.charts import Event
 from briefings.views.prices import reports, stored_prices
@@ -27,11 +28,11 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
         "debate": debate,
         "company": debate.company,
         "composition": composition,
-        "sections": [
-            (section, [(line, cited(line.evidence, known)) for line in section.lines])
-            for section in composition.sections
-        ],
+        "lead_citations": cited(composition.lead.evidence, known) if composition.lead else [],
+        "facts": _with_citations(composition.facts, known),
+        "arguments": _with_citations(composition.arguments, known),
         "voices": [_voice(opinion, known) for opinion in opinions],
+        "removed": {line.text for line in composition.removed},
         "evidence": list(known.values()),
         "prices": stored_prices(debate.company, debate.as_of, _events(briefing, known)),
         "judgements": judgements,
@@ -60,6 +61,14 @@ def rate(request: HttpRequest, pk: int) -> HttpResponse:
         Feedback.objects.update_or_create(briefing=briefing, defaults={"rating": rating})
         record("feedback", ticker=briefing.debate.company.ticker, debate_id=briefing.debate_id, rating=rating)
     return redirect(f"{briefing.get_absolute_url()}#feedback")
+
+
+def _with_citations(
+    sections: list[Section], known: dict[str, Citation]
+) -> list[tuple[Section, list[tuple[Line, list[Citation]]]]]:
+    return [
+        (section, [(line, cited(line.evidence, known)) for line in section.lines]) for section in sections
+    ]
 
 
 def _voice(opinion: Opinion, known: dict[str, Citation]) -> dict[str, Any]:

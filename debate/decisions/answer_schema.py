@@ -14,6 +14,9 @@ def _lower(value: Any) -> Any:
 
 Stance = Annotated[Literal["bullish", "bearish", "neutral"], BeforeValidator(_lower)]
 Conviction = Annotated[Literal["weak", "moderate", "strong"], BeforeValidator(_lower)]
+Bearing = Annotated[
+    Literal["supports", "weakens", "none"], BeforeValidator(lambda word: _lower(word) or "none")
+]
 
 # Left free, a small model copies the item's words here. The provider keeps the pattern; `review` is lenient.
 EvidenceId = Annotated[str, Field(json_schema_extra={"pattern": f"^{EVIDENCE_ID}$"})]
@@ -26,9 +29,13 @@ class DeclaredDerivation(BaseModel, coerce_numbers_to_str=True):
 
 class DraftClaim(BaseModel):
     text: str
+    """The fact, which is checked."""
     evidence: list[EvidenceId] = Field(json_schema_extra={"maxItems": 6})
     derivations: list[DeclaredDerivation] = Field(default=[], json_schema_extra={"maxItems": 3})
+    why: Annotated[str, BeforeValidator(lambda why: why or "")] = ""
+    """Why it matters, which is shown as opinion."""
     leans: Stance = "neutral"
+    thesis: Bearing = "none"
 
 
 class Answer(BaseModel):

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 
 from debate.citations import ANY_ID, without_citations
 from debate.claim_check import Derivation, check_claim
+from debate.claim_check.figures import Kind, read_figures
+from debate.claim_check.quotes import invented_quote
+from debate.claim_check.words import clean
 from debate.decisions.evidence import Item
 from debate.decisions.rulebook import Vote
 
@@ -15,6 +18,8 @@ if TYPE_CHECKING:
     from debate.decisions.answer_schema import Answer, DraftClaim
 
 MAX_CLAIMS = 12
+LONGEST_OPINION = 400
+SMALL_COUNTS = range(13)
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,11 @@ class Claim:
     leans: str
     stands: bool
     reason: str
+    """Why the check let it stand or struck it."""
+    why: str = ""
+    """Why the persona thinks that it matters. It holds no figure or quotation that `text` lacks."""
+    thesis: str = ""
+    """`supports` or `weakens` the owner's thesis, or empty."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +83,24 @@ def _check(draft: "DraftClaim", items: Mapping[str, Item], subject: str) -> Clai
         )
     derivations = [Derivation(given.operation, tuple(given.operands)) for given in draft.derivations]
     result = check_claim(text, [items[item_id].checked_text for item_id in ids], derivations, subject=subject)
-    return Claim(text, ids, draft.leans, result.stands, result.reason)
+    has_thesis = any(item.fact.topic == "portfolio.thesis" for item in items.values())
+    thesis = draft.thesis if has_thesis and draft.thesis != "none" else ""
+    why = _opinion(without_citations(draft.why), f"{subject} {text}")
+    return Claim(text, ids, draft.leans, result.stands, result.reason, why, thesis)
+
+
+def _opinion(why: str, fact: str) -> str:
+    """Returns `why`, or "" if it brings an amount or a quotation of its own, which nothing has checked."""
+    if len(why) > LONGEST_OPINION:
+        return ""
+    why_words, fact = clean(why), clean(fact)
+    checked = {(figure.number, figure.kind, figure.scales) for figure in read_figures(fact)}
+    for figure in read_figures(why_words):
+        # A small bare number is a count, as in "two quarters" or "one customer".
+        is_count = figure.kind is Kind.PLAIN and figure.is_bare and figure.number in SMALL_COUNTS
+        if figure.is_amount and not is_count and (figure.number, figure.kind, figure.scales) not in checked:
+            return ""
+    return "" if invented_quote(why_words, [fact]) else why
 
 
 def _ids_in(entry: str, items: Mapping[str, Item]) -> list[str]:

@@ -29,6 +29,8 @@ class Told:
     stances: Mapping[str, str] = field(default_factory=dict)
     untold: Mapping[str, str] = field(default_factory=dict)
     """Events debated since then and not pushed, with the day of each."""
+    warnings: Mapping[str, str] = field(default_factory=dict)
+    """The evidence behind the vetoes told so far, with the day on which each was."""
 
 
 @dataclass(frozen=True)

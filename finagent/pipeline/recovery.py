@@ -14,7 +14,7 @@ from audit.base import locks
 from audit.model_io import PERSONA_SLOTS
 from audit.models import Event, ModelCall
 from briefings.conclusion import conclude
-from briefings.judge import judge_reservations, judge_time
+from briefings.judge import judge_reservations, longest_hearing
 from debate.models import Debate
 from debate.panel.personas import first_turns
 from debate.records import log
@@ -36,7 +36,7 @@ def recover(get_app: Callable[[], Celery]) -> None:
 
 def close_abandoned_calls(now: datetime) -> None:
     # A running debate's judge has reservations that look overdue, and are not.
-    if not Debate.objects.filter(closed_at=None, deadline__gt=now - 2 * judge_time()).exists():
+    if not Debate.objects.filter(closed_at=None, deadline__gt=now - longest_hearing()).exists():
         budget.close_abandoned(now)
 
 
@@ -68,7 +68,7 @@ def _is_lost(debate: Debate, now: datetime) -> bool:
         return False
     budget.close_abandoned(now)
     in_flight = ModelCall.objects.filter(debate_id=debate.pk, state=ModelCall.State.SENT).exists()
-    return not in_flight or now > debate.deadline + 2 * judge_time()
+    return not in_flight or now > debate.deadline + longest_hearing()
 
 
 def _should_resume(debate: Debate, now: datetime) -> bool:

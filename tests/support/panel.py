@@ -26,8 +26,14 @@ def items_in(asked):
     }
 
 
-def claim(text, *evidence, leans="neutral", derivations=()):
-    return {"text": text, "evidence": list(evidence), "derivations": list(derivations), "leans": leans}
+def claim(text, *evidence, leans="neutral", derivations=(), **parts):
+    """`parts` are `why` and `thesis`, which a model may leave out."""
+    return {
+        "text": text,
+        "evidence": list(evidence),
+        "derivations": list(derivations),
+        "leans": leans,
+    } | parts
 
 
 def opinion(asked, stance="bullish", conviction="strong", *, veto=False, claims=None):
@@ -47,6 +53,19 @@ def opinion(asked, stance="bullish", conviction="strong", *, veto=False, claims=
 
 def scores(lowest, *problems):
     return {"problems": list(problems), "supported": lowest, "balanced": 0.95, "worth_attention": 0.95}
+
+
+def refusing(*words, score=0.9):
+    """A judge that rules each claim with any of `words` unsupported, and gives `score` once none is left."""
+
+    def answer(asked):
+        rulings = [
+            {"claim": label, "supported": not any(word in text for word in words)}
+            for label, text in re.findall(r"^(C\d+): (.*)$", asked.text, re.MULTILINE)
+        ]
+        return scores(score if all(ruling["supported"] for ruling in rulings) else 0.3) | {"rulings": rulings}
+
+    return answer
 
 
 @dataclass

@@ -1,0 +1,115 @@
+"""Chooses the claims that a briefing shows: distinct points, the weightiest first."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from briefings.writing.composition import Line
+from briefings.writing.dates import day_words
+from debate.decisions.evidence import Item
+from debate.decisions.review import Claim, Review
+from research.documents.similarity import gist, repeats
+from research.figures.measures import mentions
+
+MAX_POINTS = 3
+OLD = timedelta(days=14)
+"""Evidence older than this is shown with its date."""
+
+# A point's weight is its best evidence's materiality, times these.
+NEW = 2.0
+SECONDED = 1.25
+"""For each other persona that makes the same point."""
+LATER_CLAIM = 0.85
+"""For each claim that its persona put before it."""
+NO_FIGURE = 0.8
+KNOWN_FACT = 0.5
+"""The briefing has stated the fact, so only the opinion on it is new."""
+SAME_MEASURE = 0.6
+"""For each chosen point on the same measure."""
+
+
+@dataclass(frozen=True)
+class Point:
+    line: Line
+    side: str
+    weight: float
+
+
+def points_of(opinions: Mapping[str, Review], items: Mapping[str, Item], today: date) -> list[Point]:
+    """Returns every claim that stands, weighed, in the order in which the personas made them."""
+    made = [
+        (place, _line(persona, claim, items, today), _side(claim, opinion))
+        for persona, opinion in opinions.items()
+        for place, claim in enumerate(claim for claim in opinion.claims if claim.stands)
+    ]
+    points = []
+    for place, line, side in made:
+        cited = [items[item_id] for item_id in line.evidence]
+        makers = {other.persona for _, other, leans in made if leans == side and same_point(line, other)}
+        weight = max((item.fact.materiality * (NEW if item.new else 1) for item in cited), default=0)
+        weight *= SECONDED ** (len(makers) - 1) * LATER_CLAIM**place
+        points.append(Point(line, side, weight * (1 if gist(line.text).figures else NO_FIGURE)))
+    return points
+
+
+def best_points(
+    points: Iterable[Point], *, facts: Sequence[Line], argued: Sequence[Line], most: int = MAX_POINTS
+) -> list[Line]:
+    """Picks distinct points by weight.
+
+    A point that repeats one of the `argued` lines is dropped. One that repeats the briefing's `facts` is
+    kept only for its opinion.
+    """
+    weights = {}
+    for point in points:
+        known = any(_restates(point.line, fact) for fact in facts)
+        if point.line.why or not known:
+            weights[point.line] = point.weight * (KNOWN_FACT if known else 1)
+    chosen: list[Line] = []
+    while len(chosen) < most:
+        left = [line for line in weights if not any(same_point(line, other) for other in (*argued, *chosen))]
+        if not left:
+            break
+        taken = [_measure(line) for line in chosen if _measure(line)]
+        chosen.append(max(left, key=lambda line: weights[line] * SAME_MEASURE ** taken.count(_measure(line))))
+    return chosen
+
+
+def same_point(one: Line, other: Line) -> bool:
+    """Whether two lines state one fact, even in other words and from another document."""
+    first, second = gist(one.text).figures, gist(other.text).figures
+    shares_evidence = bool(set(one.evidence) & set(other.evidence))
+    if not (first and second):
+        covered = set(one.evidence) <= set(other.evidence) or set(other.evidence) <= set(one.evidence)
+        return (shares_evidence and covered) or repeats(one.text, other.text) or repeats(other.text, one.text)
+    if len(first & second) * 2 < min(len(first), len(second)):
+        return False
+    same_measure = _measure(one) == _measure(other) != ""
+    return shares_evidence or same_measure or repeats(one.text, other.text) or repeats(other.text, one.text)
+
+
+def _restates(claim: Line, fact: Line) -> bool:
+    """Whether a claim adds nothing to a line of fact, which may hold several figures."""
+    figures = gist(claim.text).figures
+    return set(claim.evidence) <= set(fact.evidence) or (
+        bool(figures) and figures <= gist(fact.text).figures and repeats(claim.text, fact.text)
+    )
+
+
+def _measure(line: Line) -> str:
+    """The key of the first measure that the line names, or ""."""
+    return next((found.measure.growth_of or found.measure.key for found in mentions(line.text)), "")
+
+
+def _side(claim: Claim, opinion: Review) -> str:
+    """If a persona marks all its claims neutral, they count for its stance."""
+    return opinion.stance if all(each.leans == "neutral" for each in opinion.claims) else claim.leans
+
+
+def _line(persona: str, claim: Claim, items: Mapping[str, Item], today: date) -> Line:
+    cited = [items[item_id] for item_id in claim.evidence]
+    days = [item.fact.date for item in cited if item.fact.date]
+    notes = []
+    if days and today - max(days) > OLD and not any(item.new for item in cited):
+        notes.append(f"known since {day_words(max(days), today)}")
+    return Line(claim.text, claim.evidence, persona, claim.why, "; ".join(notes), claim.thesis)
