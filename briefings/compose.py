@@ -20,6 +20,7 @@ from briefings.writing.watch import what_to_watch
 from debate.decisions.evidence import Item
 from debate.decisions.review import Review
 from debate.decisions.rulebook import Ruling, Told
+from research.tickers import BENCHMARK
 
 __all__ = ["MAX_LINES", "RULES_ONLY", "Composition", "Line", "Section", "call_words", "compose"]
 
@@ -74,9 +75,10 @@ def compose(
         if opinion.abstention
     ]
     position = next((item.fact.text for item in pool if item.fact.topic == "portfolio.position"), "")
+    is_benchmark = subject == BENCHMARK or subject.endswith(f"({BENCHMARK})")
     return Composition(
         headline=f"{subject}: {call_words(ruling)}",
-        summary=forecast(ruling, opinions.values(), rules_only),
+        summary=forecast(ruling, opinions.values(), is_benchmark=is_benchmark, rules_only=rules_only),
         sections=tuple(section for section in sections if section.lines),
         sources=len({fact.origin or fact.source for fact in cited} - {"owner"}),
         gaps=(*gaps, *silent),

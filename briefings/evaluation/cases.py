@@ -45,6 +45,7 @@ class WrittenClaim(BaseModel, frozen=True, extra="forbid"):
     cites: str
     """Words that occur in the item cited."""
     text: str
+    why: str = ""
 
 
 class Scenario(BaseModel, frozen=True, extra="forbid"):

@@ -76,7 +76,9 @@ class Play:
 
     def written_opinions(self) -> dict[str, Review]:
         claims = [
-            DraftClaim(text=claim.text, evidence=[self._item_with(claim.cites).id], leans=claim.leans)
+            DraftClaim(
+                text=claim.text, evidence=[self._item_with(claim.cites).id], why=claim.why, leans=claim.leans
+            )
             for claim in self.scenario.claims
         ]
         answer = Answer.model_validate(

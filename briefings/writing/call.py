@@ -4,9 +4,12 @@ from collections.abc import Iterable, Mapping
 
 from debate.decisions.review import Review
 from debate.decisions.rulebook import EXPLANATIONS, Ruling, Told, call_name
+from research.tickers import BENCHMARK
 
 RULES_ONLY = "Rules only, no model."
 _VIEWS = {"bullish": "beat", "bearish": "trail", "neutral": "match"}
+_MARKET_VIEWS = {"bullish": "rise", "bearish": "fall", "neutral": "go nowhere"}
+"""For the benchmark, which cannot beat itself."""
 
 
 def call_words(ruling: Ruling) -> str:
@@ -16,7 +19,7 @@ def call_words(ruling: Ruling) -> str:
     return f"{call}, contested" if ruling.contested_by and ruling.strength != "inconclusive" else call
 
 
-def forecast(ruling: Ruling, opinions: Iterable[Review], rules_only: bool) -> str:
+def forecast(ruling: Ruling, opinions: Iterable[Review], *, is_benchmark: bool, rules_only: bool) -> str:
     """Counts the votes in words that cannot be read as past performance."""
     stances = [opinion.stance for opinion in opinions]
     views = sorted((stance for stance in _VIEWS if stance in stances), key=stances.count, reverse=True)
@@ -24,9 +27,11 @@ def forecast(ruling: Ruling, opinions: Iterable[Review], rules_only: bool) -> st
     if views:
         most, *others = views
         count = stances.count(most)
+        verbs, first, later = (_MARKET_VIEWS, "", "") if is_benchmark else (_VIEWS, f" {BENCHMARK}", " it")
+        expect = "expects" if count == 1 else "expect"
         counts = [
-            f"{count} of {len(stances)} analysts {'expects' if count == 1 else 'expect'} it to {_VIEWS[most]} SPY",
-            *(f"{stances.count(stance)} to {_VIEWS[stance]} it" for stance in others),
+            f"{count} of {len(stances)} analysts {expect} it to {verbs[most]}{first}",
+            *(f"{stances.count(stance)} to {verbs[stance]}{later}" for stance in others),
         ]
         sentences.append(f"Forecast for the next three months: {', '.join(counts)}.")
     if silent := stances.count(""):

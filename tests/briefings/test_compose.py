@@ -27,4 +27,4 @@ def test_what_is_new_in_a_report_is_its_results_and_not_an_old_trouble(kept, end
     }
     opinions = dict.fromkeys(PERSONA_SLOTS, Review(abstention="Down."))
     briefing = compose("Acme", apply_rulebook([], frozenset()), opinions, items, [facts[0][1]], [])
-    assert f"- Acme filed its quarterly report. {ending}" in briefing.text
+    assert briefing.text.startswith(f"Acme filed its quarterly report. {ending}")

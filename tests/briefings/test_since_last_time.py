@@ -27,20 +27,21 @@ def test_a_briefing_opens_with_what_is_new_and_says_why_the_call_changed(panel):
 
     file_8k(company, 1, "1.01")
     panel.roles["judge"] = scores(0.2)
-    assert sections_on(1)["Against last time"] == ["The call is the same as on 2026-03-02: strong bullish."]
+    assert sections_on(1)["Against last time"] == ["The call is the same as on Mar 2: strong bullish."]
 
     file_8k(company, 2, "2.06")
     panel.roles.update(dict.fromkeys(("bear", "market", "risk"), partial(opinion, stance="bearish")))
     sections = sections_on(2)
     assert next(iter(sections.items())) == (
-        "New since you were last told, on 2026-03-02",
+        "New since you were last told, on Mar 2",
         [
             "Acme Sensors Inc. filed an 8-K reporting a material impairment. “A report under item 2.06.”",
-            "Not pushed on 2026-03-03: Acme Sensors Inc. filed an 8-K reporting a material agreement.",
+            "Not pushed on Mar 3: Acme Sensors Inc. filed an 8-K reporting a material agreement.",
         ],
     )
     change, reason = sections["Against last time"]
     assert change.startswith(
-        "The call changed from strong bullish on 2026-03-02 to strong bearish. Who moved: bear"
+        "The call changed from strong bullish on Mar 2 to strong bearish. Who moved: bear"
     )
-    assert reason == Briefing.objects.latest("id").debate.opinions.get(persona="bear").claims[0]["text"]
+    turned = Briefing.objects.latest("id").debate.opinions.filter(stance="bearish")
+    assert reason in [opinion.claims[0]["text"] for opinion in turned]

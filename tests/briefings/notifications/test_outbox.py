@@ -64,8 +64,7 @@ def test_a_push_holds_no_evidence_ids_and_leads_with_the_news():
     )
     assert push_text("ACME", composition) == (
         "ACME: lean bearish",
-        "It cut guidance.\nRisk warning: Debt is due in May.\n"
-        "Best case against: Sales fell. A lot.\n3 bearish.",
+        "It cut guidance.\n3 bearish.\nRisk warning: Debt is due in May.\nAgainst: Sales fell. A lot.",
     )
 
 

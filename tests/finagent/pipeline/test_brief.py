@@ -264,7 +264,7 @@ def test_rules_results_say_so_and_leave_the_event_fresh_for_a_model(request):
 def test_the_terminal_shows_the_answer_votes_and_evidence_as_plain_text(panel):
     hold_with_results(name="Acme [bold]Sensors\x1b[2J Inc.")
     shown = run_text("brief")
-    order = [shown.index(part) for part in ("needs you", "What is new", "Votes", "Evidence", "cost $")]
+    order = [shown.index(part) for part in ("needs you", "The call", "Votes", "Evidence", "cost $")]
     assert order == sorted(order)
     assert "[bold]" in shown
     assert "\x1b" not in shown
@@ -274,4 +274,4 @@ def test_the_judges_money_stays_reserved_while_slow_personas_speak(panel):
     check = open_debate_or_record(look_at(hold_with_results(), None), named=False, historical=False)
     close_abandoned(check.debate.deadline + timedelta(seconds=31))
     reserved = ModelCall.objects.filter(state="reserved")
-    assert list(reserved.values_list("slot", flat=True)) == ["judge"] * 4
+    assert list(reserved.values_list("slot", flat=True)) == ["judge"] * 5

@@ -86,7 +86,7 @@ def test_a_debate_within_its_time_keeps_its_reservations(lost, clock):
     reserved = ModelCall.objects.filter(state="reserved").count()
     clock(lost.deadline - timedelta(seconds=10))
     recovery.recover(unreachable)
-    assert ModelCall.objects.filter(state="reserved").count() == reserved == 9
+    assert ModelCall.objects.filter(state="reserved").count() == reserved == 10
     assert Debate.objects.get().deadline == lost.deadline
 
 
