@@ -14,4 +14,5 @@ def show_lookback(told: Told, gaps: Sequence[str], *, mentions: bool) -> Group:
         text = ("" if row.interrupts else "(mention) ") + " ".join(part.headline for part in row.parts)
         table.add_row(str(row.date), row.ticker or "All", text, style=None if row.interrupts else "dim")
     hint = [] if mentions or not told.mentions else ["--mentions lists the mentions too."]
-    return Group(*([table, ""] if table.rows else []), " ".join([told.summary, *hint]), *gaps, LIMITS)
+    notes = "\n".join([" ".join([told.summary, *hint]), *gaps, LIMITS])
+    return Group(table, "", notes) if table.rows else Group(notes)

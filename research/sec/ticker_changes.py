@@ -40,7 +40,8 @@ def why_unpriced(company: Company) -> str:
         if company.cik:
             listed = edgar.tickers_of(company.cik)
             if not listed:
-                return f"The SEC no longer lists {ticker}, so it was acquired or delisted: run {remove}."
+                gone = f"The SEC no longer lists {ticker}, so it was probably acquired or delisted"
+                return f"{gone}: run {remove}."
             if ticker not in listed:
                 rename = f"`finagent holdings rename {ticker} {listed[0]}`"
                 return f"The SEC now lists the company as {listed[0]}: to follow it, run {rename}."

@@ -24,7 +24,7 @@ SAME_MOMENT = timedelta(hours=1)
 
 
 def extended_findings(company: Company, as_of: datetime) -> Findings:
-    """Returns the latest extended-hours price since the last close, fetching it first for a live look."""
+    """Returns the latest extended-hours price since the last close."""
     session = shift(last_closed_day(as_of), 1)
     failure = _refresh_quote(company, as_of)
     moves = extended_moves(company, session, as_of)
@@ -63,11 +63,12 @@ def _spy(company: Company) -> Company | None:
 
 
 def _refresh_quote(company: Company, as_of: datetime) -> SourceError | None:
-    """Asks only about the present, outside regular hours, and once while nothing trades."""
+    """Asks outside regular hours only, and once while nothing trades."""
     now = timezone.now()
-    closed = last_closed_day(now)
+    at = min(as_of, now)
+    closed = last_closed_day(at)
     session = shift(closed, 1)
-    if company.currency != "USD" or as_of < now - ASK_AGAIN or now >= opening_time(session):
+    if company.currency != "USD" or at >= opening_time(session):
         return None
     max_age = ASK_AGAIN
     if now < datetime.combine(session, PRE_MARKET_OPENS, NEW_YORK):
@@ -77,4 +78,6 @@ def _refresh_quote(company: Company, as_of: datetime) -> SourceError | None:
         quote = yahoo.quote(company.ticker)
         return {"snapshot": snapshots.save(company, quote, quote.as_of), "price": quote.extended_price}
 
-    return refresh(yahoo.SERVICE, "extended hours", company.ticker, fetch, max_age=max_age)
+    failure = refresh(yahoo.SERVICE, "extended hours", company.ticker, fetch, max_age=max_age)
+    # Yahoo keeps no past quotes, so a look at the past is no worse off when it fails.
+    return failure if as_of >= now - ASK_AGAIN else None

@@ -24,7 +24,7 @@ def move_fact(stock: History, move: Move) -> Fact:
     elif move.spy_pct is not None and move.stands_out:
         text += f" {_parts(stock, move)}"
     elif not move.stands_out:
-        text += " That is ordinary for it." if move.spy_pct is None else " Such a gap is ordinary for it."
+        text += f" That is ordinary for it{'' if move.spy_pct is None else ', given the market'}."
 
     values = {"move_pct": move.pct, "net_move_pct": move.net_pct, "move_sigma": move.net_sigmas}
     values |= {"market_pct": move.market_part, "sector_pct": move.sector_part, "own_pct": move.own_part}
