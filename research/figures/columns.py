@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TypeVar
 
 from audit.base.days import MONTHS
@@ -18,14 +18,17 @@ QUARTER, YEAR = 3, 12
 A_YEAR_IN_DAYS = range(355, 376)
 
 _COUNTS = {"three": 3, "six": 6, "nine": 9, "twelve": 12, "thirteen": 13, "fourteen": 14, "sixteen": 16}
-_COUNTS |= {"twenty-six": 26, "twenty-seven": 27, "thirty-nine": 39, "forty": 40}
-_COUNTS |= {"fifty-two": 52, "fifty-three": 53}
+_COUNTS |= {"seventeen": 17, "fifty two": 52, "fifty three": 53}
+# Some retailers keep quarters of 12 and of 16 weeks.
+_WEEKS = {**dict.fromkeys(range(12, 18), QUARTER), 52: YEAR, 53: YEAR}
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
+_COUNT = "|".join(word for word in _COUNTS if " " not in word)
 _TOKEN = re.compile(
     rf"""(?P<compared>20\d\d\ (?:vs?\.?|versus|over)\ 20\d\d|year[-\ /](?:over[-\ ]|on[-\ ])?year
         |(?:prior|last|previous|linked)[-\ ](?:year|quarter)
         |quarter[-\ /](?:over[-\ ]|on[-\ ])?quarter|year[-\ ]ago)
-    |\b(?P<count>\d\d?|{"|".join(_COUNTS)})[-\ ](?:fiscal\ )?(?P<span>months?|mos|weeks?)\b
+    |\b(?P<count>\d\d?|(?:twenty|thirty|forty|fifty)(?:[-\ ][a-z]+)??|{_COUNT})
+        [-\ ](?:fiscal\ )?(?P<span>months?|mos|weeks?)\b
     |\b(?P<so_far>year[-\ ]to[-\ ]date|ytd|(?:first\ )?half(?:[-\ ]year)?
         |(?:two|three)\ (?:fiscal\ )?quarters)\b
     |\b(?:q(?P<q>[1-4])|(?P<q_first>[1-4])q)(?:[-\ ]?(?:fy)?[-\ ]?['’]?(?:20)?(?P<q_year>\d\d))?\b
@@ -82,31 +85,49 @@ def columns_in(heading: str) -> tuple[Column, ...]:
         years += [2000 + int(token[name]) for name in written if token[name]]
     if not (years and lengths):
         return ()
+    within_year: Sequence[tuple[int, int]] = days or [(0, number) for _, number in lengths if number]
+    if len(within_year) > len(years):
+        years = _years_over(years, within_year)
     ends = [_date(year, *day) for year, day in zip(years, _spread(days, years), strict=False)]
-    if days and (not ends or None in ends):
+    if not years or (days and (not ends or None in ends)):
         return ()
     ends = ends or [None] * len(years)
     periods = _spread(lengths, list(zip(years, ends, strict=True)))
-    columns = tuple(
+    columns = [
         Column(months, year, end, quarter)
         for (months, quarter), year, end in zip(periods, years, ends, strict=False)
+    ]
+    return _distinct(columns, heading)
+
+
+def _distinct(columns: list[Column], heading: str) -> tuple[Column, ...]:
+    """Returns the columns if each period is named once, or if the repeats are explained."""
+    distinct = list(dict.fromkeys(columns))
+    repeats = columns[len(distinct) :]
+    # A title may list the periods too, and a column of change is headed by the period that it compares with.
+    are_changes = (
+        len(distinct) > 2
+        and _CHANGE_COLUMNS.search(heading)
+        and max(distinct, key=lambda column: column.order) not in repeats
     )
-    distinct = tuple(dict.fromkeys(columns))
-    # Columns of change may end a row, each headed by the period that it compares with.
-    ends_in_changes = columns[: len(distinct)] == distinct and _CHANGE_COLUMNS.search(heading)
-    repeats_earlier = (
-        len(distinct) > 2 and max(distinct, key=lambda c: c.order) not in columns[len(distinct) :]
-    )
-    return distinct if distinct == columns or (ends_in_changes and repeats_earlier) else ()
+    is_clear = columns[: len(distinct)] == distinct and (repeats in ([], distinct) or are_changes)
+    return tuple(distinct) if is_clear else ()
+
+
+def _years_over(years: Sequence[int], places: Sequence[tuple[int, int]]) -> list[int]:
+    """Gives each column its year, where a year stands over several quarters in a row."""
+    if len(years) != 2 or abs(years[0] - years[1]) != 1:
+        return []
+    falling = years[0] > years[1]
+    turns = [at + 1 for at, (a, b) in enumerate(pairwise(places)) if (b >= a if falling else b <= a)]
+    return [years[at >= turns[0]] for at in range(len(places))] if len(turns) == 1 else []
 
 
 def _length(token: re.Match[str]) -> tuple[int, int | None] | None:
     """Returns the months that the token names, and the quarter's number if it gives one."""
     if count := token["count"]:
-        number = _COUNTS.get(count.lower()) or int(count)
-        in_weeks = token["span"].lower().startswith("w")
-        # Some retailers keep quarters of 12 and of 16 weeks.
-        return (3 * round(number / 13) if in_weeks else number), None
+        number = int(count) if count.isdigit() else _COUNTS.get(count.lower().replace("-", " "), 0)
+        return (_WEEKS.get(number, 0) if token["span"].lower().startswith("w") else number), None
     if quarter := token["q"] or token["q_first"] or _ORDINALS.get((token["ordinal"] or "").lower()):
         return QUARTER, int(quarter)
     named = {"quarter": QUARTER, "whole_year": YEAR, "so_far": 0}

@@ -10,7 +10,9 @@ from research.figures.figure import ADJUSTED, GAAP
 from research.figures.measures import REPORTED, Unit, measure_named
 from research.figures.tables import Row
 
-_FOOTNOTE = re.compile(r"\(\w\)|\[\w\]|[*†‡^]|(?<=[a-z)]{2})\d(?:,\d)*\b|\([“\"][^)]*\)")
+_FOOTNOTE = re.compile(
+    r"\((?:see )?notes? [^)]*\)|\(\w\)|\[\w\]|[*†‡^]|(?<=[a-z)]{2})\d(?:,\d)*\b|\([“\"][^)]*\)"
+)
 _ADJUSTED = re.compile(r"\b(?:non gaap|non ifrs|as adjusted|adjusted|core|underlying|normalized)\b")
 _OFFICIAL = re.compile(r"\b(?:(?:u s |us )?gaap(?: basis)?|ifrs|as reported|reported)\b")
 _EITHER_SIGN = re.compile(

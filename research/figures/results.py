@@ -75,7 +75,8 @@ def completed(results: Results) -> Results:
     """Withholds what cannot be right, adds the margins, and sorts the lines as the table of measures is."""
     faults = {line.key: fault for line in results.lines if (fault := _fault(line, results))}
     withheld = (f"{line.figure.label}, {faults[line.key]}" for line in results.lines if line.key in faults)
-    sound = replace(results, lines=tuple(line for line in results.lines if line.key not in faults))
+    kept = (line for line in results.lines if line.key not in faults and not _is_incidental(line, results))
+    sound = replace(results, lines=tuple(kept))
     lines = sorted(
         {line.key: line for line in (*sound.lines, *_margins(sound))}.values(),
         key=lambda line: (
@@ -85,6 +86,13 @@ def completed(results: Results) -> Results:
         ),
     )
     return replace(results, lines=tuple(lines), withheld=(*results.withheld, *withheld))
+
+
+def _is_incidental(line: Line, results: Results) -> bool:
+    """Whether the line bears the name of a bank's or insurer's main measure, in a company that is neither."""
+    revenue = results.line("revenue")
+    is_named_so = line.figure.measure in ("net_interest_income", "investment_income")
+    return bool(is_named_so and revenue and line.figure.value < revenue.figure.value / 25)
 
 
 def _fault(line: Line, results: Results) -> str:

@@ -22,6 +22,8 @@ _NOT_RESULTS = re.compile(
 )
 _COSTS = re.compile(r"\bcosts?\b|(?<!interest )\bexpenses?\b|\bgross (?:profit|margin)")
 _REVENUE = re.compile(r"\b(?:revenues?|sales)\b")
+_TOTAL_REVENUE = re.compile(r"total (?:net |operating )*(?:revenues?|sales)")
+_RECOVERED = re.compile(r"^(?:net |operating )*revenues? .*(?:reimburs|recover)")
 _COST_OF_REVENUE = re.compile(
     r"(?:total )?costs? of (?:net )?(?:revenues?|sales|(?:goods|products|merchandise) sold)"
 )
@@ -81,15 +83,22 @@ class Statement:
         Sales may be followed by fees, or by a deduction, before the total.
         """
         top = self._above_costs()
-        for entry in reversed(top):
+        read = {entry.row for entry in self.entries}
+        if any(row not in read and _TOTAL_REVENUE.fullmatch(plain(row.label)) for row in self.table.rows):
+            return None
+        for at, entry in reversed(list(enumerate(top))):
             label, section = plain(entry.row.label), measure_named(plain(entry.row.section))
-            sums_section = label in ("", "total") and section is not None and section.key == "revenue"
-            closing_total = entry is top[-1] and label.startswith("total") and bool(_REVENUE.search(label))
-            if entry.is_a("revenue") or sums_section or closing_total:
-                # A part, followed by others and by no total that we know.
-                later = top[top.index(entry) + 1 :]
-                has_more = any(_REVENUE.search(plain(each.row.label)) for each in later)
-                return None if has_more and not label.startswith("total") else entry
+            in_section = section is not None and section.key == "revenue"
+            is_last = entry is top[-1]
+            if label.startswith("total") and (entry.is_a("revenue") or (is_last and _REVENUE.search(label))):
+                return entry
+            if in_section and label in ("", "total"):
+                return entry
+            if entry.is_a("revenue"):
+                # It is only a part if other revenues stand beside it with no total that we know.
+                follows = any(in_section or _REVENUE.search(plain(each.row.label)) for each in top[at + 1 :])
+                is_dwarfed = "net" not in label and any(each.now.value > entry.now.value for each in top[:at])
+                return None if follows or is_dwarfed else entry
         sole = len(top) == 1 and re.search(r"revenue|^rental income$", plain(top[0].row.label))
         return top[0] if sole and TITLE.search(self.table.title) else None
 
@@ -104,9 +113,8 @@ class Statement:
     def _above_costs(self) -> list[Entry]:
         top = []
         for entry in self.entries:
-            is_cost = _COSTS.search(plain(f"{entry.row.section} {entry.row.label}")) and not entry.is_a(
-                "revenue"
-            )
+            words = plain(f"{entry.row.section} {entry.row.label}")
+            is_cost = _COSTS.search(words) and not (entry.is_a("revenue") or _RECOVERED.search(words))
             if is_cost or (entry.meaning and entry.meaning.measure in _PROFITS):
                 break
             if not entry.now.is_percent:
@@ -142,5 +150,6 @@ def _fitting(meaning: Meaning | None, number: Number) -> Meaning | None:
         case Unit.PER_SHARE:
             fits = not number.is_percent and number.places >= 2
         case _:
-            fits = not number.is_percent
+            # "Net income" may stand under "Basic earnings per share" too.
+            fits = not number.is_percent and (number.places < 2 or abs(number.value) >= 100)
     return meaning if fits else None

@@ -83,8 +83,9 @@ class _Reading:
     end: date | None
     """As its tables or its opening give it."""
     announces_results: bool
-    has_statement: bool
     adjusts_earnings: bool
+    is_formal: bool
+    """It has a financial statement or the legal caution, as a newsletter's table does not."""
 
 
 _READINGS: dict[str, _Reading] = {}
@@ -123,9 +124,7 @@ def _releases(documents: Sequence[Document], as_of: datetime) -> Iterator[Releas
 
 
 def _release(document: Document, reading: _Reading, as_of: datetime) -> Release | None:
-    if document.kind not in Document.OWN_KINDS and not (
-        reading.has_statement and document.companies.count() == 1
-    ):
+    if document.kind not in Document.OWN_KINDS and not _is_own_release(document, reading):
         return None
     is_release = document.kind == Document.Kind.RELEASE and not _NOT_THE_RESULTS.search(document.title)
     if not reading.results and not (is_release and reading.announces_results):
@@ -152,6 +151,11 @@ def _release(document: Document, reading: _Reading, as_of: datetime) -> Release 
     return replace(release, lines=tuple(dated))
 
 
+def _is_own_release(document: Document, reading: _Reading) -> bool:
+    """Whether a file of another kind is a release: it has the tables, and is about one company."""
+    return bool(reading.results and reading.is_formal) and document.companies.count() == 1
+
+
 def _readings(documents: Sequence[Document]) -> list[_Reading]:
     """Returns each document's reading, loading only the texts that this process has not read."""
     unread = [document.pk for document in documents if document.content_hash not in _READINGS]
@@ -166,6 +170,6 @@ def _read(text: str) -> _Reading:
         results,
         (results and results.end) or (first_date(ended[1]) if ended else None),
         bool(_ANNOUNCES_RESULTS.search(text, 0, OPENING)),
-        bool(results and TITLE.search(text)),
         bool(_ADJUSTS_EARNINGS.search(text)),
+        bool(TITLE.search(text)) or "forward-looking" in text.lower(),
     )
