@@ -44,6 +44,7 @@ _PER_SHARE = re.compile(r"\bper (?:\w+ ){0,3}share\b|\bEPS\b", re.I)
 _UNDER_PER_SHARE = re.compile(
     r"(?:basic|diluted|assuming dilution|total|net (?:income|earnings|loss)(?: \(loss\))?)\W{0,3}", re.I
 )
+_LONE_FIGURE = re.compile(r"(?:\d[.,]\d+\)?|\d\d\)|\$)$")
 _PAGE_HEADER = re.compile(r"\b(?:reports|announces|(?:earnings|press|news) release)\b", re.I)
 
 
@@ -101,6 +102,9 @@ def _blocks(text: str) -> Iterator[tuple[list[str], list[Row]]]:
             last_paragraph = max((at for at, each in enumerate(between) if _is_prose(each)), default=0)
             heading, rows, section, per_share = between[last_paragraph:], [], "", ""
             between = between[-1:]
+        # A row that fills only one column looks like a line of text, and opens no section.
+        if between and rows and _LONE_FIGURE.search(between[-1]):
+            between = []
         if between:
             section = _section(between, per_share)
             per_share = next((each for each in between if _PER_SHARE.search(each)), per_share)
