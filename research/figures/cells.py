@@ -19,6 +19,7 @@ _NUMBER = re.compile(
 _BLANK = re.compile(rf"{_SYMBOL}? ?(?:[—–−-]{{1,3}} ?%?|n/?[am]\.?%?|n\.[am]\.|\*{{1,3}}%?|flat)", re.I)
 _YEAR = re.compile(r"(?:19|20)\d\d(?:%.*|\*+| ?\(\w\))?")
 _AMOUNT = re.compile(r"[$€£] ?\(?\d|\d ?%")
+_OF_A_HEADING = re.compile(r"\b20\d\d|['’/]\d\d|\b(?<!,)000|\dQ|Q\d|FY ?\d|% ?(?:ch|inc|var)", re.I)
 _LOOSE_SIGN = re.compile(rf"(?<![\w)])({_SYMBOL}|\() (?=[\d(.—–$-])")
 _LOOSE_END = re.compile(r"(?<=[\d)—]) (?=[%)]|(?:bps?|p?pts?)\b)")
 _SIGN_IN_OWN_CELL = re.compile(r"(?<=[\d)]) \| (?=[%)]+(?: \||$))|(?<=\() \| (?=\d)")
@@ -63,7 +64,7 @@ def split_row(line: str) -> tuple[str, tuple[str, ...]] | None:
     at = len(words)
     while at and (number_in(words[at - 1]) or is_blank(words[at - 1]) or _STRAY.fullmatch(words[at - 1])):
         at -= 1
-    if marked and at and len(words) - at < 2:
+    if marked and at and len(words) - at == 1 and not re.search(r"[$€£]|\d[.,]\d|\(\d\d", words[-1]):
         at = len(words)  # A label may end in a number, as "Tier 1" does.
     label = " ".join(words[:at])
     cells = tuple(cell for cell in (*words[at:], *marked) if cell and not _STRAY.fullmatch(cell))
@@ -71,7 +72,7 @@ def split_row(line: str) -> tuple[str, tuple[str, ...]] | None:
     if numbers and (_YEAR.fullmatch(numbers[0]) or _DAY_BEFORE.search(label)):
         return None
     if marked:
-        is_row = numbers or all(map(is_blank, cells)) or any(map(_is_worded_amount, cells))
+        is_row = numbers or (cells and all(map(is_blank, cells))) or any(map(_is_worded_amount, cells))
     else:
         is_row = numbers and len(cells) > 1 and len(label) < 200
     return (label, cells) if is_row else None
@@ -79,4 +80,4 @@ def split_row(line: str) -> tuple[str, tuple[str, ...]] | None:
 
 def _is_worded_amount(cell: str) -> bool:
     """Whether the cell is an amount that is not one number, such as "$2.95 - $3.07" or "about 21%"."""
-    return bool(_AMOUNT.search(cell)) and not re.search(r"\b20\d\d|'\d\d|000", cell) and len(cell) < 60
+    return bool(_AMOUNT.search(cell)) and not _OF_A_HEADING.search(cell) and len(cell) < 60

@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from research.figures.columns import QUARTER
-from research.figures.figure import GAAP, Figure
+from research.figures.figure import GAAP, UNCLEAR, Figure
 from research.figures.labels import plain
 from research.figures.measures import MEASURES, Unit
 from research.figures.results import Line, Results, completed
-from research.figures.segments import parts_of
-from research.figures.statement import Entry, Statement, statement_of
+from research.figures.segments import parts_across, parts_of
+from research.figures.statement import Entry, Statement, statement_of, with_year_before
 from research.figures.tables import tables_in
 
 _TIES = ("revenue", "net_income", "eps", "operating_income", "net_interest_income", "pretax_income")
@@ -38,21 +38,23 @@ _ALL_AMOUNTS_IN = re.compile(
 def results_in(text: str, months: int = QUARTER) -> Results | None:
     """Returns the results of the latest period of that length, or None if no table states them."""
     statements = [each for table in tables_in(text) if (each := statement_of(table, months))]
+    statements = [with_year_before(each, statements) for each in statements]
     candidates = [each for each in statements if each.likeness]
     if not candidates:
         return None
     # A release may reprint earlier quarters.
-    newest = max((each.column.end for each in candidates if each.column.end), default=None)
-    current = [each for each in candidates if each.column.end in (newest, None)]
+    dated = [each for each in candidates if each.is_titled] or candidates
+    newest = max((each.column.end for each in dated if each.column.end), default=None)
+    current = [each for each in candidates if not newest or each.column.end in (newest, None)]
     main = max(current, key=lambda each: each.likeness)
-    period = f"{'quarter' if months == QUARTER else 'year'} ended {main.column.end or ''}".strip()
+    period = f"{'quarter' if months == QUARTER else 'year'} ended {main.end or ''}".strip()
     stated = _ALL_AMOUNTS_IN.search(text)
     currency = main.table.currency or ({"c": "CAD", "a": "AUD"}[stated[1][0].lower()] if stated else "USD")
     reader = _Reader(text, period, currency, main, _scale(main, text))
     others = [each for each in statements if each is not main and reader.is_same_period(each)]
     lines, withheld = reader.company_lines(others)
     lines += reader.segment_lines([main, *others], lines)
-    return completed(Results(main.column.end, tuple(lines), tuple(withheld), main.column.quarter))
+    return completed(Results(main.end, tuple(lines), tuple(withheld), main.column.quarter, main.column.year))
 
 
 def _scale(main: Statement, text: str) -> int | None:
@@ -98,19 +100,19 @@ class _Reader:
         lines: list[Line] = []
         withheld = [] if self.scale else ["its amounts, since the income statement's unit is in doubt"]
         # A titled table that has no revenue is the statement's second page.
-        tied = [each for each in others if self._is_tied(each) or (each.is_titled and not each.likeness)]
+        tied = [each for each in others if self._is_tied(each) or (each.is_titled and not each.revenue)]
         wanted = dict.fromkeys(
             (entry.meaning.measure, entry.meaning.basis)
             for each in (self.main, *others)
             for entry in each.entries
-            if entry.meaning and (entry.meaning.measure, entry.meaning.basis) not in _READ_APART
+            if entry.meaning
+            and entry.meaning.basis != UNCLEAR
+            and (entry.meaning.measure, entry.meaning.basis) not in _READ_APART
         )
         for measure, basis in wanted:
-            found = self._lines(self.main, measure, basis)
-            if not found:
-                found = [line for each in tied for line in self._lines(each, measure, basis)]
-            if not found and measure in _ONLY_OF_THE_WHOLE and (measure, basis) != ("eps", GAAP):
-                found = [line for each in others for line in self._lines(each, measure, basis)]
+            needs_no_tie = measure in _ONLY_OF_THE_WHOLE and (measure, basis) != ("eps", GAAP)
+            sources = ([self.main], tied, others if needs_no_tie else [])
+            found = next(filter(None, (self._best_lines(each, measure, basis) for each in sources)), [])
             if agreed := _agreed(found):
                 lines.append(agreed)
             elif found and measure == "eps":
@@ -141,10 +143,14 @@ class _Reader:
         measure = total.figure.measure
         for at, entry in enumerate(statement.entries):
             if _is_same(self._line(statement, entry, measure), total) and (
-                parts := parts_of(statement.entries, at)
+                parts := parts_across(entry) or parts_of(statement.entries, at)
             ):
                 about = plain(f"{statement.table.title} {parts[0][1].row.section}")
-                if measure == "revenue" or re.search(r"segment|operating (?:income|profit)", about):
+                if (
+                    measure == "revenue"
+                    or entry.parts
+                    or re.search(r"segment|operating (?:income|profit)", about)
+                ):
                     lines = (self._line(statement, part, measure, segment=name) for name, part in parts)
                     yield list(filter(None, lines))
 
@@ -156,10 +162,12 @@ class _Reader:
             if line.key in (("net_interest_income", GAAP, ""), ("noninterest_income", GAAP, ""))
         ]
         if len(parts) < 2:
-            return self._line(self.main, self.main.revenue, "revenue") if self.main.revenue else None
+            sources = [self.main] if self.main.revenue else [each for each in tied if each.is_titled]
+            stated = (self._line(each, each.revenue, "revenue") for each in sources if each.revenue)
+            return _agreed(list(filter(None, stated)))
         total = parts[0].plus(parts[1], "revenue", "net interest income plus noninterest income", self.text)
-        stated = (line for each in (self.main, *tied) for line in self._lines(each, "revenue", GAAP))
-        return next((line for line in stated if _is_same(line, total)), total)
+        totals = (line for each in (self.main, *tied) for line in self._lines(each, "revenue", GAAP))
+        return next((line for line in totals if _is_same(line, total)), total)
 
     def _gross_profit(self, lines: Sequence[Line]) -> Line | None:
         revenue, cost = self.main.revenue, self.main.cost_of_revenue
@@ -193,7 +201,9 @@ class _Reader:
 
     def _is_tied(self, other: Statement) -> bool:
         def rows(statement: Statement, measure: str) -> Iterator[Line | None]:
-            entries = [entry for entry in statement.entries if entry.is_a(measure)]
+            entries = [
+                entry for entry in statement.entries if entry.is_a(measure) or entry.is_a(measure, UNCLEAR)
+            ]
             entries += [statement.revenue] if measure == "revenue" and statement.revenue else []
             return (self._line(statement, entry, measure) for entry in entries)
 
@@ -203,6 +213,15 @@ class _Reader:
             for ours in rows(self.main, measure)
             for theirs in rows(other, measure)
         )
+
+    def _best_lines(self, statements: Sequence[Statement], measure: str, basis: str) -> list[Line]:
+        """Returns the measure's lines from the tables whose labels for it rank highest."""
+        ranks = [
+            max((e.meaning.rank for e in each.all_of(measure, basis) if e.meaning), default=-1)
+            for each in statements
+        ]
+        best = (each for each, rank in zip(statements, ranks, strict=True) if rank == max(ranks))
+        return [line for each in best for line in self._lines(each, measure, basis)]
 
     def _lines(self, statement: Statement, measure: str, basis: str) -> list[Line]:
         entries = statement.all_of(measure, basis)

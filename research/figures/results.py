@@ -65,6 +65,7 @@ class Results:
     """Each figure that was left out, and why."""
     quarter: int | None = None
     """The fiscal quarter's number, if the table gives it."""
+    year: int | None = None
 
     def line(self, measure: str, basis: str = GAAP) -> Line | None:
         """Returns the whole company's line for the measure."""

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 
+from research.figures.alignment import adds_up
 from research.figures.labels import plain
 from research.figures.measures import measure_named
 from research.figures.statement import Entry
@@ -20,7 +20,35 @@ _MEASURE_WORDS = re.compile(
 )
 
 
-def parts_of(entries: Sequence[Entry], at: int) -> list[tuple[str, Entry]]:
+def segments_of(entries: Sequence[Entry], at: int) -> list[tuple[str, Entry]]:
+    """Returns the named parts of `entries[at]`, however the table lays them out."""
+    return _across(entries[at]) or _by_section(entries, entries[at]) or _above(entries, at)
+
+
+def _across(entry: Entry) -> list[tuple[str, Entry]]:
+    """Returns the parts of a row whose table has a column for each segment."""
+    return [
+        (_name(name), Entry(entry.row, now, before, None))
+        for name, now, before in entry.parts
+        if not _LEFT_OVER.search(plain(name))
+    ]
+
+
+def _by_section(entries: Sequence[Entry], total: Entry) -> list[tuple[str, Entry]]:
+    """Returns the total's namesakes, where each segment has a section of its own in the table."""
+    parts = [
+        each
+        for each in entries
+        if each is not total and each.meaning and total.meaning and each.is_a(total.meaning.measure)
+    ]
+    named = [
+        (_name(each.row.section), each) for each in parts if not _LEFT_OVER.search(plain(each.row.section))
+    ]
+    are_apart = len({name for name, _ in named if name}) == len(named) > 1
+    return named if are_apart and _add_up(parts, total) else []
+
+
+def _above(entries: Sequence[Entry], at: int) -> list[tuple[str, Entry]]:
     """Returns the named rows above `entries[at]` that add up to it. A subtotal stands for its rows."""
     parts: list[tuple[str, Entry]] = []
     for name, entry in _outermost(entries[:at]):
@@ -47,18 +75,14 @@ def _outermost(entries: Sequence[Entry]) -> Iterator[tuple[str, Entry]]:
 
 
 def _name(label: str) -> str:
-    name = _MEASURE_WORDS.sub("", re.sub("[®™]", "", label)).strip()
+    name = _MEASURE_WORDS.sub("", re.sub(r"[®™]|(?<=[a-z]{3})\d(?:,\d)*$", "", label)).strip()
     if measure_named(name) or name.lower() == "net":
         return ""
     return name.capitalize() if name.islower() else name
 
 
 def _add_up(parts: Sequence[Entry], total: Entry) -> bool:
-    """Whether the parts make the total in both years, allowing for each one's rounding."""
-    slack = Decimal(len(parts) // 2).scaleb(-total.now.places)
-    pairs = [([part.now for part in parts], total.now), ([part.before for part in parts], total.before)]
-    return all(
-        abs(sum(number.value for number in numbers if number) - whole.value) <= slack
-        for numbers, whole in pairs
-        if whole
+    """Whether the parts make the total in both years."""
+    return adds_up([part.now for part in parts], total.now) and (
+        not total.before or adds_up([part.before for part in parts], total.before)
     )

@@ -1,11 +1,14 @@
 """Reads one table's rows for one period, and finds the revenue and its cost in an income statement."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 
+from research.figures.alignment import across
 from research.figures.cells import Number
-from research.figures.columns import Column
+from research.figures.columns import Column, columns_in
 from research.figures.figure import GAAP
 from research.figures.labels import Meaning, meaning_of, plain
 from research.figures.measures import REPORTED, Unit, measure_named
@@ -16,9 +19,9 @@ TITLE = re.compile(
     r"(?:income|earnings|operations)\)? statements?|results of operations",
     re.I,
 )
-_NOT_THE_ACCOUNTS = re.compile(r"non.?gaap|adjusted|reconcil|segment|pro.?forma|percentage of", re.I)
+_NOT_THE_ACCOUNTS = re.compile(r"non.?gaap|adjusted|reconcil|(?<!and )segment|pro.?forma|percentage of", re.I)
 _NOT_RESULTS = re.compile(
-    r"guidance|outlook|forecast|pro.?forma|previously reported|trailing|\b[lt]tm\b", re.I
+    r"guidance|outlook|forecast|targets|expect|pro.?forma|previously reported|trailing|\b[lt]tm\b", re.I
 )
 _COSTS = re.compile(r"\bcosts?\b|(?<!interest )\bexpenses?\b|\bgross (?:profit|margin)")
 _REVENUE = re.compile(r"\b(?:revenues?|sales)\b")
@@ -38,6 +41,8 @@ class Entry:
     now: Number
     before: Number | None
     meaning: Meaning | None
+    parts: tuple[tuple[str, Number, Number | None], ...] = ()
+    """If each segment has a column: its name, and its numbers."""
 
     def is_a(self, measure: str, basis: str = GAAP) -> bool:
         return self.meaning is not None and (self.meaning.measure, self.meaning.basis) == (measure, basis)
@@ -60,21 +65,38 @@ class Statement:
     @property
     def is_titled(self) -> bool:
         """Whether its heading calls it the income statement."""
-        return bool(TITLE.search(self.table.title)) and not _NOT_THE_ACCOUNTS.search(self.table.title)
+        title = self.table.title
+        found = TITLE.search(title)
+        return found is not None and not _NOT_THE_ACCOUNTS.search(
+            title, title.rfind("\n", 0, found.start()) + 1
+        )
 
     @property
     def likeness(self) -> int:
         """How much it looks like the consolidated income statement; 0 if it cannot be."""
         has = {name for name in (*_PROFITS, "income_tax", "net_interest_income") if self.all_of(name)}
-        if not (self.revenue or "net_interest_income" in has):
-            return 0
-        title = self.table.title
-        # Without a title or EPS, it is as likely a segment's.
-        if not self.is_titled and (
-            "eps" not in has or (_NOT_THE_ACCOUNTS.search(title) and not TITLE.search(title))
-        ):
-            return 0
-        return 1 + 3 * self.is_titled + 4 * ("eps" in has) + len(has & {"pretax_income", "income_tax"})
+        has_top = bool(self.revenue) or "net_interest_income" in has
+        if self.is_titled:
+            is_whole = has_top or "eps" in has
+        else:  # Without a title or EPS, it is as likely a segment's.
+            is_whole = (
+                "eps" in has
+                and (has_top or "net_income" in has)
+                and not _NOT_THE_ACCOUNTS.search(self.table.title)
+            )
+        marks = (
+            3 * self.is_titled + 4 * ("eps" in has) + 3 * has_top + len(has & {"pretax_income", "income_tax"})
+        )
+        return marks if is_whole else 0
+
+    @property
+    def end(self) -> date | None:
+        """The period's end. If the columns give only years, the title may give the day."""
+        titled = (column for line in self.table.title.splitlines() for column in columns_in(line))
+        alike = (
+            each.end for each in titled if (each.months, each.year) == (self.column.months, self.column.year)
+        )
+        return self.column.end or next(filter(None, alike), None)
 
     @cached_property
     def revenue(self) -> Entry | None:
@@ -99,8 +121,19 @@ class Statement:
                 follows = any(in_section or _REVENUE.search(plain(each.row.label)) for each in top[at + 1 :])
                 is_dwarfed = "net" not in label and any(each.now.value > entry.now.value for each in top[:at])
                 return None if follows or is_dwarfed else entry
-        sole = len(top) == 1 and re.search(r"revenue|^rental income$", plain(top[0].row.label))
-        return top[0] if sole and TITLE.search(self.table.title) else None
+        # A row that stands alone above the costs is the total, whatever kind of revenue it names.
+        if (
+            len(top) != 1
+            or not self.is_titled
+            or self.table.rows[:2] != tuple(each.row for each in self.entries[:2])
+        ):
+            return None
+        row = top[0].row
+        return (
+            top[0]
+            if re.search(r"revenue|sales$|rental income$", plain(f"{row.section} {row.label}"))
+            else None
+        )
 
     @property
     def cost_of_revenue(self) -> Entry | None:
@@ -131,11 +164,49 @@ def statement_of(table: Table, months: int) -> Statement | None:
     at = table.columns.index(latest)
     earlier = next((n for n, column in enumerate(table.columns) if column.is_a_year_before(latest)), None)
     entries = [
-        Entry(row, now, None if earlier is None else numbers[earlier], _fitting(meaning_of(row), now))
+        Entry(
+            row,
+            now,
+            None if earlier is None else numbers[earlier],
+            _fitting(meaning_of(row, table.title), now),
+            _parts(table, row),
+        )
         for row in table.rows
         if (numbers := table.numbers[row]) and (now := numbers[at])
     ]
     return Statement(table, latest, tuple(entries))
+
+
+def with_year_before(statement: Statement, others: Sequence[Statement]) -> Statement:
+    """Fills in a table of one period from its twin for a year earlier, if there is just one."""
+    labels = {entry.row.label for entry in statement.entries}
+    twins = [
+        other
+        for other in others
+        if len(statement.table.columns) == len(other.table.columns) == 1
+        and other.column.is_a_year_before(statement.column)
+        and other.table.scale in (statement.table.scale, None)
+        and len(labels & {entry.row.label for entry in other.entries}) > len(labels) / 2
+    ]
+    if len(twins) != 1:
+        return statement
+
+    def filled(entry: Entry) -> Entry:
+        alike = [each for each in twins[0].entries if each.row.label == entry.row.label]
+        if len(alike) != 1:
+            return entry
+        before = {name: number for name, number, _ in alike[0].parts}
+        parts = tuple((name, number, before.get(name)) for name, number, _ in entry.parts)
+        return replace(entry, before=alike[0].now, parts=parts)
+
+    return replace(statement, entries=tuple(map(filled, statement.entries)))
+
+
+def _parts(table: Table, row: Row) -> tuple[tuple[str, Number, Number | None], ...]:
+    numbers = across(row.cells)[:-1] if table.segments else []
+    if len(numbers) != len(table.segments):
+        return ()
+    return tuple((name, number, None) for name, number in zip(table.segments, numbers, strict=True) if number)
 
 
 def _fitting(meaning: Meaning | None, number: Number) -> Meaning | None:

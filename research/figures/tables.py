@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from research.figures.alignment import across, in_columns
 from research.figures.cells import Number, split_row
-from research.figures.columns import Column, columns_in, in_columns
+from research.figures.columns import Column, columns_in
+from research.parsed import CELL
 
 LONGEST_HEADING = 30
 """In lines. A PDF breaks each column's heading over several."""
@@ -36,7 +38,8 @@ _CURRENCIES = {
     **{code: rf"\b{code}\b" for code in ("CHF", "DKK", "SEK", "NOK", "INR", "KRW", "ILS", "ZAR", "SGD")},
 }
 _NEW_TABLE = re.compile(
-    r"\b(?:months|weeks|quarters?|years?) end|\b20\d\d\b.*\b20\d\d\b|^(?:fiscal )?20\d\d\b| \| |\bunaudited|"
+    r"\b(?:months|weeks|quarters?|years?) end|^(?!.*\d[,.]\d).*\b20\d\d\b.*\b20\d\d\b|"
+    r"^(?:fiscal )?20\d\d\b| \| |\bunaudited|"
     r"\bstatements? of\b|balance sheets?|\bin (?:million|thousand)s\b(?!\)?:$)|\bguidance|\boutlook",
     re.I,
 )
@@ -45,6 +48,8 @@ _UNDER_PER_SHARE = re.compile(
     r"(?:basic|diluted|assuming dilution|total|net (?:income|earnings|loss)(?: \(loss\))?)\W{0,3}", re.I
 )
 _LONE_FIGURE = re.compile(r"(?:\d[.,]\d+\)?|\d\d\)|\$)$")
+_TOTAL_COLUMN = re.compile(r"\| (?:(?:total|consolidated|company) ?){1,2}$", re.I)
+_NOT_SEGMENTS = re.compile(r"gaap|adjust|reported|pro.?forma|predecessor|\b20\d\d\b", re.I)
 _PAGE_HEADER = re.compile(r"\b(?:reports|announces|(?:earnings|press|news) release)\b", re.I)
 
 
@@ -72,6 +77,8 @@ class Table:
     """Empty unless the heading says which period each column covers."""
     numbers: dict[Row, list[Number | None]] = field(compare=False, repr=False)
     """For each row, its number in each column, or an empty list."""
+    segments: tuple[str, ...] = ()
+    """If it has one period, and a column for each segment before their total: the segments' names."""
 
     @property
     def title(self) -> str:
@@ -115,12 +122,12 @@ def _blocks(text: str) -> Iterator[tuple[list[str], list[Row]]]:
 
 
 def _is_prose(line: str) -> bool:
-    return " | " not in line and (len(line) > 220 or (len(line) > 70 and line.endswith(".")))
+    return CELL not in line and (len(line) > 220 or (len(line) > 70 and line.endswith(".")))
 
 
 def _is_start_of(line: str, label: str) -> bool:
     """Whether a PDF wrapped one label over the line and the row below it."""
-    return not (line.endswith(":") or _is_prose(line) or " | " in line) and (
+    return not (line.endswith(":") or _is_prose(line) or CELL in line) and (
         not label or label.split()[0].islower()
     )
 
@@ -136,6 +143,9 @@ def _section(lines: list[str], per_share: str) -> str:
 def _table(heading: list[str], rows: list[Row]) -> Table:
     whole = "\n".join(heading)
     columns, numbers = _best_columns(heading, rows)
+    segments: tuple[str, ...] = ()
+    if not any(numbers.values()) and (split := _by_segment(heading, rows)):
+        columns, segments, numbers = split
     # A heading may give the unit of share counts as well.
     scale = _SCALE.search(_OF_SHARES.sub("", "\n".join([*heading[1:], *heading[:1], rows[0].label])))
     marks = " ".join([whole, *rows[0].cells])
@@ -147,7 +157,24 @@ def _table(heading: list[str], rows: list[Row]) -> Table:
         currencies[0] if currencies else "",
         columns,
         numbers,
+        segments,
     )
+
+
+def _by_segment(
+    heading: list[str], rows: list[Row]
+) -> tuple[tuple[Column, ...], tuple[str, ...], dict[Row, list[Number | None]]] | None:
+    """Reads a table of one period whose last column is the whole company."""
+    names = next((line.split(CELL) for line in reversed(heading) if _TOTAL_COLUMN.search(line)), None)
+    periods = (columns_in(" ".join(heading[first:])) for first in reversed(range(len(heading))))
+    columns = next(filter(None, periods), ())
+    totals = {row: across(row.cells)[-1:] for row in rows}
+    if not names or len(columns) != 1 or not any(totals.values()):
+        return None
+    if _NOT_SEGMENTS.search(" ".join(names)):
+        return None
+    # The labels' own column may have a heading, such as the unit.
+    return columns, tuple(name for name in names[:-1] if not _SCALE.search(name)), totals
 
 
 def _best_columns(

@@ -56,14 +56,18 @@ class Release:
     """When it was published, or else fetched."""
     end: date
     exact: bool
-    """False if the quarter's end is only estimated from the day of publication."""
+    """False if the quarter's end is only estimated."""
     lines: tuple[Line, ...]
     withheld: tuple[str, ...] = ()
     adjusts_earnings: bool = False
+    name: str = ""
+    """Such as "Q2 2025", if its tables number the quarter."""
 
     @property
     def period(self) -> str:
-        return f"quarter ended {self.end}" if self.exact else f"quarter reported on {self.day}"
+        if self.exact:
+            return f"quarter ended {self.end}"
+        return f"fiscal quarter {self.name}" if self.name else f"quarter reported on {self.day}"
 
     @property
     def currency(self) -> str:
@@ -130,12 +134,10 @@ def _release(document: Document, reading: _Reading, as_of: datetime) -> Release 
     if not reading.results and not (is_release and reading.announces_results):
         return None
     day = new_york_day(document.published_at or document.fetched_at)
-    if not (reading.end or document.published_at):
-        return None
-    end = reading.end or day - USUAL_DELAY
-    if end >= new_york_day(as_of):
-        return None  # Its date is wrong, or the figures are a forecast.
     results = reading.results or Results(None, ())
+    end = reading.end or (day - USUAL_DELAY if document.published_at else _calendar_end(results, day))
+    if not end or end >= new_york_day(as_of):
+        return None  # It has no date or a wrong one, or the figures are a forecast.
     release = Release(
         document.pk,
         document.title,
@@ -146,9 +148,18 @@ def _release(document: Document, reading: _Reading, as_of: datetime) -> Release 
         results.lines,
         results.withheld,
         reading.adjusts_earnings,
+        f"Q{results.quarter} {results.year}" if results.quarter else "",
     )
     dated = (replace(line, figure=replace(line.figure, period=release.period)) for line in release.lines)
     return replace(release, lines=tuple(dated))
+
+
+def _calendar_end(results: Results, fetched: date) -> date | None:
+    """Places an undated document's quarter, as if the company's year were the calendar's."""
+    if not (results.quarter and results.year):
+        return None
+    last_day = 31 if results.quarter in (1, 4) else 30
+    return min(date(results.year, 3 * results.quarter, last_day), fetched - USUAL_DELAY)
 
 
 def _is_own_release(document: Document, reading: _Reading) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from decimal import Decimal
 from itertools import groupby
 
 from audit.base.days import new_york_day
@@ -18,6 +19,8 @@ from research.trading_days import fresh_since
 OLDEST_QUARTER = timedelta(days=200)
 MOST_IN_A_FACT = 3
 MOST_SEGMENTS = 6
+SMALLEST_SEGMENT = Decimal("0.02")
+"""As a share of the whole."""
 OLD_NEWS = 0.8
 """What is left of a result's materiality once it is no longer fresh."""
 _TOPICS = {
@@ -90,7 +93,9 @@ def _contents(card: Card, release: Release) -> Iterator[tuple[str, float, Sequen
         yield "sector", MEASURES[rows[0].line.figure.measure].materiality, rows, told(rows)
     parts = [row for row in card.rows if row.line.figure.segment and row.line.figure.measure == "revenue"]
     for number, (_, split) in enumerate(groupby(parts, lambda row: row.line.split)):
-        largest = sorted(split, key=lambda row: -row.line.figure.value)[:MOST_SEGMENTS]
+        ranked = sorted(split, key=lambda row: -row.line.figure.value)
+        least = SMALLEST_SEGMENT * sum(row.line.figure.value for row in ranked)
+        largest = [row for row in ranked[:MOST_SEGMENTS] if row.line.figure.value >= least]
         for at in range(0, len(largest) if number < 2 else 0, MOST_IN_A_FACT):
             rows = largest[at : at + MOST_IN_A_FACT]
             yield "segments", 0.5 if at or number else 0.65, rows, told(rows)
