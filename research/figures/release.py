@@ -14,10 +14,11 @@ from research.figures.figure import GAAP, UNCLEAR, Figure
 from research.figures.labels import plain
 from research.figures.measures import MEASURES, Unit
 from research.figures.results import Line, Results, completed
-from research.figures.segments import parts_across, parts_of
+from research.figures.segments import segments_of
 from research.figures.statement import Entry, Statement, statement_of, with_year_before
 from research.figures.tables import tables_in
 
+OPENING = 3000
 _TIES = ("revenue", "net_income", "eps", "operating_income", "net_interest_income", "pretax_income")
 """A table that repeats one of these from the income statement is about the whole company."""
 _READ_APART = {
@@ -29,6 +30,8 @@ _READ_APART = {
 """What a label alone cannot settle: a part may have the same name, and a cost either sign."""
 _ONLY_OF_THE_WHOLE = {"eps", "ffo_per_share", "affo_per_share", "free_cash_flow", "operating_cash_flow"}
 _ONLY_OF_THE_WHOLE |= {"net_interest_margin", "efficiency_ratio", "comparable_sales", "book_value_per_share"}
+_OTHER_INCOME = re.compile(r"total other (?:operating )?income")
+"""What some banks call their noninterest income."""
 _IN_PROSE = re.compile(r"[$€£] ?(\d[\d,]*(?:\.\d+)?) (million|billion)\b")
 _ALL_AMOUNTS_IN = re.compile(
     r"(?:amounts|figures|results)[^.\n]{0,60} in (Canadian|Australian) dollars", re.I
@@ -110,8 +113,10 @@ class _Reader:
             and (entry.meaning.measure, entry.meaning.basis) not in _READ_APART
         )
         for measure, basis in wanted:
-            needs_no_tie = measure in _ONLY_OF_THE_WHOLE and (measure, basis) != ("eps", GAAP)
-            sources = ([self.main], tied, others if needs_no_tie else [])
+            untied = [each for each in others if measure in _ONLY_OF_THE_WHOLE]
+            if (measure, basis) == ("eps", GAAP):
+                untied = list(filter(self._has_official_eps, untied))
+            sources = ([self.main], tied, untied)
             found = next(filter(None, (self._best_lines(each, measure, basis) for each in sources)), [])
             if agreed := _agreed(found):
                 lines.append(agreed)
@@ -143,12 +148,13 @@ class _Reader:
         measure = total.figure.measure
         for at, entry in enumerate(statement.entries):
             if _is_same(self._line(statement, entry, measure), total) and (
-                parts := parts_across(entry) or parts_of(statement.entries, at)
+                parts := segments_of(statement.entries, at)
             ):
                 about = plain(f"{statement.table.title} {parts[0][1].row.section}")
                 if (
                     measure == "revenue"
                     or entry.parts
+                    or parts[0][1].is_a(measure)
                     or re.search(r"segment|operating (?:income|profit)", about)
                 ):
                     lines = (self._line(statement, part, measure, segment=name) for name, part in parts)
@@ -161,6 +167,13 @@ class _Reader:
             for line in lines
             if line.key in (("net_interest_income", GAAP, ""), ("noninterest_income", GAAP, ""))
         ]
+        others = [entry for entry in self.main.entries if _OTHER_INCOME.fullmatch(plain(entry.row.label))]
+        if (
+            not self.main.revenue
+            and len(others) == len(parts) == 1
+            and self.main.all_of("net_interest_income")
+        ):
+            parts += filter(None, [self._line(self.main, others[0], "noninterest_income")])
         if len(parts) < 2:
             sources = [self.main] if self.main.revenue else [each for each in tied if each.is_titled]
             stated = (self._line(each, each.revenue, "revenue") for each in sources if each.revenue)
@@ -213,6 +226,12 @@ class _Reader:
             for ours in rows(self.main, measure)
             for theirs in rows(other, measure)
         )
+
+    def _has_official_eps(self, other: Statement) -> bool:
+        """Whether a table of its own gives the diluted EPS that the release opens with."""
+        entries = [entry for entry in other.all_of("eps") if entry.meaning and entry.meaning.rank]
+        is_announced = any(f"${entry.now.value}" in self.text[:OPENING] for entry in entries)
+        return is_announced and not other.is_qualified
 
     def _best_lines(self, statements: Sequence[Statement], measure: str, basis: str) -> list[Line]:
         """Returns the measure's lines from the tables whose labels for it rank highest."""

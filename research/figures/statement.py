@@ -72,6 +72,11 @@ class Statement:
         )
 
     @property
+    def is_qualified(self) -> bool:
+        """Whether its heading speaks of adjusted figures or of a part of the company."""
+        return bool(_NOT_THE_ACCOUNTS.search(self.table.title))
+
+    @property
     def likeness(self) -> int:
         """How much it looks like the consolidated income statement; 0 if it cannot be."""
         has = {name for name in (*_PROFITS, "income_tax", "net_interest_income") if self.all_of(name)}
@@ -79,11 +84,7 @@ class Statement:
         if self.is_titled:
             is_whole = has_top or "eps" in has
         else:  # Without a title or EPS, it is as likely a segment's.
-            is_whole = (
-                "eps" in has
-                and (has_top or "net_income" in has)
-                and not _NOT_THE_ACCOUNTS.search(self.table.title)
-            )
+            is_whole = "eps" in has and (has_top or "net_income" in has) and not self.is_qualified
         marks = (
             3 * self.is_titled + 4 * ("eps" in has) + 3 * has_top + len(has & {"pretax_income", "income_tax"})
         )

@@ -16,14 +16,13 @@ from audit.base.days import new_york_day
 from research.documents.citations import source_of
 from research.documents.dates import first_date
 from research.figures.figure import GAAP
-from research.figures.release import results_in
+from research.figures.release import OPENING, results_in
 from research.figures.results import Line, Results
 from research.figures.statement import TITLE
 from research.models import Company, Document
 from research.models.documents import visible_at
 
 MOST_DOCUMENTS = 80
-OPENING = 3000
 USUAL_DELAY = timedelta(days=33)
 """From the end of a quarter to its results."""
 SAME_QUARTER = timedelta(days=35)
