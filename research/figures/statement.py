@@ -12,7 +12,7 @@ from research.figures.columns import Column, columns_in
 from research.figures.figure import GAAP
 from research.figures.labels import Meaning, meaning_of, plain
 from research.figures.measures import REPORTED, Unit, measure_named
-from research.figures.tables import Row, Table
+from research.figures.tables import PAGE_HEADER, Row, Table
 
 TITLE = re.compile(
     r"statements? of (?:consolidated )?(?:\(?\w+\)? )?(?:operations|income|earnings|loss|profit)|"
@@ -21,7 +21,7 @@ TITLE = re.compile(
 )
 _NOT_THE_ACCOUNTS = re.compile(r"non.?gaap|adjusted|reconcil|(?<!and )segment|pro.?forma|percentage of", re.I)
 _NOT_RESULTS = re.compile(
-    r"guidance|outlook|forecast|targets|expect|pro.?forma|previously reported|trailing|\b[lt]tm\b", re.I
+    r"guidance|outlook|forecast|targets|expectations|pro.?forma|previously reported|trailing|\b[lt]tm\b", re.I
 )
 _COSTS = re.compile(r"\bcosts?\b|(?<!interest )\bexpenses?\b|\bgross (?:profit|margin)")
 _REVENUE = re.compile(r"\b(?:revenues?|sales)\b")
@@ -159,7 +159,10 @@ class Statement:
 def statement_of(table: Table, months: int) -> Statement | None:
     """Returns the table's latest period of that length, unless it has none or holds no actual results."""
     columns = [column for column in table.columns if column.months == months]
-    if not columns or _NOT_RESULTS.search(table.title):
+    # A page's running header may well say "Raises Guidance".
+    if not columns or any(
+        _NOT_RESULTS.search(line) and not PAGE_HEADER.search(line) for line in table.title.split("\n")
+    ):
         return None
     latest = max(columns, key=lambda column: column.order)
     at = table.columns.index(latest)

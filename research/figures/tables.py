@@ -50,7 +50,7 @@ _UNDER_PER_SHARE = re.compile(
 _LONE_FIGURE = re.compile(r"(?:\d[.,]\d+\)?|\d\d\)|\$)$")
 _TOTAL_COLUMN = re.compile(r"\| (?:(?:total|consolidated|company) ?){1,2}$", re.I)
 _NOT_SEGMENTS = re.compile(r"gaap|adjust|reported|pro.?forma|predecessor|\b20\d\d\b", re.I)
-_PAGE_HEADER = re.compile(r"\b(?:reports|announces|(?:earnings|press|news) release)\b", re.I)
+PAGE_HEADER = re.compile(r"\b(?:reports|announces|(?:earnings|press|news) release)\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -186,7 +186,7 @@ def _best_columns(
     """
     best: tuple[Column, ...] = ()
     numbers: dict[Row, list[Number | None]] = {row: [] for row in rows}
-    heading = [line for line in heading if not (_is_prose(line) or _PAGE_HEADER.search(line))]
+    heading = [line for line in heading if not (_is_prose(line) or PAGE_HEADER.search(line))]
     whole, tried = " ".join(heading), {best}
     for first in reversed(range(len(heading))):
         if (columns := columns_in(" ".join(heading[first:]))) not in tried:

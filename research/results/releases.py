@@ -95,11 +95,6 @@ _READINGS: dict[str, _Reading] = {}
 """By the hash of a document's text."""
 
 
-def latest_release(company: Company, as_of: datetime) -> Release | None:
-    """Returns the latest quarter that a release gives figures for."""
-    return next((release for release in releases_of(company, as_of) if release.lines), None)
-
-
 def releases_of(company: Company, as_of: datetime) -> list[Release]:
     """Returns one release for each quarter, the latest first. One that could not be read has no lines."""
     documents = company.documents.filter(visible_at(as_of)).defer("text", "parts")
