@@ -13,6 +13,11 @@ class Change:
     quantity: Decimal | None
     """None if watched; zero if removed."""
     before: Decimal | None = None
+    account: str = ""
+    total: Decimal | None = None
+    """The quantity in all accounts afterwards."""
+    cost: Decimal | None = None
+    cost_before: Decimal | None = None
 
 
 def log_changes(changes: Sequence[Change], source: str) -> None:

@@ -14,6 +14,7 @@ OUR_APPS = ["finagent", "briefings", "debate", "research", "audit"]
 MODELS = [model for app in OUR_APPS for model in apps.get_app_config(app).get_models()]
 THE_OWNERS_TO_EDIT = {
     "audit.Pause",
+    "research.AccountPosition",
     "research.Company",
     "research.Feed",
     "research.Holding",

@@ -7,7 +7,9 @@ from django.utils import timezone
 
 from briefings.templatetags.briefing_words import percent
 from briefings.views.charts import Chart, line_chart
-from research.portfolio.positions import valuations_on, weights_of
+from research.accounts import account_names, read_book
+from research.portfolio.import_history import last_import
+from research.portfolio.positions import by_account, totals_of, valuations_on, weights_of
 from research.portfolio.snapshots import TrendPoint, trend
 from research.trading_days import last_close
 
@@ -20,10 +22,15 @@ def show(request: HttpRequest) -> HttpResponse:
     points = trend(day - timedelta(days=days) if (days := PERIODS[period]) else date.min)
     held = sorted(valuations_on(day), key=lambda row: abs(row.dollars or Decimal(0)), reverse=True)
     weights = weights_of(held)
+    book = read_book()
+    accounts = by_account(held, book)
     context = {
+        "totals": totals_of(held),
+        "accounts": [(name, rows, totals_of(rows)) for name, rows in accounts.items()],
+        "account_names": account_names(book),
+        "last_import": last_import(),
         "day": day,
         "rows": [(row, 100 * weights.get(row.ticker, 0)) for row in held],
-        "total": sum(row.dollars or 0 for row in held) if weights else None,
         "unvalued": sum(1 for row in held if row.quantity and not row.dollars),
         "periods": PERIODS,
         "period": period,

@@ -4,35 +4,52 @@ import re
 from collections.abc import Callable
 from functools import wraps
 
-from django import forms
 from django.contrib import messages
-from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from audit.base.errors import UserError
+from briefings.views.import_preview import SESSION_KEY, PendingImport, fingerprint
 from research.portfolio import holdings
-from research.portfolio.positions import quantity_or_watched
+from research.portfolio.holdings_files import read_holdings
+from research.portfolio.import_history import suggested_accounts
+from research.portfolio.import_plan import accounts_in
+from research.portfolio.positions import change_in_words
+from research.portfolio.row_kinds import DATED_ROWS
 from research.tables.numbers import DECIMAL_MARKS
 from research.tables.rows import MAX_BYTES
-from research.tickers import normalize_ticker
 
 MOST_NAMED = 20
-QUANTITY = forms.DecimalField(required=False, max_digits=18, decimal_places=6)
+# What a message says of a command's option, and the field that stands for it here.
+FIELDS = {
+    r"--decimal( point or --decimal comma)?": "“Decimal mark” below",
+    r"--rows lots or --rows snapshots": "“Dated rows” below",
+    r"--sheet": "“Sheet” below",
+    r"--account": "“Account” below",
+}
 
 
-def _reported(change: Callable[[HttpRequest], holdings.Report]) -> Callable[[HttpRequest], HttpResponse]:
+def _reported(
+    change: Callable[[HttpRequest], holdings.Report | str],
+) -> Callable[[HttpRequest], HttpResponse]:
+    """Makes a view of a function that returns what it changed, or the name of the page to show next."""
+
     @require_POST
     @wraps(change)
     def view(request: HttpRequest) -> HttpResponse:
         try:
-            report = change(request)
+            outcome = change(request)
         except UserError as error:
-            cause = re.sub(r"--decimal( point or --decimal comma)?", "“Decimal mark” below", str(error))
+            cause = str(error)
+            for option, field in FIELDS.items():
+                cause = re.sub(option, field, cause)
             messages.error(request, f"{cause} Nothing was changed.")
         else:
-            _tell(request, report)
+            if isinstance(outcome, str):
+                return redirect(outcome)
+            _tell(request, outcome)
         return redirect("portfolio")
 
     return view
@@ -40,46 +57,95 @@ def _reported(change: Callable[[HttpRequest], holdings.Report]) -> Callable[[Htt
 
 @_reported
 def add(request: HttpRequest) -> holdings.Report:
-    ticker = normalize_ticker(request.POST.get("ticker", ""))
-    try:
-        quantity = QUANTITY.clean(request.POST.get("quantity", "").strip())
-    except ValidationError:
-        raise UserError("That is not a quantity. Write it like 10, 2.5, or -10 if short.") from None
-    if quantity == 0:
-        raise UserError("The quantity is zero. Leave it empty to watch the ticker.")
-    return holdings.set_quantities({ticker: quantity}, "hand")
+    return holdings.add_holding(
+        request.POST.get("ticker", ""),
+        _typed(request, "quantity"),
+        account=_typed(request, "account"),
+        typed_price=_typed(request, "paid"),
+        look_up=False,
+    )
 
 
 @_reported
 def remove(request: HttpRequest) -> holdings.Report:
-    return holdings.remove_holding(request.POST.get("ticker", ""))
+    return holdings.remove_holding(request.POST.get("ticker", ""), account=_typed(request, "account"))
 
 
 @_reported
-def upload(request: HttpRequest) -> holdings.Report:
+def rename_account(request: HttpRequest) -> str:
+    report = holdings.rename_account(request.POST.get("account", ""), request.POST.get("name", ""))
+    messages.success(request, f"{report.removed[0].account} is now {report.added[0].account}.")
+    return "portfolio"
+
+
+@_reported
+def remove_account(request: HttpRequest) -> holdings.Report:
+    return holdings.remove_account(request.POST.get("account", ""))
+
+
+@_reported
+def upload(request: HttpRequest) -> str:
     if not (file := request.FILES.get("file")):
         raise UserError("Choose a file to import.")
-    decimal = typed if (typed := request.POST.get("decimal")) in DECIMAL_MARKS else None
+    decimal = typed if (typed := _typed(request, "decimal")) in DECIMAL_MARKS else None
+    rows = typed if (typed := _typed(request, "rows")) in DATED_ROWS else None
     # One byte over the limit is enough for the reader to refuse it.
-    content = file.read(MAX_BYTES + 1)
-    return holdings.import_holdings(content, decimal=decimal, remove_others="replace" in request.POST)
+    statement = read_holdings(file.read(MAX_BYTES + 1), decimal, rows=rows, sheet=_typed(request, "sheet"))
+    accounts = suggested_accounts(accounts_in(statement))
+    PendingImport(file.name or "", statement, accounts, "replace" in request.POST).save(request)
+    return "preview_import"
+
+
+@_reported
+@transaction.atomic
+def apply(request: HttpRequest) -> holdings.Report | str:
+    """Applies the previewed import. If it would now do anything else, shows the preview again."""
+    action = request.POST.get("action")
+    if not (pending := PendingImport.load(request)) or action == "cancel":
+        request.session.pop(SESSION_KEY, None)
+        if not pending and action != "cancel":
+            messages.info(request, "No import is waiting: it was applied or cancelled.")
+        return "portfolio"
+    pending = pending.with_choices(request)
+    try:
+        _, report = pending.preview()
+    except UserError as error:
+        messages.error(request, str(error))
+        return "preview_import"
+    if action == "apply" and fingerprint(report) == request.POST.get("previewed"):
+        del request.session[SESSION_KEY]
+        return holdings.import_statement(
+            pending.statement, accounts=pending.accounts, remove_others=pending.remove_others
+        )
+    if action == "apply":
+        messages.warning(request, "The changes are now different. Check them, and apply again.")
+    pending.save(request)
+    return "preview_import"
+
+
+@_reported
+def undo(request: HttpRequest) -> holdings.Report:
+    typed = request.POST.get("import", "")
+    return holdings.undo_import(int(typed) if re.fullmatch("[0-9]{1,18}", typed) else 0)
+
+
+def _typed(request: HttpRequest, name: str) -> str | None:
+    return request.POST.get(name, "").strip() or None
 
 
 def _tell(request: HttpRequest, report: holdings.Report) -> None:
+    changes = {"Added": report.added, "Changed": report.changed, "Removed": report.removed}
     done = {
-        "Added": [f"{row.ticker} ({quantity_or_watched(row.quantity)})" for row in report.added],
-        "Changed": [
-            f"{c.ticker} ({quantity_or_watched(c.quantity)}, was {quantity_or_watched(c.before)})"
-            for c in report.changed
-        ],
-        "Removed": [f"{row.ticker} (was {quantity_or_watched(row.before)})" for row in report.removed],
-        "Unchanged": [row.ticker for row in report.unchanged],
-        "Kept, though not in the file": list(report.kept),
+        verb: [f"{row.ticker} ({change_in_words(row)})" for row in rows] for verb, rows in changes.items()
     }
+    done["Unchanged"] = [row.ticker for row in report.unchanged]
+    done["Kept, though not in the file"] = list(report.kept)
     if lines := [f"{verb}: {_listed(names, ', ')}." for verb, names in done.items() if names]:
         messages.success(request, "\n".join(lines))
     if skipped := [f"{row.text}: {row.reason}" for row in report.skipped]:
         messages.warning(request, "Skipped:\n" + _listed(skipped, "\n"))
+    if report.warnings:
+        messages.warning(request, _listed(list(report.warnings), "\n"))
 
 
 def _listed(names: list[str], separator: str) -> str:

@@ -100,6 +100,6 @@ def _add_holdings(typed: str) -> str:
         for path in (Path(spelling).expanduser() for spelling in spellings):
             if path.is_file():
                 return steps.holdings("import", str(path))
-    if typed.strip().strip("\"'").lower().endswith((".csv", ".txt", ".xml")):
+    if typed.strip().strip("\"'").lower().endswith((".csv", ".txt", ".xml", ".xlsx", ".ofx", ".qfx")):
         raise UserError("There is no such file. Check its path.")
     return steps.holdings("add", "--", *typed.split())

@@ -39,6 +39,7 @@ class PaperPosition:
     """Negative if short."""
     price: Decimal | None
     previous_close: Decimal | None
+    cost: Decimal | None = None
 
 
 @dataclass(frozen=True)
@@ -223,6 +224,7 @@ def _position(row: Mapping[str, Any]) -> PaperPosition:
         -abs(quantity) if row["side"] == "short" else quantity,
         _number(row.get("current_price")),
         _number(row.get("lastday_price")),
+        Decimal(row["cost_basis"]) if row.get("cost_basis") else None,
     )
 
 

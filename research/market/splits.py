@@ -1,30 +1,49 @@
 """Adjusts a quantity that the owner entered when the stock splits."""
 
 import math
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
+from research.accounts import MAX_QUANTITY, PAPER_ACCOUNT, Held, read_book, total_quantity, write_positions
 from research.holding_changes import Change, log_changes
-from research.models import Company, Holding, PriceBar
+from research.models import Company, PriceBar
 
 CLOSE_ENOUGH = Decimal("0.0001")
 
 
 def follow_splits(company: Company) -> None:
-    """Applies new splits to the holding's quantity. Alpaca adjusts its own positions.
+    """Applies new splits to each account's position. Alpaca adjusts its own.
 
     Call it in the transaction that stores the bars.
     """
-    holding = Holding.objects.filter(company=company, synced=None).first()
-    if not (holding and holding.quantity):
+    if not PriceBar.objects.filter(company=company, split__gt=0).exists():
         return
-    since = PriceBar.objects.filter(company=company, split__gt=0, date__gt=holding.counted_on)
+    before = read_book(company.ticker).get(company.ticker, {})
+    after = {
+        account: held if account == PAPER_ACCOUNT else after_splits(company.ticker, held)
+        for account, held in before.items()
+    }
+    total = total_quantity(after.values())
+    # A total that does not fit its column could never be read again.
+    if after != before and abs(total or Decimal(0)) < MAX_QUANTITY:
+        write_positions(company, after)
+        changes = [
+            Change(company.ticker, new.quantity, old.quantity, account, total, new.cost, old.cost)
+            for account, new in after.items()
+            if new != (old := before[account])
+        ]
+        log_changes(changes, "split")
+
+
+def after_splits(ticker: str, held: Held) -> Held:
+    """Returns the position in today's shares. What it cost in all does not change."""
+    since = PriceBar.objects.filter(company__ticker=ticker, split__gt=0, date__gt=held.counted_on)
     for day, declared in since.order_by("date").values_list("date", "split"):
-        if declared and (ratio := share_ratio(declared)):
-            before = holding.quantity
-            holding.quantity, holding.counted_on = round(before * ratio, 6), day
-            holding.save()
-            log_changes([Change(company.ticker, holding.quantity, before)], "split")
+        ratio = share_ratio(declared) if declared else None
+        if held.quantity and ratio and abs(held.quantity * ratio) < MAX_QUANTITY:
+            held = replace(held, quantity=round(held.quantity * ratio, 6), counted_on=day)
+    return held
 
 
 def price_ratio(company_id: int, then: date, now: date = date.max) -> Decimal:

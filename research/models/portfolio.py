@@ -1,6 +1,50 @@
 from django.db import models
+from django.utils import timezone
 
 from research.models.companies import Holding
+
+
+class AccountPosition(models.Model):
+    """What one account holds of a holding. Write it through `research.accounts`, which keeps the total."""
+
+    holding = models.ForeignKey(Holding, on_delete=models.CASCADE, related_name="positions")
+    account = models.CharField(max_length=60)
+    quantity = models.DecimalField(
+        max_digits=20, decimal_places=6, null=True, blank=True, help_text="Negative if short; empty to watch."
+    )
+    cost = models.DecimalField(
+        max_digits=20,
+        decimal_places=2,
+        null=True,
+        blank=True,
+        help_text="Paid for all the shares, in the listing's currency. Empty if unknown.",
+    )
+    counted_on = models.DateField(
+        default=timezone.localdate, editable=False, help_text="A split after this day changes the quantity."
+    )
+    from_file = models.BooleanField(default=False, editable=False)
+
+    class Meta:
+        ordering = ["account", "holding__company__ticker"]
+        constraints = [models.UniqueConstraint(fields=["holding", "account"], name="one_position_an_account")]
+
+    def __str__(self) -> str:
+        return f"{self.holding} in {self.account}"
+
+
+class HoldingsImport(models.Model):
+    """An import that changed positions, with what is needed to undo it."""
+
+    imported_at = models.DateTimeField(default=timezone.now)
+    accounts = models.JSONField(default=dict, help_text="Where each account that the file names was put.")
+    edits = models.JSONField(default=list, help_text="Each position before and after.")
+    undone_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"Import into {', '.join(dict.fromkeys(self.accounts.values()))}"
 
 
 class SyncedHolding(models.Model):

@@ -1,21 +1,36 @@
-"""Maps a CUSIP to a ticker, from the tables that ship inside edgartools. Nothing is fetched."""
+"""Maps a CUSIP to a ticker, from the tables that ship inside edgartools. Nothing is fetched.
+
+The tables are read directly: importing edgartools would load pandas, which the pages must not.
+"""
 
 from functools import cache
+from importlib.metadata import distribution
 
 
 def ticker_of(cusip: str) -> str:
     """Returns the CUSIP's ticker, or "" if it is unknown."""
-    from edgar.reference.tickers import get_ticker_from_cusip
-
-    ticker = get_ticker_from_cusip(cusip) or ""
+    ticker = _tickers().get(cusip) or ""
     return _share_classes().get(ticker, ticker)
+
+
+@cache
+def _tickers() -> dict[str, str]:
+    cusips, tickers = _columns("ct.pq", "Cusip", "Ticker")
+    # Reversed, so that a CUSIP's first ticker wins.
+    return dict(zip(reversed(cusips), reversed(tickers), strict=True))
 
 
 @cache
 def _share_classes() -> dict[str, str]:
     """Maps the CUSIP table's spelling of a share class (BRKB) to ours (BRK.B)."""
-    from edgar.reference.data.common import read_parquet_from_package
-
-    listed = set(read_parquet_from_package("company_tickers.parquet")["ticker"].dropna())
+    listed = set(filter(None, *_columns("company_tickers.parquet", "ticker")))
     joined = {ticker.replace("-", ""): ticker.replace("-", ".") for ticker in listed if "-" in ticker}
     return {plain: dotted for plain, dotted in joined.items() if plain not in listed}
+
+
+def _columns(file: str, *names: str) -> list[list[str]]:
+    from pyarrow.parquet import ParquetFile
+
+    with ParquetFile(str(distribution("edgartools").locate_file(f"edgar/reference/data/{file}"))) as stored:
+        table = stored.read(list(names), use_threads=False)
+    return [table[name].to_pylist() for name in names]

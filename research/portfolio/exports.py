@@ -1,88 +1,79 @@
 """Reads a positions export. The header is found by meaning, not by broker, since layouts drift."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
-from functools import cached_property
 
 from audit.base.errors import UserError
-from research.portfolio.statements import Position, Skipped, Statement, other_than_shares, ticker_of
+from research.portfolio.costs import CostReader
+from research.portfolio.listings import Listing, currency_in, listing_by_code, listing_of, names_a_market
+from research.portfolio.row_kinds import (
+    Kind,
+    action_column,
+    check_one_date,
+    is_sale,
+    kind_of,
+    latest_snapshot,
+    without_repeated_lots,
+)
+from research.portfolio.sections import NAME_OR_SYMBOL, Section, find_sections
+from research.portfolio.statements import (
+    CUSIP_OR_ISIN,
+    NO_TICKER,
+    UNIDENTIFIED,
+    Position,
+    Skipped,
+    Statement,
+    other_than_shares,
+    summed,
+    ticker_of,
+)
 from research.tables import dates
-from research.tables.numbers import read_number, readings, style_shown_by
-from research.tables.rows import Row, Table, check_width, find_columns, is_blank, line_error
+from research.tables.numbers import read_number, style_shown_by
+from research.tables.rows import Row, Table, check_width, line_error
 
-HEADINGS = {
-    "symbol": (
-        *("symbol", "ticker", "tickersymbol", "stocksymbol", "stockticker", "symbolcusip", "symbolticker"),
-        *("symbols", "tickers", "sym", "financialinstrument", "instrument", "code", "stock", "security"),
-    ),
-    "quantity": (
-        *("quantity", "qty", "shares", "position", "units", "sharesheld", "sharesowned", "numberofshares"),
-        *("noofshares", "ofshares", "numshares", "sharecount", "quantityheld", "totalshares"),
-    ),
-    "name": ("description", "securitydescription", "investmentname", "securityname", "name", "company"),
-    "kind": ("securitytype", "assettype", "assetcategory", "assetclass", "producttype", "instrumenttype"),
-    "type": ("type",),
-    "side": ("side", "longshort"),
-    "currency": ("currency", "currencyprimary", "ccy"),
-    "detail": ("levelofdetail", "datadiscriminator"),
-    "trade": ("transactiontype", "action", "transcode", "buysell", "settlementdate", "settledate"),
-}
+_TRANSACTIONS = "The file lists transactions, not positions. Export your positions instead."
 
 
-@dataclass
-class _Section:
-    header: Row
-    columns: dict[str, int]
-    rows: list[Row] = field(default_factory=list)
-
-    def cell(self, row: Row, meaning: str) -> str:
-        cell = row.cell(self.columns.get(meaning))
-        is_ticker = meaning == "symbol" and cell in {"NA", "NAN"}
-        return "" if is_blank(cell) and not is_ticker else cell
-
-    @cached_property
-    def lists_trades(self) -> bool:
-        said = {self.cell(row, meaning).lower() for row in self.rows for meaning in ("type", "side")}
-        return "trade" in self.columns or bool(said & {"sell", "sold"})
-
-
-def read_export(table: Table, decimal: str | None) -> Statement | None:
+def read_export(table: Table, decimal: str | None, rows: str | None = None) -> Statement | None:
     """Reads a positions export from the table. Returns None if it has no header."""
-    # An Interactive Brokers activity statement names each row's section in its first cell.
-    rows = [row for row in table.rows if row.cells[0] == "Open Positions" and row.cells[1:]]
-    sections = list(_sections(rows or table.rows))
+    sections = find_sections(table.rows)
     if not sections:
         return None
-    held = [section for section in sections if not section.lists_trades]
+    return sum((part for _, part in read_sections(sections, table.separator, decimal, rows)), Statement())
+
+
+def read_sections(
+    sections: Sequence[Section], separator: str, decimal: str | None, rows: str | None
+) -> list[tuple[Section, Statement]]:
+    """Reads the sections that hold positions, and reports each of the others as skipped."""
+    kinds = [(section, kind_of(section, rows)) for section in sections]
+    held = [(section, kind) for section, kind in kinds if kind is not Kind.TRANSACTIONS]
     if not held:
-        raise UserError("The file lists transactions, not positions. Export your positions instead.")
-    statement = Statement()
-    for section in [section for section in held if "quantity" in section.columns] or held:
-        statement += _read_section(section, decimal or _style(section, table.separator))
-    return statement + Statement(
-        skipped=tuple(
-            Skipped(section.header.line, f"{len(section.rows)} rows", "transactions, not positions")
-            for section in sections
-            if section.lists_trades
-        )
-    )
+        raise UserError(_TRANSACTIONS)
+    check_one_date([section for section, _ in held])
+    parts = [
+        (section, kind, _read_section(section, kind, decimal or _style(section, separator)))
+        for section, kind in [pair for pair in held if "quantity" in pair[0].columns] or held
+    ]
+    totals = summed(row for _, kind, part in parts if kind is not Kind.LOTS for row in part.positions)
+    read = [
+        (section, _skipped(section, "lots of the positions that were read"))
+        if kind is Kind.LOTS and part.positions and summed(part.positions).items() <= totals.items()
+        else (section, part)
+        for section, kind, part in parts
+    ]
+    trades = [section for section, kind in kinds if kind is Kind.TRANSACTIONS]
+    return read + [(section, _skipped(section, "transactions, not positions")) for section in trades]
 
 
-def _sections(rows: Sequence[Row]) -> Iterator[_Section]:
-    section = None
-    for row in rows:
-        columns = find_columns(row, HEADINGS)
-        could_head = "symbol" in columns and len(row.cells) > 1 and not any(map(readings, row.cells))
-        if could_head and (section is None or len(columns) > 1):
-            section = _Section(row, columns)
-            yield section
-        elif section:
-            section.rows.append(row)
+def _skipped(section: Section, reason: str, count: int | None = None) -> Statement:
+    count = len(section.rows) if count is None else count
+    return Statement(skipped=(Skipped(section.header.line, f"{count} row{'s' * (count != 1)}", reason),))
 
 
-def _style(section: _Section, separator: str) -> str | None:
+def _style(section: Section, separator: str) -> str | None:
     return (
         style_shown_by(section.cell(row, "quantity") for row in section.rows)
         or style_shown_by(cell for row in section.rows for cell in row.cells)
@@ -90,57 +81,131 @@ def _style(section: _Section, separator: str) -> str | None:
     )
 
 
-def _read_section(section: _Section, style: str | None) -> Statement:
-    has_summaries = any(section.cell(row, "detail").lower() == "summary" for row in section.rows)
+def _read_section(section: Section, kind: Kind, style: str | None) -> Statement:
+    rows = section.rows
+    if kind is Kind.SNAPSHOTS:
+        rows = latest_snapshot(section)
+    elif kind is Kind.LOTS:
+        rows = without_repeated_lots(section, style)
+    has_summaries = any(section.cell(row, "detail").lower() == "summary" for row in rows)
+    costs, action = CostReader(section, style), action_column(section)
     found: list[Position | Skipped] = []
     if "quantity" not in section.columns:
         found.append(Skipped(section.header.line, "quantities", "no column is headed Quantity or Shares"))
-    for row in section.rows:
-        symbol = section.cell(row, "symbol")
+    account, blanks = "", []
+    for row in rows:
         is_lot = has_summaries and section.cell(row, "detail").lower() == "lot"
         # E*TRADE lists lots under their position, with a date or dashes for a symbol.
-        under_position = row.cell(section.columns["symbol"]) == "--" and "name" not in section.columns
-        if not (is_lot or under_position or dates.readings(symbol) or _is_note(section, row)):
-            found.append(_read_row(section, row, style))
-    return Statement(
+        under_position = row.cell(section.columns.get("symbol")) == "--" and "name" not in section.columns
+        symbol = section.cell(row, "symbol")
+        is_date = dates.readings(symbol) and not CUSIP_OR_ISIN.fullmatch(symbol)
+        if not (is_lot or under_position or is_date or _is_note(section, row)):
+            item = _read_row(section, row, style, costs)
+            if isinstance(item, Position):
+                # A sheet may name an account only on its first row.
+                account = section.account_of(row) or account
+                item = replace(item, account=account)
+                if item.quantity and is_sale(row.cell(action)):
+                    item = replace(item, quantity=-abs(item.quantity), cost=None)
+                if item.quantity is None:
+                    blanks.append(Skipped(row.line, item.ticker, "a lot with no quantity"))
+            elif item.may_be or item.reason == "cash":
+                item = replace(item, account=section.account_of(row))
+            found.append(item)
+    statement = Statement(
         tuple(item for item in found if isinstance(item, Position)),
         tuple(item for item in found if isinstance(item, Skipped)),
     )
+    counted = {position.ticker for position in statement.positions if position.quantity}
+    statement += Statement(skipped=tuple(blank for blank in blanks if blank.text in counted))
+    if action is not None and not any("short" in row.cell(action).lower() for row in rows):
+        _check_whole_history(statement)
+    if kind is Kind.SNAPSHOTS:
+        statement += _skipped(section, "snapshots of earlier dates", len(section.rows) - len(rows))
+    return statement
 
 
-def _is_note(section: _Section, row: Row) -> bool:
+def _check_whole_history(trades: Statement) -> None:
+    """Refuses trades that sell more than they buy, since some must be missing."""
+    if any(quantity and quantity < 0 for quantity in summed(trades.positions).values()):
+        raise UserError(_TRANSACTIONS)
+
+
+def _is_note(section: Section, row: Row) -> bool:
     """Whether the row is a title, an account's name or a footer."""
     if len(row.cells) > 1:
-        return not any(section.cell(row, meaning) for meaning in ("symbol", "name", "quantity"))
+        return not any(section.cell(row, meaning) for meaning in ("symbol", "code", "name", "quantity"))
     return len(section.header.cells) > 3 and not ticker_of(section.cell(row, "symbol"))
 
 
-def _read_row(section: _Section, row: Row, style: str | None) -> Position | Skipped:
-    symbol, name, amount = (section.cell(row, meaning) for meaning in ("symbol", "name", "quantity"))
+def _read_row(section: Section, row: Row, style: str | None, costs: CostReader) -> Position | Skipped:
+    symbol, name, amount = section.security(row), section.cell(row, "name"), section.cell(row, "quantity")
     label = (symbol or name or row.cells[0])[:80]
     # Fidelity's "Type" is the kind of account: it says Cash beside every stock.
     kind = section.cell(row, "kind") or re.sub("(?i)^cash$", "", section.cell(row, "type"))
-    if reason := other_than_shares(symbol, name, kind):
-        return Skipped(row.line, label, reason)
-    ticker = ticker_of(symbol)
-    if not amount and (not ticker or (len(row.cells) == 1 and _stands_out(section, symbol))):
+    reason = other_than_shares(symbol, name, kind)
+    if reason and reason != NO_TICKER:
+        return Skipped(row.line, label, reason, may_be=ticker_of(symbol) or "")
+    if section.cell(row, "status").lower() in {"closed", "sold"}:
+        return Skipped(row.line, label, "a closed position")
+    if not symbol:
+        return Skipped(row.line, label, NO_TICKER, may_be=UNIDENTIFIED if amount else "")
+    is_heading = len(row.cells) == 1 and _stands_out(section, symbol)
+    if not amount and (is_heading or not (ticker_of(symbol) or reason)):
         return Skipped(row.line, label, "not a position")
-    if not ticker:
-        raise line_error(row.line, f"{label!r} is not a ticker. Write it like BRK.B, or delete the row.")
+    currency = _currency(section, row)
+    listing = _listing(section, row, currency)
+    if isinstance(listing, Skipped):
+        return listing
     check_width(row, section.header)
-    quantity = read_number(row.line, amount, f"quantity of {ticker}", style)
-    currency = section.cell(row, "currency").upper()
-    if not re.fullmatch("[A-Z]{3}", currency):
-        currency = ""
-    if currency not in {"", "USD"} and "." not in ticker:
-        # VOD in pounds is not the VOD that trades in New York.
-        return Skipped(
-            row.line, label, f"listed in {currency}: add it with its exchange's suffix, like VOD.L"
+    quantity = read_number(row.line, amount, f"quantity of {listing.ticker}", style)
+    quantity = _signed(quantity, section.cell(row, "side") or kind)
+    cost = costs.cost(row, quantity, currency, listing.currency or "USD") if quantity else None
+    return Position(listing.ticker, quantity, listing.currency, cost=cost)
+
+
+def _currency(section: Section, row: Row) -> str:
+    """Returns the currency from its own column, or else from the price or the price's heading."""
+    said = section.cell(row, "currency")
+    price_heading = section.header.cell(section.columns.get("price"))
+    return (
+        currency_in(said)
+        or (said.upper() if re.fullmatch("[A-Za-z]{3}", said) else "")
+        or currency_in(section.cell(row, "price"))
+        or currency_in(price_heading)
+    )
+
+
+def _listing(section: Section, row: Row, currency: str) -> Listing | Skipped:
+    """Returns the listing that the row means, or why it cannot be told."""
+    symbol, code, name = (section.cell(row, meaning) for meaning in ("symbol", "code", "name"))
+    if CUSIP_OR_ISIN.fullmatch(symbol.upper()):
+        symbol, code = "", symbol
+    market = section.cell(row, "market")
+    exchange = section.cell(row, "exchange") or (market if names_a_market(market) else "")
+    by_symbol = listing_of(symbol, exchange, currency)
+    # Under "Security" or "Stock", VISA is a name.
+    if by_symbol and (not code or exchange or section.heading("symbol") not in NAME_OR_SYMBOL):
+        return by_symbol
+    # A Canadian share has a CUSIP too, but in Canadian dollars it is not the US listing.
+    is_us = code.upper().startswith("US") or currency in {"", "USD"}
+    if listing := (listing_by_code(code, currency) if code and is_us else None) or by_symbol:
+        return listing
+    ticker = ticker_of(symbol) or (symbol.upper() if re.fullmatch(r"\w{1,6}\.?", symbol) else "")
+    if ticker and (exchange or currency not in {"", "USD"}):
+        where = f"on {exchange[:40]}" if exchange else f"in {currency}"
+        reason = f"listed {where}: add it with its exchange's suffix, like VOD.L"
+        return Skipped(row.line, symbol, reason, may_be=ticker)
+    if code:
+        label = f"{code[:20]} ({(name or symbol)[:60]})" if name or symbol else code[:20]
+        reason = (
+            f"no US ticker is known for this {'ISIN' if len(code) == 12 else 'CUSIP'}: add it by its ticker"
         )
-    return Position(ticker, _signed(quantity, section.cell(row, "side") or kind), currency)
+        return Skipped(row.line, label, reason, may_be=UNIDENTIFIED)
+    raise line_error(row.line, f"{symbol[:80]!r} is not a ticker. Write it like BRK.B, or delete the row.")
 
 
-def _stands_out(section: _Section, word: str) -> bool:
+def _stands_out(section: Section, word: str) -> bool:
     """Whether a lone word heads a group of rows. Only in a short list is it a ticker to watch."""
     return len(section.header.cells) > 3 or word.istitle()
 

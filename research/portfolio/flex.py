@@ -11,7 +11,10 @@ from research.tables.rows import MAX_LINES, Row, Table, line_error
 
 MAX_DEPTH = 20
 
-_ATTRIBUTES = ("symbol", "position", "description", "assetCategory", "side", "currency", "levelOfDetail")
+_ATTRIBUTES = (
+    *("symbol", "position", "description", "assetCategory", "side", "currency", "levelOfDetail"),
+    *("accountId", "acctAlias", "listingExchange", "isin", "costBasisMoney"),
+)
 
 
 def flex_table(text: str) -> Table:

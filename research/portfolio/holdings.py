@@ -1,113 +1,180 @@
-"""Changes the holdings. Every change is atomic, reported and logged."""
+"""Changes the holdings, for the commands, the pages and admin alike. Each change is atomic and logged."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from django.db import transaction
 from django.utils import timezone
 
 from audit.base.errors import UserError
+from research.accounts import DEFAULT_ACCOUNT, PAPER_ACCOUNT, Book, account_names, read_book, write_positions
 from research.companies import EXCHANGE_CURRENCIES, find_company
-from research.holding_changes import Change, log_changes
-from research.models import Company, Holding, SyncedHolding
+from research.holding_changes import Change as Change
+from research.holding_changes import log_changes
+from research.models import Company, Holding
+from research.models.portfolio import HoldingsImport
+from research.portfolio.edits import (
+    Edit,
+    account_named,
+    displacing_paper,
+    edit_position,
+    edited,
+    report_of,
+    stored_quantity,
+)
+from research.portfolio.edits import Report as Report
 from research.portfolio.holdings_files import read_holdings
-from research.portfolio.statements import Skipped, Statement, summed
+from research.portfolio.import_history import edits_to_undo, last_import, record_import
+from research.portfolio.import_plan import ImportPlan, plan_import
+from research.portfolio.statements import Statement
 from research.tables.numbers import readings
 from research.tickers import normalize_ticker
 
-MAX_POSITIONS = 2000
-MAX_QUANTITY = 10**12
 
-_STORED_PLACES = Decimal("0.000001")
+def add_holding(
+    typed_ticker: str,
+    typed_quantity: str | None = None,
+    *,
+    account: str | None = None,
+    typed_price: str | None = None,
+    look_up: bool = True,
+) -> Report:
+    """Sets (does not add to) a position's quantity, and its cost from the price paid for a share.
 
-
-@dataclass(frozen=True)
-class Report:
-    added: tuple[Change, ...] = ()
-    changed: tuple[Change, ...] = ()
-    removed: tuple[Change, ...] = ()
-    unchanged: tuple[Change, ...] = ()
-    kept: tuple[str, ...] = ()
-    """Holdings that were left alone: a file does not name them, or Alpaca may not change them."""
-    skipped: tuple[Skipped, ...] = ()
-
-
-def add_holding(typed_ticker: str, typed_quantity: str | None = None) -> Report:
-    """Sets (does not add to) a holding's quantity.
-
-    With none, a new ticker is watched, a held one unchanged.
+    With no quantity, a new ticker is watched, a held one unchanged. `look_up` asks the services about it.
     """
-    quantity = None if typed_quantity is None else _typed_quantity(typed_ticker, typed_quantity)
-    return set_quantities({find_company(typed_ticker).ticker: quantity}, "hand")
-
-
-def remove_holding(typed_ticker: str) -> Report:
     ticker = normalize_ticker(typed_ticker)
-    report = set_quantities({ticker: Decimal(0)}, "hand")
+    quantity = None if typed_quantity is None else _typed_quantity(ticker, typed_quantity)
+    cost = None if typed_price is None else _typed_cost(typed_price, quantity)
+    if account is not None:
+        account_named(account, {})  # Before a company is stored for it.
+    if look_up:
+        ticker = find_company(ticker).ticker
+    if quantity is None and (account is None or read_book(ticker)):
+        return set_quantities({ticker: None}, "hand")
+    return set_position(ticker, quantity, "hand", account=account, cost=cost)
+
+
+@transaction.atomic
+def set_position(
+    ticker: str,
+    quantity: Decimal | None,
+    source: str,
+    *,
+    account: str | None = None,
+    cost: Decimal | None = None,
+) -> Report:
+    book = read_book()
+    return store_edits(book, _position_edits(book, ticker, quantity, account, cost), source)
+
+
+@transaction.atomic
+def set_quantities(quantities: Mapping[str, Decimal | None], source: str) -> Report:
+    """Sets the holdings' total quantities.
+
+    Zero removes a holding; None keeps whatever quantity it has. `source` is hand, file, admin or alpaca.
+    """
+    book, today = read_book(), timezone.localdate()
+    edits = []
+    for ticker, quantity in quantities.items():
+        held = book.get(ticker, {})
+        if quantity == 0 or (quantity is None and held):
+            edits += [Edit(ticker, name, old, None if quantity == 0 else old) for name, old in held.items()]
+        elif source == "alpaca":
+            edits.append(edit_position(book, ticker, PAPER_ACCOUNT, quantity, None, today))
+        else:
+            edits += _position_edits(book, ticker, quantity)
+    return store_edits(book, edits, source)
+
+
+@transaction.atomic
+def remove_holding(typed_ticker: str, *, account: str | None = None, source: str = "hand") -> Report:
+    """Removes a ticker from one account, or from all."""
+    ticker = normalize_ticker(typed_ticker)
+    if account is None:
+        report, where = set_quantities({ticker: Decimal(0)}, source), "among your holdings"
+    else:
+        report, where = set_position(ticker, Decimal(0), source, account=account), f"in {account}"
     if not report.removed:
-        raise UserError(f"{ticker} is not among your holdings. See them with `finagent holdings list`.")
+        raise UserError(f"{ticker} is not {where}. See them with `finagent holdings list`.")
     return report
+
+
+@transaction.atomic
+def remove_account(typed: str) -> Report:
+    book = read_book()
+    return store_edits(book, _emptied(book, typed), "hand")
+
+
+@transaction.atomic
+def rename_account(typed: str, typed_new: str) -> Report:
+    book = read_book()
+    emptied = _emptied(book, typed)
+    old, new = emptied[0].account, account_named(typed_new, book)
+    if new in account_names(book):
+        raise UserError(f"There is an account named {new} already. Choose another name.")
+    for past in HoldingsImport.objects.filter(undone_at=None):
+        if old in past.accounts.values():
+            past.accounts = {source: new if name == old else name for source, name in past.accounts.items()}
+            past.edits = [row | {"account": new} if row["account"] == old else row for row in past.edits]
+            past.save()
+    return store_edits(book, [*emptied, *(Edit(e.ticker, new, None, e.before) for e in emptied)], "hand")
 
 
 def import_holdings(content: bytes, *, decimal: str | None = None, remove_others: bool = False) -> Report:
     return import_statement(read_holdings(content, decimal), remove_others=remove_others)
 
 
-@transaction.atomic
-def import_statement(statement: Statement, *, remove_others: bool = False) -> Report:
-    quantities = summed(statement.positions)
-    if len(quantities) > MAX_POSITIONS:
-        raise UserError(f"That is over {MAX_POSITIONS:,} securities. Import only those to be watched.")
-    own = Holding.objects.filter(synced=None).values_list("company__ticker", flat=True)
-    others = tuple(ticker for ticker in own if ticker not in quantities)
-    for position in statement.positions:
-        if position.currency:
-            offline_company(position.ticker, position.currency)
-    report = set_quantities(quantities | dict.fromkeys(others if remove_others else (), Decimal(0)), "file")
-    removed = {change.ticker for change in report.removed}
-    closed = tuple(
-        Skipped(None, ticker, "its quantity is zero")
-        for ticker, quantity in quantities.items()
-        if quantity is not None and not _stored(ticker, quantity) and ticker not in removed
+def preview_import(
+    statement: Statement, *, accounts: Mapping[str, str] | None = None, remove_others: bool = False
+) -> ImportPlan:
+    return plan_import(
+        statement, read_book(), accounts or {}, timezone.localdate(), remove_others=remove_others
     )
-    return replace(report, kept=() if remove_others else others, skipped=statement.skipped + closed)
 
 
 @transaction.atomic
-def set_quantities(quantities: Mapping[str, Decimal | None], source: str) -> Report:
-    """Sets the holdings' quantities.
+def import_statement(
+    statement: Statement, *, remove_others: bool = False, accounts: Mapping[str, str] | None = None
+) -> Report:
+    """Stores what `preview_import` shows, and records it for `undo_import`."""
+    plan = preview_import(statement, accounts=accounts, remove_others=remove_others)
+    for ticker, currency in {row.ticker: row.currency for row in statement.positions if row.currency}.items():
+        offline_company(ticker, currency)
+    if plan.report.changes:
+        record_import(plan)
+        store_edits(read_book(), plan.edits, "file")
+    return plan.report
 
-    Zero removes a holding; None keeps whatever quantity it has. `source` is hand, file or alpaca.
+
+@transaction.atomic
+def undo_import(import_id: int | None = None) -> Report:
+    """Puts back what the last import changed, except positions that were changed again since.
+
+    `import_id` makes sure that it is still the last, so that a second click does not undo another.
     """
-    held = {holding.company.ticker: holding for holding in Holding.objects.select_related("company")}
-    outcomes: dict[str, list[Change]] = {"added": [], "changed": [], "removed": [], "unchanged": []}
-    for ticker, wanted in sorted(quantities.items()):
-        holding = held.get(ticker)
-        before = holding.quantity if holding else None
-        quantity = before if wanted is None else _stored(ticker, wanted)
-        if quantity == 0:
-            if holding:
-                holding.delete()
-                outcomes["removed"].append(Change(ticker, quantity, before))
-            continue
-        outcome = "added" if not holding else "unchanged" if quantity == before else "changed"
-        outcomes[outcome].append(Change(ticker, quantity, before))
-        holding = holding or Holding(company=offline_company(ticker))
-        if outcome != "unchanged":
-            holding.quantity, holding.counted_on = quantity, timezone.localdate()
-            holding.save()
-        if source == "alpaca":
-            SyncedHolding.objects.get_or_create(holding=holding)
-        elif wanted is not None:
-            SyncedHolding.objects.filter(holding=holding).delete()
-    report = Report(
-        added=tuple(outcomes["added"]),
-        changed=tuple(outcomes["changed"]),
-        removed=tuple(outcomes["removed"]),
-        unchanged=tuple(outcomes["unchanged"]),
-    )
-    log_changes([*report.added, *report.changed, *report.removed], source)
+    last = last_import()
+    if not last:
+        raise UserError("There is no import to undo.")
+    if import_id not in {None, last.pk}:
+        raise UserError("That import is no longer the last one.")
+    book = read_book()
+    undo = edits_to_undo(last, book)
+    report = store_edits(book, undo.edits, "undo")
+    for ticker, added_at in undo.added_at.items():
+        Holding.objects.filter(company__ticker=ticker).update(added_at=added_at)
+    last.undone_at = timezone.now()
+    last.save()
+    return replace(report, warnings=undo.warnings)
+
+
+def store_edits(book: Book, edits: Sequence[Edit], source: str) -> Report:
+    """Stores and logs edits. Call it in the transaction that read the book."""
+    report = report_of(book, edits)
+    for ticker, positions in edited(book, [edit for edit in edits if edit.before != edit.after]).items():
+        write_positions(offline_company(ticker), positions)
+    log_changes(report.changes, source)
     return report
 
 
@@ -117,16 +184,41 @@ def offline_company(ticker: str, currency: str = "") -> Company:
     return Company.objects.get_or_create(ticker=ticker, defaults={"currency": currency})[0]
 
 
-def _typed_quantity(typed_ticker: str, typed: str) -> Decimal:
+def _position_edits(
+    book: Book, ticker: str, quantity: Decimal | None, account: str | None = None, cost: Decimal | None = None
+) -> list[Edit]:
+    """Returns the edits that set one position, or raises UserError. A quantity of None watches it.
+
+    With no account, it is the one that holds the ticker, or else the default one.
+    """
+    holders = [name for name in book.get(ticker, {}) if name != PAPER_ACCOUNT]
+    holders = [name for name in holders if book[ticker][name].quantity] or holders[:1]
+    if account is None and len(holders) > 1:
+        raise UserError(f"{ticker} is held in {' and '.join(holders)}. Say which with --account.")
+    name = next(iter(holders), DEFAULT_ACCOUNT) if account is None else account_named(account, book)
+    return displacing_paper(book, [edit_position(book, ticker, name, quantity, cost, timezone.localdate())])
+
+
+def _emptied(book: Book, typed_account: str) -> list[Edit]:
+    name = account_named(typed_account, book)
+    if name not in account_names(book):
+        raise UserError(f"There is no account named {name}. See them with `finagent holdings accounts`.")
+    return [Edit(ticker, name, held[name], None) for ticker, held in book.items() if name in held]
+
+
+def _typed_quantity(ticker: str, typed: str) -> Decimal:
     quantity = None if "%" in typed or "$" in typed else readings(typed).get("point")
     if quantity is None:
         raise UserError(f"{typed[:40]!r} is not a quantity. Write it like 10, 2.5, or -10 if short.")
-    if not _stored(typed_ticker, quantity):
-        raise UserError("The quantity is zero. Leave it out to watch the ticker, or use `holdings remove`.")
+    if not stored_quantity(ticker, quantity):
+        raise UserError("The quantity is zero. Leave it out to watch the ticker, or remove the holding.")
     return quantity
 
 
-def _stored(ticker: str, quantity: Decimal) -> Decimal:
-    if abs(quantity) >= MAX_QUANTITY:
-        raise UserError(f"The quantity of {ticker} is too large to be right. Correct it.")
-    return quantity.quantize(_STORED_PLACES)
+def _typed_cost(typed_price: str, quantity: Decimal | None) -> Decimal:
+    price = None if "%" in typed_price else readings(typed_price).get("point")
+    if price is None or price <= 0:
+        raise UserError(f"{typed_price[:40]!r} is not a price. Write what a share cost, like 142.50.")
+    if quantity is None:
+        raise UserError("A price paid needs a quantity. Give both.")
+    return price * quantity

@@ -2,16 +2,17 @@
 
 from dataclasses import asdict, replace
 from datetime import timedelta
-from decimal import Decimal
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 
+from research.accounts import PAPER_ACCOUNT, read_book
 from research.errors import SourceError
 from research.fetches import refresh
 from research.market import alpaca
-from research.models import Holding
-from research.portfolio.holdings import Report, set_quantities
+from research.portfolio.edits import Edit, Report, edit_position
+from research.portfolio.holdings import store_edits
 from research.portfolio.statements import Skipped, ticker_of
 
 SYNC_EVERY = timedelta(minutes=10)
@@ -38,15 +39,19 @@ def fetch_account(max_age: timedelta) -> tuple[alpaca.PaperAccount | None, Repor
 
 @transaction.atomic
 def _sync(account: alpaca.PaperAccount) -> Report:
-    synced = dict(Holding.objects.values_list("company__ticker", "synced"))
-    quantities = {ticker: Decimal(0) for ticker, marker in synced.items() if marker}
+    book, today = read_book(), timezone.localdate()
+    on_paper = {ticker: held[PAPER_ACCOUNT] for ticker, held in book.items() if PAPER_ACCOUNT in held}
+    edits = {ticker: Edit(ticker, PAPER_ACCOUNT, held, None) for ticker, held in on_paper.items()}
     kept, skipped = [], []
     for position in account.positions:
         ticker = ticker_of(position.symbol)
         if position.asset_class != "us_equity" or not ticker:
             skipped.append(Skipped(None, position.symbol, f"not a common share ({position.asset_class})"))
-        elif ticker in synced and not synced[ticker]:
+        elif ticker in book and ticker not in on_paper:
             kept.append(ticker)
         else:
-            quantities[ticker] = position.quantity
-    return replace(set_quantities(quantities, "alpaca"), kept=tuple(kept), skipped=tuple(skipped))
+            edits[ticker] = edit_position(
+                book, ticker, PAPER_ACCOUNT, position.quantity, position.cost, today
+            )
+    report = store_edits(book, list(edits.values()), "alpaca")
+    return replace(report, kept=tuple(kept), skipped=tuple(skipped))

@@ -3,8 +3,17 @@
 import re
 
 from audit.base.errors import UserError
-from research.portfolio.exports import HEADINGS
-from research.portfolio.statements import Position, Skipped, Statement, other_than_shares, ticker_of
+from research.portfolio.listings import listing_by_code
+from research.portfolio.sections import HEADINGS
+from research.portfolio.statements import (
+    NO_TICKER,
+    UNIDENTIFIED,
+    Position,
+    Skipped,
+    Statement,
+    other_than_shares,
+    ticker_of,
+)
 from research.tables.numbers import read_number, readings, style_shown_by
 from research.tables.rows import line_error, plain_heading
 
@@ -42,9 +51,12 @@ def read_plain_list(text: str, decimal: str | None) -> Statement:
     style = decimal or _style([amount for _, _, amount in entries])
     positions = []
     for line, symbol, amount in entries:
-        ticker = ticker_of(symbol)
-        if (reason := other_than_shares(symbol)) or not ticker:
-            skipped.append(Skipped(line, symbol, reason or "it has no ticker"))
+        ticker, reason = ticker_of(symbol), other_than_shares(symbol)
+        if reason == NO_TICKER and (listing := listing_by_code(symbol)):
+            ticker, reason = listing.ticker, None
+        if reason or not ticker:
+            may_be = UNIDENTIFIED if reason == NO_TICKER else ""
+            skipped.append(Skipped(line, symbol, reason or NO_TICKER, may_be=may_be))
         else:
             positions.append(Position(ticker, read_number(line, amount, f"quantity of {ticker}", style)))
     return Statement(tuple(positions), tuple(skipped))

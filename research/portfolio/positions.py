@@ -1,17 +1,20 @@
 """Values the holdings from stored prices, in one query."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, Subquery
+from django.db.models import Exists, OuterRef, Q, Subquery, Sum
 from django.utils import timezone
 
+from research.accounts import DEFAULT_ACCOUNT, Book
 from research.findings import Fact, Findings
+from research.holding_changes import Change
 from research.market.prices import ASK_AGAIN, refresh_prices
-from research.models import Company, Holding, LastFetch, PriceBar
+from research.models import Company, Holding, LastFetch, PriceBar, SyncedHolding
 from research.portfolio.paper_sync import refresh_holdings
 from research.trading_days import last_closed_day
 
@@ -28,6 +31,20 @@ class Valuation:
     price: Decimal | None
     priced_on: date | None
     from_alpaca: bool
+    cost: Decimal | None = None
+    """What the shares of `costed_quantity` cost, in `currency`."""
+    costed_quantity: Decimal | None = None
+
+    @property
+    def gain(self) -> Decimal | None:
+        """The gain since purchase, in `currency`, on the shares whose cost is known."""
+        if not self.cost or self.costed_quantity is None or self.price is None:
+            return None
+        return self.costed_quantity * self.price - self.cost
+
+    @property
+    def gain_pct(self) -> Decimal | None:
+        return 100 * self.gain / abs(self.cost) if self.cost and self.gain is not None else None
 
     @property
     def dollars(self) -> Decimal | None:
@@ -39,9 +56,22 @@ class Valuation:
     def why_not_valued(self) -> str:
         if self.quantity is None:
             return "no quantity"
+        if not self.quantity:
+            return "long and short cancel out"
         if self.currency != "USD":
             return f"priced in {self.currency}"
         return "no recent price" if self.price is None else ""
+
+
+@dataclass(frozen=True)
+class Totals:
+    """The sum, in dollars, of the positions that can be valued."""
+
+    value: Decimal | None
+    gain: Decimal | None
+    gain_pct: Decimal | None
+    without_cost: int
+    """How many of them the gain leaves out, wholly or partly."""
 
 
 def valuations(as_of: datetime) -> list[Valuation]:
@@ -51,12 +81,40 @@ def valuations(as_of: datetime) -> list[Valuation]:
 def valuations_on(day: date) -> list[Valuation]:
     bars = PriceBar.objects.filter(company=OuterRef("company"), date__range=(day - OLDEST_PRICE, day))
     latest = bars.order_by("-date")[:1]
+    costed = Q(positions__cost__isnull=False)
     rows = Holding.objects.annotate(
-        price=Subquery(latest.values("close")), priced_on=Subquery(latest.values("date"))
+        price=Subquery(latest.values("close")),
+        priced_on=Subquery(latest.values("date")),
+        from_alpaca=Exists(SyncedHolding.objects.filter(holding=OuterRef("pk"))),
+        cost=Sum("positions__cost"),
+        costed_quantity=Sum("positions__quantity", filter=costed),
     ).values_list(
-        "company__ticker", "company__name", "quantity", "company__currency", "price", "priced_on", "synced"
+        *("company__ticker", "company__name", "quantity", "company__currency", "price", "priced_on"),
+        *("from_alpaca", "cost", "costed_quantity"),
     )
-    return [Valuation(*row[:-1], from_alpaca=row[-1] is not None) for row in rows]
+    return [Valuation(*row) for row in rows.order_by("company__ticker")]
+
+
+def by_account(held: Sequence[Valuation], book: Book) -> dict[str, list[Valuation]]:
+    """Splits the holdings into each account's positions, at the same prices."""
+    accounts = defaultdict(list)
+    for row in held:
+        for name, own in book.get(row.ticker, {}).items():
+            costed = own.quantity if own.cost else None
+            accounts[name].append(replace(row, quantity=own.quantity, cost=own.cost, costed_quantity=costed))
+    return dict(sorted(accounts.items()))
+
+
+def totals_of(held: Sequence[Valuation]) -> Totals:
+    valued = [row for row in held if row.dollars is not None]
+    gains = [(row.gain, abs(row.cost)) for row in valued if row.gain is not None and row.cost]
+    gain, cost = (sum((pair[side] for pair in gains), Decimal(0)) for side in (0, 1))
+    return Totals(
+        value=sum((row.dollars or Decimal(0) for row in valued), Decimal(0)) if valued else None,
+        gain=gain if gains else None,
+        gain_pct=100 * gain / cost if gains else None,
+        without_cost=sum(1 for row in valued if row.quantity and row.costed_quantity != row.quantity),
+    )
 
 
 def weights(as_of: datetime) -> dict[str, float]:
@@ -127,6 +185,24 @@ def plain_quantity(quantity: Decimal) -> str:
 
 def quantity_or_watched(quantity: Decimal | None) -> str:
     return "watched" if quantity is None else plain_quantity(quantity)
+
+
+def change_in_words(change: Change) -> str:
+    """Writes what became of a position, such as "10, was 5, in IRA; 25 in all accounts"."""
+    now, was = quantity_or_watched(change.quantity), quantity_or_watched(change.before)
+    if change.quantity == 0:
+        words = f"was {was}"
+    elif change.before is not None and change.before != change.quantity:
+        words = f"{now}, was {was}"
+    else:
+        words = now
+    if change.quantity and change.cost != change.cost_before:
+        words += f", cost {change.cost:,.2f}" if change.cost else ", cost no longer known"
+    if change.account != DEFAULT_ACCOUNT:
+        words += f", in {change.account}"
+    if change.total and change.total != change.quantity:
+        words += f"; {plain_quantity(change.total)} in all accounts"
+    return words
 
 
 def _left_out(held: Sequence[Valuation]) -> str:

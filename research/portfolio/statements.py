@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from audit.base.errors import UserError
 from research.tickers import normalize_ticker
+
+UNIDENTIFIED = "?"
+NO_TICKER = "it has no ticker"
+CUSIP_OR_ISIN = re.compile(r"\d[0-9A-Z]{7}\d|[A-Z]\d[0-9A-Z]{6}\d|[A-Z]{2}[0-9A-Z]{9}\d")
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,9 @@ class Position:
     quantity: Decimal | None
     """Negative if short; None if only watched."""
     currency: str = ""
+    account: str = ""
+    cost: Decimal | None = None
+    """Of all the shares, in the listing's currency. Negative if short."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,9 @@ class Skipped:
     line: int | None
     text: str
     reason: str
+    account: str = ""
+    may_be: str = ""
+    """The symbol of the shares that the row may stand for, or UNIDENTIFIED. No import removes those."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,19 @@ class Statement:
 
     def __add__(self, other: "Statement") -> "Statement":
         return Statement(self.positions + other.positions, self.skipped + other.skipped)
+
+
+def merged(positions: Iterable[Position]) -> list[Position]:
+    """Adds up the lots of each ticker in each account. The cost is known only if every lot's is."""
+    found: dict[tuple[str, str], Position] = {}
+    for lot in positions:
+        so_far = found.get(key := (lot.account, lot.ticker))
+        if so_far and so_far.quantity and lot.quantity:
+            cost = so_far.cost + lot.cost if so_far.cost and lot.cost else None
+            found[key] = replace(so_far, quantity=so_far.quantity + lot.quantity, cost=cost)
+        elif not so_far or lot.quantity or so_far.quantity is None:
+            found[key] = lot
+    return list(found.values())
 
 
 def summed(positions: Iterable[Position]) -> dict[str, Decimal | None]:
@@ -51,8 +74,8 @@ _OPTION_NAME = re.compile(r"^(?:CALL|PUT) .*\d|\d (?:CALL|PUT)$")
 _CASH_SYMBOL = re.compile(r"^[A-Z]{3}XX$|^\w+\*\*$|\bCASH\b|^PENDING\b|MONEY MARKET|^USD$")
 _CASH_NAME = re.compile(r"MONEY M(?:AR)?KE?T|\bSWEEP\b|\bFDIC\b")
 _BOND_NAME = re.compile(r"TREAS|\bBILL\b|\bCPN\b|\bDUE\b|\bBOND\b|\d%")
+_COUPON_OR_MATURITY = re.compile(r"\bCPN\b|\bDUE\b|\d ?%|\d/\d\d|\d\.\d{2,3}\b")
 _SHARES = re.compile(r"\b(?:ETFS?|FUNDS?|FD|EQUITY|STOCKS?|STK)\b|PATHWARD|PROSHARES")
-_CODE = re.compile(r"\d[0-9A-Z]{7}\d|[A-Z]\d[0-9A-Z]{6}\d|[A-Z]{2}[0-9A-Z]{9}\d")
 _PREFERRED = re.compile(r"[A-Z]{1,5}(?:[ /.]?PR[ /.]?[A-Z]|[ /.+]WS(?:[ /.][A-Z])?|/PR|\^[A-Z]?)")
 _KINDS = {
     "an option": re.compile(r"^(?:EQUITY |STOCK |INDEX |US_)?OPTIONS?$|^(?:OPT|FOP)$|INDEX OPTIONS"),
@@ -89,12 +112,18 @@ def other_than_shares(symbol: str, name: str = "", kind: str = "") -> str | None
         return "an option"
     if symbol in {"CASH", "USD"} and said_to_be_shares and not _CASH_NAME.search(name):
         return None  # Both are also real tickers.
-    if _CASH_SYMBOL.search(symbol or name) or _CASH_NAME.search(name) or re.search("CASH|MONEY M", kind):
+    is_listed = bool(ticker_of(symbol))
+    if _CASH_SYMBOL.search(symbol or name) or _CASH_NAME.search(name):
+        return "cash"
+    # A broker's asset class, such as "Fixed Income & Cash", also covers funds that trade like any share.
+    if re.search("CASH|MONEY M", kind) and not (is_listed and ("FIXED INCOME" in kind or "ETF" in name)):
         return "cash"
     if re.search(r"BOND|BILL|FIXED INCOME", kind) and not said_to_be_shares:
-        return "a bond"
-    if not symbol or _CODE.fullmatch(symbol):
-        return "a bond" if _BOND_NAME.search(name) and not said_to_be_shares else "it has no ticker"
+        is_one_bond = _COUPON_OR_MATURITY.search(name) or (not name and kind.endswith(("BOND", "BILL")))
+        if is_one_bond or not is_listed:
+            return "a bond"
+    if not symbol or CUSIP_OR_ISIN.fullmatch(symbol):
+        return "a bond" if _BOND_NAME.search(name) and not said_to_be_shares else NO_TICKER
     if re.fullmatch(r"[A-Z]{2,5}[-/]USD", symbol):
         return "a crypto asset"
     if not symbol.isalpha() and _PREFERRED.fullmatch(symbol) and not ticker_of(symbol):

@@ -11,6 +11,8 @@ from django.db import connections
 
 from briefings.models import Briefing
 from finagent.database import database_file, prepare_database
+from research.models import Holding
+from research.models.portfolio import AccountPosition
 from tests.support.commands import run_json, run_text
 
 ARCHIVE = Path(__file__).with_name("format_1.tar.xz")
@@ -62,6 +64,8 @@ def test_it_opens_verifies_and_replays(old_home, client):
     assert run_json("audit", "verify")["ok"]
     listed = run_text("holdings", "list")
     assert all(word in listed for word in ("ACME", "CALM", "DROP", "7.5"))
+    in_main = AccountPosition.objects.filter(account="Main").values_list("holding", "quantity", "counted_on")
+    assert list(in_main) == list(Holding.objects.values_list("pk", "quantity", "counted_on"))
     thesis = run_text("thesis", "show", "ACME")
     assert "Sensors are needed in every factory." in thesis and "price below 150" in thesis
     briefings = list(Briefing.objects.order_by("id"))

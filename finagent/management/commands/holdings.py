@@ -1,5 +1,6 @@
 from dataclasses import asdict
 from datetime import timedelta
+from decimal import Decimal
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -7,15 +8,21 @@ from django.utils import timezone
 
 from audit.base.errors import UserError
 from finagent.management import base
-from research.companies import rename_company
+from research.accounts import DEFAULT_ACCOUNT, account_names, read_book
 from research.portfolio import holdings, paper_sync
 from research.portfolio.holdings_files import read_holdings
+from research.portfolio.import_history import suggested_accounts
+from research.portfolio.import_plan import accounts_in
 from research.portfolio.positions import (
     Valuation,
+    by_account,
+    change_in_words,
     quantity_or_watched,
+    totals_of,
     valuations,
     weights_of,
 )
+from research.portfolio.row_kinds import DATED_ROWS
 from research.portfolio.statements import Statement
 from research.sandbox import read_file
 from research.tables.numbers import DECIMAL_MARKS
@@ -31,42 +38,85 @@ class Command(base.Command):
         add = self.add_action(actions, "add", "Add a holding, or set its quantity.")
         add.add_argument("ticker")
         add.add_argument("quantity", nargs="?", help="negative if short; leave it out to watch the ticker")
-        self.add_action(actions, "remove", "Remove a holding. Its evidence stays.").add_argument("ticker")
-        rename = self.add_action(actions, "rename", "Follow a company to its new ticker.")
-        rename.add_argument("ticker")
-        rename.add_argument("new_ticker")
+        add.add_argument("--account", metavar="NAME", help="needed only if several accounts hold the ticker")
+        add.add_argument("--paid", metavar="PRICE", help="what a share cost, on average")
+        remove = self.add_action(actions, "remove", "Remove a holding. Its evidence stays.")
+        remove.add_argument("ticker")
+        remove.add_argument("--account", metavar="NAME", help="remove it from this account alone")
         load = self.add_action(actions, "import", "Import a broker's positions export, or a plain list.")
         load.add_argument("files", nargs="+", metavar="file", help="several files are added together")
-        load.add_argument("--replace", action="store_true", help="remove holdings that no file names")
+        into = load.add_mutually_exclusive_group()
+        into.add_argument(
+            "--account", metavar="NAME", help="replace this account's positions, and no other's"
+        )
+        into.add_argument(
+            "--file-accounts", action="store_true", help="replace each account that the file names"
+        )
+        load.add_argument(
+            "--replace", action="store_true", help=f"remove from {DEFAULT_ACCOUNT} what no file names"
+        )
+        load.add_argument("--dry-run", action="store_true", help="show what would change, and store nothing")
         load.add_argument("--decimal", choices=DECIMAL_MARKS, help="the decimal mark, if the file is unclear")
+        load.add_argument("--rows", choices=DATED_ROWS, help="what dated rows are, if the file is unclear")
+        load.add_argument("--sheet", metavar="NAME", help="the workbook's sheet to read")
+        self.add_action(actions, "undo", "Undo the last import.")
+        accounts = self.add_action(actions, "accounts", "Show, rename or remove accounts.")
+        change = accounts.add_mutually_exclusive_group()
+        change.add_argument("--rename", nargs=2, metavar=("NAME", "NEW"))
+        change.add_argument("--remove", metavar="NAME", help="remove the account with its positions")
         self.add_action(actions, "sync", "Copy the positions of the Alpaca paper account.")
 
     def run(self, **options: Any) -> base.Result:
         why_kept = "Kept, though not in the file (--replace removes them)"
         match options["action"]:
             case "add":
-                report = holdings.add_holding(options["ticker"], options["quantity"])
+                report = holdings.add_holding(
+                    options["ticker"],
+                    options["quantity"],
+                    account=options["account"],
+                    typed_price=options["paid"],
+                )
             case "remove":
-                report = holdings.remove_holding(options["ticker"])
-            case "rename":
-                ticker = rename_company(options["ticker"], options["new_ticker"]).ticker
-                return base.Result({"ticker": ticker}, f"It is now followed as {ticker}.")
+                report = holdings.remove_holding(options["ticker"], account=options["account"])
             case "import":
-                statement = _read(options["files"], options["decimal"])
-                report = holdings.import_statement(statement, remove_others=options["replace"])
+                report = _import(options)
+            case "undo":
+                report = holdings.undo_import()
+            case "accounts" if options["rename"]:
+                report = holdings.rename_account(*options["rename"])
+            case "accounts" if options["remove"] is not None:
+                report = holdings.remove_account(options["remove"])
+            case "accounts":
+                return _accounts(valuations(timezone.now()))
             case "sync":
                 report, why_kept = _sync(), "Kept as you entered them, though Alpaca has them too"
             case _:
                 return _listing(valuations(timezone.now()))
-        return base.Result(asdict(report), _described(report, why_kept))
+        dry_run = "\nThis was a dry run: nothing was stored." if options.get("dry_run") else ""
+        return base.Result(asdict(report), _described(report, why_kept) + dry_run)
 
 
-def _read(paths: list[str], decimal: str | None) -> Statement:
+def _import(options: dict[str, Any]) -> holdings.Report:
+    statement = _read(options)
+    in_file, named = accounts_in(statement), options["account"]
+    if named is not None:
+        accounts = dict.fromkeys(in_file, named)
+    else:
+        accounts = suggested_accounts(in_file) if options["file_accounts"] else {}
+    remove_others = options["replace"] or named is not None
+    if options["dry_run"]:
+        return holdings.preview_import(statement, accounts=accounts, remove_others=remove_others).report
+    return holdings.import_statement(statement, accounts=accounts, remove_others=remove_others)
+
+
+def _read(options: dict[str, Any]) -> Statement:
     statement = Statement()
     # Keyed by content, so that a file downloaded twice is not counted twice.
-    for content, path in {read_file(path, max_bytes=MAX_BYTES): path for path in paths}.items():
+    for content, path in {read_file(path, max_bytes=MAX_BYTES): path for path in options["files"]}.items():
         try:
-            statement += read_holdings(content, decimal)
+            statement += read_holdings(
+                content, options["decimal"], rows=options["rows"], sheet=options["sheet"]
+            )
         except UserError as error:
             raise UserError(f"{path}: {error} Nothing was imported.") from None
     return statement
@@ -81,19 +131,16 @@ def _sync() -> holdings.Report:
 
 def _described(report: holdings.Report, why_kept: str) -> str:
     lines = [
-        *(f"Added      {row.ticker}: {quantity_or_watched(row.quantity)}" for row in report.added),
-        *(
-            f"Changed    {row.ticker}: {quantity_or_watched(row.quantity)}, "
-            f"was {quantity_or_watched(row.before)}"
-            for row in report.changed
-        ),
-        *(f"Removed    {row.ticker}: was {quantity_or_watched(row.before)}" for row in report.removed),
-        *(f"Unchanged  {row.ticker}: {quantity_or_watched(row.quantity)}" for row in report.unchanged),
+        *(f"Added      {row.ticker}: {change_in_words(row)}" for row in report.added),
+        *(f"Changed    {row.ticker}: {change_in_words(row)}" for row in report.changed),
+        *(f"Removed    {row.ticker}: {change_in_words(row)}" for row in report.removed),
+        *(f"Unchanged  {row.ticker}: {change_in_words(row)}" for row in report.unchanged),
         *(
             f"Skipped    {f'line {row.line}, ' if row.line else ''}{row.text}: {row.reason}"
             for row in report.skipped
         ),
         *([f"{why_kept}: {', '.join(report.kept)}"] if report.kept else []),
+        *report.warnings,
     ]
     return "\n".join(lines) or "The account has no positions."
 
@@ -101,21 +148,53 @@ def _described(report: holdings.Report, why_kept: str) -> str:
 def _listing(held: list[Valuation]) -> base.Result:
     from rich.table import Table
 
-    weights = weights_of(held)
+    weights, book = weights_of(held), read_book()
+    accounts = {ticker: {name: own.quantity for name, own in book[ticker].items()} for ticker in book}
     data = [
-        asdict(row) | {"value_usd": row.dollars and round(row.dollars, 2), "weight": weights.get(row.ticker)}
+        _as_json(row) | {"weight": weights.get(row.ticker), "accounts": accounts.get(row.ticker, {})}
         for row in held
     ]
+    several_accounts = len(account_names(book)) > 1
     table = Table("Ticker", "Name", box=None, pad_edge=False)
-    for heading in ("Quantity", "Value", "Weight"):
+    for heading in ("Quantity", "Value", "Weight", "Gain"):
         table.add_column(heading, justify="right")
     table.add_column("")
     for row in held:
         figures = (f"{row.dollars:,.2f}", f"{weights[row.ticker]:.1%}") if row.dollars else ("", "")
         note = "" if row.quantity is None else row.why_not_valued or f"USD, {row.priced_on}"
         ticker = f"{row.ticker} (paper)" if row.from_alpaca else row.ticker
-        table.add_row(ticker, row.name, quantity_or_watched(row.quantity), *figures, note)
+        gain = _gain(row.gain_pct, partly=row.costed_quantity != row.quantity)
+        table.add_row(ticker, row.name, quantity_or_watched(row.quantity), *figures, gain, note)
+        for name, quantity in accounts.get(row.ticker, {}).items() if several_accounts else ():
+            table.add_row("", f"in {name}", quantity_or_watched(quantity), style="dim")
     if weights and any(row.quantity and not row.dollars for row in held):
         table.caption = "Weights count only the holdings that have a value."
     empty = "No holdings yet. Use `finagent holdings add AAPL 10` or `finagent holdings import FILE`."
     return base.Result(data, table if held else empty)
+
+
+def _accounts(held: list[Valuation]) -> base.Result:
+    from rich.table import Table
+
+    data = []
+    table = Table("Account", box=None, pad_edge=False)
+    for heading in ("Positions", "Value (USD)", "Gain"):
+        table.add_column(heading, justify="right")
+    for name, rows in by_account(held, read_book()).items():
+        totals = totals_of(rows)
+        value = totals.value and round(totals.value, 2)
+        data.append({"account": name, "value_usd": value, "positions": [_as_json(row) for row in rows]})
+        gain = _gain(totals.gain_pct, partly=bool(totals.without_cost))
+        table.add_row(name, str(len(rows)), "" if value is None else f"{value:,.2f}", gain)
+    return base.Result(
+        data, table if data else "No accounts yet. Use `finagent holdings import FILE --account NAME`."
+    )
+
+
+def _as_json(row: Valuation) -> dict[str, Any]:
+    figures = {"value_usd": row.dollars, "cost": row.cost, "gain": row.gain, "gain_pct": row.gain_pct}
+    return asdict(row) | {name: figure and round(figure, 2) for name, figure in figures.items()}
+
+
+def _gain(percent: Decimal | None, *, partly: bool) -> str:
+    return "" if percent is None else f"{percent:+,.1f}%{' on part' if partly else ''}"

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from research.models import Holding
+from research.models import Company, Holding
 from research.portfolio.snapshots import take_snapshot
 from research.trading_days import closing_time, last_closed_day, shift
 from tests.support.holdings import hold
@@ -15,9 +15,26 @@ def held():
     return dict(Holding.objects.values_list("company__ticker", "quantity"))
 
 
-def upload(client, content, **fields):
+def preview(client, content, **fields):
     file = SimpleUploadedFile("positions.csv", content)
     return client.post("/portfolio/import/", {"file": file, **fields}, follow=True)
+
+
+def submit(client, page, action="apply", **changed):
+    """Sends the preview's form as a browser would."""
+    form = parsed(page).css_first("main form")
+    sent = {
+        "action": action,
+        "previewed": form.css_first("[name=previewed]").attributes["value"],
+        "account": [field.attributes["value"] for field in form.css("[name=account]")],
+        **({"replace": "on"} if form.css_first("[name=replace][checked]") else {}),
+    }
+    return client.post("/portfolio/import/apply/", sent | changed, follow=True)
+
+
+def upload(client, content, **fields):
+    page = preview(client, content, **fields)
+    return page if words(page, ".error") else submit(client, page)
 
 
 def test_a_purchase_is_not_shown_as_a_gain(owner_client):
@@ -40,7 +57,7 @@ def test_what_cannot_be_valued_is_named(owner_client):
     response = upload(owner_client, b"VOD.L 100\nMSFT 5\nKO")
     assert "leaves out 2 holdings" in words(response)
     assert (
-        words(response, "tbody tr:not(:first-child)")
+        words(response, "#holdings tbody tr:not(:first-child)")
         == "KO watched MSFT 5 no recent price VOD.L 100 priced in GBP"
     )
 
@@ -58,8 +75,12 @@ def test_adding_and_removing_ask_no_service(owner_client, yahoo_server, sec_serv
     [
         ("add", {"ticker": "Apple Inc"}, "is not a ticker"),
         ("add", {"ticker": "ACME", "quantity": "NaN"}, "not a quantity"),
-        ("add", {"ticker": "ACME", "quantity": "1e40"}, "not a quantity"),
+        ("add", {"ticker": "ACME", "quantity": "1e40"}, "too large"),
         ("add", {"ticker": "ACME", "quantity": "0"}, "is zero"),
+        ("add", {"ticker": "ACME", "quantity": "0.0000001"}, "is zero"),
+        ("add", {"ticker": "ACME", "quantity": "1", "paid": "1e40"}, "too large"),
+        ("add", {"ticker": "ACME", "quantity": "1", "account": "alpaca PAPER"}, "Only a sync"),
+        ("add", {"ticker": "ACME", "quantity": "999999999999", "account": "IRA"}, "too large"),
         ("remove", {"ticker": "MSFT"}, "not among your holdings"),
         ("import", {"replace": "on"}, "Choose a file"),
     ],
@@ -81,3 +102,69 @@ def test_an_import_keeps_other_holdings_unless_told_to_replace(owner_client):
     assert "SPAXX" in words(response, ".warning")
     upload(owner_client, export, decimal="comma", replace="on")
     assert held() == {"AAPL": 1234}
+
+
+def test_the_preview_shows_every_change_and_stores_none(owner_client):
+    upload(owner_client, b"ACME 10\nOLD 1\nSAME 2\nVOD.L 300")
+    export = b"Symbol,Quantity,Currency\nACME,12,USD\nNEW,3,USD\nSAME,2,USD\nVOD,300,GBP"
+    before = held()
+    page = preview(owner_client, export, replace="on")
+    assert [words(page, f"#{part}") for part in ("to-add", "to-change", "to-remove", "unchanged")] == [
+        "NEW 3",
+        "ACME 12, was 10",
+        "OLD was 1",
+        "Unchanged: SAME.",
+    ]
+    assert words(page, "#skipped").startswith("VOD line 5: listed in GBP")
+    assert "VOD.L stays in Main" in words(page, ".warning")
+    assert held() == before and not Company.objects.filter(ticker="NEW").exists()
+    submit(owner_client, page)
+    assert held() == {"ACME": 12, "NEW": 3, "SAME": 2, "VOD.L": 300}
+
+
+def test_only_what_was_previewed_is_applied(owner_client):
+    page = preview(owner_client, b"ACME 10")
+    owner_client.post("/portfolio/add/", {"ticker": "ACME", "quantity": "7"})
+    page = submit(owner_client, page)
+    assert "now different" in words(page, ".warning") and held() == {"ACME": 7}
+    assert "Give the account a name" in words(submit(owner_client, page, account=" "), ".error")
+    submit(owner_client, page, "cancel")
+    assert "No import is waiting" in words(submit(owner_client, page)) and held() == {"ACME": 7}
+
+
+def test_the_files_accounts_fill_in_the_choice_which_is_remembered(owner_client):
+    export = b"Account Name,Account Number,Symbol,Quantity\nRoth,Z0001111,VTI,%d\nJoint,Z0002222,VTI,5"
+    page = preview(owner_client, export % 10)
+    assert [field.attributes["value"] for field in parsed(page).css("[name=account]")] == [
+        "Roth 1111",
+        "Joint 2222",
+    ]
+    submit(owner_client, page, account=["Pension", "Joint 2222"])
+    owner_client.post("/portfolio/accounts/rename/", {"account": "Joint 2222", "name": "Ours"})
+    page = upload(owner_client, export % 11)
+    assert held() == {"VTI": 16}
+    assert words(page, ".account summary strong") == "Ours Pension"
+
+
+def test_a_double_click_undoes_one_import(owner_client):
+    upload(owner_client, b"ACME 1")
+    last = parsed(upload(owner_client, b"ACME 2")).css_first("[name=import]").attributes["value"]
+    for _ in range(2):
+        owner_client.post("/portfolio/import/undo/", {"import": last})
+    assert held() == {"ACME": 1}
+
+
+def test_the_gain_since_purchase_says_what_it_leaves_out(owner_client):
+    hold(quantity=5, closes=[100, 110])
+    owner_client.post("/portfolio/add/", {"ticker": "ACME", "quantity": "10", "account": "IRA", "paid": "88"})
+    page = owner_client.get("/portfolio/")
+    assert words(page, "h1") == "$1,650"
+    assert words(page, "#gain").startswith("$220 (+25.0%) since purchase, leaving out shares of 1 holding")
+    assert "220.00 (+25.0%) since purchase" in words(owner_client.get("/holdings/ACME/"), "#position")
+
+
+def test_a_reviewer_sees_the_positions_and_no_form(reviewer_client):
+    hold(quantity=5)
+    for address in ("/portfolio/", "/holdings/ACME/"):
+        page = reviewer_client.get(address)
+        assert "Main" in words(page) and not parsed(page).css("main form[method=post]")

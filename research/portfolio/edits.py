@@ -1,0 +1,144 @@
+"""Works out how wanted positions change the stored ones. Reads and stores nothing."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from audit.base.errors import UserError
+from research.accounts import (
+    DEFAULT_ACCOUNT,
+    MAX_QUANTITY,
+    PAPER_ACCOUNT,
+    Book,
+    Held,
+    account_names,
+    total_quantity,
+)
+from research.holding_changes import Change
+from research.portfolio.statements import Skipped
+
+MAX_COST = 10**13
+LONGEST_ACCOUNT_NAME = 60
+
+_QUANTITY_PLACES = Decimal("0.000001")
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One position before and after a change. None where the account does not have it."""
+
+    ticker: str
+    account: str
+    before: Held | None
+    after: Held | None
+
+
+@dataclass(frozen=True)
+class Report:
+    added: tuple[Change, ...] = ()
+    changed: tuple[Change, ...] = ()
+    removed: tuple[Change, ...] = ()
+    unchanged: tuple[Change, ...] = ()
+    kept: tuple[str, ...] = ()
+    """Holdings that were left alone: a file does not name them, or Alpaca may not change them."""
+    skipped: tuple[Skipped, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        return self.added + self.changed + self.removed
+
+
+def account_named(typed: str, book: Book) -> str:
+    """Checks a typed account name. Returns an existing account's spelling if only the case differs."""
+    name = " ".join(typed.split())
+    if not name or len(name) > LONGEST_ACCOUNT_NAME or not name.isprintable():
+        raise UserError(f"Give the account a name of 1 to {LONGEST_ACCOUNT_NAME} ordinary characters.")
+    if name.casefold() == PAPER_ACCOUNT.casefold():
+        raise UserError(f"Only a sync changes the account {PAPER_ACCOUNT}. Choose another name.")
+    known = (DEFAULT_ACCOUNT, *account_names(book))
+    return next((other for other in known if other.casefold() == name.casefold()), name)
+
+
+def stored_quantity(ticker: str, quantity: Decimal) -> Decimal:
+    if not quantity.is_finite() or abs(quantity) >= MAX_QUANTITY:
+        raise UserError(f"The quantity of {ticker} is too large to be right. Correct it.")
+    return quantity.quantize(_QUANTITY_PLACES)
+
+
+def edit_position(
+    book: Book,
+    ticker: str,
+    account: str,
+    quantity: Decimal | None,
+    cost: Decimal | None,
+    today: date,
+    *,
+    from_file: bool = False,
+) -> Edit:
+    """Returns the edit that sets a position. A quantity of zero removes it, and None watches it.
+
+    With no cost given, shares that remain keep their average cost; more shares make the cost unknown.
+    """
+    before = book.get(ticker, {}).get(account)
+    quantity = None if quantity is None else stored_quantity(ticker, quantity)
+    if quantity == 0:
+        return Edit(ticker, account, before, None)
+    if cost is None and quantity and before and before.quantity and before.cost:
+        share = quantity / before.quantity
+        cost = before.cost * share if 0 < share <= 1 else None
+    if cost and abs(cost) >= MAX_COST:
+        raise UserError(f"The cost of {ticker} is too large to be right. Correct it.")
+    cost = (round(cost, 2).copy_sign(quantity) or None) if cost and quantity else None
+    if before and (before.quantity, before.cost) == (quantity, cost):
+        return Edit(ticker, account, before, before)
+    counted_on = before.counted_on if before and before.quantity == quantity else today
+    return Edit(ticker, account, before, Held(quantity, cost, counted_on, from_file))
+
+
+def displacing_paper(book: Book, edits: Sequence[Edit]) -> list[Edit]:
+    """Adds the removal of each paper position that real shares replace: the two are never added up."""
+    real = {edit.ticker for edit in edits if edit.after and edit.account != PAPER_ACCOUNT}
+    on_paper = sorted(ticker for ticker in real if PAPER_ACCOUNT in book.get(ticker, {}))
+    return [*edits, *(Edit(ticker, PAPER_ACCOUNT, book[ticker][PAPER_ACCOUNT], None) for ticker in on_paper)]
+
+
+def edited(book: Book, edits: Iterable[Edit]) -> dict[str, dict[str, Held]]:
+    """Returns the positions, after the edits, of each ticker that they touch."""
+    after: dict[str, dict[str, Held]] = {}
+    for edit in edits:
+        positions = after.setdefault(edit.ticker, dict(book.get(edit.ticker, {})))
+        if edit.after:
+            positions[edit.account] = edit.after
+        else:
+            positions.pop(edit.account, None)
+    return after
+
+
+def report_of(book: Book, edits: Sequence[Edit]) -> Report:
+    """Sorts the edits by outcome. Raises UserError if a holding's total could not be stored."""
+    after = edited(book, edits)
+    added: list[Change] = []
+    changed: list[Change] = []
+    removed: list[Change] = []
+    unchanged: list[Change] = []
+    for edit in sorted(edits, key=lambda edit: (edit.account, edit.ticker)):
+        old, new = edit.before, edit.after
+        total = total_quantity(after[edit.ticker].values()) if after[edit.ticker] else Decimal(0)
+        if total and new and new != old:
+            stored_quantity(edit.ticker, total)
+        if old or new:
+            outcome = added if not old else removed if not new else unchanged if new == old else changed
+            outcome.append(
+                Change(
+                    edit.ticker,
+                    quantity=new.quantity if new else Decimal(0),
+                    before=old.quantity if old else None,
+                    account=edit.account,
+                    total=total,
+                    cost=new.cost if new else None,
+                    cost_before=old.cost if old else None,
+                )
+            )
+    return Report(tuple(added), tuple(changed), tuple(removed), tuple(unchanged))

@@ -1,0 +1,104 @@
+"""Works out what importing a statement would change, for the preview and for the import itself."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from audit.base.errors import UserError
+from research.accounts import DEFAULT_ACCOUNT, PAPER_ACCOUNT, Book, account_names
+from research.portfolio.edits import Edit, Report, account_named, displacing_paper, edit_position, report_of
+from research.portfolio.statements import UNIDENTIFIED, Position, Skipped, Statement, merged
+
+MAX_POSITIONS = 2000
+MAX_ACCOUNTS = 50
+
+
+@dataclass(frozen=True)
+class ImportPlan:
+    accounts: dict[str, str]
+    """The account that each of the file's own is put in. Rows that name no account are under ""."""
+    edits: tuple[Edit, ...]
+    report: Report
+
+
+def accounts_in(statement: Statement) -> list[str]:
+    """Returns the statement's account names. One that holds only cash counts, since it may be sold out."""
+    named = [row.account for row in statement.positions]
+    return list(dict.fromkeys([*named, *(row.account for row in statement.skipped if row.account)]))
+
+
+def plan_import(
+    statement: Statement, book: Book, accounts: Mapping[str, str], today: date, *, remove_others: bool = False
+) -> ImportPlan:
+    """Plans the import. `accounts` says where the file's accounts go; the rest go to the default one.
+
+    A named account is replaced. The default account also holds what was typed in, so it keeps what the
+    file does not name, unless `remove_others`.
+    """
+    if len({position.ticker for position in statement.positions}) > MAX_POSITIONS:
+        raise UserError(f"That is over {MAX_POSITIONS:,} securities. Import only those to be watched.")
+    targets = _targets(accounts_in(statement), accounts, book)
+    wanted = merged(replace(row, account=targets[row.account]) for row in statement.positions)
+    edits = [_edit(book, position, today) for position in wanted]
+    closed = tuple(
+        Skipped(None, edit.ticker, "its quantity is zero")
+        for edit in edits
+        if not (edit.before or edit.after)
+    )
+    named = {(position.ticker, position.account) for position in wanted}
+    may_be = {_root(row.may_be) for row in statement.skipped}
+    kept, warnings = [], list(_counted_twice(book, wanted))
+    for ticker, positions in book.items():
+        for account, held in positions.items():
+            if account not in targets.values() or (ticker, account) in named:
+                continue
+            if account == DEFAULT_ACCOUNT and not remove_others:
+                kept.append(ticker)
+            elif _root(ticker) in may_be or (UNIDENTIFIED in may_be and not held.from_file):
+                warnings.append(f"{ticker} stays in {account}, since it may be one of the skipped rows.")
+            else:
+                edits.append(Edit(ticker, account, held, None))
+    edits = displacing_paper(book, edits)
+    report = replace(
+        report_of(book, edits), kept=tuple(kept), skipped=statement.skipped + closed, warnings=tuple(warnings)
+    )
+    return ImportPlan(targets, tuple(edits), report)
+
+
+def _targets(in_file: Sequence[str], chosen: Mapping[str, str], book: Book) -> dict[str, str]:
+    if len(in_file) > MAX_ACCOUNTS:
+        raise UserError(f"The file names over {MAX_ACCOUNTS} accounts. Export fewer at a time.")
+    names = {source: account_named(chosen.get(source, DEFAULT_ACCOUNT), book) for source in in_file}
+    spellings = {name.casefold(): name for name in names.values()}
+    return {source: spellings[name.casefold()] for source, name in names.items()}
+
+
+def _edit(book: Book, position: Position, today: date) -> Edit:
+    ticker, account = position.ticker, position.account
+    held = book.get(ticker, {})
+    # A row with no quantity leaves a position as it is.
+    if position.quantity is None and (name := next((n for n in (account, PAPER_ACCOUNT) if n in held), None)):
+        return Edit(ticker, name, held[name], held[name])
+    return edit_position(book, ticker, account, position.quantity, position.cost, today, from_file=True)
+
+
+def _root(ticker: str) -> str:
+    """Returns the symbol without its share class and exchange: BT for BT.A and for BT-A.L."""
+    return ticker.replace("-", ".").partition(".")[0]
+
+
+def _counted_twice(book: Book, wanted: Sequence[Position]) -> Iterator[str]:
+    """Warns of shares new to an account that another holds in the same number: it may be the same account."""
+    filled = {position.account for position in wanted}
+    new = [row for row in wanted if row.quantity and row.account not in book.get(row.ticker, {})]
+    for other in account_names(book):
+        same = [
+            row.ticker
+            for row in new
+            if (held := book.get(row.ticker, {}).get(other)) and held.quantity == row.quantity
+        ]
+        if same and other not in filled:
+            yield (
+                f"{other} holds the same quantity of {', '.join(same)}. If this file is that account, "
+                f"import it into {other}, or those shares count twice."
+            )
