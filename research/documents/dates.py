@@ -14,7 +14,7 @@ _LAYOUTS = [
     re.compile(layout, re.I)
     for layout in (
         rf"\b{_MONTH}\s+{_DAY}\s*,?\s*{_YEAR}",
-        rf"\b{_DAY}\s+{_MONTH},?\s+{_YEAR}",
+        rf"\b{_DAY}(?:\s+|-){_MONTH},?(?:\s+|-){_YEAR}",
         r"(?<!\d)(?P<year>(?:19|20)\d\d)([-_.]?)(?P<month>\d\d)\2(?P<day>\d\d)(?!\d)",
     )
 ]

@@ -8,6 +8,7 @@ from audit.base.errors import UserError
 from research.documents.parsers.datelines import dateline, written_date
 from research.documents.parsers.limits import MAX_CHARACTERS, check_length
 from research.documents.parsers.pdf_text import text_of
+from research.documents.parsers.plain import as_printed_call
 from research.documents.parsers.web_page import from_body
 from research.parsed import CELL, ParsedDocument, Part
 
@@ -16,6 +17,8 @@ _FIGURE = re.compile(r"\$?(?:—%?|\(?-?\d(?:[\d,.]*\d)?%?\)?%?)")
 _DAY = r"[A-Z][a-z]{2,8}\.?\s\d{1,2},(?:\s\d{4})?"
 _STACKED_DATES = re.compile(rf"^{_DAY}(?:\n{_DAY})+$", re.M)
 _FULL_STOP = re.compile(r"[.:!?][\"”’)]?$")
+_LOST_LIGATURE = re.compile(r"(?<!\w)[\ufffe\x02](?=rst|scal|nan|nal|gure|l(?:ed|ing)|ve\b|xed)")
+_WORD_OR_NUMBER = re.compile(r"\W?(?:[^\W\d](?:[^\W\dA-Z]|['’-])*|[A-Z]{1,12}|\$?\(?\d[\d.,]*)?\W{0,2}")
 _NEW_BLOCK = re.compile(r"[•●▪☒☐]|(?:Item|ITEM|Note|PART) [\dI]+[A-Z]?\b[.\s]+[A-Z–—-]")
 
 
@@ -27,8 +30,12 @@ def parse(content: bytes, name: str) -> ParsedDocument:
     found = text_of(content, MAX_CHARACTERS)
     if found.problem:
         raise UserError(f"{name} {found.problem}")
-    pages, about = found.pages, found.about
-    check_length(sum(map(len, pages)))
+    check_length(sum(map(len, found.pages)))
+    pages, about = list(map(_with_marks_restored, found.pages)), found.about
+    if _is_garbled(" ".join(pages)):
+        raise UserError(f"{name} holds text in fonts that cannot be decoded. Run it through OCR first.")
+    if call := as_printed_call("\n".join(pages), name):
+        return call
     title = " ".join(about.get("Title", "").split())
     if pages and " " in title:  # A headline in large type wraps long before the line is full.
         pages[0] = re.sub(r"\s+".join(map(re.escape, title.split())), lambda _: title, pages[0], count=1)
@@ -40,15 +47,26 @@ def parse(content: bytes, name: str) -> ParsedDocument:
     filed = re.search(r"filed on (\S+)", about.get("Subject", ""))
     return replace(
         parsed,
-        title=title if " " in title and parsed.kind != "filing" else parsed.title,
+        # A company's own headline is better than the name of the file that it was printed from.
+        title=title if " " in title and parsed.kind == "newsletter" else parsed.title,
         parts=parsed.parts or _page_parts(parsed.text, pages),
         published_at=written_date(filed[1]) if filed else parsed.published_at or dateline(parsed.text),
     )
 
 
+def _with_marks_restored(page: str) -> str:
+    """Replaces PDFium's marks: each is a hyphen at a line's end, or else a ligature that the font hides."""
+    return re.sub("[\ufffe\x02]", "-", _LOST_LIGATURE.sub("fi", page))
+
+
+def _is_garbled(text: str) -> bool:
+    """Whether under half of the text is words and numbers, as when a font has a private encoding."""
+    tokens = text.split()
+    return len(tokens) >= 50 and sum(bool(_WORD_OR_NUMBER.fullmatch(t)) for t in tokens) < len(tokens) / 2
+
+
 def _unwrapped(page: str) -> list[str]:
     """Joins a page's lines into paragraphs: a line that fills the page's width continues on the next."""
-    page = page.replace("\ufffe", "-").replace("\x02", "-")  # PDFium's marks for a hyphen at a line's end.
     page = "\n".join(" ".join(line.split()) for line in page.splitlines() if line.strip())
     lines = _STACKED_DATES.sub(_heading_row, page).splitlines()
     full = max(50, 0.7 * max(map(len, lines), default=0))

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 
 from research.documents.dates import first_date, public_if_past
-from research.documents.parsers import release, report, text_or_nothing, transcript
+from research.documents.parsers import printed_call, release, report, text_or_nothing, transcript
 from research.documents.parsers.html_lines import tidy_lines
 from research.documents.parsers.limits import check_length
 from research.parsed import CELL, ParsedDocument
@@ -34,10 +34,12 @@ def from_text(text: str, name: str) -> ParsedDocument:
     lines = [_table_row(line) for line in tidy_lines(_unwrapped(text))]
     if report.form_of(lines):
         return report.from_lines(lines)
-    if call := transcript.from_lines(lines, name):
+    if call := as_printed_call(text, name) or transcript.from_lines(lines, name):
         return call
     if release.is_release(lines):
         return release.from_lines(lines, name)
+    if remarks := transcript.from_remarks(lines, name):
+        return remarks
     day = next((day for line in lines[:5] if _DATELINE.fullmatch(line) and (day := first_date(line))), None)
     headed = (
         len(lines) > 1
@@ -51,6 +53,12 @@ def from_text(text: str, name: str) -> ParsedDocument:
         text="\n".join(lines),
         published_at=public_if_past(day),
     )
+
+
+def as_printed_call(text: str, name: str) -> ParsedDocument | None:
+    """Parses a call whose speakers are each a name line over a title line. Returns None for other text."""
+    lines = printed_call.restored(CONTROL.sub("", text))
+    return transcript.from_lines(lines, name) if lines else None
 
 
 def _unwrapped(text: str) -> str:

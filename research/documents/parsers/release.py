@@ -9,9 +9,15 @@ from research.parsed import CELL, ParsedDocument, parts_from
 
 OPENING_LINES = 40
 
-_HEADLINE = re.compile(r"(.{2,60}?),? (?:Reports|Announces|Posts|Delivers|Declares|Provides|Releases) ", re.I)
+_VERB = r"(?:Reports|Announces|Posts|Delivers|Declares|Provides|Releases|Raises|Lowers|Updates|Withdraws)"
+_HEADLINE = re.compile(rf"(\w.{{1,60}}?),? {_VERB}(?: |$)", re.I)
+_OF_RESULTS = re.compile(r"\b(?:quarter|year|Q[1-4]|[1-4]Q)\S* .*\b(?:results|earnings|net income)\b", re.I)
 _TODAY = re.compile(r"today,? (?:announced|reported|released)|(?:announced|reported) today", re.I)
-_LISTING = re.compile(r"\((?i:nyse|nasdaq)[\w ]{0,22}: ?([A-Z]{1,5}(?:\.[A-Z])?)\b")
+_LISTING = re.compile(r"\((?i:nyse|nasdaq)[\w ]{0,22}: ?[“\"]?([A-Z]{1,5}(?:\.[A-Z])?)\b")
+_ISSUER = re.compile(r"((?:[A-Z][\w.'’-]*,? |& )+)\((?i:nyse|nasdaq)[^)]*\)")
+_NOT_A_HEADING = re.compile(r"EX-99|Exhibit 99|(?:for )?(?:immediate|more|further) |(?:news|press) release", re.I)
+_UNFINISHED = re.compile(rf"\b(?:{_VERB}|for|and|of|the|ended|fiscal)$", re.I)
+_COMPLETES = re.compile(r"[^.•|]{0,50}\b(?:results|earnings)(?: for [^.|]{4,30})?", re.I)
 _ENDED = re.compile(r"\bend(?:ed|ing)(?: on)? (.{8,20})")
 _STATEMENTS = re.compile(
     r"(?:unaudited |condensed )*consolidated (?:statements?|balance|income).{0,70}", re.I
@@ -23,42 +29,68 @@ def is_release(lines: list[str]) -> bool:
 
     The test is stricter than an exhibit needs, since news stories also say "announced today".
     """
-    opening = lines[:OPENING_LINES]
-    text = "\n".join(lines).lower()
-    legal = "forward-looking statements" in text or "for immediate release" in text
-    return legal and bool(_TODAY.search(" ".join(opening))) and any(map(_HEADLINE.match, opening))
+    opening, text = lines[:OPENING_LINES], "\n".join(lines).lower()
+    if not re.search(r"forward.looking statements|for immediate release", text):
+        return False
+    headline, start = _headline(opening)[0], " ".join(opening)
+    of_results = any(_OF_RESULTS.search(line) for line in (headline, *opening[:3]) if len(line) < 200)
+    return sum(map(bool, (headline, of_results, _TODAY.search(start), _LISTING.search(start)))) >= 2
 
 
 def from_lines(lines: list[str], name: str) -> ParsedDocument:
     opening = lines[:OPENING_LINES]
-    headline = next((match for line in opening if len(line) < 200 and (match := _HEADLINE.match(line))), None)
-    lead = next((index for index, line in enumerate(opening) if _TODAY.search(line)), 0)
+    headline, company = _headline(opening)
+    leads = (at for mark in (_TODAY, _LISTING) for at, line in enumerate(opening) if mark.search(line))
+    lead = next(leads, 0)
+    issuer = _ISSUER.search(" ".join(opening[lead : lead + 1]))
     listing = _LISTING.search(" ".join(opening))
     ended = _ENDED.search(" ".join(opening[lead : lead + 2]))
     period = first_date(ended[1]) if ended else None
-    day = _dateline(opening[: lead + 1]) or (_day_of_call(lines) if period else None)
+    day = _dateline(opening[: lead + 1])
+    if period and (not day or day < period):  # A date before the quarter's end is a misprint.
+        day = _day_of_call(lines)
     headings = {0: ("", "")}
     if statements := next((index for index, line in enumerate(lines) if _STATEMENTS.fullmatch(line)), 0):
         headings[statements] = ("Financial statements", "")
     return ParsedDocument(
         kind="release",
-        title=headline.string if headline else _first_heading(opening) or PurePath(name).stem,
+        title=headline or _announcement(issuer) or _first_heading(opening) or PurePath(name).stem,
         text="\n".join(lines),
         parts=parts_from(lines, headings),
         period=period,
         published_at=public_if_past(day),
         ticker=listing[1] if listing else "",
-        company_name=headline[1] if headline else "",
+        company_name=company or (issuer[1].strip() if issuer else ""),
     )
 
 
+def _headline(opening: list[str]) -> tuple[str, str]:
+    """Returns the headline, joined if it is set on several lines, and the company that it names."""
+    for at, line in enumerate(opening):
+        if at and re.match(rf"{_VERB} ", line, re.I):
+            line = f"{opening[at - 1]} {line}"
+        if len(line) < 200 and not _TODAY.search(line) and (match := _HEADLINE.match(line)):
+            following = "".join(opening[at + 1 : at + 2])
+            lacks_its_noun = not re.search(r"(?i)results|earnings", line) and _COMPLETES.fullmatch(following)
+            wrapped = len(following) < 80 and (_UNFINISHED.search(line) or lacks_its_noun)
+            return f"{line} {following}".strip() if wrapped else line, match[1]
+    return "", ""
+
+
+def _announcement(issuer: re.Match[str] | None) -> str:
+    """Returns a title made from the lead sentence, for a release whose headline is a picture."""
+    said = issuer and re.match(r"[^.]{0,80}?((?:announced|reported) [^.,]{8,90})", issuer.string[issuer.end() :])
+    return f"{issuer[1]}{said[1]}" if issuer and said else ""
+
+
 def _first_heading(opening: list[str]) -> str:
-    return next((line for line in opening if 25 < len(line) < 200 and CELL not in line), "")
+    headings = (line for line in opening if 25 < len(line) < 200 and CELL not in line)
+    return next((line for line in headings if not _NOT_A_HEADING.match(line)), "")
 
 
 def _dateline(lines: list[str]) -> date | None:
-    """Returns the date before "today announced", or on a line of its own above it."""
-    if not lines or not (today := _TODAY.search(lines[-1])):
+    """Returns the date that opens the lead paragraph, or that stands on a line of its own above it."""
+    if not lines or not (today := _TODAY.search(lines[-1]) or _LISTING.search(lines[-1])):
         return None
     places = [lines[-1][: today.start()], *(line for line in reversed(lines[:-1]) if len(line) < 50)]
     return next((day for place in places if not _ENDED.search(place) and (day := first_date(place))), None)

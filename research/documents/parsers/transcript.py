@@ -10,14 +10,18 @@ from research.documents.dates import dates_in, is_future, public_by
 from research.parsed import ParsedDocument, parts_from
 
 MANAGEMENT, ANALYST, OPERATOR = "management", "analyst", "operator"
+SHORTEST_REMARKS = 150
+FIRST_PERSON = 0.015
+"""The least share of "we" and "our" among the words of remarks. An article that quotes them has fewer."""
 
 _WORD = r"(?:[A-ZÀ-Þ][\w.'’-]*|van|von|de|der|da|di|la)"
 _NAME = rf"(?P<name>[A-ZÀ-Þ][\w.'’-]*(?: {_WORD}){{0,4}})"
 _INLINE = re.compile(
     rf"{_NAME}(?:(?:,| -+| [—–]| \() ?(?P<title>[A-Z][^:.]{{1,70}}?)\)?)? ?:(?: (?P<said>.+))?"
 )
-_TITLED = re.compile(rf"{_NAME} (?:--?|[—–]) (?P<title>[A-Z].{{1,100}})")
-_ALONE = re.compile(rf"(?P<name>Operator|[A-Z][\w.'’-]*(?: {_WORD}){{1,3}}(?<!\.))")
+_TITLED = re.compile(rf"{_NAME} (?:--?|[—–]) (?P<title>[A-Z].{{1,130}})")
+NAME_LINE = re.compile(rf"(?P<name>Operator|[A-Z][\w.'’-]*(?: {_WORD}){{1,3}}(?<!\.))")
+_OPERATOR = re.compile(r"(?P<name>Operator)(?::(?: (?P<said>.+))?)?")
 _NOT_A_NAME = re.compile(
     r"\b(?:date|company|quarter|year|ticker|symbol|title|source|notes?|contents|duration|remarks|"
     r"participants|"
@@ -36,6 +40,17 @@ _WELCOME = re.compile(
     r"(?i:welcome)(?: \w+)? to (?:the )?((?:[A-Z][\w.&-]*,? ){0,3}?[A-Z][\w.&-]*)(?:['’]s)? "
     r"((?i:Q[1-4]|first|second|third|fourth|fiscal|FY|20\d\d)[\w -]{0,45}?)(?i: earnings| financial|"
     r" results| conference| Q&A|[.,])"
+)
+_HEADING = re.compile(r"^(\w[^(\n]{1,60}?) ?\([^)\n]{1,30}\)\s(Q[1-4] (?:FY ?)?20\d\d) Earnings", re.M)
+_OWN_RESULTS = re.compile(
+    r"\b(?:our|we (?:reported|delivered|generated|expect)) (?:[\w-]+ ){0,4}?(?:results|revenues?|sales|"
+    r"earnings|income|margins?|guidance|outlook|balance sheet|cash flow|customers|employees|business)\b",
+    re.I,
+)
+_SPOKEN = re.compile(
+    r"\b(?:(?:the|this|today['’]s|earnings|conference) call|good (?:morning|afternoon)|thank you|turning to|"
+    r"I['’](?:ll|d|m)|I (?:will|would|want)|let me|slide \d|prepared remarks)\b",
+    re.I,
 )
 
 
@@ -73,15 +88,35 @@ def from_lines(lines: list[str], name: str) -> ParsedDocument | None:
         kept += [f"{label}:", *turn.paragraphs]
     opening = " ".join(turn.said[:3000] for turn in turns[:2])
     ticker, welcome = _TICKER.search(" ".join(header)), _WELCOME.search(opening)
-    day = _day(header, opening)
+    day, headed = _day(header, opening), _HEADING.search("\n".join(header))
+    named = welcome or headed
     return ParsedDocument(
         kind="transcript",
-        title=f"{welcome[1]} {welcome[2]} earnings call" if welcome else _title(header, name),
+        title=f"{named[1]} {named[2]} earnings call" if named else _title(header, name),
         text="\n".join(kept),
         parts=parts_from(kept, headings),
         published_at=public_by(day) if day else None,
         ticker=ticker[1] or ticker[2] if ticker else "",
-        company_name=welcome[1].strip() if welcome else "",
+        company_name=named[1].strip() if named else "",
+    )
+
+
+def from_remarks(lines: list[str], name: str) -> ParsedDocument | None:
+    """Parses management's prepared remarks, which name no speakers. Returns None for any other text."""
+    text = "\n".join(lines)
+    words = len(text.split())
+    in_first_person = len(re.findall(r"\b(?:[Ww]e|[Oo]ur)\b", text)) >= words * FIRST_PERSON
+    of_own_results = len(_OWN_RESULTS.findall(text)) >= 2 and text.lower().count("quarter") >= 3
+    if words < SHORTEST_REMARKS or not (in_first_person and of_own_results and _SPOKEN.search(text)):
+        return None
+    header = [line for line in lines[:8] if len(line) < 120 and line[-1] not in ".?!"]
+    day = _day(header, "")
+    return ParsedDocument(
+        kind="transcript",
+        title=_title(header, name),
+        text=text,
+        parts=parts_from(lines, {0: ("", MANAGEMENT)}),
+        published_at=public_by(day) if day else None,
     )
 
 
@@ -93,7 +128,7 @@ def _with_titles_joined(lines: list[str]) -> list[str]:
 def _turns(lines: list[str]) -> tuple[list[str], list[Turn]]:
     """The lines before the first speaker, and the turns. One transcript keeps to one layout."""
 
-    speakers = max((_speakers(lines, layout) for layout in (_INLINE, _TITLED, _ALONE)), key=_returning)
+    speakers = max((_speakers(lines, layout) for layout in (_INLINE, _TITLED, NAME_LINE)), key=_returning)
     turns: list[Turn] = []
     for index, line in enumerate(lines):
         if len(turns) > 2 and _END.fullmatch(line):
@@ -109,11 +144,12 @@ def _turns(lines: list[str]) -> tuple[list[str], list[Turn]]:
 def _speakers(lines: list[str], layout: re.Pattern[str]) -> dict[int, Turn]:
     speakers = {}
     for index, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
-        match = layout.fullmatch(line) or (_ALONE.fullmatch(line) if line == "Operator" else None)
+        match = layout.fullmatch(line) or _OPERATOR.fullmatch(line)
         if not match or _NOT_A_NAME.search(match["name"]):
             continue
         said = match.groupdict().get("said")
-        if said or re.search(r"[.?!\]](?: |$)", following):
+        listed = layout is _TITLED and layout.fullmatch(following)  # Among the participants.
+        if said or (re.search(r"[.?!\]](?: |$)", following) and not listed):
             speakers[index] = Turn(
                 match["name"], match.groupdict().get("title") or "", [said] if said else []
             )

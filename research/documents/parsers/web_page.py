@@ -41,7 +41,8 @@ def parse(content: bytes, name: str) -> ParsedDocument:
     dated = _exact_time(tree) or parsed.published_at or written_date(about.date or "")
     return replace(
         parsed,
-        title=about.title or parsed.title,
+        # A site may give its own name as the title of every page.
+        title=parsed.title if parsed.company_name and parsed.kind != "filing" else about.title or parsed.title,
         publisher=about.sitename or parsed.publisher,
         url=about.url or "",
         published_at=dated or dateline(parsed.text),
