@@ -81,7 +81,7 @@ MOVED = {
     "research.comparisons.filings": "research.comparisons.reports.filings",
     "research.comparisons.income_statement": "research.comparisons.guidance.income_statement",
     "research.comparisons.measures": "research.comparisons.guidance.measures",
-    "research.comparisons.mentions": "research.comparisons.guidance.amounts",
+    "research.comparisons.mentions": "research.figures.prose.statements",
     "research.comparisons.paragraphs": "research.comparisons.reports.paragraphs",
     "research.comparisons.periods": "research.comparisons.guidance.periods",
     "research.comparisons.promises": "research.comparisons.guidance.outcomes",

@@ -18,7 +18,7 @@ _DAY = r"[A-Z][a-z]{2,8}\.?\s\d{1,2},(?:\s\d{4})?"
 _STACKED_DATES = re.compile(rf"^{_DAY}(?:\n{_DAY})+$", re.M)
 _FULL_STOP = re.compile(r"[.:!?][\"”’)]?$")
 _LOST_LIGATURE = re.compile(r"(?<!\w)[\ufffe\x02](?=rst|scal|nan|nal|gure|l(?:ed|ing)|ve\b|xed)")
-_WORD_OR_NUMBER = re.compile(r"\W?(?:[^\W\d](?:[^\W\dA-Z]|['’-])*|[A-Z]{1,12}|\$?\(?\d[\d.,]*)?\W{0,2}")
+_WORD = re.compile(r"[(\"“‘]?(?:[^\W\d_]|[/'’，。、-])+[.,;:!?)\"”*]*")
 _NEW_BLOCK = re.compile(r"[•●▪☒☐]|(?:Item|ITEM|Note|PART) [\dI]+[A-Z]?\b[.\s]+[A-Z–—-]")
 
 
@@ -60,9 +60,9 @@ def _with_marks_restored(page: str) -> str:
 
 
 def _is_garbled(text: str) -> bool:
-    """Whether under half of the text is words and numbers, as when a font has a private encoding."""
-    tokens = text.split()
-    return len(tokens) >= 50 and sum(bool(_WORD_OR_NUMBER.fullmatch(t)) for t in tokens) < len(tokens) / 2
+    """Whether under half of the longer words read as words, as when a font has a private encoding."""
+    words = [word for word in text.split() if len(word) > 3 and re.search(r"[^\W\d]", word)]
+    return len(words) >= 50 and sum(bool(_WORD.fullmatch(word)) for word in words) < len(words) / 2
 
 
 def _unwrapped(page: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Restores the lines of a call that was laid out for print, as data vendors' PDFs are.
 
-Each speaker is a name line over a title line, every page repeats a header, and paragraphs are wrapped.
+Each speaker is a name over a title, or both on one line. Every page repeats a header, and paragraphs wrap.
 """
 
 import re
@@ -17,7 +17,8 @@ _JOB = re.compile(
     re.I,
 )
 _SENTENCE = re.compile(r"\b(?:is|are|was|will|we|our|I|you)\b|[?!:]")
-_RULE = re.compile(r"[._=—-]{10,}")
+_ON_ONE_LINE = re.compile(r"([A-Z]\S+ (?:[A-Z]\. )?[A-Z][^\s,]+),? ([A-Z][^:]{2,80} - [A-Z][^:]{1,80})")
+_RULE = re.compile(r"[._=—-]{10,}|\[\d+\]$")  # Rules between turns, and their numbers.
 _MARK = re.compile(r"[QA]|(?:Page )?\d{1,3}(?: of \d+)?")
 _FULL_STOP = re.compile(r"[.?!:\]][\"”’)]?$")
 
@@ -25,7 +26,7 @@ _FULL_STOP = re.compile(r"[.?!:\]][\"”’)]?$")
 def restored(text: str) -> list[str] | None:
     """Returns one line for each speaker and paragraph, or None if the text is not laid out this way."""
     lines = [" ".join(_RULE.sub("", line).split()) for line in text.splitlines()]
-    lines = [line for line in lines if line]
+    lines = _with_titles_below([line for line in lines if line])
     titles = {at + 1 for at in range(len(lines) - 1) if _is_speaker(lines[at], lines[at + 1])}
     if len(titles) < LEAST_TURNS or not re.search(r"(?im)^operator\b|(?:earnings|conference) call", text):
         return None
@@ -52,6 +53,13 @@ def restored(text: str) -> list[str] | None:
     return kept
 
 
+def _with_titles_below(lines: list[str]) -> list[str]:
+    """Splits each "Name Company - Title" that recurs, as a speaker's line does, into a name and a title."""
+    found = {line: _ON_ONE_LINE.fullmatch(line) for line, times in Counter(lines).items() if times > 1}
+    speakers = {line: match.groups() for line, match in found.items() if match and _is_speaker(*match.groups())}
+    return [piece for line in lines for piece in speakers.get(line, (line,))]
+
+
 def _is_speaker(name: str, title: str) -> bool:
     is_title = len(title) < 130 and title[0].isupper() and _JOB.search(title) and not _SENTENCE.search(title)
     return bool(is_title and NAME_LINE.fullmatch(name) and name != "Operator" and not _JOB.search(name))
@@ -67,7 +75,8 @@ def _without_numbers(line: str) -> str:
 
 
 def _can_head_a_page(line: str) -> bool:
-    return len(line) < 100 and not line[0].islower() and not re.search(r"(?<!Inc|Ltd| Co)[.?!]$", line)
+    """Whether a line that recurs is a page's header, and not a phrase such as "Thank you."."""
+    return len(line) > 80 or not re.search(r"(?<!Inc|Ltd| Co)[.?!]$", line)
 
 
 def _runs_on(line: str, width: int) -> bool:

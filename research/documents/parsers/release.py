@@ -9,7 +9,9 @@ from research.parsed import CELL, ParsedDocument, parts_from
 
 OPENING_LINES = 40
 
-_VERB = r"(?:Reports|Announces|Posts|Delivers|Declares|Provides|Releases|Raises|Lowers|Updates|Withdraws)"
+_VERB = (
+    r"(?:Reports|Announces|Posts|Delivers|Declares|Provides|Releases|Discusses|Raises|Lowers|Updates|Withdraws)"
+)
 _HEADLINE = re.compile(rf"(\w.{{1,60}}?),? {_VERB}(?: |$)", re.I)
 _OF_RESULTS = re.compile(r"\b(?:quarter|year|Q[1-4]|[1-4]Q)\S* .*\b(?:results|earnings|net income)\b", re.I)
 _TODAY = re.compile(r"today,? (?:announced|reported|released)|(?:announced|reported) today", re.I)

@@ -17,7 +17,7 @@ FIRST_PERSON = 0.015
 _WORD = r"(?:[A-ZÀ-Þ][\w.'’-]*|van|von|de|der|da|di|la)"
 _NAME = rf"(?P<name>[A-ZÀ-Þ][\w.'’-]*(?: {_WORD}){{0,4}})"
 _INLINE = re.compile(
-    rf"{_NAME}(?:(?:,| -+| [—–]| \() ?(?P<title>[A-Z][^:.]{{1,70}}?)\)?)? ?:(?: (?P<said>.+))?"
+    rf"{_NAME}(?:(?:,| -+| [—–]| \() ?(?P<title>[A-Z](?:[^:.]|\.(?! [A-Z])){{1,70}}?)\)?)? ?:(?: (?P<said>.+))?"
 )
 _TITLED = re.compile(rf"{_NAME} (?:--?|[—–]) (?P<title>[A-Z].{{1,130}})")
 NAME_LINE = re.compile(rf"(?P<name>Operator|[A-Z][\w.'’-]*(?: {_WORD}){{1,3}}(?<!\.))")
@@ -37,10 +37,13 @@ _TICKER = re.compile(
     r"Company): ([A-Z][A-Z.]{0,5})(?!\w)"
 )
 _WELCOME = re.compile(
-    r"(?i:welcome)(?: \w+)? to (?:the )?((?:[A-Z][\w.&-]*,? ){0,3}?[A-Z][\w.&-]*)(?:['’]s)? "
+    r"(?i:welcome)(?: \w+)? to (?:the |today['’]s )?"
+    r"((?:[A-Z][\w.&-]*,? ){0,3}?[A-Z][\w.&-]*|(?:[a-z]+ ){1,2}[Ii]nc\.)(?:['’]s)? "
     r"((?i:Q[1-4]|first|second|third|fourth|fiscal|FY|20\d\d)[\w -]{0,45}?)(?i: earnings| financial|"
     r" results| conference| Q&A|[.,])"
 )
+_WELCOME_ALONE = re.compile(r"(?i:welcome) to (?:the )?((?:[A-Z][\w.&-]*,? ){0,3}?[A-Z][\w.&-]*)() (?i:earnings)")
+_QUARTER = re.compile(r"(?:first|second|third|fourth)[- ]quarter(?: of)?(?: fiscal)?(?: 20\d\d)?", re.I)
 _HEADING = re.compile(r"^(\w[^(\n]{1,60}?) ?\([^)\n]{1,30}\)\s(Q[1-4] (?:FY ?)?20\d\d) Earnings", re.M)
 _OWN_RESULTS = re.compile(
     r"\b(?:our|we (?:reported|delivered|generated|expect)) (?:[\w-]+ ){0,4}?(?:results|revenues?|sales|"
@@ -89,10 +92,11 @@ def from_lines(lines: list[str], name: str) -> ParsedDocument | None:
     opening = " ".join(turn.said[:3000] for turn in turns[:2])
     ticker, welcome = _TICKER.search(" ".join(header)), _WELCOME.search(opening)
     day, headed = _day(header, opening), _HEADING.search("\n".join(header))
-    named = welcome or headed
+    named, quarter = welcome or headed or _WELCOME_ALONE.search(opening), _QUARTER.search(opening)
+    period = named and (named[2] or (quarter[0] if quarter else ""))
     return ParsedDocument(
         kind="transcript",
-        title=f"{named[1]} {named[2]} earnings call" if named else _title(header, name),
+        title=" ".join(filter(None, (named[1], period, "earnings call"))) if named else _title(header, name),
         text="\n".join(kept),
         parts=parts_from(kept, headings),
         published_at=public_by(day) if day else None,
@@ -106,8 +110,9 @@ def from_remarks(lines: list[str], name: str) -> ParsedDocument | None:
     text = "\n".join(lines)
     words = len(text.split())
     in_first_person = len(re.findall(r"\b(?:[Ww]e|[Oo]ur)\b", text)) >= words * FIRST_PERSON
-    of_own_results = len(_OWN_RESULTS.findall(text)) >= 2 and text.lower().count("quarter") >= 3
-    if words < SHORTEST_REMARKS or not (in_first_person and of_own_results and _SPOKEN.search(text)):
+    own, spoken = len(_OWN_RESULTS.findall(text)), len(_SPOKEN.findall(text))
+    is_a_report = own and own + spoken >= 3 and text.lower().count("quarter") >= 2
+    if words < SHORTEST_REMARKS or not (in_first_person and is_a_report):
         return None
     header = [line for line in lines[:8] if len(line) < 120 and line[-1] not in ".?!"]
     day = _day(header, "")
@@ -122,7 +127,7 @@ def from_remarks(lines: list[str], name: str) -> ParsedDocument | None:
 
 def _with_titles_joined(lines: list[str]) -> list[str]:
     """Joins a name, two dashes and a title that text copied from a web page has on three lines."""
-    return "\n".join(lines).replace("\n--\n", " -- ").split("\n")
+    return "\n".join(lines).replace("\u2010", "-").replace("\n--\n", " -- ").split("\n")
 
 
 def _turns(lines: list[str]) -> tuple[list[str], list[Turn]]:
@@ -136,7 +141,9 @@ def _turns(lines: list[str]) -> tuple[list[str], list[Turn]]:
         if speaker := speakers.get(index):
             turns.append(speaker)
         elif turns and not (len(line) < 40 and _NOT_A_NAME.search(line) and line[-1] not in ".?"):
-            runs_on = line[0].islower() and line.split()[0].islower()
+            last = "".join(turns[-1].pieces[-1:])
+            broken_off = 70 < len(last) < 140 and last[-1].isalnum()
+            runs_on = broken_off or (line[0].islower() and line.split()[0].islower())
             turns[-1].pieces += [" " if runs_on else "\n", line]
     return lines[: min(speakers, default=0)], [turn for turn in turns if turn.pieces]
 
@@ -193,7 +200,9 @@ def _roles(turns: list[Turn]) -> dict[str, str]:
         elif re.search(r"\bC[A-Z]O\b|chief|president|investor relations", turn.title, re.I):
             roles[turn.name] = MANAGEMENT
         else:
-            called_on = MANAGEMENT in roles.values() and _calls_on(turns[index - 1], turn, roles)
+            # A firm's name in place of a job, and a question, also mark an analyst.
+            asks = bool(turn.title) and "?" in turn.said and not re.search(r"VP|Head|Director", turn.title)
+            called_on = MANAGEMENT in roles.values() and (asks or _calls_on(turns[index - 1], turn, roles))
             roles[turn.name] = ANALYST if called_on else MANAGEMENT
     return roles
 

@@ -1,0 +1,187 @@
+"""Reads guidance from a table: a row for each measure, and a column for each period, basis or revision.
+
+A PDF's tables have no cells, so columns are matched by order: the nth value stands under the nth heading.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from research.comparisons.guidance.measures import Stated
+from research.documents.sentences import Span
+from research.figures.measures import Unit, in_unit, measure_named, mentions
+from research.figures.prose import links, scope
+from research.figures.prose.amounts import SCALES, Range, amounts_in
+from research.figures.prose.periods import MONTHS, OTHER, QUARTER_NAME, YEAR_NAME, period_in
+from research.figures.prose.statements import action_between
+from research.parsed import CELL
+
+PREVIOUS, ACTUAL, CURRENT = "previous", "actual", "current"
+
+_BLANK = r"\bN/?[AM]\b|(?<=\| )[—–-]+(?= \||$)|\bunchanged\b|\bno change\b"
+_FIRST_VALUE = re.compile(rf"\||[~$€£]|(?<![\w('’,.])\(?[-+]?\d[\d.,]*\)?(?: ?%| ?(?:to|[-–]) ?\d)|{_BLANK}", re.I)
+_RUNS_ON = re.compile(r"[~$€£]|\(?\d[\d.]*\)?%|[bm]illion\b|\((?:previous|prior)", re.I)
+_FOOTNOTE = re.compile(r"\(\w\)|\*+|(?<=[a-z])\d(?:,\d)*\b")
+_SCALE = re.compile(r"\b(billion|million|thousand)s?\b", re.I)
+_HEDGE = re.compile(r"\b(?:approximately|about|at least|up to|of|range|between|to be|is|are|expected)\b|[:~]", re.I)
+_PERIOD = re.compile(
+    rf"{QUARTER_NAME.pattern}|(?:full[- ]year )?{YEAR_NAME.pattern.replace('?P<year>', '')}|full[- ]year", re.I
+)
+_ROLES = {
+    PREVIOUS: re.compile(r"\b(?:prior(?! year)|previous(?:ly)?|original|initial|old)\b", re.I),
+    ACTUAL: re.compile(r"\b(?:actuals?|results?|prior year|change)\b", re.I),
+    CURRENT: re.compile(r"\b(?:current|updated|revised|new)\b", re.I),
+}
+_ANY_ROLE = re.compile("|".join(role.pattern for role in _ROLES.values()), re.I)
+_BASIS = re.compile(r"non-GAAP|GAAP|adjusted|as reported", re.I)
+_DATE = re.compile(rf"\b({'|'.join(MONTHS[1:])})(?: (\d\d?),)? (20\d\d)")
+_GUIDED = re.compile(r"guidance|outlook|target|forecast", re.I)
+_GROWTH_ROW = re.compile(r"(?:Y/Y|YoY|year[- ]over[- ]year|%)? ?(?:growth|change)(?: \(?Y/Y\)?)?", re.I)
+_NO_MEASURE = re.compile(r"\b(?:change|growth|impact|FX|mid-?point|plus|less|add|adjustments?|other|total)\b", re.I)
+
+
+@dataclass(frozen=True)
+class _Column:
+    period: str
+    role: str
+    basis: str
+
+
+def is_row(line: str) -> bool:
+    """Whether the line is a label and its values, and no sentence."""
+    label = _label(line)
+    is_short = CELL in line or (len(line) < 130 and not re.search(r"[a-z]{2}\.$|[;,]$", line))
+    return is_short and bool(label) and len(label.split()) <= 12 and any(_values(line[len(label) :], 1))
+
+
+def rows_in(text: str, lines: Sequence[Span], caption: str, period: str) -> Iterator[Stated]:
+    """Yields the guidance in a table's lines. `period` is for a table whose headings name none."""
+    headings: list[str] = []
+    above, is_under_way = "", False
+    for start, end in _joined(text, lines):
+        row = text[start:end]
+        if not is_row(row):
+            if is_under_way and (CELL in row or period_in(row)):
+                headings, is_under_way = [], False
+            headings += [] if is_under_way else [row]
+            continue
+        is_under_way, label = True, _label(row)
+        name = above + " growth" if above and _GROWTH_ROW.fullmatch(_FOOTNOTE.sub("", label).strip()) else label
+        above = label
+        yield from _row(name, row[len(label) :], headings, caption, period, (start, end))
+
+
+def _joined(text: str, lines: Sequence[Span]) -> list[Span]:
+    """Joins each line that has values and no label to the one above, as a PDF wraps a row."""
+    rows: list[Span] = []
+    for start, end in lines:
+        if rows and _RUNS_ON.match(text, start) and " in " not in text[start:end]:
+            start = rows.pop()[0]
+        rows.append((start, end))
+    return rows
+
+
+def _label(row: str) -> str:
+    first = _FIRST_VALUE.search(re.sub(r"\([^)\d]*\)", lambda aside: " " * len(aside[0]), row))
+    label = row[: first.start()] if first else ""
+    return re.sub(r"(?i)(?:\b(?:at least|up to|flat to \w*|down|up|between)\s*)+$", "", label)
+
+
+def _values(cells: str, scale: int) -> list[tuple[Range | None, str]]:
+    """Returns each value, or None for a blank, with the words between it and the one before."""
+    # Only a column's first sum may carry the currency sign.
+    cells = re.sub(r"(?<=\| )(?=\(?\d[\d,.]*\)?(?: ?(?:to|[-–]) ?[\d,.]+)?(?: \||$))(?!20\d\d)", "$", cells)
+    found: list[tuple[int, int, Range | None]] = [(*blank.span(), None) for blank in re.finditer(_BLANK, cells, re.I)]
+    for amount in amounts_in(cells, scale=scale):
+        fell = not amount.signed and re.search(r"(?i)(?:down|decline of|loss of) $", cells[: amount.start])
+        found.append((amount.start, amount.end, amount.range.negated() if fell else amount.range))
+    found.sort(key=lambda value: value[0])
+    ends = [0, *(end for _, end, _ in found)]
+    return [(value, cells[last:start]) for last, (start, _, value) in zip(ends, found, strict=False)]
+
+
+def _row(label: str, cells: str, headings: list[str], caption: str, period: str, span: Span) -> Iterator[Stated]:
+    name = " ".join(_HEDGE.sub("", re.sub(r"\(.*?\)", "", _FOOTNOTE.sub("", label))).strip("•●-▪ \n").split())
+    named = next(iter(mentions(name)), None)
+    is_per_share = bool(re.search(r"per (?:\w+ ){0,2}share|\bEPS\b", label, re.I))
+    unit = next(filter(None, map(_SCALE.search, (label, *headings, caption))), None)
+    values = _values(cells, SCALES[unit[1].lower()] if unit and not is_per_share else 0)
+    if re.search(r"(?i)\blow\b.*\bhigh\b", " ".join(headings)):
+        values = _paired(values)
+    plain = [value for value in values if not links.PREVIOUS.search(value[1])]
+    columns = _columns([*headings] or [caption], len(plain), period_in(name) or period)
+    previous = [(column, value) for column, (value, _) in zip(columns, plain, strict=True) if column.role == PREVIOUS]
+    previous += [(columns[0], value) for value, words in values if columns and links.PREVIOUS.search(words)]
+    found: list[Stated] = []
+    for column, (value, words) in zip(columns, plain, strict=True):
+        if not value or column.role in (PREVIOUS, ACTUAL):
+            continue
+        measure, segment = _measure(name, named and (named.start, named.end), value, is_per_share)
+        if "loss" in name.lower() and not re.search(r"(?i)income|earnings", name) and value.low > 0:
+            value = value.negated()
+        basis = links.basis_in(words) or links.basis_in(name) or column.basis
+        olds = (old for at, old in previous if old and (at.period, old.unit) == (column.period, value.unit))
+        action = next((action_between(old, value) for old in olds), "")
+        if measure:
+            found.append(Stated(True, measure, basis, column.period or OTHER, value, *span, segment, action))
+    # Two values that no heading tells apart are both left.
+    yield from (each for each in found if sum(each.key == other.key for other in found) == 1)
+
+
+def _paired(values: list[tuple[Range | None, str]]) -> list[tuple[Range | None, str]]:
+    """Joins the values under "Low" and "High" into ranges."""
+    return [
+        (replace(low, low=min(low.low, high.low), high=max(low.high, high.high)) if low and high else None, words)
+        for (low, words), (high, _) in zip(values[::2], values[1::2], strict=False)
+    ] if len(values) % 2 == 0 else []
+
+
+def _measure(name: str, named: Span | None, value: Range, is_per_share: bool) -> tuple[str, str]:
+    """Returns the row's measure and segment. A measure that the table of measures lacks keeps its label."""
+    measure = measure_named(name[slice(*named)]) if named else None
+    rest = scope.name_in(re.sub(r"(?i)growth|guidance|outlook|margin|range", "", name[named[1] :])) if named else ""
+    if not measure or not named or rest:
+        is_plain = not _NO_MEASURE.search(name) and 0 < len(name) <= 50 and (value.kind != Unit.PER_SHARE or is_per_share)
+        own_name = re.sub(r"(?i)^(?:non-GAAP|GAAP|adjusted) ", "", name)
+        return (own_name if own_name[:2].isupper() else own_name[0].lower() + own_name[1:]) if is_plain else "", ""
+    meant = in_unit(measure, value.kind)
+    if meant and meant.growth_of and not measure.growth_of and measure.key != "revenue" and "growth" not in name.lower():
+        return "", ""  # A percentage in a profit's row is as likely its margin as its growth.
+    segment = "" if value.kind == Unit.PER_SHARE else scope.name_in(name[: named[0]])
+    return meant.key if meant else "", segment
+
+
+def _columns(headings: list[str], count: int, period: str) -> list[_Column]:
+    periods = _across(headings, count, _PERIOD)
+    roles = [next((role for role, words in _ROLES.items() if words.search(each)), "") for each in _across(headings, count, _ANY_ROLE, alone=False)]
+    dates = [(int(day[3]), MONTHS.index(day[1]), int(day[2] or 0)) for each in _across(headings, count, _DATE, alone=False) if (day := _DATE.search(each))]
+    if len(dates) == count > 1 and not re.search(r"(?i)\bend(?:ed|ing)", " ".join(headings)):
+        roles, periods = [CURRENT if day == max(dates) else PREVIOUS for day in dates], [""] * count
+    guided = [bool(_GUIDED.search(each)) for each in _across(headings, count, _GUIDED, alone=False)]
+    bases = _across(headings, count, _BASIS)
+    is_in_doubt = len({period_in(each[0]) for each in _PERIOD.finditer(_DATE.sub("", " ".join(headings)))}) > 1
+    return [
+        _Column(
+            period_in(_DATE.sub("", periods[at])) or (OTHER if is_in_doubt else period),
+            roles[at] or (ACTUAL if any(guided) and not guided[at] and period_in(periods[at]) else ""),
+            links.basis_in(bases[at]),
+        )
+        for at in range(count)
+    ]
+
+
+def _across(headings: list[str], count: int, pattern: re.Pattern[str], *, alone: bool = True) -> list[str]:
+    """Returns, for each of `count` columns, the heading above it that matches. A heading may span several.
+
+    With `alone`, a single match stands for every column.
+    """
+    for line in reversed(headings):
+        cells = line.split(CELL)
+        cells = cells[1:] if len(cells) == count + 1 or count % len(cells) else cells
+        if CELL in line and any(map(pattern.search, cells)) and count % len(cells) == 0:
+            return [cells[at * len(cells) // count] for at in range(count)]
+    found = [match[0] for match in pattern.finditer(" ".join(headings[-4:]))]
+    found = found[-count:] if len(found) == count + 1 else found
+    if len(found) > (not alone) and count % len(found) == 0:
+        return [found[at * len(found) // count] for at in range(count)]
+    return [""] * count

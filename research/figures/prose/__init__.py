@@ -1,0 +1,1 @@
+"""Reads figures out of sentences: their amounts, measures, periods and parts of the business."""
