@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from audit.base.admin import ReadOnlyAdmin
-from research.models import Change, Comparison, FigureReading, StatedFigure
+from research.models import Change, Comparison, FigureReading, GuidanceRevision, StatedFigure
 
 
 @admin.register(Comparison)
@@ -39,6 +39,13 @@ class FigureReadingAdmin(ReadOnlyAdmin):
 
 @admin.register(StatedFigure)
 class StatedFigureAdmin(ReadOnlyAdmin):
-    list_display = ["measure", "basis", "period", "is_guidance", "low", "high", "unit", "quote"]
+    list_display = ["measure", "segment", "basis", "period", "is_guidance", "low", "high", "unit", "quote"]
     list_filter = ["reading__document__companies", "is_guidance", "measure"]
+    search_fields = ["quote"]
+
+
+@admin.register(GuidanceRevision)
+class GuidanceRevisionAdmin(ReadOnlyAdmin):
+    list_display = ["action", "measure", "period", "quote"]
+    list_filter = ["reading__document__companies", "action"]
     search_fields = ["quote"]

@@ -7,11 +7,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from research.comparisons.guidance.figures import amount_of
-from research.comparisons.guidance.measures import MEASURES
 from research.comparisons.guidance.track_record import TrackRecord
 from research.comparisons.reports.redline import ADDED, REMOVED, SAME, Piece, abridged, marked
-from research.documents.citations import source_of
 from research.models import Change, Comparison
 
 STYLES = {ADDED: "green underline", REMOVED: "red strike", SAME: ""}
@@ -69,8 +66,8 @@ def show_track_record(record: TrackRecord) -> RenderableType:
         guidance, period = outcome.promise, str(outcome.period)
         was = f"; was {outcome.earlier.amount}" if outcome.earlier else ""
         table(period[0].upper() + period[1:], "Measure", "Guidance", "Given", "Result", "").add_row(
-            guidance.label,
-            f"{guidance.amount}{was}",
+            Text(guidance.label),
+            f"{guidance.amount}{f' ({guidance.action})' * bool(guidance.action)}{was}",
             str(guidance.day),
             outcome.result.value if outcome.result else "",
             Text(outcome.standing, COLOURS[outcome.direction]),
@@ -80,8 +77,13 @@ def show_track_record(record: TrackRecord) -> RenderableType:
         table("Against the consensus", "Measure", "Period", "Consensus", "Result", "").add_row(
             result.label, str(result.period), surprise.consensus, result.value, surprise.verdict
         )
-    for row in record.unplaced:
+    for each in record.revisions:
+        table("Revised, with no figure", "Given", "Change", "Quote").add_row(
+            str(each.day or "undated"), Text(each.action, COLOURS[each.direction]), Text(each.quote)
+        )
+    for each in record.in_doubt:
+        amount = f"{each.amount}{f' ({each.action})' * bool(each.action)}"
         table("Not compared: its period is in doubt", "Measure", "Period", "Guidance", "Source").add_row(
-            MEASURES[row.measure].label, row.period, str(amount_of(row)), source_of(row.reading.document, "")
+            Text(each.label), each.when or "not stated", amount, Text(each.source)
         )
     return Group(*tables.values())

@@ -2,28 +2,32 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from importlib.resources import files
 from typing import Annotated, Any
 
 from django.conf import settings
 from django.utils import timezone
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from audit import routing
 from audit.base.days import new_york_day
 from audit.model_io import Message, ModelRequest, Reply
 from audit.replies import Unreadable, parse_reply, schema_of
 from research.documents.extracts import Extract
+from research.documents.model_figures import FigureNote, has_figures_to_read, verified
 from research.documents.quotes import find_quote
 from research.documents.sections import Section
 from research.documents.subjects import Subject
-from research.models import Document, Signal
+from research.models import Document, Signal, StatedFigure
 
 PROMPT = (files("research") / "prompts" / "reader.txt").read_text(encoding="utf-8")
+FIGURES_PROMPT = (files("research") / "prompts" / "reader_figures.txt").read_text(encoding="utf-8")
 TOKENS_A_SIGNAL = 180
+TOKENS_A_FIGURE = 130
 _DIRECTIONS = {"good": 1, "positive": 1, "bullish": 1, "bad": -1, "negative": -1, "bearish": -1, "neutral": 0}
 
 
@@ -51,8 +55,18 @@ class Note(BaseModel):
     material: bool = False
 
 
+def _well_formed(rows: Any) -> list[FigureNote]:
+    """Leaves out a malformed figure, which is no reason to pay for the section's signals again."""
+    kept = []
+    for row in rows if isinstance(rows, list) else ():
+        with suppress(ValidationError):
+            kept.append(FigureNote.model_validate(row))
+    return kept
+
+
 class Notes(BaseModel):
     signals: list[Note]
+    figures: Annotated[list[FigureNote], BeforeValidator(_well_formed)] = []
 
 
 @dataclass(frozen=True)
@@ -60,6 +74,9 @@ class Checked:
     kept: list[tuple[Subject, Extract]]
     dropped: list[str]
     """Quotes that are not in the section, or not about the company named."""
+    figures: list[StatedFigure] = field(default_factory=list)
+    refused_figures: list[str] = field(default_factory=list)
+    """The quotes that did not bear out their figure."""
 
 
 def request_for(section: Section, subjects: Sequence[Subject], attempt: int, backlog: bool) -> ModelRequest:
@@ -69,14 +86,22 @@ def request_for(section: Section, subjects: Sequence[Subject], attempt: int, bac
     limit = max(2, room // (attempt + 1))
     schema = deepcopy(schema_of(Notes))
     schema["properties"]["signals"]["maxItems"] = limit
+    prompt, tokens = PROMPT.replace("{limit}", str(limit)), 300 + room * TOKENS_A_SIGNAL
+    if has_figures_to_read(document):
+        schema["properties"]["figures"]["maxItems"] = limit
+        prompt += "\n" + FIGURES_PROMPT.replace("{limit}", str(limit))
+        tokens += room * TOKENS_A_FIGURE
+    else:
+        del schema["properties"]["figures"]
+        schema["required"].remove("figures")
     # Another model must not be handed this one's stored reply.
     asked = ",".join([*(subject.company.ticker for subject in subjects), *routing.models_for("reader")])
     return ModelRequest(
         key=f"read:{document.pk}:{section.name}:{hashlib.sha256(asked.encode()).hexdigest()[:8]}:{attempt}",
         slot="reader",
-        system=PROMPT.replace("{limit}", str(limit)),
+        system=prompt,
         messages=(Message("user", _briefing(document, section, subjects)),),
-        max_tokens=300 + room * TOKENS_A_SIGNAL,
+        max_tokens=tokens,
         deadline=timezone.now() + timedelta(seconds=settings.FINAGENT_READER_DEADLINE_SECONDS),
         schema=schema,
         backlog=backlog,
@@ -90,8 +115,8 @@ def check_reply(reply: Reply, section: Section, subjects: Sequence[Subject]) -> 
         raise Unreadable("the model refused")
     document = subjects[0].document
     kept: dict[tuple[str, int], tuple[Subject, Extract]] = {}
-    dropped = []
-    for note in parse_reply(reply.text, Notes).signals:
+    dropped, notes = [], parse_reply(reply.text, Notes)
+    for note in notes.signals:
         span = find_quote(document.text, note.quote, section.start, section.end)
         meant = [
             subject
@@ -103,7 +128,10 @@ def check_reply(reply: Reply, section: Section, subjects: Sequence[Subject]) -> 
                 kept.setdefault((subject.company.ticker, span[0]), (subject, _extract(note, span, subject)))
         else:
             dropped.append(note.quote)
-    return Checked(list(kept.values()), dropped)
+    proposed = notes.figures if has_figures_to_read(document) else []
+    rows = [verified(note, document, section) for note in proposed]
+    refused = [note.quote for note, row in zip(proposed, rows, strict=True) if not row]
+    return Checked(list(kept.values()), dropped, [row for row in rows if row], refused)
 
 
 def _briefing(document: Document, section: Section, subjects: Sequence[Subject]) -> str:

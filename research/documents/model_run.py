@@ -17,6 +17,7 @@ from audit.log import record
 from audit.model_io import Cause, Failure, Reply
 from audit.replies import Unreadable
 from research.documents import model_reader
+from research.documents.model_figures import store_figures
 from research.documents.sections import Section, sections
 from research.documents.store import CODE
 from research.documents.subjects import Subject, subjects_of
@@ -168,9 +169,11 @@ def _store(job: Job, reply: Reply, checked: model_reader.Checked) -> None:
     document, section = job.document, job.section
     # Only invented quotes, or silence on a company's own report, is a failed reading: the rules' one stands.
     came_to_nothing = not checked.kept and (checked.dropped or document.kind in Document.OWN_KINDS)
-    for reading in job.readings():
-        if section.name in reading.sections_read:
-            continue  # Another process read it meanwhile.
+    # Another process may have read it meanwhile.
+    unread = [reading for reading in job.readings() if section.name not in reading.sections_read]
+    if unread:
+        store_figures(document, checked.figures, reply.model)
+    for reading in unread:
         earlier = Signal.objects.filter(document=document, company=reading.company_id).exclude(reader=CODE)
         if not came_to_nothing:
             earlier.filter(start__range=(section.start, section.end - 1)).update(superseded=True)
@@ -189,6 +192,8 @@ def _store(job: Job, reply: Reply, checked: model_reader.Checked) -> None:
         reader=reply.model,
         kept=len(checked.kept),
         dropped=checked.dropped,
+        figures=len(checked.figures),
+        refused_figures=checked.refused_figures,
     )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from audit import routing
@@ -38,8 +38,31 @@ def read_pending(
     due = concerned & visible_at(as_of, "document__")
     _read_by_rules(due)
     if not by_model or routing.uses_rules("reader"):
-        return ()
+        return _empty_documents(due, as_of)
     _read_by_model(due, as_of, on_progress)
+    return (*_unread_by_model(due, as_of), *_empty_documents(due, as_of))
+
+
+def gave_nothing(document: Document) -> bool:
+    """Whether a company's own release or call has been read and gave no signal."""
+    return _empty(Q(document=document)).exists()
+
+
+def _empty(due: Q) -> QuerySet[Reading]:
+    signals = Signal.objects.filter(document=OuterRef("document"), superseded=False)
+    own = Q(document__kind__in=(Document.Kind.RELEASE, Document.Kind.TRANSCRIPT))
+    return Reading.objects.filter(due, own, ~Exists(signals))
+
+
+def _empty_documents(due: Q, as_of: datetime) -> tuple[str, ...]:
+    """Returns a gap for each new release or call that gave no signal, since its silence means nothing."""
+    since = fresh_since(as_of)
+    new = Q(document__published_at__gte=since) | Q(document__fetched_at__range=(since, as_of))
+    titles = _empty(due & new).order_by("document").values_list("document__title", flat=True)
+    return tuple(f"Documents: nothing could be read from “{title}”. Open it yourself." for title in dict.fromkeys(titles))
+
+
+def _unread_by_model(due: Q, as_of: datetime) -> tuple[str, ...]:
     unread = Reading.objects.filter(due).exclude(state=Reading.State.READ)
     latest = list(
         unread.order_by("-document__published_at").values_list("document__published_at", "error")[:500]

@@ -1,5 +1,5 @@
 from research.models.companies import Company, Holding, LastFetch
-from research.models.comparisons import Change, Comparison, FigureReading, StatedFigure
+from research.models.comparisons import Change, Comparison, FigureReading, GuidanceRevision, StatedFigure
 from research.models.documents import Document, Reading, Signal
 from research.models.feeds import Feed, FeedItem, InboxFile, LatestCall
 from research.models.market import MarketSnapshot, PriceBar, ReportedFigure, TaggedReport
@@ -15,6 +15,7 @@ __all__ = [
     "FeedItem",
     "FigureReading",
     "FilingCursor",
+    "GuidanceRevision",
     "Holding",
     "InboxFile",
     "LastFetch",

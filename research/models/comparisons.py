@@ -89,17 +89,21 @@ class FigureReading(models.Model):
     )
     year = models.PositiveSmallIntegerField(null=True, blank=True, help_text="The fiscal year reported.")
     uses_adjusted = models.BooleanField(help_text="It speaks of non-GAAP figures.")
+    version = models.PositiveSmallIntegerField(
+        default=1, help_text="Of the rules that read it. Newer rules read it again."
+    )
 
     def __str__(self) -> str:
         return f"Figures of document {self.document_id}"
 
 
 class StatedFigure(models.Model):
-    """A company-wide figure that a document gives as guidance or as a result."""
+    """A figure that a document gives as guidance or as a result."""
 
     reading = models.ForeignKey(FigureReading, on_delete=models.PROTECT, related_name="figures")
     is_guidance = models.BooleanField()
-    measure = models.CharField(max_length=20)
+    measure = models.CharField(max_length=60)
+    segment = models.CharField(max_length=60, blank=True, help_text="Empty for the whole company.")
     basis = models.CharField(max_length=10, blank=True, help_text="Empty for GAAP; `adjusted` or `unclear`.")
     period = models.CharField(max_length=20, help_text="As the document names it: Q2, June quarter, FY2026.")
     low = models.DecimalField(max_digits=20, decimal_places=4, help_text="For a result, allows for rounding.")
@@ -109,6 +113,25 @@ class StatedFigure(models.Model):
     quote = models.TextField()
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
+    action = models.CharField(max_length=10, blank=True, help_text="Such as `raised`, if the quote says so.")
+    reader = models.CharField(max_length=100, default="rules", help_text="`rules`, or the model that found it.")
+    superseded = models.BooleanField(default=False, help_text="Newer rules have read the document again.")
 
     def __str__(self) -> str:
         return f"{self.measure}, {self.period}"
+
+
+class GuidanceRevision(models.Model):
+    """A sentence that says that guidance is raised, cut, narrowed, kept or withdrawn."""
+
+    reading = models.ForeignKey(FigureReading, on_delete=models.PROTECT, related_name="revisions")
+    action = models.CharField(max_length=10)
+    measure = models.CharField(max_length=60, blank=True, help_text="Empty for the guidance as a whole.")
+    period = models.CharField(max_length=20, blank=True, help_text="As the sentence names it.")
+    quote = models.TextField()
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    superseded = models.BooleanField(default=False, help_text="Newer rules have read the document again.")
+
+    def __str__(self) -> str:
+        return f"{self.measure or 'Guidance'}: {self.action}"

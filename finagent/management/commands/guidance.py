@@ -7,6 +7,7 @@ from rich.console import Group
 from finagent.management import base
 from research.companies import stored_company
 from research.comparisons import compare_pending
+from research.comparisons.guidance.changes import Guided
 from research.comparisons.guidance.outcomes import Cited, Outcome
 from research.comparisons.guidance.periods import Period
 from research.comparisons.guidance.track_record import Surprise, track_record
@@ -14,7 +15,7 @@ from research.comparisons.terminal import show_track_record
 
 
 class Command(base.Command):
-    help = "Set a company's results against its own earlier guidance and the analysts' consensus."
+    help = "Show a company's guidance, how it changed, and its results against it and the consensus."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("ticker", metavar="TICKER")
@@ -25,7 +26,8 @@ class Command(base.Command):
         compare_pending(as_of, company)
         record = track_record(company, as_of)
         rows = [*map(_against_guidance, record.outcomes), *map(_against_consensus, record.surprises)]
-        if not rows and not record.unplaced:
+        rows += map(_uncompared, (*record.in_doubt, *record.revisions))
+        if not rows:
             return base.Result(
                 [], f"No guidance from {company.ticker} was found. Ingest its earnings releases or calls."
             )
@@ -42,6 +44,27 @@ def _against_guidance(outcome: Outcome) -> dict[str, Any]:
         **_row("guidance", guidance, outcome.period, outcome.result, outcome.verdict),
         "expected": expected,
         "replaced": outcome.earlier and str(outcome.earlier.amount),
+        "change": "withdrawn" if outcome.withdrawn else guidance.action or None,
+    }
+
+
+def _uncompared(guided: Guided) -> dict[str, Any]:
+    """A figure whose period is in doubt, or a revision with no figure."""
+    amount = guided.amount
+    ends = {"low": amount and amount.low, "high": amount and amount.high, "worded": amount.worded if amount else ""}
+    return {
+        "against": "guidance",
+        "measure": guided.measure or None,
+        "segment": guided.segment or None,
+        "basis": guided.basis or "gaap",
+        "unit": amount and amount.unit,
+        "period": guided.when or "not stated",
+        "period_in_doubt": True,
+        "verdict": None,
+        "result": None,
+        "expected": {**ends, **_citation(guided)},
+        "replaced": None,
+        "change": guided.action or None,
     }
 
 
@@ -54,15 +77,17 @@ def _row(against: str, subject: Cited, period: Period, result: Cited | None, ver
     return {
         "against": against,
         "measure": subject.measure,
+        "segment": subject.segment or None,
         "basis": subject.basis or "gaap",
         "unit": subject.amount.unit,
         "period": str(period),
+        "period_in_doubt": False,
         "verdict": verdict or None,
         "result": result and {"value": result.amount.middle, **_citation(result)},
     }
 
 
-def _citation(cited: Cited) -> dict[str, Any]:
+def _citation(cited: Cited | Guided) -> dict[str, Any]:
     start, end = cited.span or (None, None)
     return {
         "date": cited.day,

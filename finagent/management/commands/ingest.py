@@ -12,8 +12,10 @@ from research.comparisons import compare_pending
 from research.documents.citations import day_of
 from research.documents.dates import first_date, is_future, public_by
 from research.documents.ingest import ingest_parsed, parse_files
-from research.documents.reading import read_now
+from research.documents.reading import gave_nothing, read_now
 from research.models import Document
+
+NOTHING_READ = "Nothing could be read from it. Check that it is the whole text, or read it yourself."
 
 
 def publication_time(text: str) -> datetime:
@@ -64,6 +66,7 @@ def _as_json(document: Document, new: bool) -> dict[str, Any]:
         "form": document.form,
         "tickers": [company.ticker for company in document.companies.all()],
         "published": day_of(document),
+        "gap": NOTHING_READ if gave_nothing(document) else None,
     }
 
 
@@ -72,4 +75,4 @@ def _describe(row: dict[str, Any]) -> str:
     when = row["published"] or "undated, so never fresh (date it with --published)"
     signals = f"{row['signals']} signal{'s' * (row['signals'] != 1)}"
     state = "Stored" if row["new"] else "Already stored"
-    return f"{state}: {row['title']}\n  {row['kind']}; {about}; {when}; {signals}"
+    return f"{state}: {row['title']}\n  {row['kind']}; {about}; {when}; {signals}" + (f"\n  {row['gap']}" if row["gap"] else "")

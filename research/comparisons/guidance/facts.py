@@ -3,17 +3,21 @@
 from datetime import datetime, timedelta
 
 from audit.base.days import new_york_day
-from research.comparisons.guidance.measures import MEASURES
-from research.comparisons.guidance.outcomes import WITHIN, Cited, Outcome
-from research.comparisons.guidance.track_record import Surprise, track_record
+from research.comparisons.guidance.changes import Guided
+from research.comparisons.guidance.measures import measure_of
+from research.comparisons.guidance.outcomes import ONE_ANNOUNCEMENT, WITHIN, Cited, Outcome
+from research.comparisons.guidance.track_record import Surprise, TrackRecord, track_record
 from research.comparisons.reports.changes import NEWS_FOR
 from research.findings import Fact
 from research.models import Company
 from research.trading_days import fresh_since
 
+CHANGE, CURRENT = "guidance.change", "guidance.current"
+MOST_CHANGES, MOST_CURRENT = 4, 6
+
 
 def promise_facts(company: Company, as_of: datetime) -> list[Fact]:
-    """Returns facts on the latest results against guidance, and on guidance that has since changed."""
+    """Returns facts on the latest results against guidance, and on the guidance that stands or has changed."""
     record = track_record(company, as_of)
     judged = [(outcome, outcome.result) for outcome in record.outcomes if outcome.result and outcome.verdict]
     results = [*(result for _, result in judged), *(surprise.result for surprise in record.surprises)]
@@ -35,13 +39,7 @@ def promise_facts(company: Company, as_of: datetime) -> list[Fact]:
                     surprise.direction,
                 )
             )
-    for outcome in record.outcomes:
-        if outcome.earlier and not outcome.is_reported:
-            facts.append(
-                _fact(
-                    company, as_of, "guidance", outcome.promise, *_revised(outcome.promise, outcome.earlier)
-                )
-            )
+    facts += _guidance_facts(company, as_of, record)
     return [fact for fact in facts if fact.date and new_york_day(as_of) - fact.date <= NEWS_FOR]
 
 
@@ -71,20 +69,37 @@ def _against_consensus(surprise: Surprise) -> str:
     )
 
 
-def _revised(guidance: Cited, earlier: Cited) -> tuple[str, int]:
-    moved = int(guidance.amount.middle.compare(earlier.amount.middle))
-    verb = {1: "raised", -1: "lowered", 0: "changed"}[moved]
-    text = (
-        f"guidance for {guidance.label} in {guidance.period} was {verb}: it is now {guidance.amount}. "
-        f"On {earlier.day} it was {earlier.amount}."
+def _guidance_facts(company: Company, as_of: datetime, record: TrackRecord) -> list[Fact]:
+    """Returns the latest announcement's changes, then the weightiest of the other figures that stand."""
+    latest = max((each.day for each in record.guided if each.day), default=None)
+    recent = [each for each in record.revisions if each.day and latest and latest - each.day <= ONE_ANNOUNCEMENT]
+    changes = {each.text: each for each in (*recent, *record.current) if each.is_change}
+    others = [each for each in record.current if each.when and not each.is_change]
+    return [
+        *(_guided(company, as_of, CHANGE, each) for each in list(changes.values())[:MOST_CHANGES]),
+        *(_guided(company, as_of, CURRENT, each) for each in others[:MOST_CURRENT]),
+    ]
+
+
+def _guided(company: Company, as_of: datetime, topic: str, guided: Guided) -> Fact:
+    fresh = guided.day and guided.day >= new_york_day(fresh_since(as_of))
+    return Fact(
+        topic=topic,
+        text=f"{company.ticker}'s {guided.text}",
+        source=guided.source,
+        date=guided.day,
+        materiality=round(guided.materiality * (1 if guided.is_change else 0.85) * (1 if fresh else 0.8), 3),
+        origin=f"company:{company.ticker}",
+        direction=guided.direction,
+        document_id=guided.document_id,
+        span=guided.span,
     )
-    return text, moved * MEASURES[guidance.measure].better
 
 
 def _fact(company: Company, as_of: datetime, topic: str, cited: Cited, text: str, direction: int) -> Fact:
     """Builds a Fact. Guidance that was only met is less material than a beat or a miss."""
     fresh = cited.day >= new_york_day(fresh_since(as_of))
-    worth = MEASURES[cited.measure].materiality * (1 if direction else 0.7) * (1 if fresh else 0.8)
+    worth = measure_of(cited.measure).materiality * (0.5 if cited.segment else 1) * (1 if direction else 0.7) * (1 if fresh else 0.8)
     return Fact(
         topic=f"signal.{topic}",
         text=f"{company.ticker}'s {text}",

@@ -5,20 +5,24 @@ or that one is dated later.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from audit.base.days import new_york_day
+from audit.model_io import RULES
 from research.comparisons.guidance import periods
 from research.comparisons.guidance.measures import MEASURES, Range
 from research.comparisons.guidance.outcomes import Cited
 from research.comparisons.guidance.periods import Period
 from research.comparisons.guidance.store import REPORTS
 from research.documents.citations import source_of
+from research.figures.measures import GROWTH, Unit
+from research.figures.prose.periods import is_a_quarter
+from research.figures.prose.revisions import WITHDRAWN
 from research.market import xbrl
 from research.market.xbrl.store import filed_figures
-from research.models import Company, Document, FigureReading, StatedFigure
+from research.models import Company, Document, FigureReading, GuidanceRevision, PriceBar, StatedFigure
 from research.models.documents import visible_at
 
 TWO_YEARS = timedelta(days=730)
@@ -36,6 +40,19 @@ class Figures:
     """Guidance whose period cannot be worked out, most often because its document has no date."""
     plain_gaap: list[Period]
     """Quarters reported with no word of adjusted figures."""
+    revisions: list[GuidanceRevision] = field(default_factory=list)
+
+    def withdrawal(self, measure: str, period: Period | None, given: date) -> GuidanceRevision | None:
+        """Returns the first sentence that withdrew guidance given on a day, before its period had ended."""
+        for row in self.revisions:
+            at = row.reading.document.published_at
+            if row.action != WITHDRAWN or not at or row.measure not in ("", measure.removesuffix(GROWTH)):
+                continue
+            is_open = not period or new_york_day(at) <= period.end + timedelta(days=14)
+            is_named = not period or row.period in ("", periods.OTHER) or is_a_quarter(row.period) != period.is_year
+            if given < new_york_day(at) and is_open and is_named:
+                return row
+        return None
 
 
 def figures_of(company: Company, as_of: datetime) -> Figures:
@@ -46,7 +63,7 @@ def figures_of(company: Company, as_of: datetime) -> Figures:
         FigureReading.objects.filter(visible_at(as_of, "document__"), pk__in=theirs)
         .select_related("document")
         .defer("document__text", "document__parts")
-        .prefetch_related("figures")
+        .prefetch_related("figures", "revisions")
         .order_by("document__published_at", "document__content_hash")
     )
     stated = {reading: quarter for reading in readings if (quarter := _own_quarter(reading))}
@@ -55,7 +72,8 @@ def figures_of(company: Company, as_of: datetime) -> Figures:
     figures = Figures([], list(_filed_results(company, as_of, earliest - TWO_YEARS)), [], [])
     for reading in readings:
         reported = quarters.get(reading) or _last_reported(reading, quarters)
-        for row in sorted(reading.figures.all(), key=lambda row: row.start):
+        figures.revisions.extend(row for row in reading.revisions.all() if not row.superseded)
+        for row in _standing_rows(reading):
             period = _period_of(row, reported, reading.reports_results) if reported else None
             if period:
                 (figures.promises if row.is_guidance else figures.results).append(_cited(row, period))
@@ -65,6 +83,27 @@ def figures_of(company: Company, as_of: datetime) -> Figures:
     told = [quarter for reading, quarter in quarters.items() if reading.document.form not in REPORTS]
     figures.plain_gaap.extend(quarter for quarter in told if not any(map(quarter.matches, adjusted)))
     return figures
+
+
+def figures_for_todays_share(company: Company, as_of: datetime) -> Figures:
+    """Returns `figures_of`, less the guidance for a share that has since been split."""
+    figures = figures_of(company, as_of)
+    splits = PriceBar.objects.filter(company=company, split__gt=0, date__lte=new_york_day(as_of))
+    last_split = max(splits.values_list("date", flat=True), default=date.min)
+    valid = [each for each in figures.promises if each.amount.kind != Unit.PER_SHARE or each.day >= last_split]
+    return replace(figures, promises=valid)
+
+
+def _standing_rows(reading: FigureReading) -> list[StatedFigure]:
+    """Returns a document's figures in order. Where a model and the rules read one amount, the model's stands."""
+    rows = [row for row in reading.figures.all() if not row.superseded]
+    by_model = {(row.measure, row.low, row.high): row for row in rows if row.reader != RULES}
+    for row in rows:
+        if (twin := by_model.get((row.measure, row.low, row.high))) and twin is not row:
+            twin.action = twin.action or row.action
+            twin.period = row.period if twin.period == periods.OTHER else twin.period
+    by_rules = [row for row in rows if (row.measure, row.low, row.high) not in by_model]
+    return sorted([*by_rules, *by_model.values()], key=lambda row: row.start)
 
 
 def _completed(own: Period, others: Iterable[Period]) -> Period:
@@ -128,6 +167,8 @@ def _cited(row: StatedFigure, period: Period) -> Cited:
         row.quote,
         document.pk,
         (row.start, row.end),
+        row.segment,
+        row.action,
     )
 
 

@@ -2,19 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 
-from research.comparisons.guidance.measures import (
-    DOLLARS,
-    MEASURES,
-    PER_SHARE,
-    PERCENT,
-    UNCLEAR,
-    Range,
-    written,
-)
+from research.comparisons.guidance.measures import MEASURES, PERCENT, UNCLEAR, Range, label_of, measure_of, written
 from research.comparisons.guidance.periods import Period
+from research.figures.measures import Unit
+from research.figures.prose.amounts import AT_LEAST, AT_MOST
 
 ABOVE, WITHIN, BELOW = "above", "within", "below"
 SIGNS = {ABOVE: 1, BELOW: -1}
@@ -22,6 +16,8 @@ ABOUT = Decimal("0.01")
 ABOUT_IN_POINTS = Decimal("0.5")
 PLAUSIBLE = (Decimal("0.5"), Decimal(2))
 """Revenue or expenses further than this from their guidance are another figure, misread."""
+ONE_ANNOUNCEMENT = timedelta(days=3)
+"""A release and its call appear within this time, and do not revise each other."""
 
 
 @dataclass(frozen=True)
@@ -37,18 +33,25 @@ class Cited:
     quote: str = ""
     document_id: int | None = None
     span: tuple[int, int] | None = None
+    segment: str = ""
+    action: str = ""
+    """How its document says that the guidance changed, if it says."""
 
     @property
     def label(self) -> str:
-        return f"{'adjusted ' * (self.basis == 'adjusted')}{MEASURES[self.measure].label}"
+        return label_of(self.measure, self.basis, self.segment)
 
     @property
     def value(self) -> str:
         return written(self.amount.middle, self.amount.unit)
 
     def is_about(self, other: "Cited") -> bool:
-        same = (self.measure, self.basis) == (other.measure, other.basis) and self.basis != UNCLEAR
-        return same and self.period.matches(other.period)
+        return self.basis != UNCLEAR and self.is_worded_like(other)
+
+    def is_worded_like(self, other: "Cited") -> bool:
+        """Whether both name one figure. A company that leaves out the basis does so each time."""
+        mine, theirs = ((each.measure, each.segment.lower(), each.basis, each.amount.unit) for each in (self, other))
+        return mine == theirs and self.period.matches(other.period)
 
 
 @dataclass(frozen=True)
@@ -63,16 +66,19 @@ class Outcome:
     period: Period
     is_reported: bool
     """Some result for the period is in, if not this one."""
+    withdrawn: date | None = None
 
     @property
     def standing(self) -> str:
+        if self.withdrawn:
+            return "withdrawn"
         if self.result:
             return self.verdict or "too close to tell"
         return "no like result found" if self.is_reported else "not yet reported"
 
     @property
     def direction(self) -> int:
-        return SIGNS.get(self.verdict, 0) * MEASURES[self.promise.measure].better
+        return SIGNS.get(self.verdict, 0) * measure_of(self.promise.measure).better
 
 
 def outcomes(promises: Sequence[Cited], results: Sequence[Cited]) -> list[Outcome]:
@@ -81,20 +87,29 @@ def outcomes(promises: Sequence[Cited], results: Sequence[Cited]) -> list[Outcom
     for promise in sorted(promises, key=lambda each: each.day, reverse=True):
         reported = [result for result in results if result.is_about(promise)]
         too_late = any(result.day <= promise.day for result in reported)
-        if too_late or any(promise.is_about(outcome.promise) for outcome in found):
+        if too_late or any(promise.is_worded_like(outcome.promise) for outcome in found):
             continue
-        before = [each for each in promises if each.is_about(promise) and each.day < promise.day]
-        earlier = max(before, key=lambda each: each.day, default=None)
+        earlier = earlier_than(promise, promises)
         result = most_exact([each for each in reported if _is_plausible(each, promise)])
         verdict = verdict_on(promise, result.amount) if result else ""
         replaced = earlier if earlier and earlier.amount != promise.amount else None
         ended = [each.period for each in results if each.period.matches(promise.period)]
         period = max(ended, key=lambda each: each.exact, default=promise.period)
         found.append(Outcome(promise, replaced, result, verdict, period, bool(ended)))
-    order = list(MEASURES)
-    return sorted(
-        found, key=lambda each: (-_month(each), order.index(each.promise.measure), each.promise.basis)
-    )
+    return sorted(found, key=lambda each: (-_month(each), *_place(each.promise)))
+
+
+def earlier_than(promise: Cited, promises: Sequence[Cited]) -> Cited | None:
+    """Returns the guidance that `promise` replaces or repeats."""
+    before = (each for each in promises if promise.day - each.day > ONE_ANNOUNCEMENT)
+    alike = (each for each in before if each.is_worded_like(promise) and _is_plausible(each, promise))
+    return max(alike, key=lambda each: each.day, default=None)
+
+
+def _place(promise: Cited) -> tuple[str, int, str]:
+    """Orders the whole company's figures first, each as in the table of measures."""
+    order = [*MEASURES, promise.measure]
+    return promise.segment, order.index(promise.measure), promise.basis
 
 
 def _month(outcome: Outcome) -> float:
@@ -117,7 +132,11 @@ def _is_plausible(result: Cited, promise: Cited) -> bool:
 
 def verdict_on(promise: Cited, result: Range) -> str:
     low, high = promise.amount.low, promise.amount.high
-    if low == high:
+    if promise.amount.worded == AT_LEAST:
+        high = max(high, result.high)
+    elif promise.amount.worded == AT_MOST:
+        low = min(low, result.low)
+    elif low == high:
         slack = ABOUT_IN_POINTS if result.unit == PERCENT else abs(low) * ABOUT
         low, high = low - slack, high + slack
     if low <= result.middle.quantize(_step(promise), ROUND_HALF_UP) <= high:
@@ -129,9 +148,9 @@ def _step(promise: Cited) -> Decimal:
     """Returns the guidance's precision, to round a result: $15.516 billion meets "up to $15.5 billion"."""
     amount = promise.amount
     least = {
-        DOLLARS: amount.high.adjusted() - 2,
-        PER_SHARE: -2,
-        PERCENT: 0 if promise.measure == "revenue_growth" else -1,
-    }[amount.unit]
+        Unit.MONEY: amount.high.adjusted() - 2,
+        Unit.PER_SHARE: -2,
+        Unit.PERCENT: 0 if "growth" in promise.label else -1,
+    }[amount.kind]
     written_to = (int(end.normalize().as_tuple().exponent) for end in (amount.low, amount.high))
     return Decimal(1).scaleb(min(least, *written_to))

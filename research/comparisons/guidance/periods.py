@@ -20,13 +20,22 @@ from research.figures.prose.periods import (
 
 __all__ = [
     *("NEXT_QUARTER", "OTHER", "THIS_QUARTER", "THIS_YEAR", "Period", "period_in", "period_promised"),
-    *("period_reported", "quarter_most_named", "quarter_reported"),
+    *("period_reported", "in_words", "quarter_most_named", "quarter_reported"),
 ]
 
 QUARTER = timedelta(days=91)
 USUAL_DELAY = timedelta(days=33)
 """From the end of a quarter to its results."""
 SAME_END = timedelta(days=35)
+
+
+def in_words(label: str) -> str:
+    """Returns a period's label as words to follow "in", or "" if it names no period."""
+    if label in ("", OTHER):
+        return ""
+    if label.startswith(("Q", "FY")):
+        return label.replace(" FY", " of fiscal ").replace("FY", "fiscal ")
+    return {THIS_QUARTER: "the quarter"}.get(label, f"the {label}")
 
 
 def quarter_most_named(text: str) -> int | None:

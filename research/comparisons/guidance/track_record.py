@@ -1,12 +1,13 @@
 """Compares a company's results with its own guidance and with the consensus."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime, time
 from decimal import Decimal
 
 from audit.base.days import NEW_YORK, new_york_day
-from research.comparisons.guidance.figures import Figures, figures_of
+from research.comparisons.guidance.changes import Guided, all_guided, standing
+from research.comparisons.guidance.figures import Figures, figures_for_todays_share
 from research.comparisons.guidance.measures import ADJUSTED, written
 from research.comparisons.guidance.outcomes import (
     ABOVE,
@@ -19,8 +20,9 @@ from research.comparisons.guidance.outcomes import (
     outcomes,
 )
 from research.comparisons.guidance.periods import Period
+from research.documents.citations import day_of
 from research.market.fundamentals import consensus_for
-from research.models import Company, PriceBar, StatedFigure
+from research.models import Company, StatedFigure
 
 IN_LINE_PCT = 1
 QUARTERS_OF_CONSENSUS = 4
@@ -60,17 +62,41 @@ class TrackRecord:
     outcomes: list[Outcome]
     surprises: list[Surprise]
     unplaced: list[StatedFigure]
+    guided: list[Guided] = field(default_factory=list)
+    """All that was said about guidance, the newest first."""
+    current: list[Guided] = field(default_factory=list)
+
+    @property
+    def in_doubt(self) -> list[Guided]:
+        """The figures whose period could not be worked out."""
+        return [each for each in self.guided if each.amount and not each.period]
+
+    @property
+    def revisions(self) -> list[Guided]:
+        """The revisions that were announced with no figure, such as a withdrawal."""
+        return [each for each in self.guided if not each.amount]
 
 
 def track_record(company: Company, as_of: datetime) -> TrackRecord:
-    figures = figures_of(company, as_of)
-    splits = PriceBar.objects.filter(company=company, split__gt=0, date__lte=new_york_day(as_of))
-    last_split = max(splits.values_list("date", flat=True), default=None)
-    # Guidance for a share that has since been split is for another share.
-    guidance = [p for p in figures.promises if not (p.measure == "eps" and last_split and p.day < last_split)]
+    figures = figures_for_todays_share(company, as_of)
+    guided = all_guided(figures)
     return TrackRecord(
-        outcomes(guidance, figures.results), list(_surprises(company, figures, as_of)), figures.unplaced
+        [_with_its_fate(outcome, figures, guided) for outcome in outcomes(figures.promises, figures.results)],
+        list(_surprises(company, figures, as_of)),
+        figures.unplaced,
+        guided,
+        standing(figures, new_york_day(as_of)),
     )
+
+
+def _with_its_fate(outcome: Outcome, figures: Figures, guided: list[Guided]) -> Outcome:
+    """Notes how the guidance had changed, and passes no verdict on guidance that was withdrawn."""
+    promise = outcome.promise
+    same = (promise.document_id, promise.span, promise.measure, promise.amount, promise.period)
+    said = (each.action for each in guided if (each.document_id, each.span, each.measure, each.amount, each.period) == same)
+    outcome = replace(outcome, promise=replace(promise, action=next(said, "")))
+    withdrawal = figures.withdrawal(promise.measure, promise.period, promise.day)
+    return replace(outcome, verdict="", withdrawn=day_of(withdrawal.reading.document)) if withdrawal else outcome
 
 
 def _surprises(company: Company, figures: Figures, as_of: datetime) -> Iterator[Surprise]:
@@ -87,6 +113,6 @@ def _surprises(company: Company, figures: Figures, as_of: datetime) -> Iterator[
         # Analysts forecast the adjusted earnings of a company that gives them.
         eps_basis = "" if any(map(quarter.matches, figures.plain_gaap)) else ADJUSTED
         for measure, basis, value in (("revenue", "", expected.revenue), ("eps", eps_basis, expected.eps)):
-            alike = [result for result in results if (result.measure, result.basis) == (measure, basis)]
+            alike = [result for result in results if (result.measure, result.basis, result.segment, result.amount.unit[:3]) == (measure, basis, "", "USD")]
             if value is not None and (best := most_exact(alike)):
                 yield Surprise(best, value, measure == "revenue" and any(not r.document_id for r in alike))

@@ -233,7 +233,7 @@ def as_rounded(amount: Range) -> Range:
 def written(value: Decimal, unit: str) -> str:
     sign, size = "negative " * (value < 0), abs(value)
     if unit == PERCENT:
-        return sign + f"{size:,.{2 if size < 5 else 1}f}".rstrip("0").rstrip(".") + "%"
+        return sign + f"{size:,.{2 if size == round(size, 2) else 1}f}".rstrip("0").rstrip(".") + "%"
     currency = "$" if unit.startswith(DOLLARS) else f"{unit[:3]} "
     if unit.endswith(" per share"):
         return f"{sign}{currency}{size:.2f}"

@@ -15,22 +15,11 @@ def _words(pattern: str) -> re.Pattern[str]:
 _UP = r"up|grow|grows|grew|grown|growing|growth|increas\w+|ris(?:e|es|ing)|rose|improv\w+|expan[ds]\w*|higher|jump\w+|climb\w*"
 _DOWN = r"down|declin\w+|decreas\w+|fall|falls|falling|fell|drop\w*|contract(?:s|ed|ing|ion)?|lower|reduc\w+"
 _HEDGE = r"about|around|approximately|roughly|nearly|almost|just|only|slightly|over|more than|some"
-_LINKING = """
-is are was were will would should be been being has have had to of at in for the a an by from and or our its
-we it now still also again currently expected expect expects projected project anticipated anticipate forecast
-forecasted estimated estimate planned likely come came coming land landed total totaled totaling totalled
-reach reached reaching amounted remain remains remained range ranges ranging between within somewhere about
-around approximately roughly nearly almost just only slightly over more than near guidance outlook target
-targets expectation expectations further another midpoint mid point rate that which stood stands finished end
-loss profit income during unchanged raised lowered narrowed revised updated maintained reaffirmed re affirmed
-flat percentage level minimum both continue continues set hit as follows y ago earlier
-"""
-LINKING = frozenset(_LINKING.split())
 
 MOVE = _words(f"{_UP}|{_DOWN}")
 LOSS = re.compile(r"(?<!\()\b(?:loss|negative)\b(?!\))", re.I)
-PAST = _words(r"was|were|came|landed|totall?ed|reached|grew|rose|fell|declined|(?:in|de)creased|delivered")
-SEQUENTIAL = re.compile(r"sequential|quarter[- ]o|linked|(?:from|over|versus) (?:the )?(?:last|prior|previous) quarter", re.I)
+PAST = _words(r"was|were|came|landed|totall?ed|reached|grew|rose|fell|declined|(?:in|de)creased|delivered|drove|had")
+SEQUENTIAL = re.compile(r"sequential|quarter[- ]o|linked|pre-|(?:two|three|[23])[- ]year|(?:from|over|versus) (?:the )?(?:last|prior|previous) quarter", re.I)
 SET_ASIDE = re.compile(
     r"\?|\b(?:would have|had (?:expected|guided)|(?:previously|originally) (?:expected|guided)|if we|withdr[ae]w\w*|"
     r"discontinues|suspend\w* .{0,40}guidance)|(?:not|n['’]t|no longer) (?:expect|anticipate)|"
@@ -72,7 +61,7 @@ _FORWARD = re.compile(
     r"\b(?:expects?|expecting|anticipates?|anticipating|forecast(?:s|ing)?|projects(?= \w+ (?!will))|projecting|"
     r"(?:we|company)(?: \w+)? (?:project|estimates?|plans?|see|sees|target|believe .{0,60} will)|estimating|planning|"
     r"(?:is|are|be) (?:\w+ )?(?:projected|estimated|forecasted|planned|anticipated)|expected(?= to| in| at)|"
-    r"to estimate|should|will|guiding|targeting|on (?:track|pace)|(?P<noun>guidance|outlook|expectations? (?:is|for|of)))\b",
+    r"to estimate|(?<!I )should|(?<!I )will|guiding|targeting|on (?:track|pace)|(?P<noun>guidance|outlook|expectations? (?:is|for|of)))\b",
     re.I,
 )
 _LOOKS_BACK = re.compile(
@@ -83,7 +72,8 @@ _LOOKS_BACK = re.compile(
 _AN_OBJECT = re.compile(
     r"\b(?:compared (?:to|with)|versus|vs\.?|against|than|(?:costs?|percent(?:age)?|share|portion|%) of|"
     r"(?:impact|effect|headwind|tailwind|benefit|pressure|drag|contribution)s? (?:on|to|in)|"
-    r"(?:reduc|impact|lower|benefit|increas)(?:ed|ted)|add|contribute)(?: (?:our|its|the|an?))? $",
+    r"(?:reduc|impact|lower|benefit|increas)(?:ed|ted)|add|contribute|"
+    r"(?:accretive|dilutive) to|(?:increase|decrease|reduction|decline|change) in|reduce)(?: (?:our|its|the|an?))? $",
     re.I,
 )
 _ASIDE = re.compile(
@@ -104,6 +94,13 @@ def forward_cue(sentence: str) -> int | None:
     """Returns where the sentence starts to look ahead. "Above our guidance" looks back."""
     cues = (cue for cue in _FORWARD.finditer(sentence) if not (cue["noun"] and _compares(sentence[: cue.start()])))
     return next((cue.start() for cue in cues), None)
+
+
+def looks_back_at(sentence: str, at: int) -> bool:
+    """Whether the last verb before an offset is in the past: "we expect more, as sales were $5 million"."""
+    cues = [cue.end() for cue in _FORWARD.finditer(sentence, 0, at)]
+    since = sentence[max(cues, default=0) : at]
+    return bool(PAST.search(since)) and not re.search(r"guidance|outlook|forecast", sentence[: at - len(since)][-12:])
 
 
 def _compares(before: str) -> bool:
@@ -127,7 +124,7 @@ def segment_in_link(link: str) -> str | None:
     strangers = [
         word
         for last, word in zip(["", *words], words, strict=False)
-        if not (word in known or word.lower() in LINKING or scope.is_neutral(word) or MOVE.fullmatch(word))
+        if not (word in known or word.lower() in scope.LINKING or scope.is_neutral(word) or MOVE.fullmatch(word))
         and not (word.endswith("ly") or last in ("a", "an"))
     ]
     return None if strangers or DETACHES.search(plain.replace("more than", "")) else segment
@@ -151,17 +148,13 @@ def is_passed_over(link: str, amount: Amount, rest: str) -> bool:
     """Whether the amount is a step on the way to the figure: "from $5", or "rose $2 million"."""
     is_a_start = re.search(rf"(?<!range )(?<!ranging )\bfrom (?:a range of |(?:{_HEDGE}) )?$", link)
     is_a_sum = amount.range.kind != Unit.PERCENT
-    says_change = re.match(r" (?:increase|decrease|decline|reduction|improvement)", rest)
+    says_change = re.match(r" (?:increase|decrease|decline|reduction|improvement|sequentially|or \d+%.* to )", rest)
     return bool(is_a_start or (is_a_sum and (ends_in_a_change(link) or says_change)))
 
 
 def is_a_fall(link: str, modifiers: str, rest: str) -> bool:
-    moves = MOVE.findall(link) if ends_in_a_change(link) else MOVE.findall(rest[:12])
+    moves = MOVE.findall(link) if ends_in_a_change(link) else re.findall(r"^ (\w+)", rest)
     return "negative" in modifiers.lower() or any(re.fullmatch(_DOWN, move, re.I) for move in moves[-1:])
-
-
-def is_revised(link: str) -> bool:
-    return bool(re.search(r"guidance|outlook|forecast", link, re.I))
 
 
 def says_adjusted(words: str) -> bool:

@@ -18,7 +18,7 @@ _QUARTER = (
 QUARTER_NAME = re.compile(_QUARTER, re.I)
 YEAR_NAME = re.compile(
     r"\b(?:(?:fiscal|full)[- ](?:fiscal )?(?:year )?(?:of )?|FY ?|(?<![$.,\d])(?=20\d\d\b))"
-    r"(?:20|['’])?(?P<year>\d\d)\b(?![.,]\d|%)",
+    r"(?:20|['’])?(?P<year>\d\d)\b(?![.,-]\d|%)",
     re.I,
 )
 PERIOD_WORD = re.compile(

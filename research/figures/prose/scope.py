@@ -4,15 +4,13 @@ import re
 
 from research.figures.prose.periods import PERIOD_WORD
 
-UNNAMED = "one part"
-
 _QUALIFIERS = """
 total company companywide wide consolidated overall enterprise group global worldwide net gross diluted basic
 fully effective record gaap non adjusted adj core normalized underlying organic reported operational comparable
 pro forma constant currency cash annual average strong solid robust higher lower positive negative updated
 revised new initial preliminary expected estimated projected projecting as all time high over on yoy y
 continuing operations operating basis tax after pre equivalent taxable nareit common blended owned best good
-very healthy outstanding excellent approximately u s per share dollar dollars same store
+very healthy outstanding excellent approximately u s per share dollar dollars same store end broad based
 """
 _FUNCTION_WORDS = """
 a an the our its their we it and or but with that which while for in of to at by from is are was were be been
@@ -28,7 +26,19 @@ announce announced announces provide providing include includes including assume
 reflects imply implies implying yield yielding yielded represents representing plan plans planning believe
 think guidance outlook into toward about regarding declared paid finished ended where when because into cuts
 """
+_LINKING = """
+is are was were will would should be been being has have had to of at in for the a an by from and or our its
+we it now still also again currently expected expect expects projected project anticipated anticipate forecast
+forecasted estimated estimate planned likely come came coming land landed total totaled totaling totalled
+reach reached reaching amounted remain remains remained range ranges ranging between within somewhere about
+around approximately roughly nearly almost just only slightly over more than near guidance outlook target
+targets expectation expectations further another midpoint mid point rate that which stood stands finished end
+loss profit income during unchanged raised lowered narrowed revised updated maintained reaffirmed re affirmed
+flat percentage level minimum both continue continues set hit as follows y ago earlier
+"""
 QUALIFIERS, FUNCTION_WORDS = frozenset(_QUALIFIERS.split()), frozenset(_FUNCTION_WORDS.split())
+LINKING = frozenset(_LINKING.split())
+"""The words that may stand between a measure and its amount."""
 
 _WHOLE = re.compile(r"\b(?:total|company|consolidated|overall|enterprise|group)\b", re.I)
 _PLACED = re.compile(
@@ -73,9 +83,9 @@ def name_in(words: str) -> str:
         for word in words.replace("*", "").split()
         if word == "U.S." or not all(map(is_neutral, words_of(word))) or word == "&"
     ]
-    while kept and kept[0].lower() in FUNCTION_WORDS:
+    while kept and kept[0].lower() in FUNCTION_WORDS | LINKING:
         del kept[0]
-    while kept and kept[-1].lower() in FUNCTION_WORDS:
+    while kept and kept[-1].lower() in FUNCTION_WORDS | LINKING:
         del kept[-1]
     name = " ".join(kept).strip(" ,.")
     return "" if name.lower() in _NOT_A_PART else name.removesuffix(" segment")[:60]

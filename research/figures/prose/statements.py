@@ -100,6 +100,8 @@ def _subjects(sentence: str, per_share: str) -> list[_Subject]:
         if not any(each.start <= loose.start() < each.end + near for each in named):
             key = per_share if loose["bare"] else "net_income"
             named.append(_Subject(MEASURES[key], *loose.span(), per_share_only=loose[0].lower() != "earnings"))
+    if per_share != "eps":  # A property company's "sales" are of buildings.
+        named = [each for each in named if sentence[each.start : each.end].lower() != "sales"]
     named.sort(key=lambda each: each.start)
     # In "funds from operations (FFO)" and "EPS to be a loss of", the second name only repeats the first.
     return [
@@ -156,7 +158,7 @@ class _Clause:
     def measure_first(self, amounts: list[Amount]) -> Iterator[Mention]:
         """Reads "sales rose 5% to $4 billion" and "net income of $9 million, or $0.30 a share"."""
         opening = self.opening_words.removesuffix(self.modifiers)
-        if not amounts or links.makes_it_an_object(opening):
+        if not amounts or links.makes_it_an_object(opening) or links.DETACHES.search(self.modifiers):
             return
         link = self.sentence[self.subject.end : amounts[0].start]
         segment = links.segment_in_link(link)
@@ -190,7 +192,7 @@ class _Clause:
         if not measure:
             return
         looks_ahead = self.ahead is not None and self.ahead <= amount.start
-        if looks_ahead and links.PAST.search(link) and not links.is_revised(link):
+        if looks_ahead and amount.range.low == amount.range.high and links.looks_back_at(sentence, amount.start):
             return
         is_loss = measure.unit != Unit.PERCENT and measure.better > 0 and links.LOSS.search(self.modifiers + name + link)
         fell = measure.unit == Unit.PERCENT and links.is_a_fall(link, self.modifiers, rest)
@@ -254,6 +256,8 @@ def _measure_for(subject: _Subject, amount: Amount, link: str, modifiers: str, r
     if kind == Unit.PERCENT:
         moves = links.ends_in_a_change(link) or bool(links.MOVE.match(rest.lstrip())) or amount.signed
         is_a_rate = "growth" in measure.label
+        if link.strip() == "by":  # "Currency will help sales by 2%."
+            return None
         # "Margin fell 2%" is no margin, and "sales of 20%" no growth.
         if (moves and not is_a_rate) or (measure != named and not moves and not links.MOVE.search(link)):
             return None
