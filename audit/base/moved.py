@@ -87,7 +87,7 @@ MOVED = {
     "research.comparisons.promises": "research.comparisons.guidance.outcomes",
     "research.comparisons.ranking": "research.comparisons.reports.ranking",
     "research.comparisons.redline": "research.comparisons.reports.redline",
-    "research.comparisons.statements": "research.comparisons.guidance.extraction",
+    "research.comparisons.statements": "research.documents.figures.extraction",
     "research.comparisons.track_record": "research.comparisons.guidance.track_record",
     "research.comparisons.track_record_facts": "research.comparisons.guidance.facts",
     "research.documents.parsed": "research.parsed",

@@ -18,7 +18,7 @@ from audit.base.days import new_york_day
 from audit.model_io import Message, ModelRequest, Reply
 from audit.replies import Unreadable, parse_reply, schema_of
 from research.documents.extracts import Extract
-from research.documents.model_figures import FigureNote, has_figures_to_read, verified
+from research.documents.figures.proposals import FigureNote, has_figures_to_read, verified
 from research.documents.quotes import find_quote
 from research.documents.sections import Section
 from research.documents.subjects import Subject

@@ -17,7 +17,7 @@ from audit.log import record
 from audit.model_io import Cause, Failure, Reply
 from audit.replies import Unreadable
 from research.documents import model_reader
-from research.documents.model_figures import store_figures
+from research.documents.figures.proposals import store_figures
 from research.documents.sections import Section, sections
 from research.documents.store import CODE
 from research.documents.subjects import Subject, subjects_of

@@ -54,7 +54,7 @@ def _uncompared(guided: Guided) -> dict[str, Any]:
     ends = {"low": amount and amount.low, "high": amount and amount.high, "worded": amount.worded if amount else ""}
     return {
         "against": "guidance",
-        "measure": guided.measure or None,
+        "measure": _measure(guided) or None,
         "segment": guided.segment or None,
         "basis": guided.basis or "gaap",
         "unit": amount and amount.unit,
@@ -76,7 +76,7 @@ def _against_consensus(surprise: Surprise) -> dict[str, Any]:
 def _row(against: str, subject: Cited, period: Period, result: Cited | None, verdict: str) -> dict[str, Any]:
     return {
         "against": against,
-        "measure": subject.measure,
+        "measure": _measure(subject),
         "segment": subject.segment or None,
         "basis": subject.basis or "gaap",
         "unit": subject.amount.unit,
@@ -85,6 +85,11 @@ def _row(against: str, subject: Cited, period: Period, result: Cited | None, ver
         "verdict": verdict or None,
         "result": result and {"value": result.amount.middle, **_citation(result)},
     }
+
+
+def _measure(figure: Cited | Guided) -> str:
+    """A program that picks rows by `measure` alone must not take a segment's revenue for the company's."""
+    return f"segment_{figure.measure}" if figure.segment else figure.measure
 
 
 def _citation(cited: Cited | Guided) -> dict[str, Any]:

@@ -10,8 +10,8 @@ from research.comparisons.guidance.measures import Range, label_of, measure_of
 from research.comparisons.guidance.outcomes import ONE_ANNOUNCEMENT, Cited, earlier_than
 from research.comparisons.guidance.periods import Period, in_words
 from research.documents.citations import day_of, source_of
-from research.figures.measures import GROWTH
-from research.figures.prose.revisions import CUT, KEPT, NARROWED, RAISED, WITHDRAWN
+from research.figures.prose.periods import is_a_quarter
+from research.figures.prose.revisions import CUT, KEPT, NARROWED, RAISED, WITHDRAWN, family
 from research.figures.prose.statements import action_between
 from research.models import Company, Document, GuidanceRevision, StatedFigure
 
@@ -161,9 +161,9 @@ def _with_announced(figure: Guided, revisions: Sequence[GuidanceRevision]) -> Gu
     said = (
         row.action
         for row in revisions
-        if (row.reading.document_id, row.measure) == (figure.document_id, figure.measure.removesuffix(GROWTH))
+        if (row.reading.document_id, row.measure) == (figure.document_id, family(figure.measure))
         and row.action != WITHDRAWN
-        and ("quarter" in in_words(row.period) or row.period.startswith("Q")) == _is_quarterly(figure)
+        and is_a_quarter(row.period) == _is_quarterly(figure)
     )
     return figure if figure.action or figure.segment else replace(figure, action=next(said, ""))
 
@@ -180,7 +180,7 @@ def _without_figures(revisions: Sequence[GuidanceRevision], figures: list[Guided
             for each in figures
             if each.document_id == row.reading.document_id
             and (each.action == row.action or (row.action == NARROWED and each.action))
-            and (row.measure == each.measure.removesuffix(GROWTH) or not row.measure and (each.is_weighty or each.span == (row.start, row.end)))
+            and (row.measure == family(each.measure) or not row.measure and (each.is_weighty or each.span == (row.start, row.end)))
         )
         if not any(told):
             yield _as_stored(row)

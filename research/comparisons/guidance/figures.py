@@ -17,9 +17,9 @@ from research.comparisons.guidance.outcomes import Cited
 from research.comparisons.guidance.periods import Period
 from research.comparisons.guidance.store import REPORTS
 from research.documents.citations import source_of
-from research.figures.measures import GROWTH, Unit
+from research.figures.measures import Unit
 from research.figures.prose.periods import is_a_quarter
-from research.figures.prose.revisions import WITHDRAWN
+from research.figures.prose.revisions import WITHDRAWN, family
 from research.market import xbrl
 from research.market.xbrl.store import filed_figures
 from research.models import Company, Document, FigureReading, GuidanceRevision, PriceBar, StatedFigure
@@ -46,7 +46,7 @@ class Figures:
         """Returns the first sentence that withdrew guidance given on a day, before its period had ended."""
         for row in self.revisions:
             at = row.reading.document.published_at
-            if row.action != WITHDRAWN or not at or row.measure not in ("", measure.removesuffix(GROWTH)):
+            if row.action != WITHDRAWN or not at or row.measure not in ("", family(measure)):
                 continue
             is_open = not period or new_york_day(at) <= period.end + timedelta(days=14)
             is_named = not period or row.period in ("", periods.OTHER) or is_a_quarter(row.period) != period.is_year

@@ -1,7 +1,8 @@
-"""A figure as a document states it, and the measures as guidance is kept for them."""
+"""Names and weighs the measures of guidance, including those that only one company uses."""
 
 from dataclasses import dataclass
 
+from research.documents.figures.stated import Stated
 from research.figures import measures
 from research.figures.figure import ADJUSTED, UNCLEAR, unit_name
 from research.figures.prose.amounts import (
@@ -35,26 +36,6 @@ MEASURES = {
     key: Measure("year-over-year " * bool(row.growth_of) + row.label, unit_name(key), row.better, row.materiality)
     for key, row in measures.REPORTED.items()
 }
-
-
-@dataclass(frozen=True)
-class Stated:
-    """A figure as a document states it. A result's range is the interval that its rounding allows."""
-
-    is_guidance: bool
-    measure: str
-    basis: str
-    period: str
-    amount: Range
-    start: int
-    end: int
-    segment: str = ""
-    action: str = ""
-    """How the document says that this guidance changed, if it says."""
-
-    @property
-    def key(self) -> tuple[bool, str, str, str, str]:
-        return self.is_guidance, self.measure, self.segment.lower(), self.basis, self.period
 
 
 def measure_of(key: str) -> Measure:

@@ -10,7 +10,7 @@ from django.db.models import Q
 from audit.log import record
 from audit.model_io import RULES
 from research.comparisons.guidance import income_statement, periods
-from research.comparisons.guidance.extraction import all_figures_in, announcements_in
+from research.documents.figures.extraction import all_figures_in, announcements_in
 from research.comparisons.guidance.measures import Stated
 from research.documents.mentions import same_name
 from research.models import Company, Document, FigureReading, GuidanceRevision, StatedFigure

@@ -19,7 +19,7 @@ _STACKED_DATES = re.compile(rf"^{_DAY}(?:\n{_DAY})+$", re.M)
 _FULL_STOP = re.compile(r"[.:!?][\"”’)]?$")
 _LOST_LIGATURE = re.compile(r"(?<!\w)[\ufffe\x02](?=rst|scal|nan|nal|gure|l(?:ed|ing)|ve\b|xed)")
 _WORD = re.compile(r"[(\"“‘]?(?:[^\W\d_]|[/'’，。、-])+[.,;:!?)\"”*]*")
-_NEW_BLOCK = re.compile(r"[•●▪☒☐]|(?:Item|ITEM|Note|PART) [\dI]+[A-Z]?\b[.\s]+[A-Z–—-]")
+_NEW_BLOCK = re.compile(r"[•●▪☒☐\uf0b7]|(?:Item|ITEM|Note|PART) [\dI]+[A-Z]?\b[.\s]+[A-Z–—-]")
 
 
 def accepts(content: bytes, name: str) -> bool:
@@ -73,6 +73,7 @@ def _unwrapped(page: str) -> list[str]:
     runs = [lines[:1]]
     for previous, line in pairwise(lines):
         wrapped = len(previous) >= full or (len(previous) >= 50 and line[0].islower())
+        wrapped |= line[0].islower() and bool(re.match(r"[•●▪\uf0b7]", runs[-1][0]))  # After a footnote's mark.
         ended = _FULL_STOP.search(previous) and not line[0].islower()
         if wrapped and not (ended or _ROW.search(previous) or _ROW.search(line) or _NEW_BLOCK.match(line)):
             runs[-1].append(line)

@@ -4,6 +4,11 @@ import re
 from dataclasses import dataclass, replace
 
 from research.documents.rules import vocabulary as words
+from research.figures.measures import REPORTED, mentions
+from research.figures.prose.revisions import CUT, RAISED, WITHDRAWN, revisions_in
+
+WEIGHTY_MEASURE = 0.55
+"""The least materiality of a measure whose revised guidance is an event."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,7 @@ def appraise(sentence: str) -> Appraisal | None:
         return None
     found = _event(sentence)
     if found is None and not words.ROUTINE.search(sentence):
-        rules = (_guidance, _win, _legal, _reliance, _result, _setback, _deal, _capital, _commentary)
+        rules = (_guidance, _win, _legal, _reliance, _result, _earnings, _setback, _deal, _capital, _commentary)
         found = next(filter(None, (rule(sentence) for rule in rules)), None)
     if found and is_hypothetical(sentence):
         return replace(found, importance=found.importance - 0.3, material=False)
@@ -46,24 +51,17 @@ def _asserted(pattern: re.Pattern[str], sentence: str) -> bool:
 
 
 def _event(sentence: str) -> Appraisal | None:
-    if re.search(
-        r"(?i)and restated|restated (?:cert|by|art)|ignore .{0,20}instructions|\bformer\b|"
-        r"(?<!relied )\bupon\b",
-        sentence,
-    ):
+    if words.NO_EVENT.search(sentence):
         return None
-    if _asserted(words.ALARM, sentence) and not re.search(
-        r"(?i)assessing|is a deficiency|\bsuch as|\bor\b", sentence
-    ):
+    if _asserted(words.ALARM, sentence) and not words.ALARM_IN_THE_ABSTRACT.search(sentence):
         return None if is_hypothetical(sentence) else Appraisal("risk", 0.95, -1, True)
-    for revision, sign in ((words.GUIDANCE_DOWN, -1), (words.GUIDANCE_UP, 1)):
-        if _asserted(revision, sentence):
-            of_costs = words.COST_OUTLOOK.search(sentence) and not words.TOP_LINE.search(sentence)
-            return Appraisal("guidance", 0.95 if sign < 0 else 0.9, -sign if of_costs else sign, True)
+    if revised := _revision(sentence):
+        return revised
     if _asserted(words.SURPRISE, sentence):
         return Appraisal("results", 0.9, -1 if re.search(r"(?i)\bmiss", sentence) else 1, True)
     top = bool(words.TOP_OFFICER.search(sentence))
-    if _asserted(words.DEPARTURE, sentence):
+    is_former = bool(words.FORMER_OFFICER.search(sentence))
+    if _asserted(words.DEPARTURE, sentence) and not is_former:
         return Appraisal("management", 0.92 if top else 0.55, -1, top)
     if _asserted(words.APPOINTMENT, sentence):
         return Appraisal("management", 0.75 if top else 0.45, 0, top)
@@ -72,12 +70,29 @@ def _event(sentence: str) -> Appraisal | None:
     return None
 
 
+def _revision(sentence: str) -> Appraisal | None:
+    """Rates guidance that is raised, cut or withdrawn. A lower forecast of costs is good news."""
+    if _asserted(words.PROFIT_WARNING, sentence):
+        return Appraisal("guidance", 0.95, -1, True)
+    changes = [each for each in revisions_in(sentence) if each.action in (RAISED, CUT, WITHDRAWN)]
+    if not changes or is_hypothetical(sentence[: changes[0].end]):
+        return None
+    change = changes[0]
+    measures = [REPORTED[key] for key in change.measures if key in REPORTED]
+    weightiest = max(measures, key=lambda measure: measure.materiality, default=None)
+    of_costs = weightiest.better < 0 if weightiest else bool(words.BURDEN.search(" ".join(change.measures)))
+    direction = -1 if change.action == WITHDRAWN else (1 if change.action == RAISED else -1) * (-1 if of_costs else 1)
+    if change.measures and not (weightiest and weightiest.materiality >= WEIGHTY_MEASURE):
+        return Appraisal("guidance", 0.72, direction if of_costs or not weightiest else direction * weightiest.better)
+    return Appraisal("guidance", 0.95 if direction < 0 else 0.9, direction, True)
+
+
 def _guidance(sentence: str) -> Appraisal | None:
     if not words.FORECAST.search(sentence):
         return None
     setback, figure = words.SETBACK.search(sentence), words.FIGURE.search(sentence)
-    metric = words.METRIC.search(sentence)
-    if not (metric or words.SPENDING.search(sentence)) or not (
+    metric = _names_a_measure(sentence)
+    if not (metric or words.SPENDING.search(sentence) or words.RANGE.search(sentence)) or not (
         figure or setback or words.TOP_LINE.search(sentence)
     ):
         return None
@@ -85,7 +100,7 @@ def _guidance(sentence: str) -> Appraisal | None:
     importance = 0.52 + 0.14 * bool(figure) + 0.08 * bool(words.TOP_LINE.search(sentence)) + 0.12 * whole
     if setback:
         importance += 0.2 if figure and not whole else 0.06
-    return Appraisal("guidance", importance, -1 if setback and not metric else _direction(sentence), whole)
+    return Appraisal("guidance", importance, -1 if setback and not metric else direction_of(sentence), whole)
 
 
 def _win(sentence: str) -> Appraisal | None:
@@ -116,10 +131,10 @@ def _result(sentence: str) -> Appraisal | None:
     stated = (figure and (comparison or (top_line and not words.SETBACK.search(sentence)))) or (
         comparison and driver
     )
-    if not stated or not words.METRIC.search(sentence):
+    if not stated or not _names_a_measure(sentence):
         return None
     whole = bool(figure) and _of_the_whole_company(sentence)
-    direction = _direction(sentence)
+    direction = direction_of(sentence)
     importance = (
         0.3
         + 0.1 * bool(figure)
@@ -134,6 +149,13 @@ def _result(sentence: str) -> Appraisal | None:
         + 0.1 * bool(words.SETBACK.search(sentence))
     )
     return Appraisal("results", importance, direction, whole and bool(comparison))
+
+
+def _earnings(sentence: str) -> Appraisal | None:
+    """Rates a profit or loss per share that is stated with no comparison."""
+    if not words.PER_SHARE.search(sentence) or words.PAYOUT.search(sentence):
+        return None
+    return Appraisal("results", 0.62, -1 if re.search(r"\bloss of", sentence) else 0)
 
 
 def _setback(sentence: str) -> Appraisal | None:
@@ -169,9 +191,9 @@ def _capital(sentence: str) -> Appraisal | None:
 
 def _commentary(sentence: str) -> Appraisal | None:
     if words.RATING.search(sentence):
-        return Appraisal("analyst", 0.45, _direction(sentence))
+        return Appraisal("analyst", 0.45, direction_of(sentence))
     if words.PRODUCT.search(sentence):
-        return Appraisal("product", 0.36 + 0.1 * bool(words.FIGURE.search(sentence)), _direction(sentence))
+        return Appraisal("product", 0.36 + 0.1 * bool(words.FIGURE.search(sentence)), direction_of(sentence))
     return None
 
 
@@ -186,11 +208,15 @@ def _size(sentence: str) -> float:
     return 0.15 if amount >= 1000 else 0.1 if amount >= 100 else 0.04 * bool(amount)
 
 
+def _names_a_measure(sentence: str) -> bool:
+    return bool(words.METRIC.search(sentence)) or any(each.measure.key != "dividend" for each in mentions(sentence))
+
+
 def _of_the_whole_company(sentence: str) -> bool:
     return bool(words.WHOLE_COMPANY.search(sentence)) and not words.ONE_SEGMENT.match(sentence)
 
 
-def _direction(sentence: str) -> int:
+def direction_of(sentence: str) -> int:
     """Returns the direction of the first move named, inverted if what moved is a cost."""
     sentence = re.sub(r"(?i)as a percent\w* of [\w ]{1,20}?(?:sales|revenues?)", "", sentence)
     sentence, out_of_a_loss = words.BASELINE.subn("", sentence)

@@ -9,10 +9,12 @@ from functools import lru_cache
 
 from research.documents.dates import dates_in
 from research.documents.extracts import Extract
+from research.documents.figures.stated import Stated
 from research.documents.rules import vocabulary as words
-from research.documents.rules.appraisal import Appraisal, appraise
+from research.documents.rules.appraisal import Appraisal, appraise, direction_of
+from research.documents.rules.headlines import headline_figures, importances, is_material
 from research.documents.rules.listing_notices import is_transfer, moves_listing
-from research.documents.rules.selection import select
+from research.documents.rules.selection import EVENT, select
 from research.documents.sections import Paragraph, paragraphs
 from research.documents.sentences import Span, is_data_row, sentences, table_context
 from research.documents.subjects import Subject
@@ -36,7 +38,6 @@ _YEAR_TO_DATE = re.compile(r"\b(?:six|nine) months|first half", re.I)
 _FISCAL_YEAR = re.compile(r"[Ff]iscal (?:years? )?(20\d\d)")
 _ROUTINE_ITEM = re.compile(r"Item (?:2\.02|5\.0[37]|7\.01)")
 _ORDERS = re.compile(r"(?i)ignore .{0,30}instructions")
-_RANGE = re.compile(r"\D{4,40} \$?[\d.,]+(?:%| [mb]illion)? to \$?[\d.,]+(?:%| [mb]illion)?")
 _TARGETS = re.compile(r"(?i)\b(?:targets|outlook|guidance)\b")
 _CHANGE = re.compile(r"\| (\(|-)?(\d+)(?:\.\d)?\)?%")
 
@@ -49,8 +50,31 @@ def read_by_rules(subject: Subject) -> list[Extract]:
         if paragraph.part.role not in ("analyst", "operator")
         for extract in _extracts(subject, paragraph)
     ]
-    kept = select(document, found)
+    kept = select(document, found, list(_headlines(document, found)))
     return [*kept, *_openings(subject, kept)]
+
+
+def _headlines(document: Document, found: list[Extract]) -> Iterator[Extract]:
+    """Yields the sentences and rows that state the whole company's results and guidance."""
+    figures = headline_figures(document)
+    readable = list(paragraphs(document))
+    for span, importance in importances(figures).items():
+        sentence = document.text[slice(*span)]
+        if len(sentence) > 2 * LONGEST or not any(each.start <= span[0] < each.end for each in readable):
+            continue
+        # The rules may have quoted it with the sentence that explains it.
+        quoted = next((each for each in found if each.start <= span[0] and span[1] <= each.end), None)
+        if quoted and quoted.importance >= EVENT:
+            yield quoted
+            continue
+        topic = "guidance" if any(each.is_guidance for each in figures[span]) else "results"
+        rated = Appraisal(topic, importance, _lean(figures[span], sentence), is_material(figures[span]))
+        yield _typed(rated, (quoted.start, quoted.end) if quoted else span, sentence, document)
+
+
+def _lean(figures: list[Stated], sentence: str) -> int:
+    is_a_loss = figures[0].amount.high < 0 and figures[0].measure in ("eps", "net_income")
+    return -1 if is_a_loss else direction_of(sentence)
 
 
 def _extracts(subject: Subject, paragraph: Paragraph) -> Iterator[Extract]:
@@ -65,8 +89,7 @@ def _extracts(subject: Subject, paragraph: Paragraph) -> Iterator[Extract]:
             continue
         span = _with_neighbours(text, spans, index)
         segment = "In one segment, " if _NAMES_THE_SUBJECT.match(text[span[0] : start].strip()) else ""
-        row = CELL in sentence or _RANGE.fullmatch(sentence)
-        found = _row(text, start, sentence) if row else appraise(segment + sentence)
+        found = _row(text, start, sentence) if CELL in sentence else appraise(segment + sentence)
         if found:
             found = _in_context(found, sentence, document, paragraph)
             if not subject.is_actor(start, end) or _only_changes_exchange(sentence, text, paragraph):
@@ -94,9 +117,6 @@ def _is_heading(sentence: str, text: str, line_start: int) -> bool:
 
 def _row(text: str, start: int, row: str) -> Appraisal | None:
     """Rates a table row. Only targets and growth by segment add to the financial statements."""
-    if CELL not in row:  # A PDF's rows have no cells to tell their columns by.
-        guided = words.METRIC.search(row) and _TARGETS.search(text, max(0, start - 500), start)
-        return Appraisal("guidance", 0.8 if words.WHOLE_COMPANY.search(row) else 0.6) if guided else None
     if not is_data_row(row) or not ("%" in row or words.METRIC.search(row)):
         return None
     headings, _ = table_context(text, start)

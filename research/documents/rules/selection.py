@@ -3,6 +3,7 @@
 import re
 from calendar import month_name
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from research.documents.extracts import Extract
@@ -11,6 +12,9 @@ from research.documents.rules.appraisal import millions
 from research.documents.similarity import repeats
 from research.models import Document
 
+EVENT = 0.9
+"""The least importance of an event, such as a cut in guidance, which outranks any figure."""
+DETAIL = 0.6
 WORTH_KEEPING = 0.42
 MOST_OF_A_TOPIC = {"results": 24, "guidance": 10, "risk": 8, "legal": 6}
 MOST_OF_ANOTHER_TOPIC = 4
@@ -18,8 +22,21 @@ MOST_OF_ANOTHER_TOPIC = 4
 _PROPER_NOUN = re.compile(r"(?<=[a-z] )[a-z]?[A-Z]\w{3,}")
 
 
-def select(document: Document, found: list[Extract]) -> list[Extract]:
-    return _best(document, _by_interest(document, _by_size(document, found)))
+def select(document: Document, found: list[Extract], headlines: Sequence[Extract] = ()) -> list[Extract]:
+    """Returns the extracts worth keeping. Other figures rank below `headlines`, the company's own totals."""
+    weighed = _by_interest(document, _by_size(document, found))
+    if headlines:
+        weighed = [
+            _below_the_totals(each) if original.importance < EVENT else original
+            for original, each in zip(found, weighed, strict=True)
+        ]
+    return _best(document, [*headlines, *weighed])
+
+
+def _below_the_totals(extract: Extract) -> Extract:
+    if extract.topic not in ("results", "guidance") or extract.importance <= DETAIL:
+        return extract
+    return replace(extract, importance=DETAIL + (extract.importance - DETAIL) * 0.5)
 
 
 def _by_size(document: Document, found: list[Extract]) -> list[Extract]:

@@ -28,12 +28,13 @@ _LEAVES = (
     r"retire[sd]|retiring|depart(?:s|ed)|ousted|fired(?! back| up| \d)|dismissed|(?:was|been) terminated|"
     r"quits?|died|has left"
 )
-_OUTLOOK = r"guidance|outlook|forecasts?|(?:annual|financial|year|revenue|profit) targets?"
 
 FIGURE = re.compile(
-    r"[$€£¥] ?\d|\d ?(?:%|percent|basis points|[mb]illion|points?\b)|(?:single|double)[- ]digit"
+    r"[$€£¥] ?\d|\d ?(?:%|percent|cents|basis points|[mb]illion|points?\b)|(?:single|double)[- ]digit"
 )
 AMOUNT = re.compile(r"(?:[$€£]|USD|EUR) ?(\d[\d,]*(?:\.\d+)?) ?([mb])illion", re.I)
+RANGE = re.compile(r"\d(?:%| [mb]illion)? (?:to|and) \$?\d[\d.]*(?:%| [mb]illion| per )")
+PER_SHARE = re.compile(r"(?i)\b(?:earn\w+|loss|income|FFO)\b.{0,60}\$\d+\.\d\d per (?:\w+ ){0,2}share")
 METRIC = _words(_METRICS)
 TOP_LINE = _words(_TOP_LINE)
 WHOLE_COMPANY = re.compile(
@@ -69,19 +70,23 @@ APPOINTMENT = _words(
     rf"interim) (?:\w+ ){{0,5}}(?:{_OFFICER})"
 )
 TOP_OFFICER = _words(r"ceo|cfo|chief (?:executive|financial)|finance chief")
-GUIDANCE_UP = _words(rf"(?:rais|lift|boost|increas)(?:e|es|s|ed|ing)? (?:[\w-]+ ){{0,9}}(?:{_OUTLOOK})")
-GUIDANCE_DOWN = _words(
-    rf"(?:cuts?|cutting|(?:lower|reduc|slash|withdr[ae]w|suspend)(?:e|es|s|ed|n|"
-    rf"ing)?) (?:[\w-]+ ){{0,5}}(?:{_OUTLOOK})|"
-    rf"(?:{_OUTLOOK}) (?:was|is|has been) (?:cut|lowered|reduced|withdrawn)|profit warning"
+FORMER_OFFICER = _words(rf"former (?:\w+ ){{0,3}}(?:{_OFFICER})")
+NO_EVENT = _words(
+    r"and restated|restated (?:cert|by|art)\w*|ignore .{0,20}instructions|"
+    r"upon (?:[\w'’]+ ){0,4}(?:termination|resignation|retirement|departure|death|occurrence|event|default|"
+    r"bankruptcy|delisting|change (?:of|in) control)"
 )
-COST_OUTLOOK = _words(
-    rf"(?:cost|expense) (?:{_OUTLOOK})|(?:{_OUTLOOK}) (?:of|for) (?:[\w-]+ ){{0,3}}(?:costs|expenses)"
+# In a definition or a list of what could happen: "bankruptcy or insolvency".
+ALARM_IN_THE_ABSTRACT = re.compile(
+    rf"assessing|is a deficiency|such as .{{0,80}}{ALARM.pattern}|"
+    rf"^(?!.*\b(?:filed|received|identified)\b).*(?:{ALARM.pattern}(?:, [\w ]{{1,25}})*,? or\b|\bor (?:\w+ ){{0,2}}{ALARM.pattern})",
+    re.I,
 )
+PROFIT_WARNING = _words(r"profit warning")
 FORECAST = _words(
     r"(?:we|company|management|it)(?: \w+ly| also| now| still| do| continues? to)* "
     r"(?:expects?|anticipates?|forecasts?|projects?|estimates?(?=.{0,60}\b(?:will|to (?:add|be))\b))|expects|"
-    r"(?:is|are) (?:now )?(?:expected|projected) to|should (?:be|grow|decline)|"
+    r"(?:is|are) (?:now )?(?:expected|projected|estimated) to|we(?: are|.re)(?: now)? (?:expect|target|project)ing|should (?:be|grow|decline)|"
     r"(?:our|the) (?:outlook|guidance) (?:for|reflects|assumes|is)|we(?:.re| are) providing assumes"
 )
 SURPRISE = _words(
@@ -113,7 +118,7 @@ SETBACK = _words(
     r"tariffs?|export (?:controls?|licen[sc]\w+|restrictions?)|licen[sc]e requirements?|"
     r"requires? a licen[sc]e|sanctions|"
     r"impairment (?:charges?|of)|write-?(?:downs?|offs?)|charge (?:of|for|in|associated)|restructuring|"
-    r"layoffs?|"
+    r"layoffs?|reduc\w+ (?:\w+ ){0,2}workforce|"
     r"lay(?:s|ing)? off|job cuts|recall(?:s|ed|ing)?(?! that|,)|shortages?|(?:supply|"
     r"capacity)[- ]constrain\w+|"
     r"data breach|cyber ?attack|ransomware|outage|rejects|rejected|complete response letter|on strike|"
@@ -173,7 +178,7 @@ ROUTINE = _words(
     r"derivative instr\w+|"
     r"rsus?|stock options?|10b5-1|leases?|effective tax rate|statutory|hypothetical|customer satisfaction|"
     r"incorporated (?:herein )?by reference|not material|immaterial|exclud(?:e|es) |oi&e|other income|"
-    r"interest income|"
+    r"(?<!net )interest income|"
     r"accumulated|carrying|restated (?:certificate|bylaws|articles)|and restated|compensation (?:plan|"
     r"committee)|"
     r"ignore (?:\w+ ){1,3}instructions|consists? (?:primarily )?of|(?:will|to) (?:report|announce|host)|"

@@ -68,7 +68,7 @@ _ONE = re.compile(
     r"(?P<number>\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)(?P<shut>\))?"
     r"(?:\s?(?P<scale>[bm]illion|thousand|bn|m[nm]|[bm])\b|\s?(?P<percent>%|percent\b|per cent\b)|"
     r" (?P<cents>cents?)\b)?(?P<closed>\))?"
-    r"(?P<share>,? (?:per|an?) (?:(?:fully|diluted|basic|common|ordinary)[ -]){0,3}(?:share|unit|ADS)\b)?"
+    r"(?P<share>,? (?:per|an?) (?:(?:fully|diluted|basic|common|ordinary|FFO)[ -]){0,3}(?:share|unit|ADS)\b)?"
     r"(?![\w%]|[.,]\d)",
     re.I,
 )

@@ -12,8 +12,8 @@ def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})\b", re.I)
 
 
-_UP = r"up|grow|grows|grew|grown|growing|growth|increas\w+|ris(?:e|es|ing)|rose|improv\w+|expan[ds]\w*|higher|jump\w+|climb\w*"
-_DOWN = r"down|declin\w+|decreas\w+|fall|falls|falling|fell|drop\w*|contract(?:s|ed|ing|ion)?|lower|reduc\w+"
+_UP = r"up|upwards?|grow|grows|grew|grown|growing|growth|increas\w+|ris(?:e|es|ing)|rose|improv\w+|expan[ds]\w*|higher|jump\w+|climb\w*"
+_DOWN = r"down|downwards?|declin\w+|decreas\w+|fall|falls|falling|fell|drop\w*|contract(?:s|ed|ing|ion)?|lower|reduc\w+"
 _HEDGE = r"about|around|approximately|roughly|nearly|almost|just|only|slightly|over|more than|some"
 
 MOVE = _words(f"{_UP}|{_DOWN}")
@@ -21,7 +21,7 @@ LOSS = re.compile(r"(?<!\()\b(?:loss|negative)\b(?!\))", re.I)
 PAST = _words(r"was|were|came|landed|totall?ed|reached|grew|rose|fell|declined|(?:in|de)creased|delivered|drove|had")
 SEQUENTIAL = re.compile(r"sequential|quarter[- ]o|linked|pre-|(?:two|three|[23])[- ]year|(?:from|over|versus) (?:the )?(?:last|prior|previous) quarter", re.I)
 SET_ASIDE = re.compile(
-    r"\?|\b(?:would have|had (?:expected|guided)|(?:previously|originally) (?:expected|guided)|if we|withdr[ae]w\w*|"
+    r"\?|\b(?:would have|had (?:expected|guided)|(?:previously|originally) (?:expected|guided|stated expectation)|if we|withdr[ae]w\w*|"
     r"discontinues|suspend\w* .{0,40}guidance)|(?:not|n['’]t|no longer) (?:expect|anticipate)|"
     r"\b(?:analysts|consensus|street) (?:\w+ )?(?:expect|estimate|forecast)s? (?!of)|"
     r"^\W*(?:last (?:quarter|year)|a year ago)",
@@ -40,7 +40,7 @@ LEADS_TO_ITS_MEASURE = re.compile(
 CONTINUES = re.compile(
     r"(?:\W|\b(?:year[- ]+(?:over|on)[- ]+year|or|to|an?|of|by|and|was|were|which|is|representing|reaching|be|"
     rf"at the mid-?point|(?:new )?range|record|between|(?:from|over|versus) (?:a year ago|last year|the prior year)|"
-    r"(?:in|for) the (?:\w+ )?(?:quarter|year)|(?:on|in) an? [\w -]{4,20} basis|(?:in )?constant currency|"
+    r"(?:in|for) the (?:\w+ )?(?:quarter|year)|in (?:fiscal )?20\d\d|(?:on|in) an? [\w -]{4,20} basis|(?:in )?constant currency|"
     rf"(?:non-)?GAAP|(?:as )?adjusted|as reported|{_HEDGE}|{_UP}|{_DOWN}|loss)\b)*",
     re.I,
 )
@@ -51,14 +51,18 @@ BASIS_AFTER = re.compile(
     r"(?:excluding|before) (?:[\w-]+ ){0,2}(?:items|charges))",
     re.I,
 )
-BASIS_OPENING = re.compile(r"\bon an? [\w-]+ basis|^\W*(?:excluding|adjusting for|adjusted for)\b", re.I)
+BASIS_OPENING = re.compile(r"\bon an? [\w-]+ basis|^\W*(?:after )?(?:excluding|adjusting for|adjusted for)\b", re.I)
+SUPERSEDED = _words(r"prior|previous|original")
+LAST_YEAR = re.compile(r" (?:(?:in|for) the (?:year[- ]ago|prior|same|previous)|a year (?:ago|earlier)|last (?:year|quarter))")
+FOOTNOTE = re.compile(r"(?<=[a-zA-Z]{3})(?:\d(?:,\d)*(?=\s)|\(\d\))|\*|®|™")
+TARIFFS = re.compile(r"\btariff.*?\b(?:add|costs?|impact|headwind|hit)\b(?: \w+){0,4} $", re.I)
 OF_SOMETHING_ELSE = re.compile(
     r" (?:of (?:\w+ ){0,2}(?:sales|revenues?|levels?|assets|loans)|per (?!(?:diluted |common )?share|year|quarter)|"
     r"(?:higher|lower|better|above|below|ahead)\b(?! year)|(?:\w+ )?(?:headwind|tailwind|impact|benefit))"
 )
 
 _FORWARD = re.compile(
-    r"\b(?:expects?|expecting|anticipates?|anticipating|forecast(?:s|ing)?|projects(?= \w+ (?!will))|projecting|"
+    r"\b(?:expects?|expecting|anticipates?|anticipating|forecast(?:s|ing)?|(?:company|management|now|still|it) projects|projecting|"
     r"(?:we|company)(?: \w+)? (?:project|estimates?|plans?|see|sees|target|believe .{0,60} will)|estimating|planning|"
     r"(?:is|are|be) (?:\w+ )?(?:projected|estimated|forecasted|planned|anticipated)|expected(?= to| in| at)|"
     r"to estimate|(?<!I )should|(?<!I )will|guiding|targeting|on (?:track|pace)|(?P<noun>guidance|outlook|expectations? (?:is|for|of)))\b",
@@ -70,7 +74,7 @@ _LOOKS_BACK = re.compile(
     re.I,
 )
 _AN_OBJECT = re.compile(
-    r"\b(?:compared (?:to|with)|versus|vs\.?|against|than|(?:costs?|percent(?:age)?|share|portion|%) of|"
+    r"\b(?:compare[sd] (?:to|with)|versus|vs\.?|against|than|(?:costs?|percent(?:age)?|share|portion|%) of|"
     r"(?:impact|effect|headwind|tailwind|benefit|pressure|drag|contribution)s? (?:on|to|in)|"
     r"(?:reduc|impact|lower|benefit|increas)(?:ed|ted)|add|contribute|"
     r"(?:accretive|dilutive) to|(?:increase|decrease|reduction|decline|change) in|reduce)(?: (?:our|its|the|an?))? $",

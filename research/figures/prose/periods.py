@@ -44,11 +44,21 @@ _COMPARED = re.compile(
     r"\bthan\b(?! \$?\d)|similar to|relative to|against)(?:[^,;]|,\d)*",
     re.I,
 )
+_SAID_PLAINLY = [
+    (re.compile(written, re.I), meant)
+    for written, meant in (
+        (rf"(?:three[- ]months?|1[34][- ]weeks?|quarter)(?: period)? ended(?: (?:{_MONTH}) \d\d?)?(?:,? 20\d\d)?", "quarterly"),
+        (rf"(?:twelve[- ]months?|5[23][- ]weeks?|year)(?: period)? ended(?: (?:{_MONTH}) \d\d?)?(?:,? 20\d\d)?", "annual"),
+        (rf"(?:{_MONTH}) \d\d?, 20\d\d|(?<=quarter) of (?:this|the) (?:fiscal )?year", ""),
+    )
+]
 
 
 def period_in(sentence: str) -> str:
     """Returns the period that a sentence names; empty if it names none, `OTHER` if it names several."""
     sentence = _COMPARED.sub("", sentence)
+    for written, meant in _SAID_PLAINLY:
+        sentence = written.sub(meant, sentence)
     worded = {label for label, words in _WORDS.items() if re.search(words, sentence, re.I)}
     quarters = {quarter_label(match) for match in QUARTER_NAME.finditer(sentence)}
     months = {f"{match[1] or match[2]} quarter" for match in _BY_MONTH.finditer(sentence)}

@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from research.figures.measures import mentions
+from research.figures.measures import GROWTH, mentions
+from research.figures.prose import scope
+from research.figures.prose.periods import MONTHS
 
 RAISED, CUT, NARROWED, KEPT, WITHDRAWN = "raised", "cut", "narrowed", "kept", "withdrawn"
 ACTIONS = (RAISED, CUT, NARROWED, KEPT, WITHDRAWN)
@@ -19,6 +21,7 @@ _VERBS = {
     r"discontinu(?:e|es|ed|ing)|no longer (?:providing|affirming|reaffirming)",
 }
 _ANY_VERB = "|".join(f"(?P<{action}>{verbs})" for action, verbs in _VERBS.items())
+_VERB = re.compile(rf"\b(?:{_ANY_VERB})\b", re.I)
 _NOUN = r"(?:guidance|outlook|forecasts?|targets?|expectations?|projections?|guide)\b"
 _BREAKS = (
     r"in|on|to|by|with|from|at|as|than|that|which|but|while|due|because|despite|above|below|versus|over|"
@@ -58,6 +61,14 @@ _DONE_BEFORE = re.compile(
     r"as a reminder|recall|previously|had|since|after|when)\b,? (?:[\w']+,? ){0,3}$",
     re.I,
 )
+_DATED_BEFORE = re.compile(
+    rf"\b[Ii]n (?:early |mid-|late )?(?:{'|'.join(MONTHS[1:])})|[Aa]s previously|[Aa]t the time|as soon as"
+)
+_OF_ALL_GUIDANCE = re.compile(
+    r"\b(?:financial|profit\w*|earnings|top|bottom|line|previous(?:ly)?|prior|issued|announced|provided|"
+    r"communicated|formal|low|ends?|ranges?|components|other|and|long|term|business|company['’]s)\b",
+    re.I,
+)
 _AS_AN_ADJECTIVE = re.compile(r"\b(?:our|the|an?|this|its|of|with|by|and our) (?:recently |newly )?$", re.I)
 
 
@@ -68,6 +79,12 @@ class Revision:
     end: int
     measures: tuple[str, ...]
     """The measures that it names. With none, it is about the guidance as a whole."""
+
+
+def family(measure: str) -> str:
+    """Returns the measure that a company names when it revises this one: "sales" for sales growth."""
+    measure = measure.removesuffix(GROWTH) if measure != "organic_growth" else "revenue"
+    return "ffo" if measure == "ffo_per_share" else measure
 
 
 def revisions_in(sentence: str) -> list[Revision]:
@@ -93,18 +110,20 @@ def _is_announced(match: re.Match[str]) -> bool:
         return True
     if _NOT_DONE.search(before) or _DONE_BEFORE.search(before):
         return False
+    if re.search(r"(?:ed|ew)\b", words.split()[0]) and _DATED_BEFORE.search(match.string):
+        return False
     if match.re is _ACTIVE:
         # "Increased confidence and a strong outlook", and "our increased guidance", announce nothing.
         is_its_object = re.match(r"(?:our|its|their|the|both|all|full|fiscal|annual|FY|Q\d|20\d\d)", match["between"], re.I)
-        is_short = len(match["between"].split()) <= 4 and not re.search(r",|\band an?\b", match["between"])
+        is_short = len(match["between"].split()) <= 4 and not re.search(r",|\band an?\b|^and (?!\w+(?:ing|ed|s) )", match["between"])
         if not (is_its_object or is_short) or _AS_AN_ADJECTIVE.search(before):
             return False
     else:
         words = " ".join(before.split()[-3:]) + " " + words
-    if words.lower().startswith(("improv", "hold", "keep")) and "guidance" not in words.lower():
+    if re.search(r"(?i)\b(?:improv|hold|keep)", words) and "guidance" not in words.lower():
         return False
     named = _OF_THE_COMPANY.search(words) or mentions(match.string[match.start() : match.end() + 40])
-    return bool(named) and not _OF_THE_WORLD.search(words)
+    return bool(named) and not _OF_THE_WORLD.search(words + "".join(re.findall(r"^ (?:on|for)(?: \w+){1,2}", match.string[match.end() :])))
 
 
 def _measures(sentence: str, start: int, end: int, following: int) -> tuple[str, ...]:
@@ -112,7 +131,10 @@ def _measures(sentence: str, start: int, end: int, following: int) -> tuple[str,
     lead = re.search(r"(?:[\w-]+ ){0,4}$", sentence[:start]) if re.match(_NOUN, sentence[start:], re.I) else None
     trail = re.match(r"(?: ranges?)? (?:for|on|of) (?:(?!due|because|to |by |as |given)[^\s;$]+ ?){1,14}", sentence[end:following])
     words = (lead[0] if lead else "") + sentence[start:end] + (trail[0] if trail else "")
-    named = [each.measure.growth_of or each.measure.key for each in mentions(words)]
+    named = [family(each.measure.key) for each in mentions(words)]
     if re.search(r"\bearnings (?!per|call|release)", words, re.I) and not named[1:]:
         named.append("eps")
+    active = _ACTIVE.match(sentence, start)
+    if active and not named and (name := scope.name_in(_OF_ALL_GUIDANCE.sub("", _VERB.sub("", active["between"])))):
+        return (name.lower(),)  # Such as "production guidance", which is not the whole of it.
     return tuple(dict.fromkeys(named))

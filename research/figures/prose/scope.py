@@ -25,6 +25,7 @@ maintain maintains maintaining maintained narrow narrows narrowed narrowing upda
 announce announced announces provide providing include includes including assume assumes assuming reflect
 reflects imply implies implying yield yielding yielded represents representing plan plans planning believe
 think guidance outlook into toward about regarding declared paid finished ended where when because into cuts
+initiates initiating adjusts introduces introducing issues issuing sets gives reiterates confirms lifts revises
 """
 _LINKING = """
 is are was were will would should be been being has have had to of at in for the a an by from and or our its
@@ -34,7 +35,7 @@ reach reached reaching amounted remain remains remained range ranges ranging bet
 around approximately roughly nearly almost just only slightly over more than near guidance outlook target
 targets expectation expectations further another midpoint mid point rate that which stood stands finished end
 loss profit income during unchanged raised lowered narrowed revised updated maintained reaffirmed re affirmed
-flat percentage level minimum both continue continues set hit as follows y ago earlier
+flat percentage level minimum both continue continues set hit record as follows y ago earlier
 """
 QUALIFIERS, FUNCTION_WORDS = frozenset(_QUALIFIERS.split()), frozenset(_FUNCTION_WORDS.split())
 LINKING = frozenset(_LINKING.split())
@@ -49,7 +50,7 @@ _PLACED = re.compile(
 _OPENS = re.compile(r"\W*(?:(?:And|So|Now|Lastly|Finally),? )?(?:[Ii]n|[Ff]or|[Ww]ithin) ([\w &'’-]{2,40}),")
 _ANOTHER_SUBJECT = re.compile(
     r"\W*(?:Our |The )?((?:[A-Z][\w&'’-]* ){1,4}|(?:[\w&-]+ ){1,4}(?=segment|division))"
-    r"(?:segment |business |division )?(?:also )?(?:had|was|saw|continued|grew|delivered|posted|generated)\b"
+    r"(?:segment |business |division )?(?:also )?(?:had|was|saw|grew|delivered|posted|generated)\b"
 )
 _NOT_A_PART = frozenset({"addition", "summary", "closing", "fact", "short", "context", "example", "slide", "page", "all"})
 
@@ -87,7 +88,7 @@ def name_in(words: str) -> str:
         del kept[0]
     while kept and kept[-1].lower() in FUNCTION_WORDS | LINKING:
         del kept[-1]
-    name = " ".join(kept).strip(" ,.")
+    name = " ".join([*kept, *re.findall(r"(?i)net new", words)]).strip(" ,.")
     return "" if name.lower() in _NOT_A_PART else name.removesuffix(" segment")[:60]
 
 

@@ -14,11 +14,14 @@ from research.figures.measures import MEASURES, Measure, Unit, in_unit
 from research.figures.prose import links, scope
 from research.figures.prose.amounts import Amount, Range, amounts_in
 from research.figures.prose.periods import period_in
-from research.figures.prose.revisions import CUT, KEPT, NARROWED, RAISED, revisions_in
+from research.figures.prose.revisions import CUT, KEPT, NARROWED, RAISED, family, revisions_in
 
 WHOLE, PART = "whole", "part"
+OWN = "own"
+"""The group of a measure that only this company uses. It is kept for guidance alone."""
 
 _LOOSE_NAME = re.compile(r"\b(?:earnings|loss|earned|operating results|(?P<bare>guidance|outlook))\b", re.I)
+_OWN_MEASURE = re.compile(r"\b(?:(?P<rate>growth)|expenses?)\b")
 _HAS_FIGURES = re.compile(r"[$€£] ?\(?[\d.]|\d ?(?:%|per ?cent|cents|[mb]illion)|digit|teens?\b|\d0s\b")
 
 
@@ -69,6 +72,7 @@ def statements_in(sentence: str, in_outlook: bool = False, per_share: str = "eps
     """
     if not has_figures(sentence) or links.SET_ASIDE.search(sentence):
         return []
+    sentence = " ".join(links.FOOTNOTE.sub("", sentence).split())
     cue = links.forward_cue(sentence)
     ahead = 0 if in_outlook and not links.PAST.search(sentence[:cue]) else cue
     if ahead is None:
@@ -88,9 +92,19 @@ def statements_in(sentence: str, in_outlook: bool = False, per_share: str = "eps
             read_to = subject.end
         else:
             stated = list(clause.measure_first(after))
-            read_to = after[len(stated) > 1 and not following].end if stated else clause.start
+            read_to = after[0].end if stated else clause.start
         found += [_in_sentence(each, found, sentence, ahead) for each in stated]
-    return found
+    return found or list(_cost_of_tariffs(sentence, amounts, ahead))
+
+
+def _cost_of_tariffs(sentence: str, amounts: list[Amount], ahead: int | None) -> Iterator[Mention]:
+    """Reads "tariffs will cost us $50 million": the one measure that is itself an effect on others."""
+    for amount in amounts:
+        if amount.range.kind == Unit.MONEY and links.TARIFFS.search(sentence, 0, amount.start):
+            looks_ahead = ahead is not None and ahead <= amount.start
+            period = period_in(sentence.partition(",")[0]) or period_in(sentence[amount.end :])
+            yield Mention("tariff_costs", "", amount.range, WHOLE, "", looks_ahead, period)
+            return
 
 
 def _subjects(sentence: str, per_share: str) -> list[_Subject]:
@@ -100,6 +114,7 @@ def _subjects(sentence: str, per_share: str) -> list[_Subject]:
         if not any(each.start <= loose.start() < each.end + near for each in named):
             key = per_share if loose["bare"] else "net_income"
             named.append(_Subject(MEASURES[key], *loose.span(), per_share_only=loose[0].lower() != "earnings"))
+    named += _own_measures(sentence, named)
     if per_share != "eps":  # A property company's "sales" are of buildings.
         named = [each for each in named if sentence[each.start : each.end].lower() != "sales"]
     named.sort(key=lambda each: each.start)
@@ -109,6 +124,18 @@ def _subjects(sentence: str, per_share: str) -> list[_Subject]:
         for last, each in zip([None, *named], named, strict=False)
         if not (last and links.restates(sentence[last.end : each.start], sentence[each.start : each.end]))
     ]
+
+
+def _own_measures(sentence: str, named: list[_Subject]) -> Iterator[_Subject]:
+    """Yields the measures that the table lacks, by their form: "loan growth", "freight expense"."""
+    for noun in _OWN_MEASURE.finditer(sentence):
+        words = scope.modifiers(sentence[: noun.start()])
+        name, start = scope.name_in(words), noun.start() - len(words)
+        is_a_name = name and len(name.split()) <= 3 and words.rstrip().endswith(name) and not links.MOVE.search(name)
+        if is_a_name and not any(start < each.end and each.start < noun.end() for each in named):
+            key = f"{name if name.isupper() else name.lower()} {noun[0].lower()}"[:60]
+            unit = Unit.PERCENT if noun["rate"] else Unit.MONEY
+            yield _Subject(Measure(key, key, unit, OWN, 0, 0), noun.start() - len(name) - 1, noun.end())
 
 
 def _in_sentence(mention: Mention, earlier: list[Mention], sentence: str, ahead: int | None) -> Mention:
@@ -161,6 +188,8 @@ class _Clause:
         if not amounts or links.makes_it_an_object(opening) or links.DETACHES.search(self.modifiers):
             return
         link = self.sentence[self.subject.end : amounts[0].start]
+        if links.SUPERSEDED.search(self.modifiers) and not revisions_in(self.sentence):
+            return
         segment = links.segment_in_link(link)
         if segment is None:
             return
@@ -194,6 +223,10 @@ class _Clause:
         looks_ahead = self.ahead is not None and self.ahead <= amount.start
         if looks_ahead and amount.range.low == amount.range.high and links.looks_back_at(sentence, amount.start):
             return
+        if not looks_ahead and (measure.group == OWN or re.search(r"guidance|outlook|target", name + link, re.I)):
+            return
+        if links.LAST_YEAR.match(rest) and "growth" not in measure.label:
+            return
         is_loss = measure.unit != Unit.PERCENT and measure.better > 0 and links.LOSS.search(self.modifiers + name + link)
         fell = measure.unit == Unit.PERCENT and links.is_a_fall(link, self.modifiers, rest)
         value = amount.range.negated() if (is_loss or fell) and not amount.signed else amount.range
@@ -221,9 +254,8 @@ class _Clause:
         return stated or (UNCLEAR if re.match(r",? (?:excluding|before|ex-)", rest) else "")
 
     def _action(self, amount: Amount) -> str:
-        key = self.subject.measure.growth_of or self.subject.measure.key
         said = revisions_in(self.sentence)
-        named = [each for each in said if key in each.measures]
+        named = [each for each in said if family(self.subject.measure.key) in each.measures]
         general = [each for each in said if not each.measures and each.start < amount.start]
         return (named or general)[-1].action if named or general else ""
 

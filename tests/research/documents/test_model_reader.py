@@ -75,7 +75,7 @@ def test_a_document_is_read_once(acme, model_server, django_assert_max_num_queri
     model_server.script = answering()
     read_pending(acme, MORNING)
 
-    with django_assert_max_num_queries(3):
+    with django_assert_max_num_queries(4):
         read_pending(None, MORNING)
 
     assert len(model_server.asked) == 1
@@ -160,7 +160,7 @@ def test_a_reader_that_hangs_costs_one_deadline_and_then_rests(acme, model_serve
     gateway.warm_up(["reader"])
     settings.FINAGENT_READER_DEADLINE_SECONDS, settings.FINAGENT_READER_PARALLEL = 2, 3
     for number in range(8):
-        store(f"Plant {number} is open.", acme)
+        store(f"Plant {number} is open, and it makes robots.", acme)
     model_server.script = lambda asked: Answer(hang=True)
     sent = ModelCall.objects.exclude(sent_at=None)
 

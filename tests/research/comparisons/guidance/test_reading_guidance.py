@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from research.comparisons.guidance.extraction import figures_in
+from research.documents.figures.extraction import figures_in
 from research.comparisons.guidance.income_statement import results_in
 from research.comparisons.guidance.periods import quarter_reported
 from research.documents.parsers import parse

@@ -3,24 +3,26 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 
-from research.comparisons.guidance import outlook_tables
-from research.comparisons.guidance.measures import Stated
+from research.documents.figures import outlook_tables
+from research.documents.figures.stated import Stated
 from research.documents.sentences import Span, lines, sentences
 from research.figures.figure import ADJUSTED, GAAP, UNCLEAR
-from research.figures.measures import REPORTED
-from research.figures.prose.amounts import as_rounded
-from research.figures.prose.links import forward_cue
+from research.figures.prose.amounts import amounts_in, as_rounded
+from research.figures.prose.links import PAST, forward_cue
 from research.figures.prose.periods import NEXT_QUARTER, OTHER, THIS_QUARTER, is_a_quarter, period_in
-from research.figures.prose.revisions import revisions_in
+from research.figures.prose.revisions import family, revisions_in
 from research.figures.prose.scope import segment_before
-from research.figures.prose.statements import WHOLE, Mention, has_figures, per_share_measure, statements_in
+from research.figures.prose.statements import Mention, has_figures, per_share_measure, statements_in
 from research.parsed import CELL, Part
 
 LONGEST = 1000
 """A longer sentence is speech that nobody punctuated."""
 CARRIES = 5000
 """For how many characters "our outlook for the second quarter" dates the guidance that follows it."""
+LIST_CARRIES = 400
+"""For how many characters after guidance a range with no verb is guidance too."""
 SEGMENT_CARRIES = 400
 """For how many characters after a segment is named a bare "revenue" may be that segment's, or the next's."""
 
@@ -29,6 +31,12 @@ _ALL_ADJUSTED = re.compile(
 )
 _OUTLOOK = re.compile(r"\b(?:outlook|guidance|targets)\b", re.I)
 _LEADS_WITH_A_PERIOD = re.compile(r"(?:And |So |Now )*,? ?(?:for|in|looking|turning|moving|as we)\b", re.I)
+_OUTLOOK_OR_FORECAST = re.compile(r"guid|outlook|forecast|target|expectation|projection", re.I)
+_OF_RESULTS = re.compile(r"\b(?:results|highlights|ended)\b", re.I)
+_BY_SEGMENT = (
+    *("revenue", "comparable_sales", "gross_margin", "operating_income", "operating_margin"),
+    *("ebitda", "ebitda_margin"),
+)
 _BULLETS = "•●▪◦·■-\uf0b7"
 _HAS_BASES = ("eps", "net_income", "gross", "operating_m", "operating_i", "operating_e", "tax_rate")
 
@@ -57,8 +65,8 @@ def all_figures_in(text: str, parts: list[Part], end: int) -> list[Stated]:
         if figure.is_guidance or figure.start < end:
             same = (*figure.key, figure.amount if figure.period == OTHER else None)
             first = found.setdefault(same, figure)
-            if figure.action and not first.action and figure.amount == first.amount:
-                found[same] = figure
+            if _says_more(figure, first):
+                found[same] = replace(figure, action=figure.action or first.action)
     figures = list(found.values())
     all_adjusted = bool(_ALL_ADJUSTED.search(text))
     settled = [replace(figure, basis=_basis(figure, figures, all_adjusted)) for figure in figures]
@@ -80,7 +88,12 @@ def announcements_in(text: str, parts: list[Part]) -> list[Announced]:
     return list(found.values())
 
 
-_OUTLOOK_OR_FORECAST = re.compile(r"guid|outlook|forecast|target|expectation|projection", re.I)
+def _says_more(figure: Stated, first: Stated) -> bool:
+    """Whether later guidance adds the change to an earlier figure, or the range to its midpoint."""
+    if figure.amount == first.amount:
+        return bool(figure.action) and not first.action
+    is_a_midpoint = figure.amount.low < first.amount.low == first.amount.high < figure.amount.high
+    return figure.is_guidance and is_a_midpoint
 
 
 def _is_repeated(figure: Stated, figures: list[Stated], at: int) -> bool:
@@ -140,91 +153,106 @@ class _Reader:
         self.outlook, self.heading = _Outlook(), THIS_QUARTER
         self.caption = ""
         """The words that opened the list or table of guidance under way."""
-        self.table: list[Span] = []
-        self.segment_until = 0
+        self.guiding_until = 0
+        self.segment_until: dict[str, int] = {}
+        """By measure, or under "" for all: how far a bare figure may be a segment's."""
 
     def figures(self) -> Iterator[Stated]:
-        for span in _own_lines(self.text, self.parts):
-            line = self.text[slice(*span)] if span else ""
-            is_listed = line[:1] in _BULLETS and CELL not in line
-            is_short = CELL in line or (len(line) < 130 and not re.search(r"(?:[a-z%\d)]\.|:)\W?$", line))
-            if span and self.caption and is_short and not is_listed and not self._is_prose(line):
-                self.table.append(span)
+        for is_tabular, run in groupby(_own_lines(self.text, self.parts), self._is_tabular):
+            spans = list(run)
+            if is_tabular:
+                yield from self._tables([span for span in spans if span])
                 continue
-            yield from self._end_table()
-            if span:
-                yield from self._line(span, is_listed or is_short)
-            else:
-                self.outlook, self.caption = _Outlook(), ""
-        yield from self._end_table()
+            for span in spans:
+                if span:
+                    yield from self._line(span)
+                else:
+                    self.outlook, self.caption = _Outlook(), ""
 
-    def _is_prose(self, line: str) -> bool:
-        return CELL not in line and has_figures(line) and bool(re.search(r"\b(?:is|are|was|were|we|will|to be|of) ", line)) and bool(statements_in(line, True))
+    def _is_tabular(self, span: Span | None) -> bool:
+        """Whether the line could be a table's heading or row."""
+        line = self.text[slice(*span)] if span else ""
+        if CELL in line or not line or line[0] in _BULLETS or not _is_short(line):
+            return CELL in line
+        return not (re.search(r"\b(?:is|are|was|were|we|will|to be|of|[Gg]uidance to) ", line) and statements_in(line, True))
 
-    def _end_table(self) -> Iterator[Stated]:
-        table, self.table = self.table, []
-        # A heading on another subject ends the table.
-        rows = [at for at, span in enumerate(table) if outlook_tables.is_row(self.text[slice(*span)])]
-        for start, end in table[: rows[0] if rows else None]:
-            if (named := period_in(self.text[start:end])) and not rows:
-                self.outlook.follow(named, end, introduces=True)
-        if rows:
-            ends = [at for at in range(rows[0], len(table)) if _ENDS_A_TABLE.search(self.text[slice(*table[at])])]
-            period = self.outlook.at(table[0][0])
-            yield from outlook_tables.rows_in(self.text, table[: min(ends, default=None)], self.caption, period)
-            self.caption = ""
-        elif table and not _OUTLOOK.search(last := self.text[slice(*table[-1])]) and not period_in(last):
-            self.caption = ""
+    def _tables(self, spans: list[Span]) -> Iterator[Stated]:
+        """Reads the tables of guidance in a run of short lines, and the other lines as prose."""
+        read_to = 0
+        for first, stop in outlook_tables.tables_among([self.text[slice(*span)] for span in spans], self.caption):
+            for span in spans[read_to:first]:
+                yield from self._line(span)
+            period = self.outlook.at(spans[first][0])
+            yield from outlook_tables.rows_in(self.text, spans[first:stop], self.caption, period)
+            read_to, self.caption = stop, ""
+        for span in spans[read_to:]:
+            yield from self._line(span)
 
-    def _line(self, span: Span, is_listed: bool) -> Iterator[Stated]:
+    def _line(self, span: Span) -> Iterator[Stated]:
         line = self.text[slice(*span)]
-        in_list = bool(self.caption) and is_listed
-        is_heading = is_listed and CELL not in line and not has_figures(line)
-        if is_heading:
+        in_list = bool(self.caption) and (line[0] in _BULLETS or _is_short(line))
+        is_heading = _is_short(line) and not has_figures(line) and line[0] not in _BULLETS
+        if is_heading and CELL not in line:
             self.heading = period_in(line) or self.heading
-        if not in_list:
-            self.caption = ""
+            if in_list and (named := period_in(line)) and not _OF_RESULTS.search(line):
+                self.outlook.follow(named, span[1], introduces=True)
         for start, end in sentences(self.text, *span):
             sentence = self.text[start:end]
-            if len(sentence) > LONGEST:
-                continue
-            found = [] if CELL in sentence else statements_in(sentence, in_list, self.per_share)
-            self._follow(sentence, found, end, opens=is_heading or CELL in line or end == span[1])
-            for mention in found:
-                yield from self._stated(mention, start, end)
-            if any(each.segment for each in found) or segment_before(sentence[:60]):
-                self.segment_until = end + SEGMENT_CARRIES
+            if len(sentence) <= LONGEST and CELL not in sentence:
+                found = statements_in(sentence, in_list or self._runs_on(sentence, start), self.per_share)
+                self._follow(sentence, found, end)
+                yield from filter(None, (self._stated(mention, start, end) for mention in found))
+                self._note_segments(sentence, found, end)
+        last = line[-250:]
+        introduces = is_heading or last.endswith(":") or re.search(r"\b(?:below|following|table)\b", last)
+        if introduces and (_OUTLOOK.search(last) or (last.endswith(":") and forward_cue(last) is not None)):
+            self.caption = last
+        elif not in_list or (is_heading and not period_in(line)) or _OF_RESULTS.search(line):
+            self.caption = ""
 
-    def _follow(self, sentence: str, found: list[Mention], end: int, opens: bool) -> None:
-        """Notes the period that the sentence sets, and whether it opens a list or table of guidance."""
+    def _runs_on(self, sentence: str, start: int) -> bool:
+        """Whether the sentence adds a range to the guidance just before it, as a speaker reads out a list."""
+        if start >= self.guiding_until or PAST.search(sentence):
+            return False
+        return any(each.range.low != each.range.high and not each.range.worded for each in amounts_in(sentence))
+
+    def _note_segments(self, sentence: str, found: list[Mention], end: int) -> None:
+        measures = [family(each.measure) for each in found if each.segment]
+        if segment_before(sentence[:60]) or re.search(r"\b(?:segment|division)\b", sentence):
+            measures.append("")
+        self.segment_until |= dict.fromkeys(measures, end + SEGMENT_CARRIES)
+
+    def _follow(self, sentence: str, found: list[Mention], end: int) -> None:
+        """Notes the period that the sentence sets for the guidance after it."""
         looks_ahead = forward_cue(sentence) is not None
         on_outlook = bool(_OUTLOOK.search(sentence)) or (looks_ahead and sentence.endswith(":"))
         announces = on_outlook and not has_figures(sentence)
-        if announces:
-            self.segment_until = 0
-        if opens and on_outlook and (announces or "below" in sentence):
-            self.caption = sentence
+        leads = bool(_LEADS_WITH_A_PERIOD.match(sentence) and period_in(sentence[:60]))
+        if announces and not segment_before(sentence):
+            self.segment_until.clear()
+        if (looks_ahead and on_outlook) or any(each.is_guidance for each in found):
+            self.guiding_until = end + LIST_CARRIES
         guided = [each.period for each in found if each.is_guidance and each.period]
         named = guided[-1] if guided else period_in(sentence) if announces or looks_ahead else ""
-        introduces = announces or (looks_ahead and bool(_LEADS_WITH_A_PERIOD.match(sentence)) and bool(period_in(sentence[:60])))
+        introduces = announces or (looks_ahead and leads)
         if named not in ("", THIS_QUARTER) and (introduces or guided):
-            self.outlook.follow(named, end, introduces or (on_outlook and bool(guided)))
+            self.outlook.follow(named, end, introduces or on_outlook)
 
-    def _stated(self, mention: Mention, start: int, end: int) -> Iterator[Stated]:
-        is_divisible = (REPORTED[mention.measure].growth_of or mention.measure) in _BY_SEGMENT
-        if is_divisible and not mention.segment and mention.scope != WHOLE and start < self.segment_until:
-            self.segment_until = end + SEGMENT_CARRIES
-            return
+    def _stated(self, mention: Mention, start: int, end: int) -> Stated | None:
+        measure = family(mention.measure)
+        is_near_a_segment = start < max(self.segment_until.get(key, 0) for key in (measure, ""))
+        if is_near_a_segment and measure in _BY_SEGMENT and not mention.scope:
+            self.segment_until[measure] = end + SEGMENT_CARRIES
+            return None
         if mention.is_guidance:
             period, amount = self.outlook.period_of(mention.period, start), mention.amount
         elif mention.amount.low == mention.amount.high and (mention.period or self.heading) != OTHER:
             period, amount = mention.period or self.heading, as_rounded(mention.amount)
         else:
-            return
-        yield Stated(
-            mention.is_guidance, mention.measure, mention.basis, period, amount, start, end, mention.segment, mention.action
-        )
+            return None
+        what = mention.is_guidance, mention.measure, mention.basis, period, amount
+        return Stated(*what, start, end, mention.segment, mention.action)
 
 
-_BY_SEGMENT = ("revenue", "organic_growth", "comparable_sales", "operating_income", "operating_margin", "gross_margin", "ebitda", "ebitda_margin")
-_ENDS_A_TABLE = re.compile(r"(?i)(?:months|weeks|quarter|year) ended|consolidated (?:statements?|balance)|^about |conference call")
+def _is_short(line: str) -> bool:
+    return len(line) < 130 and not re.search(r"(?:[a-z%\d)]\.|:)\W?$", line)

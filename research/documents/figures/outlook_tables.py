@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from research.comparisons.guidance.measures import Stated
+from research.documents.figures.stated import Stated
 from research.documents.sentences import Span
-from research.figures.measures import Unit, in_unit, measure_named, mentions
+from research.figures.measures import REPORTED, Unit, in_unit, measure_named, mentions
 from research.figures.prose import links, scope
 from research.figures.prose.amounts import SCALES, Range, amounts_in
 from research.figures.prose.periods import MONTHS, OTHER, QUARTER_NAME, YEAR_NAME, period_in
@@ -23,7 +23,7 @@ _FIRST_VALUE = re.compile(rf"\||[~$€£]|(?<![\w('’,.])\(?[-+]?\d[\d.,]*\)?(?
 _RUNS_ON = re.compile(r"[~$€£]|\(?\d[\d.]*\)?%|[bm]illion\b|\((?:previous|prior)", re.I)
 _FOOTNOTE = re.compile(r"\(\w\)|\*+|(?<=[a-z])\d(?:,\d)*\b")
 _SCALE = re.compile(r"\b(billion|million|thousand)s?\b", re.I)
-_HEDGE = re.compile(r"\b(?:approximately|about|at least|up to|of|range|between|to be|is|are|expected)\b|[:~]", re.I)
+_HEDGE = re.compile(r"(?:\b(?:approximately|about|of|range|between|to be|is|are|expected)\b|[:~\s])+$", re.I)
 _PERIOD = re.compile(
     rf"{QUARTER_NAME.pattern}|(?:full[- ]year )?{YEAR_NAME.pattern.replace('?P<year>', '')}|full[- ]year", re.I
 )
@@ -36,6 +36,12 @@ _ANY_ROLE = re.compile("|".join(role.pattern for role in _ROLES.values()), re.I)
 _BASIS = re.compile(r"non-GAAP|GAAP|adjusted|as reported", re.I)
 _DATE = re.compile(rf"\b({'|'.join(MONTHS[1:])})(?: (\d\d?),)? (20\d\d)")
 _GUIDED = re.compile(r"guidance|outlook|target|forecast", re.I)
+_ROUGH = re.compile(r"[\d%)Bn] ?(?:to|[-–—]) ?\(?\$?\(?\d|~|approximately|about|\bLow\b", re.I)
+_ANOTHER_SUBJECT = re.compile(
+    r"(?:months|weeks|quarter|year) ended|consolidated (?:statements?|balance)|^about |conference call|"
+    r"(?:results|highlights)$",
+    re.I,
+)
 _GROWTH_ROW = re.compile(r"(?:Y/Y|YoY|year[- ]over[- ]year|%)? ?(?:growth|change)(?: \(?Y/Y\)?)?", re.I)
 _NO_MEASURE = re.compile(r"\b(?:change|growth|impact|FX|mid-?point|plus|less|add|adjustments?|other|total)\b", re.I)
 
@@ -52,6 +58,33 @@ def is_row(line: str) -> bool:
     label = _label(line)
     is_short = CELL in line or (len(line) < 130 and not re.search(r"[a-z]{2}\.$|[;,]$", line))
     return is_short and bool(label) and len(label.split()) <= 12 and any(_values(line[len(label) :], 1))
+
+
+def tables_among(lines: list[str], caption: str) -> Iterator[tuple[int, int]]:
+    """Yields the first and past-the-last index of each table of guidance in a run of short lines.
+
+    A table opens at a heading that speaks of guidance, or at once under such a caption.
+    """
+    rows = [is_row(line) or bool(_RUNS_ON.match(line)) for line in lines]
+    opens = [at for at, line in enumerate(lines) if not rows[at] and _GUIDED.search(line) and len(line) < 130]
+    read_to = 0
+    for first in [0, *opens] if caption else opens:
+        if first < read_to:
+            continue
+        is_headed = first in opens
+        while first > read_to and not rows[first - 1] and _PERIOD.fullmatch(lines[first - 1]):
+            first -= 1
+        ends = (at for at in range(first + is_headed, len(lines)) if not rows[at] and _is_another_subject(lines[at]))
+        stop = next(ends, len(lines))
+        has_ranges = any(_ROUGH.search(line) for line in lines[first:stop])
+        first_row = rows.index(True, first, stop) if any(rows[first:stop]) else None
+        if first_row is not None and (has_ranges or (is_headed and first_row - first < 6)):
+            read_to = stop
+            yield first, stop
+
+
+def _is_another_subject(line: str) -> bool:
+    return bool(_ANOTHER_SUBJECT.search(line)) and not _GUIDED.search(line)
 
 
 def rows_in(text: str, lines: Sequence[Span], caption: str, period: str) -> Iterator[Stated]:
@@ -102,6 +135,8 @@ def _values(cells: str, scale: int) -> list[tuple[Range | None, str]]:
 
 def _row(label: str, cells: str, headings: list[str], caption: str, period: str, span: Span) -> Iterator[Stated]:
     name = " ".join(_HEDGE.sub("", re.sub(r"\(.*?\)", "", _FOOTNOTE.sub("", label))).strip("•●-▪ \n").split())
+    if re.search(r"(?i)\bshares\b|share count", name):
+        return
     named = next(iter(mentions(name)), None)
     is_per_share = bool(re.search(r"per (?:\w+ ){0,2}share|\bEPS\b", label, re.I))
     unit = next(filter(None, map(_SCALE.search, (label, *headings, caption))), None)
@@ -122,7 +157,8 @@ def _row(label: str, cells: str, headings: list[str], caption: str, period: str,
         basis = links.basis_in(words) or links.basis_in(name) or column.basis
         olds = (old for at, old in previous if old and (at.period, old.unit) == (column.period, value.unit))
         action = next((action_between(old, value) for old in olds), "")
-        if measure:
+        # The steps of a reconciliation are not guidance.
+        if measure in REPORTED or (measure and not re.search(r"(?i)reconcil", " ".join([caption, *headings]))):
             found.append(Stated(True, measure, basis, column.period or OTHER, value, *span, segment, action))
     # Two values that no heading tells apart are both left.
     yield from (each for each in found if sum(each.key == other.key for other in found) == 1)
@@ -139,11 +175,11 @@ def _paired(values: list[tuple[Range | None, str]]) -> list[tuple[Range | None, 
 def _measure(name: str, named: Span | None, value: Range, is_per_share: bool) -> tuple[str, str]:
     """Returns the row's measure and segment. A measure that the table of measures lacks keeps its label."""
     measure = measure_named(name[slice(*named)]) if named else None
-    rest = scope.name_in(re.sub(r"(?i)growth|guidance|outlook|margin|range", "", name[named[1] :])) if named else ""
+    rest = scope.name_in(re.sub(r"(?i)growth|guidance|outlook|margin|range", "", re.split(r"(?i)attributable|available", name[named[1] :])[0])) if named else ""
     if not measure or not named or rest:
         is_plain = not _NO_MEASURE.search(name) and 0 < len(name) <= 50 and (value.kind != Unit.PER_SHARE or is_per_share)
-        own_name = re.sub(r"(?i)^(?:non-GAAP|GAAP|adjusted) ", "", name)
-        return (own_name if own_name[:2].isupper() else own_name[0].lower() + own_name[1:]) if is_plain else "", ""
+        words = re.sub(r"(?i)^(?:non-GAAP|GAAP|adjusted) ", "", name).split()
+        return " ".join(word.lower() if word.istitle() and "&" not in word else word for word in words) * is_plain, ""
     meant = in_unit(measure, value.kind)
     if meant and meant.growth_of and not measure.growth_of and measure.key != "revenue" and "growth" not in name.lower():
         return "", ""  # A percentage in a profit's row is as likely its margin as its growth.
@@ -182,6 +218,9 @@ def _across(headings: list[str], count: int, pattern: re.Pattern[str], *, alone:
             return [cells[at * len(cells) // count] for at in range(count)]
     found = [match[0] for match in pattern.finditer(" ".join(headings[-4:]))]
     found = found[-count:] if len(found) == count + 1 else found
+    if pattern is _PERIOD and len(found) > 1 and not QUARTER_NAME.match(found[0]) and len(headings) > 1:
+        # A year above "Q3 FY24" may head both columns, or be the first.
+        found = found if len({period_in(each) for each in found}) == 1 or not any(map(QUARTER_NAME.match, found)) else []
     if len(found) > (not alone) and count % len(found) == 0:
         return [found[at * len(found) // count] for at in range(count)]
     return [""] * count
