@@ -33,7 +33,9 @@ _NOT_FIGURES = re.compile(
     re.I,
 )
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
-_GUIDED = re.compile(r"\b(?:sees|expect\w*|guidance|outlook|forecast\w*|project(?:s|ing|ed)?|anticipat\w+|target\w*)\b")
+_GUIDED = re.compile(
+    r"\b(?:sees|expect\w*|guidance|outlook|forecast\w*|project(?:s|ing|ed)?|anticipat\w+|target\w*)\b"
+)
 
 Row = dict[str, Any]
 
@@ -54,7 +56,9 @@ def half_of(file: Path) -> str:
 
 
 def numbers_in(text: str) -> frozenset[Decimal]:
-    return frozenset(Decimal(number.replace(",", "")) for number in _NUMBER.findall(_NOT_FIGURES.sub("", text)))
+    return frozenset(
+        Decimal(number.replace(",", "")) for number in _NUMBER.findall(_NOT_FIGURES.sub("", text))
+    )
 
 
 def key_facts(call: Path) -> Iterator[tuple[str, frozenset[Decimal]]]:
@@ -88,12 +92,19 @@ def read_all(files: list[Path]) -> Iterator[Read]:
             except (CommandError, UserError):
                 yield Read(file, [], [], names_a_gap=True)
             else:
-                yield Read(file, run_json("signals", ticker), run_json("guidance", ticker), bool(stored["gap"]))
+                yield Read(
+                    file, run_json("signals", ticker), run_json("guidance", ticker), bool(stored["gap"])
+                )
 
 
 def main(half: str, listed: bool) -> None:
     folders = ("calls/text", "consecutive_calls", "releases")
-    files = [file for name in folders for file in sorted((SAMPLES / "wide" / name).glob("*")) if half_of(file) == half]
+    files = [
+        file
+        for name in folders
+        for file in sorted((SAMPLES / "wide" / name).glob("*"))
+        if half_of(file) == half
+    ]
     if not files:
         sys.exit("SAMPLE_DATA does not name a folder of real samples.")
     documents = list(read_all(files))
@@ -107,11 +118,17 @@ def main(half: str, listed: bool) -> None:
                 found["guidance"] = figures <= guided_numbers(read.guidance)
             hits.update(found.items())
             if listed and not all(found.values()):
-                print(f"Not in {' or '.join(key for key in found if not found[key])}: {read.file.stem}: {bullet}")
+                print(
+                    f"Not in {' or '.join(key for key in found if not found[key])}: {read.file.stem}: "
+                    f"{bullet}"
+                )
     if listed:
         _print_sample(calls)
     print(f"The {half} half: {len(calls)} calls with key facts, {len(documents)} documents in all.")
-    for key, what in (("signals", f"Key facts in the first {FIRST} signals"), ("guidance", "Guided ones in `guidance`")):
+    for key, what in (
+        ("signals", f"Key facts in the first {FIRST} signals"),
+        ("guidance", "Guided ones in `guidance`"),
+    ):
         total = hits[key, True] + hits[key, False]
         print(f"{what}: {hits[key, True]} of {total} ({hits[key, True] / total:.0%})")
     empty = [read for read in documents if not read.signals]
@@ -120,12 +137,24 @@ def main(half: str, listed: bool) -> None:
 
 
 def _print_sample(calls: list[Read]) -> None:
-    rows = [(read.file.stem, row) for read in calls for row in read.guidance if row["expected"]["low"] is not None]
+    rows = [
+        (read.file.stem, row) for read in calls for row in read.guidance if row["expected"]["low"] is not None
+    ]
     print(f"A sample of {len(rows)} guided figures:")
     for name, row in random.Random(SEED).sample(rows, min(SAMPLE, len(rows))):
         expected = row["expected"]
-        what = (row["segment"], row["basis"], row["measure"], row["period"], row["change"], expected["worded"])
-        print(f"{name}: {', '.join(filter(None, what))}: {expected['low']} to {expected['high']}\n    {expected['quote']}")
+        what = (
+            row["segment"],
+            row["basis"],
+            row["measure"],
+            row["period"],
+            row["change"],
+            expected["worded"],
+        )
+        print(
+            f"{name}: {', '.join(filter(None, what))}: {expected['low']} to {expected['high']}\n    "
+            f"{expected['quote']}"
+        )
 
 
 if __name__ == "__main__":

@@ -59,7 +59,10 @@ def _empty_documents(due: Q, as_of: datetime) -> tuple[str, ...]:
     since = fresh_since(as_of)
     new = Q(document__published_at__gte=since) | Q(document__fetched_at__range=(since, as_of))
     titles = _empty(due & new).order_by("document").values_list("document__title", flat=True)
-    return tuple(f"Documents: nothing could be read from “{title}”. Open it yourself." for title in dict.fromkeys(titles))
+    return tuple(
+        f"Documents: nothing could be read from “{title}”. Open it yourself."
+        for title in dict.fromkeys(titles)
+    )
 
 
 def _unread_by_model(due: Q, as_of: datetime) -> tuple[str, ...]:

@@ -114,7 +114,9 @@ class StatedFigure(models.Model):
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
     action = models.CharField(max_length=10, blank=True, help_text="Such as `raised`, if the quote says so.")
-    reader = models.CharField(max_length=100, default="rules", help_text="`rules`, or the model that found it.")
+    reader = models.CharField(
+        max_length=100, default="rules", help_text="`rules`, or the model that found it."
+    )
     superseded = models.BooleanField(default=False, help_text="Newer rules have read the document again.")
 
     def __str__(self) -> str:

@@ -51,7 +51,11 @@ def _against_guidance(outcome: Outcome) -> dict[str, Any]:
 def _uncompared(guided: Guided) -> dict[str, Any]:
     """A figure whose period is in doubt, or a revision with no figure."""
     amount = guided.amount
-    ends = {"low": amount and amount.low, "high": amount and amount.high, "worded": amount.worded if amount else ""}
+    ends = {
+        "low": amount and amount.low,
+        "high": amount and amount.high,
+        "worded": amount.worded if amount else "",
+    }
     return {
         "against": "guidance",
         "measure": _measure(guided) or None,

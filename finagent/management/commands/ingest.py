@@ -75,4 +75,6 @@ def _describe(row: dict[str, Any]) -> str:
     when = row["published"] or "undated, so never fresh (date it with --published)"
     signals = f"{row['signals']} signal{'s' * (row['signals'] != 1)}"
     state = "Stored" if row["new"] else "Already stored"
-    return f"{state}: {row['title']}\n  {row['kind']}; {about}; {when}; {signals}" + (f"\n  {row['gap']}" if row["gap"] else "")
+    return f"{state}: {row['title']}\n  {row['kind']}; {about}; {when}; {signals}" + (
+        f"\n  {row['gap']}" if row["gap"] else ""
+    )

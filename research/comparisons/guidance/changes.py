@@ -88,7 +88,7 @@ def guidance_changes(company: Company, as_of: datetime, document: Document | Non
 
 
 def current_guidance(company: Company, as_of: datetime) -> list[Guided]:
-    """Returns the figures that stand at `as_of`: not yet reported, replaced or withdrawn. Weightiest first."""
+    """Returns the figures that are not yet reported, replaced or withdrawn, the weightiest first."""
     return standing(figures_for_todays_share(company, as_of), new_york_day(as_of))
 
 
@@ -99,7 +99,9 @@ def standing(figures: Figures, today: date) -> list[Guided]:
     kept: list[Guided] = []
     for each in guided:
         if period := each.period:
-            is_over = today - period.end > LATEST_RESULTS or any(period.matches(r.period) for r in figures.results)
+            is_over = today - period.end > LATEST_RESULTS or any(
+                period.matches(r.period) for r in figures.results
+            )
         else:
             is_over = bool(latest) and (not each.day or not latest or latest - each.day > ONE_ANNOUNCEMENT)
             is_over |= bool(each.day and today - each.day > timedelta(days=120))
@@ -111,14 +113,21 @@ def standing(figures: Figures, today: date) -> list[Guided]:
 
 def all_guided(figures: Figures) -> list[Guided]:
     """Returns every figure and revision, the newest document first, and in it the weightiest first."""
-    guided = [*(_placed(each, figures.promises) for each in figures.promises), *map(_unplaced, figures.unplaced)]
+    guided = [
+        *(_placed(each, figures.promises) for each in figures.promises),
+        *map(_unplaced, figures.unplaced),
+    ]
     guided = [_with_announced(each, figures.revisions) for each in guided]
     guided += _without_figures(figures.revisions, guided)
     return sorted(guided, key=lambda each: (each.day or date.min, each.materiality), reverse=True)
 
 
 def _same_subject(one: Guided, other: Guided) -> bool:
-    alike = (one.measure, one.segment.lower(), one.basis) == (other.measure, other.segment.lower(), other.basis)
+    alike = (one.measure, one.segment.lower(), one.basis) == (
+        other.measure,
+        other.segment.lower(),
+        other.basis,
+    )
     if one.period and other.period:
         return alike and one.period.matches(other.period)
     return alike and one.amount == other.amount
@@ -169,7 +178,11 @@ def _with_announced(figure: Guided, revisions: Sequence[GuidanceRevision]) -> Gu
 
 
 def _is_quarterly(figure: Guided) -> bool:
-    return not figure.period.is_year if figure.period else bool("quarter" in figure.when or figure.when[:1] == "Q")
+    return (
+        not figure.period.is_year
+        if figure.period
+        else bool("quarter" in figure.when or figure.when[:1] == "Q")
+    )
 
 
 def _without_figures(revisions: Sequence[GuidanceRevision], figures: list[Guided]) -> Iterator[Guided]:
@@ -180,7 +193,10 @@ def _without_figures(revisions: Sequence[GuidanceRevision], figures: list[Guided
             for each in figures
             if each.document_id == row.reading.document_id
             and (each.action == row.action or (row.action == NARROWED and each.action))
-            and (row.measure == family(each.measure) or not row.measure and (each.is_weighty or each.span == (row.start, row.end)))
+            and (
+                row.measure == family(each.measure)
+                or (not row.measure and (each.is_weighty or each.span == (row.start, row.end)))
+            )
         )
         if not any(told):
             yield _as_stored(row)

@@ -17,7 +17,7 @@ MOST_CHANGES, MOST_CURRENT = 4, 6
 
 
 def promise_facts(company: Company, as_of: datetime) -> list[Fact]:
-    """Returns facts on the latest results against guidance, and on the guidance that stands or has changed."""
+    """Returns facts on the latest results against guidance, and on guidance that stands or has changed."""
     record = track_record(company, as_of)
     judged = [(outcome, outcome.result) for outcome in record.outcomes if outcome.result and outcome.verdict]
     results = [*(result for _, result in judged), *(surprise.result for surprise in record.surprises)]
@@ -72,7 +72,9 @@ def _against_consensus(surprise: Surprise) -> str:
 def _guidance_facts(company: Company, as_of: datetime, record: TrackRecord) -> list[Fact]:
     """Returns the latest announcement's changes, then the weightiest of the other figures that stand."""
     latest = max((each.day for each in record.guided if each.day), default=None)
-    recent = [each for each in record.revisions if each.day and latest and latest - each.day <= ONE_ANNOUNCEMENT]
+    recent = [
+        each for each in record.revisions if each.day and latest and latest - each.day <= ONE_ANNOUNCEMENT
+    ]
     changes = {each.text: each for each in (*recent, *record.current) if each.is_change}
     others = [each for each in record.current if each.when and not each.is_change]
     return [
@@ -99,7 +101,12 @@ def _guided(company: Company, as_of: datetime, topic: str, guided: Guided) -> Fa
 def _fact(company: Company, as_of: datetime, topic: str, cited: Cited, text: str, direction: int) -> Fact:
     """Builds a Fact. Guidance that was only met is less material than a beat or a miss."""
     fresh = cited.day >= new_york_day(fresh_since(as_of))
-    worth = measure_of(cited.measure).materiality * (0.5 if cited.segment else 1) * (1 if direction else 0.7) * (1 if fresh else 0.8)
+    worth = (
+        measure_of(cited.measure).materiality
+        * (0.5 if cited.segment else 1)
+        * (1 if direction else 0.7)
+        * (1 if fresh else 0.8)
+    )
     return Fact(
         topic=f"signal.{topic}",
         text=f"{company.ticker}'s {text}",

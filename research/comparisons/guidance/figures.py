@@ -49,7 +49,9 @@ class Figures:
             if row.action != WITHDRAWN or not at or row.measure not in ("", family(measure)):
                 continue
             is_open = not period or new_york_day(at) <= period.end + timedelta(days=14)
-            is_named = not period or row.period in ("", periods.OTHER) or is_a_quarter(row.period) != period.is_year
+            is_named = (
+                not period or row.period in ("", periods.OTHER) or is_a_quarter(row.period) != period.is_year
+            )
             if given < new_york_day(at) and is_open and is_named:
                 return row
         return None
@@ -90,12 +92,14 @@ def figures_for_todays_share(company: Company, as_of: datetime) -> Figures:
     figures = figures_of(company, as_of)
     splits = PriceBar.objects.filter(company=company, split__gt=0, date__lte=new_york_day(as_of))
     last_split = max(splits.values_list("date", flat=True), default=date.min)
-    valid = [each for each in figures.promises if each.amount.kind != Unit.PER_SHARE or each.day >= last_split]
+    valid = [
+        each for each in figures.promises if each.amount.kind != Unit.PER_SHARE or each.day >= last_split
+    ]
     return replace(figures, promises=valid)
 
 
 def _standing_rows(reading: FigureReading) -> list[StatedFigure]:
-    """Returns a document's figures in order. Where a model and the rules read one amount, the model's stands."""
+    """Returns a document's figures in order. A model's reading of an amount replaces the rules'."""
     rows = [row for row in reading.figures.all() if not row.superseded]
     by_model = {(row.measure, row.low, row.high): row for row in rows if row.reader != RULES}
     for row in rows:

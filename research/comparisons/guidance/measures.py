@@ -18,8 +18,22 @@ from research.figures.prose.amounts import (
 )
 
 __all__ = [
-    *("ADJUSTED", "DOLLARS", "MEASURES", "PERCENT", "PER_SHARE", "SCALES", "UNCLEAR"),
-    *("Measure", "Range", "Stated", "as_rounded", "label_of", "measure_of", "range_of", "widened", "written"),
+    "ADJUSTED",
+    "DOLLARS",
+    "MEASURES",
+    "PERCENT",
+    "PER_SHARE",
+    "SCALES",
+    "UNCLEAR",
+    "Measure",
+    "Range",
+    "Stated",
+    "as_rounded",
+    "label_of",
+    "measure_of",
+    "range_of",
+    "widened",
+    "written",
 ]
 
 
@@ -33,7 +47,9 @@ class Measure:
 
 
 MEASURES = {
-    key: Measure("year-over-year " * bool(row.growth_of) + row.label, unit_name(key), row.better, row.materiality)
+    key: Measure(
+        "year-over-year " * bool(row.growth_of) + row.label, unit_name(key), row.better, row.materiality
+    )
     for key, row in measures.REPORTED.items()
 }
 

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 
-from research.comparisons.guidance.measures import MEASURES, PERCENT, UNCLEAR, Range, label_of, measure_of, written
+from research.comparisons.guidance.measures import (
+    MEASURES,
+    PERCENT,
+    UNCLEAR,
+    Range,
+    label_of,
+    measure_of,
+    written,
+)
 from research.comparisons.guidance.periods import Period
 from research.figures.measures import Unit
 from research.figures.prose.amounts import AT_LEAST, AT_MOST
@@ -50,7 +58,9 @@ class Cited:
 
     def is_worded_like(self, other: "Cited") -> bool:
         """Whether both name one figure. A company that leaves out the basis does so each time."""
-        mine, theirs = ((each.measure, each.segment.lower(), each.basis, each.amount.unit) for each in (self, other))
+        mine, theirs = (
+            (each.measure, each.segment.lower(), each.basis, each.amount.unit) for each in (self, other)
+        )
         return mine == theirs and self.period.matches(other.period)
 
 

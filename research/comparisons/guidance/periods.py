@@ -19,8 +19,17 @@ from research.figures.prose.periods import (
 )
 
 __all__ = [
-    *("NEXT_QUARTER", "OTHER", "THIS_QUARTER", "THIS_YEAR", "Period", "period_in", "period_promised"),
-    *("period_reported", "in_words", "quarter_most_named", "quarter_reported"),
+    "NEXT_QUARTER",
+    "OTHER",
+    "THIS_QUARTER",
+    "THIS_YEAR",
+    "Period",
+    "in_words",
+    "period_in",
+    "period_promised",
+    "period_reported",
+    "quarter_most_named",
+    "quarter_reported",
 ]
 
 QUARTER = timedelta(days=91)

@@ -10,8 +10,8 @@ from django.db.models import Q
 from audit.log import record
 from audit.model_io import RULES
 from research.comparisons.guidance import income_statement, periods
-from research.documents.figures.extraction import all_figures_in, announcements_in
 from research.comparisons.guidance.measures import Stated
+from research.documents.figures.extraction import all_figures_in, announcements_in
 from research.documents.mentions import same_name
 from research.models import Company, Document, FigureReading, GuidanceRevision, StatedFigure
 from research.models.documents import about, visible_at
@@ -49,7 +49,9 @@ def _read(document: Document) -> None:
     quarter, year = (4 if document.form == "10-K" else None), None
     if not is_report:
         parts, tables = [Part(**part) for part in document.parts], income_statement.TITLE.search(text)
-        found += _with_own_name_dropped(all_figures_in(text, parts, tables.start() if tables else len(text)), document)
+        found += _with_own_name_dropped(
+            all_figures_in(text, parts, tables.start() if tables else len(text)), document
+        )
         announced = announcements_in(text, parts)
         quarter, year = periods.quarter_reported(document.title, text[:OPENING])
     reports_results = is_report or _reports_results(document, found)
@@ -72,14 +74,19 @@ def _read(document: Document) -> None:
         reading.revisions.update(superseded=True)
         StatedFigure.objects.bulk_create(_as_row(reading, figure) for figure in found)
         GuidanceRevision.objects.bulk_create(
-            GuidanceRevision(reading=reading, quote=text[each.start : each.end], **vars(each)) for each in announced
+            GuidanceRevision(reading=reading, quote=text[each.start : each.end], **vars(each))
+            for each in announced
         )
         record("figures.read", document=document.pk, figures=len(found))
 
 
 def _reports_results(document: Document, found: list[Stated]) -> bool:
     """Whether the document gives a quarter's results. An 8-K's cover only points to its release."""
-    if document.form == "8-K" and document.kind == Document.Kind.FILING and not any(not f.is_guidance for f in found):
+    if (
+        document.form == "8-K"
+        and document.kind == Document.Kind.FILING
+        and not any(not f.is_guidance for f in found)
+    ):
         return False
     says_so = _ABOUT_RESULTS.search(f"{document.title} {document.text[:OPENING]}")
     is_a_call = document.kind == Document.Kind.TRANSCRIPT and any(not each.is_guidance for each in found)
@@ -90,8 +97,12 @@ def _is_own_guidance(figure: Stated, document: Document) -> bool:
     """In news of a takeover, the expected revenue is as likely the other company's."""
     quote = document.text[figure.start : figure.end]
     is_named = re.search(ABOUT_GUIDANCE, document.title, re.I) or re.search("guidance|outlook", quote, re.I)
-    is_spoken = document.kind == Document.Kind.TRANSCRIPT or re.search(r"(?i)\b(?:we|the company) (?:now )?expects?", quote)
-    return figure.is_guidance and bool(is_named or (is_spoken and not _A_DEAL.search(document.title + document.text[:300])))
+    is_spoken = document.kind == Document.Kind.TRANSCRIPT or re.search(
+        r"(?i)\b(?:we|the company) (?:now )?expects?", quote
+    )
+    return figure.is_guidance and bool(
+        is_named or (is_spoken and not _A_DEAL.search(document.title + document.text[:300]))
+    )
 
 
 def _with_own_name_dropped(figures: list[Stated], document: Document) -> list[Stated]:
@@ -101,7 +112,9 @@ def _with_own_name_dropped(figures: list[Stated], document: Document) -> list[St
     def is_own(segment: str) -> bool:
         name = re.sub(r"['’]s$", "", segment)
         return any(
-            name == company.ticker or same_name(company.name, name) or company.name.lower().startswith(f"{name.lower()} ")
+            name == company.ticker
+            or same_name(company.name, name)
+            or company.name.lower().startswith(f"{name.lower()} ")
             for company in companies
         )
 

@@ -93,10 +93,16 @@ def _with_its_fate(outcome: Outcome, figures: Figures, guided: list[Guided]) -> 
     """Notes how the guidance had changed, and passes no verdict on guidance that was withdrawn."""
     promise = outcome.promise
     same = (promise.document_id, promise.span, promise.measure, promise.amount, promise.period)
-    said = (each.action for each in guided if (each.document_id, each.span, each.measure, each.amount, each.period) == same)
+    said = (
+        each.action
+        for each in guided
+        if (each.document_id, each.span, each.measure, each.amount, each.period) == same
+    )
     outcome = replace(outcome, promise=replace(promise, action=next(said, "")))
     withdrawal = figures.withdrawal(promise.measure, promise.period, promise.day)
-    return replace(outcome, verdict="", withdrawn=day_of(withdrawal.reading.document)) if withdrawal else outcome
+    return (
+        replace(outcome, verdict="", withdrawn=day_of(withdrawal.reading.document)) if withdrawal else outcome
+    )
 
 
 def _surprises(company: Company, figures: Figures, as_of: datetime) -> Iterator[Surprise]:
@@ -113,6 +119,11 @@ def _surprises(company: Company, figures: Figures, as_of: datetime) -> Iterator[
         # Analysts forecast the adjusted earnings of a company that gives them.
         eps_basis = "" if any(map(quarter.matches, figures.plain_gaap)) else ADJUSTED
         for measure, basis, value in (("revenue", "", expected.revenue), ("eps", eps_basis, expected.eps)):
-            alike = [result for result in results if (result.measure, result.basis, result.segment, result.amount.unit[:3]) == (measure, basis, "", "USD")]
+            alike = [
+                result
+                for result in results
+                if (result.measure, result.basis, result.segment, result.amount.unit[:3])
+                == (measure, basis, "", "USD")
+            ]
             if value is not None and (best := most_exact(alike)):
                 yield Surprise(best, value, measure == "revenue" and any(not r.document_id for r in alike))

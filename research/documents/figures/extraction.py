@@ -99,7 +99,8 @@ def _says_more(figure: Stated, first: Stated) -> bool:
 def _is_repeated(figure: Stated, figures: list[Stated], at: int) -> bool:
     """Whether another figure says the same and is earlier, or has the period that this one lacks."""
     return any(
-        (other.is_guidance, other.measure, other.amount) == (figure.is_guidance, figure.measure, figure.amount)
+        (other.is_guidance, other.measure, other.amount)
+        == (figure.is_guidance, figure.measure, figure.amount)
         and ((other.key == figure.key and index < at) or (figure.period == OTHER != other.period))
         for index, other in enumerate(figures)
     )
@@ -136,7 +137,10 @@ class _Outlook:
         """Updates the assumed period. After an aside about another period, it becomes ambiguous."""
         standing = self.at(offset)
         one_quarter = NEXT_QUARTER in (standing, named) and is_a_quarter(standing) and is_a_quarter(named)
-        one_year = all(label.startswith(("FY", "full")) for label in (standing, named)) and "full" in standing + named
+        one_year = (
+            all(label.startswith(("FY", "full")) for label in (standing, named))
+            and "full" in standing + named
+        )
         agrees = not standing or standing.split()[0] == named.split()[0] or one_quarter or one_year
         self.period, self.until = named if introduces or agrees else OTHER, offset + CARRIES
 
@@ -174,12 +178,17 @@ class _Reader:
         line = self.text[slice(*span)] if span else ""
         if CELL in line or not line or line[0] in _BULLETS or not _is_short(line):
             return CELL in line
-        return not (re.search(r"\b(?:is|are|was|were|we|will|to be|of|[Gg]uidance to) ", line) and statements_in(line, True))
+        return not (
+            re.search(r"\b(?:is|are|was|were|we|will|to be|of|[Gg]uidance to) ", line)
+            and statements_in(line, True)
+        )
 
     def _tables(self, spans: list[Span]) -> Iterator[Stated]:
         """Reads the tables of guidance in a run of short lines, and the other lines as prose."""
         read_to = 0
-        for first, stop in outlook_tables.tables_among([self.text[slice(*span)] for span in spans], self.caption):
+        for first, stop in outlook_tables.tables_among(
+            [self.text[slice(*span)] for span in spans], self.caption
+        ):
             for span in spans[read_to:first]:
                 yield from self._line(span)
             period = self.outlook.at(spans[first][0])
@@ -214,7 +223,9 @@ class _Reader:
         """Whether the sentence adds a range to the guidance just before it, as a speaker reads out a list."""
         if start >= self.guiding_until or PAST.search(sentence):
             return False
-        return any(each.range.low != each.range.high and not each.range.worded for each in amounts_in(sentence))
+        return any(
+            each.range.low != each.range.high and not each.range.worded for each in amounts_in(sentence)
+        )
 
     def _note_segments(self, sentence: str, found: list[Mention], end: int) -> None:
         measures = [family(each.measure) for each in found if each.segment]
@@ -235,7 +246,7 @@ class _Reader:
         guided = [each.period for each in found if each.is_guidance and each.period]
         named = guided[-1] if guided else period_in(sentence) if announces or looks_ahead else ""
         introduces = announces or (looks_ahead and leads)
-        if named not in ("", THIS_QUARTER) and (introduces or guided):
+        if named not in ("", THIS_QUARTER) and (introduces or guided) and (named != OTHER or leads):
             self.outlook.follow(named, end, introduces or on_outlook)
 
     def _stated(self, mention: Mention, start: int, end: int) -> Stated | None:

@@ -19,13 +19,16 @@ from research.parsed import CELL
 PREVIOUS, ACTUAL, CURRENT = "previous", "actual", "current"
 
 _BLANK = r"\bN/?[AM]\b|(?<=\| )[—–-]+(?= \||$)|\bunchanged\b|\bno change\b"
-_FIRST_VALUE = re.compile(rf"\||[~$€£]|(?<![\w('’,.])\(?[-+]?\d[\d.,]*\)?(?: ?%| ?(?:to|[-–]) ?\d)|{_BLANK}", re.I)
+_FIRST_VALUE = re.compile(
+    rf"\||[~$€£]|(?<![\w('’,.])\(?[-+]?\d[\d.,]*\)?(?: ?%| ?(?:to|[-–]) ?\d)|{_BLANK}", re.I
+)
 _RUNS_ON = re.compile(r"[~$€£]|\(?\d[\d.]*\)?%|[bm]illion\b|\((?:previous|prior)", re.I)
 _FOOTNOTE = re.compile(r"\(\w\)|\*+|(?<=[a-z])\d(?:,\d)*\b")
 _SCALE = re.compile(r"\b(billion|million|thousand)s?\b", re.I)
 _HEDGE = re.compile(r"(?:\b(?:approximately|about|of|range|between|to be|is|are|expected)\b|[:~\s])+$", re.I)
 _PERIOD = re.compile(
-    rf"{QUARTER_NAME.pattern}|(?:full[- ]year )?{YEAR_NAME.pattern.replace('?P<year>', '')}|full[- ]year", re.I
+    rf"{QUARTER_NAME.pattern}|(?:full[- ]year )?{YEAR_NAME.pattern.replace('?P<year>', '')}|full[- ]year",
+    re.I,
 )
 _ROLES = {
     PREVIOUS: re.compile(r"\b(?:prior(?! year)|previous(?:ly)?|original|initial|old)\b", re.I),
@@ -43,7 +46,9 @@ _ANOTHER_SUBJECT = re.compile(
     re.I,
 )
 _GROWTH_ROW = re.compile(r"(?:Y/Y|YoY|year[- ]over[- ]year|%)? ?(?:growth|change)(?: \(?Y/Y\)?)?", re.I)
-_NO_MEASURE = re.compile(r"\b(?:change|growth|impact|FX|mid-?point|plus|less|add|adjustments?|other|total)\b", re.I)
+_NO_MEASURE = re.compile(
+    r"\b(?:change|growth|impact|FX|mid-?point|plus|less|add|adjustments?|other|total)\b", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,11 @@ def tables_among(lines: list[str], caption: str) -> Iterator[tuple[int, int]]:
         is_headed = first in opens
         while first > read_to and not rows[first - 1] and _PERIOD.fullmatch(lines[first - 1]):
             first -= 1
-        ends = (at for at in range(first + is_headed, len(lines)) if not rows[at] and _is_another_subject(lines[at]))
+        ends = (
+            at
+            for at in range(first + is_headed, len(lines))
+            if not rows[at] and _is_another_subject(lines[at])
+        )
         stop = next(ends, len(lines))
         has_ranges = any(_ROUGH.search(line) for line in lines[first:stop])
         first_row = rows.index(True, first, stop) if any(rows[first:stop]) else None
@@ -99,7 +108,9 @@ def rows_in(text: str, lines: Sequence[Span], caption: str, period: str) -> Iter
             headings += [] if is_under_way else [row]
             continue
         is_under_way, label = True, _label(row)
-        name = above + " growth" if above and _GROWTH_ROW.fullmatch(_FOOTNOTE.sub("", label).strip()) else label
+        name = (
+            above + " growth" if above and _GROWTH_ROW.fullmatch(_FOOTNOTE.sub("", label).strip()) else label
+        )
         above = label
         yield from _row(name, row[len(label) :], headings, caption, period, (start, end))
 
@@ -124,7 +135,9 @@ def _values(cells: str, scale: int) -> list[tuple[Range | None, str]]:
     """Returns each value, or None for a blank, with the words between it and the one before."""
     # Only a column's first sum may carry the currency sign.
     cells = re.sub(r"(?<=\| )(?=\(?\d[\d,.]*\)?(?: ?(?:to|[-–]) ?[\d,.]+)?(?: \||$))(?!20\d\d)", "$", cells)
-    found: list[tuple[int, int, Range | None]] = [(*blank.span(), None) for blank in re.finditer(_BLANK, cells, re.I)]
+    found: list[tuple[int, int, Range | None]] = [
+        (*blank.span(), None) for blank in re.finditer(_BLANK, cells, re.I)
+    ]
     for amount in amounts_in(cells, scale=scale):
         fell = not amount.signed and re.search(r"(?i)(?:down|decline of|loss of) $", cells[: amount.start])
         found.append((amount.start, amount.end, amount.range.negated() if fell else amount.range))
@@ -133,7 +146,9 @@ def _values(cells: str, scale: int) -> list[tuple[Range | None, str]]:
     return [(value, cells[last:start]) for last, (start, _, value) in zip(ends, found, strict=False)]
 
 
-def _row(label: str, cells: str, headings: list[str], caption: str, period: str, span: Span) -> Iterator[Stated]:
+def _row(
+    label: str, cells: str, headings: list[str], caption: str, period: str, span: Span
+) -> Iterator[Stated]:
     name = " ".join(_HEDGE.sub("", re.sub(r"\(.*?\)", "", _FOOTNOTE.sub("", label))).strip("•●-▪ \n").split())
     if re.search(r"(?i)\bshares\b|share count", name):
         return
@@ -145,7 +160,9 @@ def _row(label: str, cells: str, headings: list[str], caption: str, period: str,
         values = _paired(values)
     plain = [value for value in values if not links.PREVIOUS.search(value[1])]
     columns = _columns([*headings] or [caption], len(plain), period_in(name) or period)
-    previous = [(column, value) for column, (value, _) in zip(columns, plain, strict=True) if column.role == PREVIOUS]
+    previous = [
+        (column, value) for column, (value, _) in zip(columns, plain, strict=True) if column.role == PREVIOUS
+    ]
     previous += [(columns[0], value) for value, words in values if columns and links.PREVIOUS.search(words)]
     found: list[Stated] = []
     for column, (value, words) in zip(columns, plain, strict=True):
@@ -158,7 +175,9 @@ def _row(label: str, cells: str, headings: list[str], caption: str, period: str,
         olds = (old for at, old in previous if old and (at.period, old.unit) == (column.period, value.unit))
         action = next((action_between(old, value) for old in olds), "")
         # The steps of a reconciliation are not guidance.
-        if measure in REPORTED or (measure and not re.search(r"(?i)reconcil", " ".join([caption, *headings]))):
+        if measure in REPORTED or (
+            measure and not re.search(r"(?i)reconcil", " ".join([caption, *headings]))
+        ):
             found.append(Stated(True, measure, basis, column.period or OTHER, value, *span, segment, action))
     # Two values that no heading tells apart are both left.
     yield from (each for each in found if sum(each.key == other.key for other in found) == 1)
@@ -166,22 +185,53 @@ def _row(label: str, cells: str, headings: list[str], caption: str, period: str,
 
 def _paired(values: list[tuple[Range | None, str]]) -> list[tuple[Range | None, str]]:
     """Joins the values under "Low" and "High" into ranges."""
-    return [
-        (replace(low, low=min(low.low, high.low), high=max(low.high, high.high)) if low and high else None, words)
-        for (low, words), (high, _) in zip(values[::2], values[1::2], strict=False)
-    ] if len(values) % 2 == 0 else []
+    return (
+        [
+            (
+                replace(low, low=min(low.low, high.low), high=max(low.high, high.high))
+                if low and high
+                else None,
+                words,
+            )
+            for (low, words), (high, _) in zip(values[::2], values[1::2], strict=False)
+        ]
+        if len(values) % 2 == 0
+        else []
+    )
 
 
 def _measure(name: str, named: Span | None, value: Range, is_per_share: bool) -> tuple[str, str]:
     """Returns the row's measure and segment. A measure that the table of measures lacks keeps its label."""
     measure = measure_named(name[slice(*named)]) if named else None
-    rest = scope.name_in(re.sub(r"(?i)growth|guidance|outlook|margin|range", "", re.split(r"(?i)attributable|available", name[named[1] :])[0])) if named else ""
+    rest = (
+        scope.name_in(
+            re.sub(
+                r"(?i)growth|guidance|outlook|margin|range",
+                "",
+                re.split(r"(?i)attributable|available", name[named[1] :])[0],
+            )
+        )
+        if named
+        else ""
+    )
     if not measure or not named or rest:
-        is_plain = not _NO_MEASURE.search(name) and 0 < len(name) <= 50 and (value.kind != Unit.PER_SHARE or is_per_share)
+        is_plain = (
+            not _NO_MEASURE.search(name)
+            and 0 < len(name) <= 50
+            and (value.kind != Unit.PER_SHARE or is_per_share)
+        )
         words = re.sub(r"(?i)^(?:non-GAAP|GAAP|adjusted) ", "", name).split()
-        return " ".join(word.lower() if word.istitle() and "&" not in word else word for word in words) * is_plain, ""
+        return " ".join(
+            word.lower() if word.istitle() and "&" not in word else word for word in words
+        ) * is_plain, ""
     meant = in_unit(measure, value.kind)
-    if meant and meant.growth_of and not measure.growth_of and measure.key != "revenue" and "growth" not in name.lower():
+    if (
+        meant
+        and meant.growth_of
+        and not measure.growth_of
+        and measure.key != "revenue"
+        and "growth" not in name.lower()
+    ):
         return "", ""  # A percentage in a profit's row is as likely its margin as its growth.
     segment = "" if value.kind == Unit.PER_SHARE else scope.name_in(name[: named[0]])
     return meant.key if meant else "", segment
@@ -189,16 +239,24 @@ def _measure(name: str, named: Span | None, value: Range, is_per_share: bool) ->
 
 def _columns(headings: list[str], count: int, period: str) -> list[_Column]:
     periods = _across(headings, count, _PERIOD)
-    roles = [next((role for role, words in _ROLES.items() if words.search(each)), "") for each in _across(headings, count, _ANY_ROLE, alone=False)]
-    dates = [(int(day[3]), MONTHS.index(day[1]), int(day[2] or 0)) for each in _across(headings, count, _DATE, alone=False) if (day := _DATE.search(each))]
+    roles = [
+        next((role for role, words in _ROLES.items() if words.search(each)), "")
+        for each in _across(headings, count, _ANY_ROLE, alone=False)
+    ]
+    dates = [
+        (int(day[3]), MONTHS.index(day[1]), int(day[2] or 0))
+        for each in _across(headings, count, _DATE, alone=False)
+        if (day := _DATE.search(each))
+    ]
     if len(dates) == count > 1 and not re.search(r"(?i)\bend(?:ed|ing)", " ".join(headings)):
         roles, periods = [CURRENT if day == max(dates) else PREVIOUS for day in dates], [""] * count
     guided = [bool(_GUIDED.search(each)) for each in _across(headings, count, _GUIDED, alone=False)]
     bases = _across(headings, count, _BASIS)
-    is_in_doubt = len({period_in(each[0]) for each in _PERIOD.finditer(_DATE.sub("", " ".join(headings)))}) > 1
+    named = {period_in(each[0]) for each in _PERIOD.finditer(_DATE.sub("", " ".join(headings)))}
+    period = OTHER if len(named) > 1 else next(iter(named), period)
     return [
         _Column(
-            period_in(_DATE.sub("", periods[at])) or (OTHER if is_in_doubt else period),
+            period_in(_DATE.sub("", periods[at])) or period,
             roles[at] or (ACTUAL if any(guided) and not guided[at] and period_in(periods[at]) else ""),
             links.basis_in(bases[at]),
         )
@@ -220,7 +278,11 @@ def _across(headings: list[str], count: int, pattern: re.Pattern[str], *, alone:
     found = found[-count:] if len(found) == count + 1 else found
     if pattern is _PERIOD and len(found) > 1 and not QUARTER_NAME.match(found[0]) and len(headings) > 1:
         # A year above "Q3 FY24" may head both columns, or be the first.
-        found = found if len({period_in(each) for each in found}) == 1 or not any(map(QUARTER_NAME.match, found)) else []
+        found = (
+            found
+            if len({period_in(each) for each in found}) == 1 or not any(map(QUARTER_NAME.match, found))
+            else []
+        )
     if len(found) > (not alone) and count % len(found) == 0:
         return [found[at * len(found) // count] for at in range(count)]
     return [""] * count

@@ -23,9 +23,13 @@ NEARBY = 1500
 """How far above its quote a figure's segment, period or heading may stand."""
 
 _COMPARED = re.compile(
-    r"\b(?:compared (?:to|with)|versus|vs\.?|(?<!range )from|previous(?:ly)?|prior (?:guidance|outlook))\b[^,;$%]{0,30}$", re.I
+    r"\b(?:compared (?:to|with)|versus|vs\.?|(?<!range )from|previous(?:ly)?|prior (?:guidance|"
+    r"outlook))\b[^,;$%]{0,30}$",
+    re.I,
 )
-_BELOW_ZERO = re.compile(r"\b(?:loss|negative|down|declin\w+|decreas\w+|lower|fall|fell|drop\w*|contract\w+)\b", re.I)
+_BELOW_ZERO = re.compile(
+    r"\b(?:loss|negative|down|declin\w+|decreas\w+|lower|fall|fell|drop\w*|contract\w+)\b", re.I
+)
 
 
 class FigureNote(BaseModel):
@@ -67,7 +71,12 @@ def verified(note: FigureNote, document: Document, section: Section) -> StatedFi
         return None
     value = amount.range.negated() if note.negative and not amount.signed else amount.range
     measure, period = _measure(note, amount, passage), _period(note, passage)
-    if not (measure and period and _words_agree(note, amount, passage) and _rules_agree(note, measure, value, passage)):
+    if not (
+        measure
+        and period
+        and _words_agree(note, amount, passage)
+        and _rules_agree(note, measure, value, passage)
+    ):
         return None
     if not is_guidance and (period == OTHER or value.low != value.high):
         return None
@@ -100,10 +109,16 @@ def store_figures(document: Document, rows: list[StatedFigure], reader: str) -> 
 def _amount(note: FigureNote, text: str, span: Span) -> Amount | None:
     """Returns the amount that code reads at the note's words, so that half of a range cannot pass for it."""
     quote = text[slice(*span)]
-    words = re.search(r"(?<![\d.,])" + r"\s*".join(map(re.escape, note.amount.split())) + r"(?![.,]?\d)", quote, re.I)
+    words = re.search(
+        r"(?<![\d.,])" + r"\s*".join(map(re.escape, note.amount.split())) + r"(?![.,]?\d)", quote, re.I
+    )
     if not note.amount.strip() or not words:
         return None
-    unit = re.search("billion|million|thousand", " ".join(table_context(text, span[0]))) if CELL in quote else None
+    unit = (
+        re.search("billion|million|thousand", " ".join(table_context(text, span[0])))
+        if CELL in quote
+        else None
+    )
     scale = SCALES[unit[0]] if unit and not re.search(r"(?i)per (?:\w+ )?share|EPS", quote) else 0
     amounts = amounts_in(quote, ranges=note.kind == "guidance", scale=scale)
     found = [each for each in amounts if each.start < words.end() and words.start() < each.end]
@@ -113,21 +128,27 @@ def _amount(note: FigureNote, text: str, span: Span) -> Amount | None:
 def _measure(note: FigureNote, amount: Amount, passage: _Passage) -> str:
     """Returns the measure's key, if it is the one named next to the amount. Else an empty string."""
     words = " ".join(note.measure.split())
-    named = MEASURES.get(words) or measure_named(words) or next((each.measure for each in mentions(words)), None)
+    named = (
+        MEASURES.get(words) or measure_named(words) or next((each.measure for each in mentions(words)), None)
+    )
     if not named or named.key not in REPORTED:
-        is_quoted = note.kind == "guidance" and 2 < len(words) <= 60 and words.lower() in passage.quote.lower()
+        is_quoted = (
+            note.kind == "guidance" and 2 < len(words) <= 60 and words.lower() in passage.quote.lower()
+        )
         return words.lower() if is_quoted else ""
     at = len(passage.above) + amount.start
     before, after = mentions(passage.whole[max(0, at - 400) : at]), mentions(passage.quote[amount.end :][:45])
     near = {in_unit(each.measure, amount.range.kind) for each in (*before[-1:], *after[:1])}
-    if amount.range.kind == Unit.PER_SHARE and re.search(r"(?i)earn|loss|guidance|bottom line", passage.quote):
+    if amount.range.kind == Unit.PER_SHARE and re.search(
+        r"(?i)earn|loss|guidance|bottom line", passage.quote
+    ):
         near |= set() if near & {MEASURES["ffo_per_share"], MEASURES["dividend"]} else {MEASURES["eps"]}
     meant = in_unit(named, amount.range.kind)
     return meant.key if meant and meant in near else ""
 
 
 def _period(note: FigureNote, passage: _Passage) -> str:
-    """Returns the period's label: `OTHER` if the text does not give it, and empty if the quote gives another."""
+    """Returns the period's label: `OTHER` if the text lacks it, and empty if the quote gives another."""
     claimed, quoted = period_in(note.period), period_in(passage.quote)
     if quoted not in ("", OTHER, THIS_QUARTER):
         return quoted if not claimed or _is_alike(claimed, quoted) else ""

@@ -73,7 +73,9 @@ def _unwrapped(page: str) -> list[str]:
     runs = [lines[:1]]
     for previous, line in pairwise(lines):
         wrapped = len(previous) >= full or (len(previous) >= 50 and line[0].islower())
-        wrapped |= line[0].islower() and bool(re.match(r"[•●▪\uf0b7]", runs[-1][0]))  # After a footnote's mark.
+        wrapped |= line[0].islower() and bool(
+            re.match(r"[•●▪\uf0b7]", runs[-1][0])
+        )  # After a footnote's mark.
         ended = _FULL_STOP.search(previous) and not line[0].islower()
         if wrapped and not (ended or _ROW.search(previous) or _ROW.search(line) or _NEW_BLOCK.match(line)):
             runs[-1].append(line)

@@ -56,7 +56,9 @@ def restored(text: str) -> list[str] | None:
 def _with_titles_below(lines: list[str]) -> list[str]:
     """Splits each "Name Company - Title" that recurs, as a speaker's line does, into a name and a title."""
     found = {line: _ON_ONE_LINE.fullmatch(line) for line, times in Counter(lines).items() if times > 1}
-    speakers = {line: match.groups() for line, match in found.items() if match and _is_speaker(*match.groups())}
+    speakers = {
+        line: match.groups() for line, match in found.items() if match and _is_speaker(*match.groups())
+    }
     return [piece for line in lines for piece in speakers.get(line, (line,))]
 
 

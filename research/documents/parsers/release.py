@@ -10,14 +10,17 @@ from research.parsed import CELL, ParsedDocument, parts_from
 OPENING_LINES = 40
 
 _VERB = (
-    r"(?:Reports|Announces|Posts|Delivers|Declares|Provides|Releases|Discusses|Raises|Lowers|Updates|Withdraws)"
+    r"(?:Reports|Announces|Posts|Delivers|Declares|Provides|Releases|Discusses|Raises|Lowers|Updates|"
+    r"Withdraws)"
 )
 _HEADLINE = re.compile(rf"(\w.{{1,60}}?),? {_VERB}(?: |$)", re.I)
 _OF_RESULTS = re.compile(r"\b(?:quarter|year|Q[1-4]|[1-4]Q)\S* .*\b(?:results|earnings|net income)\b", re.I)
 _TODAY = re.compile(r"today,? (?:announced|reported|released)|(?:announced|reported) today", re.I)
 _LISTING = re.compile(r"\((?i:nyse|nasdaq)[\w ]{0,22}: ?[“\"]?([A-Z]{1,5}(?:\.[A-Z])?)\b")
 _ISSUER = re.compile(r"((?:[A-Z][\w.'’-]*,? |& )+)\((?i:nyse|nasdaq)[^)]*\)")
-_NOT_A_HEADING = re.compile(r"EX-99|Exhibit 99|(?:for )?(?:immediate|more|further) |(?:news|press) release", re.I)
+_NOT_A_HEADING = re.compile(
+    r"EX-99|Exhibit 99|(?:for )?(?:immediate|more|further) |(?:news|press) release", re.I
+)
 _UNFINISHED = re.compile(rf"\b(?:{_VERB}|for|and|of|the|ended|fiscal)$", re.I)
 _COMPLETES = re.compile(r"[^.•|]{0,50}\b(?:results|earnings)(?: for [^.|]{4,30})?", re.I)
 _ENDED = re.compile(r"\bend(?:ed|ing)(?: on)? (.{8,20})")
@@ -81,7 +84,9 @@ def _headline(opening: list[str]) -> tuple[str, str]:
 
 def _announcement(issuer: re.Match[str] | None) -> str:
     """Returns a title made from the lead sentence, for a release whose headline is a picture."""
-    said = issuer and re.match(r"[^.]{0,80}?((?:announced|reported) [^.,]{8,90})", issuer.string[issuer.end() :])
+    said = issuer and re.match(
+        r"[^.]{0,80}?((?:announced|reported) [^.,]{8,90})", issuer.string[issuer.end() :]
+    )
     return f"{issuer[1]}{said[1]}" if issuer and said else ""
 
 

@@ -17,7 +17,8 @@ FIRST_PERSON = 0.015
 _WORD = r"(?:[A-ZÀ-Þ][\w.'’-]*|van|von|de|der|da|di|la)"
 _NAME = rf"(?P<name>[A-ZÀ-Þ][\w.'’-]*(?: {_WORD}){{0,4}})"
 _INLINE = re.compile(
-    rf"{_NAME}(?:(?:,| -+| [—–]| \() ?(?P<title>[A-Z](?:[^:.]|\.(?! [A-Z])){{1,70}}?)\)?)? ?:(?: (?P<said>.+))?"
+    rf"{_NAME}(?:(?:,| -+| [—–]| \() ?(?P<title>[A-Z](?:[^:.]|"
+    rf"\.(?! [A-Z])){{1,70}}?)\)?)? ?:(?: (?P<said>.+))?"
 )
 _TITLED = re.compile(rf"{_NAME} (?:--?|[—–]) (?P<title>[A-Z].{{1,130}})")
 NAME_LINE = re.compile(rf"(?P<name>Operator|[A-Z][\w.'’-]*(?: {_WORD}){{1,3}}(?<!\.))")
@@ -42,7 +43,9 @@ _WELCOME = re.compile(
     r"((?i:Q[1-4]|first|second|third|fourth|fiscal|FY|20\d\d)[\w -]{0,45}?)(?i: earnings| financial|"
     r" results| conference| Q&A|[.,])"
 )
-_WELCOME_ALONE = re.compile(r"(?i:welcome) to (?:the )?((?:[A-Z][\w.&-]*,? ){0,3}?[A-Z][\w.&-]*)() (?i:earnings)")
+_WELCOME_ALONE = re.compile(
+    r"(?i:welcome) to (?:the )?((?:[A-Z][\w.&-]*,? ){0,3}?[A-Z][\w.&-]*)() (?i:earnings)"
+)
 _QUARTER = re.compile(r"(?:first|second|third|fourth)[- ]quarter(?: of)?(?: fiscal)?(?: 20\d\d)?", re.I)
 _HEADING = re.compile(r"^(\w[^(\n]{1,60}?) ?\([^)\n]{1,30}\)\s(Q[1-4] (?:FY ?)?20\d\d) Earnings", re.M)
 _OWN_RESULTS = re.compile(

@@ -42,7 +42,9 @@ def parse(content: bytes, name: str) -> ParsedDocument:
     return replace(
         parsed,
         # A site may give its own name as the title of every page.
-        title=parsed.title if parsed.company_name and parsed.kind != "filing" else about.title or parsed.title,
+        title=parsed.title
+        if parsed.company_name and parsed.kind != "filing"
+        else about.title or parsed.title,
         publisher=about.sitename or parsed.publisher,
         url=about.url or "",
         published_at=dated or dateline(parsed.text),

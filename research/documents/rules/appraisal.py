@@ -25,7 +25,18 @@ def appraise(sentence: str) -> Appraisal | None:
         return None
     found = _event(sentence)
     if found is None and not words.ROUTINE.search(sentence):
-        rules = (_guidance, _win, _legal, _reliance, _result, _earnings, _setback, _deal, _capital, _commentary)
+        rules = (
+            _guidance,
+            _win,
+            _legal,
+            _reliance,
+            _result,
+            _earnings,
+            _setback,
+            _deal,
+            _capital,
+            _commentary,
+        )
         found = next(filter(None, (rule(sentence) for rule in rules)), None)
     if found and is_hypothetical(sentence):
         return replace(found, importance=found.importance - 0.3, material=False)
@@ -81,9 +92,13 @@ def _revision(sentence: str) -> Appraisal | None:
     measures = [REPORTED[key] for key in change.measures if key in REPORTED]
     weightiest = max(measures, key=lambda measure: measure.materiality, default=None)
     of_costs = weightiest.better < 0 if weightiest else bool(words.BURDEN.search(" ".join(change.measures)))
-    direction = -1 if change.action == WITHDRAWN else (1 if change.action == RAISED else -1) * (-1 if of_costs else 1)
+    direction = (
+        -1 if change.action == WITHDRAWN else (1 if change.action == RAISED else -1) * (-1 if of_costs else 1)
+    )
     if change.measures and not (weightiest and weightiest.materiality >= WEIGHTY_MEASURE):
-        return Appraisal("guidance", 0.72, direction if of_costs or not weightiest else direction * weightiest.better)
+        return Appraisal(
+            "guidance", 0.72, direction if of_costs or not weightiest else direction * weightiest.better
+        )
     return Appraisal("guidance", 0.95 if direction < 0 else 0.9, direction, True)
 
 
@@ -209,7 +224,9 @@ def _size(sentence: str) -> float:
 
 
 def _names_a_measure(sentence: str) -> bool:
-    return bool(words.METRIC.search(sentence)) or any(each.measure.key != "dividend" for each in mentions(sentence))
+    return bool(words.METRIC.search(sentence)) or any(
+        each.measure.key != "dividend" for each in mentions(sentence)
+    )
 
 
 def _of_the_whole_company(sentence: str) -> bool:

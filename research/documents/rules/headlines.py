@@ -59,4 +59,6 @@ def _weight(figure: Stated) -> float:
     measure = REPORTED[figure.measure]
     if figure.is_guidance:
         return measure.materiality + (-0.03 if figure.period == OTHER else 0.05)
-    return measure.materiality - 0.08 * bool(measure.growth_of) - 0.1 * figure.period.startswith(("FY", "full"))
+    return (
+        measure.materiality - 0.08 * bool(measure.growth_of) - 0.1 * figure.period.startswith(("FY", "full"))
+    )

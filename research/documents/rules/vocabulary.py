@@ -79,14 +79,16 @@ NO_EVENT = _words(
 # In a definition or a list of what could happen: "bankruptcy or insolvency".
 ALARM_IN_THE_ABSTRACT = re.compile(
     rf"assessing|is a deficiency|such as .{{0,80}}{ALARM.pattern}|"
-    rf"^(?!.*\b(?:filed|received|identified)\b).*(?:{ALARM.pattern}(?:, [\w ]{{1,25}})*,? or\b|\bor (?:\w+ ){{0,2}}{ALARM.pattern})",
+    rf"^(?!.*\b(?:filed|received|identified)\b).*(?:{ALARM.pattern}(?:, [\w ]{{1,25}})*,? or\b|"
+    rf"\bor (?:\w+ ){{0,2}}{ALARM.pattern})",
     re.I,
 )
 PROFIT_WARNING = _words(r"profit warning")
 FORECAST = _words(
     r"(?:we|company|management|it)(?: \w+ly| also| now| still| do| continues? to)* "
     r"(?:expects?|anticipates?|forecasts?|projects?|estimates?(?=.{0,60}\b(?:will|to (?:add|be))\b))|expects|"
-    r"(?:is|are) (?:now )?(?:expected|projected|estimated) to|we(?: are|.re)(?: now)? (?:expect|target|project)ing|should (?:be|grow|decline)|"
+    r"(?:is|are) (?:now )?(?:expected|projected|estimated) to|we(?: are|.re)(?: now)? (?:expect|target|"
+    r"project)ing|should (?:be|grow|decline)|"
     r"(?:our|the) (?:outlook|guidance) (?:for|reflects|assumes|is)|we(?:.re| are) providing assumes"
 )
 SURPRISE = _words(

@@ -88,7 +88,9 @@ _JOIN = re.compile(
 )
 _FLAT_TO = re.compile(rf"\b(?:flat|break-?even) to (?:an? )?(?:(?P<fall>{_FALL})|{_RISE})? ?(?:of )?$", re.I)
 _TO_FLAT = re.compile(r" to (?:flat|break-?even)\b")
-_FLOOR = re.compile(r"(?:at least|(?:more|greater|better) than|in excess of|exceed|above|over|north of) $", re.I)
+_FLOOR = re.compile(
+    r"(?:at least|(?:more|greater|better) than|in excess of|exceed|above|over|north of) $", re.I
+)
 _CEILING = re.compile(r"(?:(?<!go )(?<!be )up to|(?:less|no more|lower) than|below|under|at most) $", re.I)
 _OR_MORE = re.compile(r"\+(?!/)|[- ]plus\b(?! or)| or (?:more|better|higher|greater)\b")
 _TOLERANCE = re.compile(r",? (?:respectively,? )?\(?(?:plus or minus|\+/-|±) ?", re.I)
@@ -169,7 +171,9 @@ def _value(number: re.Match[str], other_end: re.Match[str], scale: int) -> Range
     currency = _CURRENCIES.get(sign, sign)
     if times := SCALES[suffixed["scale"].lower()] if suffixed["scale"] else scale:
         value = value.scaleb(len(str(times)) - 1)
-    return Range(value, value, currency if times or abs(value) >= HIGHEST_PER_SHARE else f"{currency} per share")
+    return Range(
+        value, value, currency if times or abs(value) >= HIGHEST_PER_SHARE else f"{currency} per share"
+    )
 
 
 def _opened(text: str, amount: Amount) -> Amount:
@@ -180,7 +184,9 @@ def _opened(text: str, amount: Amount) -> Amount:
         span = amount.start - len(flat[0]), amount.end
         return Amount(from_zero.negated() if flat["fall"] else from_zero, *span, signed=True)
     if to_flat := _TO_FLAT.match(text, amount.end):
-        return Amount(Range(-abs(point.low), Decimal(0), point.unit), amount.start, to_flat.end(), signed=True)
+        return Amount(
+            Range(-abs(point.low), Decimal(0), point.unit), amount.start, to_flat.end(), signed=True
+        )
     if (tolerance := _TOLERANCE.match(text, amount.end)) and (size := _ONE.match(text, tolerance.end())):
         return replace(amount, range=widened(point, text, amount.end), end=size.end())
     if bound := _CEILING.search(before) or _FLOOR.search(before):

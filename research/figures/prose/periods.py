@@ -47,8 +47,16 @@ _COMPARED = re.compile(
 _SAID_PLAINLY = [
     (re.compile(written, re.I), meant)
     for written, meant in (
-        (rf"(?:three[- ]months?|1[34][- ]weeks?|quarter)(?: period)? ended(?: (?:{_MONTH}) \d\d?)?(?:,? 20\d\d)?", "quarterly"),
-        (rf"(?:twelve[- ]months?|5[23][- ]weeks?|year)(?: period)? ended(?: (?:{_MONTH}) \d\d?)?(?:,? 20\d\d)?", "annual"),
+        (
+            r"(?:three[- ]months?|1[34][- ]weeks?|"
+            rf"quarter)(?: period)? ended(?: (?:{_MONTH}) \d\d?)?(?:,? 20\d\d)?",
+            "quarterly",
+        ),
+        (
+            r"(?:twelve[- ]months?|5[23][- ]weeks?|"
+            rf"year)(?: period)? ended(?: (?:{_MONTH}) \d\d?)?(?:,? 20\d\d)?",
+            "annual",
+        ),
         (rf"(?:{_MONTH}) \d\d?, 20\d\d|(?<=quarter) of (?:this|the) (?:fiscal )?year", ""),
     )
 ]

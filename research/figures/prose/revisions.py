@@ -15,8 +15,8 @@ _VERBS = {
     CUT: r"cut(?:s|ting)?|lower(?:s|ed|ing)|(?<=to )lower|(?<=we )lower|(?:reduc|decreas)(?:e|es|ed|ing)|"
     r"slash(?:es|ed|ing)?|trim(?:s|med|ming)?",
     NARROWED: r"(?:narrow|tighten)(?:s|ed|ing)?",
-    KEPT: r"(?:(?:re-?)?(?:affirm|confirm)|maintain)(?:s|ed|ing)?|reiterat(?:e|es|ed|ing)|keep(?:s|ing)?|kept|"
-    r"hold(?:s|ing)",
+    KEPT: r"(?:(?:re-?)?(?:affirm|confirm)|maintain)(?:s|ed|ing)?|reiterat(?:e|es|ed|ing)|"
+    r"keep(?:s|ing)?|kept|hold(?:s|ing)",
     WITHDRAWN: r"withdr(?:aw|aws|awing|awn|ew)|(?:suspend|rescind|retract|pull)(?:s|ed|ing)?|"
     r"discontinu(?:e|es|ed|ing)|no longer (?:providing|affirming|reaffirming)",
 }
@@ -30,18 +30,21 @@ _BREAKS = (
 _BETWEEN = rf"(?:(?!(?:{_BREAKS}|(?<!end )(?<!ends )(?<!point )(?<!ents )(?<!all )of|for) )[^\s;:]+ )"
 _ACTIVE = re.compile(rf"\b(?:{_ANY_VERB}) (?P<between>{_BETWEEN}{{0,12}}?){_NOUN}", re.I)
 _PASSIVE = re.compile(
-    rf"\b{_NOUN}(?: (?:for|of) (?:[^\s,;]+ ){{0,7}}?| | range )(?:(?:is|are|was|were|has|have|been|being|now|also) )*"
+    rf"\b{_NOUN}(?: (?:for|of) (?:[^\s,;]+ ){{0,7}}?| | range )(?:(?:is|are|was|were|has|have|been|being|"
+    r"now|also) )*"
     rf"(?:{_ANY_VERB})\b(?<!ing)(?<![^d]e)(?<!s)(?! (?:our|the|its|costs?)\b)",
     re.I,
 )
 _UNCHANGED = re.compile(
     rf"\b{_NOUN}.{{0,60}}?\b(?:unchanged|intact|(?:not|n['’]t) changed)|"
-    rf"\b(?:no changes? (?:to|in)|not chang\w+|consistent with (?=our (?:previous|prior))) ?{_BETWEEN}{{0,6}}{_NOUN}|"
+    r"\b(?:no changes? (?:to|in)|not chang\w+|consistent with (?=our (?:previous|"
+    rf"prior))) ?{_BETWEEN}{{0,6}}{_NOUN}|"
     r"\b(?:continues? to|still) (?:expect|anticipate|estimate|project|forecast|target)",
     re.I,
 )
 _DIRECTED = re.compile(
-    rf"\b(?:revis|updat|adjust|tak|took|mov|bring)\w* {_BETWEEN}{{0,8}}?{_NOUN} "
+    rf"\b(?:(?:revis|updat|adjust|tak|took|mov|bring)\w* {_BETWEEN}{{0,8}}?{_NOUN}|"
+    rf"{_NOUN} (?:is|was|has been) (?:revised|adjusted)) "
     r"(?:(?P<raised>up(?:wards?)?|higher)|(?P<cut>down(?:wards?)?|lower))\b",
     re.I,
 )
@@ -51,9 +54,12 @@ _OF_THE_WORLD = re.compile(
     r"(?<!tax )rate|analysts?|investors?|customers?|consensus|street|inflation|leverage|savings|synerg\w+)\b",
     re.I,
 )
-_OF_THE_COMPANY = re.compile(r"guidance|outlook|forecast|\b(?:year|annual|fiscal|20\d\d|financial|profit)", re.I)
+_OF_THE_COMPANY = re.compile(
+    r"guidance|outlook|forecast|\b(?:year|annual|fiscal|20\d\d|financial|profit)", re.I
+)
 _NOT_DONE = re.compile(
-    r"\b(?:not|never|without|if|whether|could|(?-i:may)|might|would|unless|should|no plans?)\b[^,;]*$|n['’]t [^,;]*$",
+    r"\b(?:not|never|without|if|whether|could|(?-i:may)|might|would|unless|should|no plans?)\b[^,;]*$|"
+    r"n['’]t [^,;]*$",
     re.I,
 )
 _DONE_BEFORE = re.compile(
@@ -99,7 +105,9 @@ def revisions_in(sentence: str) -> list[Revision]:
                 found.setdefault(match.start(), (action, match.end()))
     starts = sorted(found)
     return [
-        Revision(found[start][0], start, found[start][1], _measures(sentence, start, found[start][1], following))
+        Revision(
+            found[start][0], start, found[start][1], _measures(sentence, start, found[start][1], following)
+        )
         for start, following in zip(starts, [*starts[1:], len(sentence)], strict=False)
     ]
 
@@ -114,8 +122,12 @@ def _is_announced(match: re.Match[str]) -> bool:
         return False
     if match.re is _ACTIVE:
         # "Increased confidence and a strong outlook", and "our increased guidance", announce nothing.
-        is_its_object = re.match(r"(?:our|its|their|the|both|all|full|fiscal|annual|FY|Q\d|20\d\d)", match["between"], re.I)
-        is_short = len(match["between"].split()) <= 4 and not re.search(r",|\band an?\b|^and (?!\w+(?:ing|ed|s) )", match["between"])
+        is_its_object = re.match(
+            r"(?:our|its|their|the|both|all|full|fiscal|annual|FY|Q\d|20\d\d)", match["between"], re.I
+        )
+        is_short = len(match["between"].split()) <= 4 and not re.search(
+            r",|\band an?\b|^and (?!\w+(?:ing|ed|s) )", match["between"]
+        )
         if not (is_its_object or is_short) or _AS_AN_ADJECTIVE.search(before):
             return False
     else:
@@ -123,18 +135,29 @@ def _is_announced(match: re.Match[str]) -> bool:
     if re.search(r"(?i)\b(?:improv|hold|keep)", words) and "guidance" not in words.lower():
         return False
     named = _OF_THE_COMPANY.search(words) or mentions(match.string[match.start() : match.end() + 40])
-    return bool(named) and not _OF_THE_WORLD.search(words + "".join(re.findall(r"^ (?:on|for)(?: \w+){1,2}", match.string[match.end() :])))
+    return bool(named) and not _OF_THE_WORLD.search(
+        words + "".join(re.findall(r"^ (?:on|for)(?: \w+){1,3}", match.string[match.end() :]))
+    )
 
 
 def _measures(sentence: str, start: int, end: int, following: int) -> tuple[str, ...]:
     """Returns the measures in "raising our sales guidance", "EPS guidance was cut" or "outlook for sales"."""
-    lead = re.search(r"(?:[\w-]+ ){0,4}$", sentence[:start]) if re.match(_NOUN, sentence[start:], re.I) else None
-    trail = re.match(r"(?: ranges?)? (?:for|on|of) (?:(?!due|because|to |by |as |given)[^\s;$]+ ?){1,14}", sentence[end:following])
+    lead = (
+        re.search(r"(?:[\w-]+ ){0,4}$", sentence[:start]) if re.match(_NOUN, sentence[start:], re.I) else None
+    )
+    trail = re.match(
+        r"(?: ranges?)? (?:for|on|of) (?:(?!due|because|to |by |as |given)[^\s;$]+ ?){1,14}",
+        sentence[end:following],
+    )
     words = (lead[0] if lead else "") + sentence[start:end] + (trail[0] if trail else "")
     named = [family(each.measure.key) for each in mentions(words)]
     if re.search(r"\bearnings (?!per|call|release)", words, re.I) and not named[1:]:
         named.append("eps")
     active = _ACTIVE.match(sentence, start)
-    if active and not named and (name := scope.name_in(_OF_ALL_GUIDANCE.sub("", _VERB.sub("", active["between"])))):
+    if (
+        active
+        and not named
+        and (name := scope.name_in(_OF_ALL_GUIDANCE.sub("", _VERB.sub("", active["between"]))))
+    ):
         return (name.lower(),)  # Such as "production guidance", which is not the whole of it.
     return tuple(dict.fromkeys(named))

@@ -78,7 +78,9 @@ def statements_in(sentence: str, in_outlook: bool = False, per_share: str = "eps
     if ahead is None:
         amounts = amounts_in(sentence, ranges=False)
     else:
-        amounts = amounts_in(sentence[:ahead], ranges=False) + [a for a in amounts_in(sentence) if a.start >= ahead]
+        amounts = amounts_in(sentence[:ahead], ranges=False) + [
+            a for a in amounts_in(sentence) if a.start >= ahead
+        ]
     found: list[Mention] = []
     read_to = 0
     subjects = _subjects(sentence, per_share)
@@ -113,7 +115,9 @@ def _subjects(sentence: str, per_share: str) -> list[_Subject]:
         near = 60 if loose["bare"] else 0
         if not any(each.start <= loose.start() < each.end + near for each in named):
             key = per_share if loose["bare"] else "net_income"
-            named.append(_Subject(MEASURES[key], *loose.span(), per_share_only=loose[0].lower() != "earnings"))
+            named.append(
+                _Subject(MEASURES[key], *loose.span(), per_share_only=loose[0].lower() != "earnings")
+            )
     named += _own_measures(sentence, named)
     if per_share != "eps":  # A property company's "sales" are of buildings.
         named = [each for each in named if sentence[each.start : each.end].lower() != "sales"]
@@ -131,7 +135,13 @@ def _own_measures(sentence: str, named: list[_Subject]) -> Iterator[_Subject]:
     for noun in _OWN_MEASURE.finditer(sentence):
         words = scope.modifiers(sentence[: noun.start()])
         name, start = scope.name_in(words), noun.start() - len(words)
-        is_a_name = name and len(name.split()) <= 3 and words.rstrip().endswith(name) and not links.MOVE.search(name)
+        is_a_name = (
+            name
+            and len(name.split()) <= 3
+            and words.rstrip().endswith(name)
+            and not links.MOVE.search(name)
+            and not name.startswith("other")
+        )
         if is_a_name and not any(start < each.end and each.start < noun.end() for each in named):
             key = f"{name if name.isupper() else name.lower()} {noun[0].lower()}"[:60]
             unit = Unit.PERCENT if noun["rate"] else Unit.MONEY
@@ -169,12 +179,19 @@ class _Clause:
 
     def amount_first(self, amount: Amount) -> Iterator[Mention]:
         """Reads "a 20% increase in adjusted EBITDA" and "$5 million of free cash flow"."""
-        lead, between = self.sentence[self.start : amount.start], self.sentence[amount.end : self.subject.start]
+        lead, between = (
+            self.sentence[self.start : amount.start],
+            self.sentence[amount.end : self.subject.start],
+        )
         name = self.sentence[self.subject.start : self.subject.end + 10]
         is_a_change = links.MOVE.search(between + name)
         if amount.range.kind != Unit.PERCENT and (is_a_change or links.ends_in_a_change(lead)):
             return
-        if amount.range.kind == Unit.PERCENT and not is_a_change and between.strip() in ("of", "of our", "of total"):
+        if (
+            amount.range.kind == Unit.PERCENT
+            and not is_a_change
+            and between.strip() in ("of", "of our", "of total")
+        ):
             return
         if not links.DETACHES.search(lead[-70:]) and not self.subject.per_share_only:
             link = between + name if is_a_change else ""
@@ -195,9 +212,9 @@ class _Clause:
             return
         segment = segment or scope.name_in(self.modifiers)
         if both := links.BOTH_BASES.search(self.opening_words):
-            pair = amounts[:2] if "respectively" in self.sentence else amounts[:1] * 2
-            for basis, amount in zip(both.groups(), pair, strict=False):
+            for basis, amount in zip(both.groups(), self._one_for_each_basis(amounts), strict=False):
                 yield from self._mention(amount, link, basis, "", amount.end)
+        if both or re.search(r"\brespectively", self.sentence[amounts[0].end : self.stop]):
             return
         end, seen = self.subject.end, set()
         for at, amount in enumerate(amounts):
@@ -207,12 +224,29 @@ class _Clause:
             end, rest = amount.end, self.sentence[amount.end : self.stop]
             if links.is_passed_over(words, amount, rest):
                 continue
-            own_basis = links.BASIS_AFTER.match(rest)
-            basis = own_basis[0] if own_basis else words if at and links.basis_in(words) else self.modifiers + link
+            # The words since the last amount may still describe that one: "5% in constant currency, or".
+            since = words[last.end() :] if (last := links.BASIS_AFTER.match(words)) else words
+            basis = since if at and links.basis_in(since) else self.modifiers + link
+            basis = own[0] if (own := links.BASIS_AFTER.match(rest)) else basis
             for mention in self._mention(amount, words, basis, segment or scope.segment_after(rest), end):
                 if (mention.measure, mention.basis == ADJUSTED) not in seen:
                     seen.add((mention.measure, mention.basis == ADJUSTED))
                     yield self._against_previous(mention, amounts, at)
+
+    def _one_for_each_basis(self, amounts: list[Amount]) -> list[Amount]:
+        """Reads "70% and 71%, respectively, plus or minus 50 basis points", or one amount for both."""
+        if "respectively" not in self.sentence or len(amounts) < 2:
+            return amounts[:1] * 2
+        first, second = amounts[:2]
+        if first.range.low != first.range.high or "plus or minus" not in self.sentence:
+            return [first, second]
+        slack = second.range.high - second.range.middle
+        return [
+            replace(
+                first, range=replace(first.range, low=first.range.low - slack, high=first.range.high + slack)
+            ),
+            second,
+        ]
 
     def _mention(self, amount: Amount, link: str, basis: str, segment: str, end: int) -> Iterator[Mention]:
         sentence, subject = self.sentence, self.subject
@@ -221,19 +255,35 @@ class _Clause:
         if not measure:
             return
         looks_ahead = self.ahead is not None and self.ahead <= amount.start
-        if looks_ahead and amount.range.low == amount.range.high and links.looks_back_at(sentence, amount.start):
+        if (
+            looks_ahead
+            and amount.range.low == amount.range.high
+            and links.looks_back_at(sentence, amount.start)
+        ):
             return
-        if not looks_ahead and (measure.group == OWN or re.search(r"guidance|outlook|target", name + link, re.I)):
+        if not looks_ahead and (
+            measure.group == OWN or re.search(r"guidance|outlook|target", name + link, re.I)
+        ):
             return
         if links.LAST_YEAR.match(rest) and "growth" not in measure.label:
             return
-        is_loss = measure.unit != Unit.PERCENT and measure.better > 0 and links.LOSS.search(self.modifiers + name + link)
+        is_loss = (
+            measure.unit != Unit.PERCENT
+            and measure.better > 0
+            and links.LOSS.search(self.modifiers + name + link)
+        )
         fell = measure.unit == Unit.PERCENT and links.is_a_fall(link, self.modifiers, rest)
         value = amount.range.negated() if (is_loss or fell) and not amount.signed else amount.range
-        if amount.range.kind == Unit.PER_SHARE and measure.key != "dividend" and not links.says_adjusted(segment):
+        if (
+            amount.range.kind == Unit.PER_SHARE
+            and measure.key != "dividend"
+            and not links.says_adjusted(segment)
+        ):
             segment = "" if not segment.islower() else segment
         whole = scope.says_whole(self.modifiers) or measure.unit == Unit.PER_SHARE
-        segment = segment or ("" if whole else scope.segment_before(sentence[: min(subject.start, amount.start)]))
+        segment = segment or (
+            "" if whole else scope.segment_before(sentence[: min(subject.start, amount.start)])
+        )
         near = self.modifiers + sentence[min(subject.end, amount.start) : end] + links.own_tail(rest)
         yield Mention(
             measure.key,
@@ -260,12 +310,16 @@ class _Clause:
         return (named or general)[-1].action if named or general else ""
 
     def _against_previous(self, mention: Mention, amounts: list[Amount], at: int) -> Mention:
-        """Sets the action from the earlier guidance, if the sentence gives it: "versus our prior 5% to 8%"."""
+        """Sets the action from earlier guidance in the sentence: "versus our prior 5% to 8%"."""
         if not mention.is_guidance or mention.action or at + 1 == len(amounts):
             return mention
         new, old = amounts[at : at + 2]
         words = self.sentence[new.end : old.start] + self.sentence[old.end : old.end + 12]
-        if not links.PREVIOUS.search(words) or new.range.unit != old.range.unit or new.range != mention.amount:
+        if (
+            not links.PREVIOUS.search(words)
+            or new.range.unit != old.range.unit
+            or new.range != mention.amount
+        ):
             return mention
         return replace(mention, action=action_between(old.range, new.range))
 
@@ -295,6 +349,8 @@ def _measure_for(subject: _Subject, amount: Amount, link: str, modifiers: str, r
             return None
         if is_a_rate and links.SEQUENTIAL.search(modifiers + link + links.own_tail(rest)):
             return None
-        if measure.key == "revenue_growth" and re.search("organic", modifiers + link + links.own_tail(rest), re.I):
+        if measure.key == "revenue_growth" and re.search(
+            "organic", modifiers + link + links.own_tail(rest), re.I
+        ):
             return MEASURES["organic_growth"]
     return measure

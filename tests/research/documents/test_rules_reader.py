@@ -27,6 +27,9 @@ def read(text, *companies, **fields):
         ("The statements for 2023 should no longer be relied upon.", "risk", -1),
         ("There is substantial doubt about our ability to continue as a going concern.", "risk", -1),
         ("On August 20, 2025, the Commission fined the Company €500 million.", "legal", -1),
+        ("The company filed for Chapter 11 and will sell or close 200 stores.", "risk", -1),
+        ("We lowered our guidance based upon weaker demand.", "guidance", -1),
+        ("The company, led by a former banker, filed for bankruptcy.", "risk", -1),
         ("The board suspended the quarterly dividend.", "capital", -1),
     ],
 )
@@ -42,6 +45,8 @@ def test_grave_news_is_material(acme, text, topic, direction):
         "If our CEO resigned, our business could suffer.",
         "New tariffs could reduce our gross margin.",
         "We may identify a material weakness in the future.",
+        "The notes fall due upon the bankruptcy of the issuer.",
+        "Events of default include bankruptcy or insolvency.",
         "We did not identify a material weakness.",
         "The company denied that its CEO will resign.",
         "The board declared a dividend of $0.26 per share.",
@@ -115,4 +120,30 @@ def test_a_lawsuit_against_its_sponsor_is_no_signal_for_a_fund():
     assert (
         read("Investors filed an antitrust lawsuit against Vanguard. The CEO resigned.", fund, kind="news")
         == []
+    )
+
+
+def test_the_companys_totals_lead_a_call(acme):
+    totals = [
+        "Net interest income was $410 million.",
+        "For the full year, we expect adjusted EPS of $7.00 to $7.50.",
+        "We earned $236 million, or $2.28 per diluted share.",
+    ]
+    segments = [
+        f"In {name}, revenues increased by {growth}% from a year ago to $900 million, driven by new "
+        "customers."
+        for name, growth in (("Cloud", 38), ("Europe", 51))
+    ]
+
+    signals = read("\n".join([*segments, *totals]), acme, kind="transcript")
+
+    ranked = [signal.quote for signal in sorted(signals, key=lambda signal: -signal.importance)]
+    assert (set(ranked[:3]), set(ranked[3:])) == (set(totals), set(segments))
+
+
+def test_a_call_that_yields_nothing_is_a_named_gap(acme):
+    store("Hello, and goodbye.", acme, kind="transcript", title="Acme earnings call")
+
+    assert read_pending(acme, MORNING) == (
+        "Documents: nothing could be read from “Acme earnings call”. Open it yourself.",
     )
