@@ -17,7 +17,7 @@ FIRST_PERSON = 0.015
 _WORD = r"(?:[A-ZÀ-Þ][\w.'’-]*|van|von|de|der|da|di|la)"
 _NAME = rf"(?P<name>[A-ZÀ-Þ][\w.'’-]*(?: {_WORD}){{0,4}})"
 _INLINE = re.compile(
-    rf"{_NAME}(?:(?:,| -+| [—–]| \() ?(?P<title>[A-Z](?:[^:.]|"
+    rf"{_NAME}(?:(?:,| -+| [—–]| \() ?(?P<title>(?!NYSE|N(?i:asdaq))[A-Z](?:[^:.]|"
     rf"\.(?! [A-Z])){{1,70}}?)\)?)? ?:(?: (?P<said>.+))?"
 )
 _TITLED = re.compile(rf"{_NAME} (?:--?|[—–]) (?P<title>[A-Z].{{1,130}})")

@@ -93,7 +93,8 @@ _FORWARD = re.compile(
     r"(?:we|company)(?: \w+)? (?:project|estimates?|plans?|see|sees|target|believe .{0,60} will)|estimating|"
     r"planning|"
     r"(?:is|are|be) (?:\w+ )?(?:projected|estimated|forecasted|planned|anticipated)|expected(?= to| in| at)|"
-    r"to estimate|(?<!I )should|(?<!I )will|guiding|targeting|on (?:track|pace)|(?P<noun>guidance|outlook|"
+    r"to (?:\w+ly )?estimate|(?<!I )should|(?<!I )will|guiding|targeting|on (?:track|pace)|"
+    r"(?P<noun>guidance|outlook|"
     r"expectations? (?:is|for|of)))\b",
     re.I,
 )

@@ -50,7 +50,7 @@ _DIRECTED = re.compile(
 )
 _DISOWNED = re.compile(rf"\b{_NOUN}.{{0,80}}(?P<withdrawn>no longer (?:be relied|valid|applie))", re.I)
 _OF_THE_WORLD = re.compile(
-    r"\b(?:\w*economic|market|industry|price|pricing|demand|GDP|weather|rating|credit|emissions?|"
+    r"\b(?:\w*economic|market|industry|prices?|pricing|demand|GDP|weather|rating|credit|emissions?|"
     r"(?<!tax )rate|analysts?|investors?|customers?|consensus|street|inflation|leverage|savings|synerg\w+)\b",
     re.I,
 )

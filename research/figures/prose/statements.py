@@ -96,13 +96,17 @@ def statements_in(sentence: str, in_outlook: bool = False, per_share: str = "eps
             stated = list(clause.measure_first(after))
             read_to = after[0].end if stated else clause.start
         found += [_in_sentence(each, found, sentence, ahead) for each in stated]
-    return found or list(_cost_of_tariffs(sentence, amounts, ahead))
+    is_told = any(each.measure == "tariff_costs" for each in found)
+    return found if is_told else [*found, *_cost_of_tariffs(sentence, amounts, ahead)]
 
 
 def _cost_of_tariffs(sentence: str, amounts: list[Amount], ahead: int | None) -> Iterator[Mention]:
     """Reads "tariffs will cost us $50 million": the one measure that is itself an effect on others."""
     for amount in amounts:
-        if amount.range.kind == Unit.MONEY and links.TARIFFS.search(sentence, 0, amount.start):
+        is_named = links.TARIFFS.search(sentence, 0, amount.start) or re.match(
+            r" (?:of|in) tariff(?:\S* costs|s)\b", sentence[amount.end :]
+        )
+        if amount.range.kind == Unit.MONEY and is_named:
             looks_ahead = ahead is not None and ahead <= amount.start
             period = period_in(sentence.partition(",")[0]) or period_in(sentence[amount.end :])
             yield Mention("tariff_costs", "", amount.range, WHOLE, "", looks_ahead, period)
