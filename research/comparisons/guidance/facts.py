@@ -12,7 +12,7 @@ from research.findings import Fact
 from research.models import Company
 from research.trading_days import fresh_since
 
-CHANGE, CURRENT = "guidance.change", "guidance.current"
+CHANGE, CURRENT = "results.guidance_change", "results.guidance"
 MOST_CHANGES, MOST_CURRENT = 4, 6
 
 

@@ -51,7 +51,7 @@ def test_a_cut_is_a_cited_fact_with_the_figure_before():
     (fact,) = comparison_findings(acme(), at("2025-07-25", 23)).facts
 
     assert (change.quote, change.direction, change.is_weighty) == (said, -1, True)
-    assert (fact.topic, fact.direction) == ("guidance.change", -1)
+    assert (fact.topic, fact.direction) == ("results.guidance_change", -1)
     assert (
         "is now $180 million to $190 million. On 2025-04-25 it was $200 million to $220 million" in fact.text
     )

@@ -59,7 +59,7 @@ def test_a_result_is_above_within_or_below(revenue, verdict):
 def test_a_miss_is_a_cited_fact_from_the_day_of_the_results():
     first_quarter(PROMISE)
     results = second_quarter("Revenue fell 4% to $380 million.")
-    assert [fact.topic for fact in facts("2025-07-24")] == ["guidance.current"]
+    assert [fact.topic for fact in facts("2025-07-24")] == ["results.guidance"]
     (fact,) = facts("2025-07-25")
     assert fact.text == (
         "ACME's revenue for the quarter ended 2025-06-30 came to $380 million, below the guidance of "
