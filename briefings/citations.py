@@ -35,6 +35,7 @@ def citations(briefing: Briefing) -> dict[str, Citation]:
         if document := documents.get(item.fact.document_id or 0):
             span = item.fact.span or _main_passage(document, briefing.debate.company_id)
             label, url = _name(document), passage_url(document.pk, span, briefing.pk)
+            label = f"{item.fact.company}: {label}" if item.fact.company else label
         else:
             label = COMPUTED.get(item.fact.topic.partition(".")[0]) or _short(item.fact.source)
             url = reverse("fact", args=[briefing.pk, item.id])

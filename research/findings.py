@@ -35,6 +35,8 @@ class Fact:
     """The part of the business that a quote is about, where only the words above it say so."""
     subject: str = ""
     """What else a quote is about and does not name: what "the increase" is in, or its list's first line."""
+    company: str = ""
+    """Whose it is, such as "Bolt (BOLT)", if it is not the company's under review."""
     earlier: bool = False
     """It dates from before the company's latest results, so a pool takes only a few like it."""
 

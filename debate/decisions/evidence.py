@@ -21,7 +21,8 @@ class Item:
     def context(self) -> str:
         fact = self.fact
         subject = f"segment: {fact.segment}" if fact.segment else fact.subject and f"about {fact.subject}"
-        return "; ".join(filter(None, [str(fact.date or "undated"), subject, fact.period, fact.unit]))
+        owner = fact.company and f"another company: {fact.company}"
+        return "; ".join(filter(None, [str(fact.date or "undated"), owner, subject, fact.period, fact.unit]))
 
     @property
     def statement(self) -> str:

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import groupby
 
 from audit.base.text import estimate_tokens
 from debate.decisions.evidence import Item, defuse, fence
 from debate.decisions.materiality import MaterialEvent
+from research.documents.similarity import repeats
 from research.findings import Fact, Findings
 
 SECTIONS = {
@@ -19,6 +20,7 @@ SECTIONS = {
     "price": "Price",
     "options": "Options",
     "earlier": "From before the latest results",
+    "peer": "From other companies: not this one's words or figures",
     "portfolio": "The holder's position",
 }
 # No debate makes sense without these, however small the pool.
@@ -26,10 +28,12 @@ ESSENTIAL_TOPICS = {
     "results.headline",
     "fundamentals.growth",
     "price.last",
+    "price.extended",
     "portfolio.position",
     "portfolio.thesis",
 }
 MAX_EVENTS = 8
+HEADLINE_LENGTH = 60
 FEWEST_EARLIER, MOST_EARLIER = 4, 12
 """Between these, there is room for one quote from before the latest results for every three since."""
 NOTABLE = 0.35
@@ -65,7 +69,7 @@ def freeze(
 
     def is_new(fact: Fact) -> bool:
         fresh_document = fact.document_id is not None and fact.date is not None and fact.date >= since
-        return (fresh_document and fact.materiality >= NOTABLE) or fact.text in event_texts
+        return (fresh_document and fact.materiality >= NOTABLE and not fact.company) or fact.text in event_texts
 
     def is_required(fact: Fact) -> bool:
         return fact.text in event_texts or fact.topic in ESSENTIAL_TOPICS
@@ -77,7 +81,8 @@ def freeze(
     # Where an event quotes a fact, the fact is kept for what it knows of the quote's surroundings.
     known = {fact.text: fact for fact in event_facts}
     known |= {fact.text: fact for fact in findings.facts if _section(known.get(fact.text, fact)) != "event"}
-    facts = _without_repeats([fact for fact in known.values() if not fact.date or fact.date <= as_of])
+    facts = [fact for fact in known.values() if not fact.date or fact.date <= as_of]
+    facts = _with_periods(_without_repeats(facts, event_texts))
     since_results = sum(_section(fact) == "signal" for fact in facts)
     earlier_left = min(max(since_results // 3, FEWEST_EARLIER), MOST_EARLIER)
     gaps = tuple(dict.fromkeys(findings.gaps))
@@ -97,15 +102,29 @@ def freeze(
     return FrozenPool(items, gaps, _render(subject, items, gaps))
 
 
-def _without_repeats(facts: list[Fact]) -> list[Fact]:
-    """Leaves out each fact of the fundamentals whose figures the release's own results state too."""
-    stated = {(fact.period, name) for fact in facts if _section(fact) == "results" for name in fact.values}
+def _without_repeats(facts: list[Fact], kept: set[str]) -> list[Fact]:
+    """Leaves out fundamentals, and a release's short headlines, whose figures its results state too."""
+    results = [fact for fact in facts if _section(fact) == "results"]
+    stated = {(fact.period, name) for fact in results for name in fact.values}
 
     def is_repeat(fact: Fact) -> bool:
+        if _section(fact) == "signal" and len(fact.text) < HEADLINE_LENGTH and fact.text not in kept:
+            return any(each.document_id == fact.document_id and repeats(fact.text, each.text) for each in results)
         figures = {(fact.period, name) for name in fact.values if not name.endswith("_change_pts")}
         return _section(fact) == "fundamentals" and bool(figures) and figures <= stated
 
     return [fact for fact in facts if not is_repeat(fact)]
+
+
+def _with_periods(facts: list[Fact]) -> list[Fact]:
+    """Gives a quoted result that has no period the one that its release's tables state."""
+    periods = {fact.document_id: fact.period for fact in facts if _section(fact) == "results"}
+    return [
+        replace(fact, period=fact.period or periods.get(fact.document_id, ""))
+        if fact.topic == "signal.results"
+        else fact
+        for fact in facts
+    ]
 
 
 def _section(fact: Fact) -> str:

@@ -11,6 +11,7 @@ from debate.claim_check import Derivation, check_claim
 from debate.claim_check.figures import Kind, read_figures
 from debate.claim_check.quotes import invented_quote
 from debate.claim_check.words import clean
+from debate.decisions.attribution import misattribution
 from debate.decisions.evidence import Item
 from debate.decisions.rulebook import Vote
 
@@ -81,6 +82,8 @@ def _check(draft: "DraftClaim", items: Mapping[str, Item], subject: str) -> Clai
         return Claim(
             text, ids, draft.leans, False, f"cites {', '.join(unknown)}, which is not in the evidence"
         )
+    if fault := misattribution(text, [items[item_id] for item_id in ids], subject):
+        return Claim(text, ids, draft.leans, False, fault)
     derivations = [Derivation(given.operation, tuple(given.operands)) for given in draft.derivations]
     result = check_claim(text, [items[item_id].checked_text for item_id in ids], derivations, subject=subject)
     has_thesis = any(item.fact.topic == "portfolio.thesis" for item in items.values())

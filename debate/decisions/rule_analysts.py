@@ -15,7 +15,7 @@ LEANS = {1: "bullish", -1: "bearish", 0: "neutral"}
 
 
 def analyse(persona: str, items: Sequence[Item]) -> Answer:
-    evidence = [item for item in items if not item.fact.topic.startswith("portfolio.")]
+    evidence = [item for item in items if not item.fact.topic.startswith(("portfolio.", "peer."))]
     return _ANALYSTS[persona](sorted(evidence, key=_weight, reverse=True))
 
 

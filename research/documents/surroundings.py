@@ -24,8 +24,9 @@ _ALL_AMOUNTS = re.compile(r"\b(?:all|dollar|unless)\b.{0,60}\bamounts\b|\bunless
 _ROW_WITHOUT_CELLS = re.compile(r"\D{3,90}(?: \$? ?\(?-?\d[\d,.]*\)? ?%?\)?){2,}")
 _BULLET = re.compile(r"\s*(?:[•●◦▪·*\uf0b7]|- )")
 _LEANS = re.compile(
-    r"(?:The|This|These) (?:[\w-]+ ){0,3}?(?:increase|decrease|decline|growth|improvement|change)s? "
-    r"(?:was|were|is|included|resulted|reflect)|(?:This|That|It) (?:was|is|included|compares|reflects)\b"
+    r"(?:The|This|These) (?:[\w-]+ ){0,3}?(?:increase|decrease|decline|growth|improvement|change|result)s? "
+    r"(?:was|were|is|included|resulted|reflect)|(?:This|That|It) (?:was|is|included|compares|reflects)\b|"
+    r"The (?:lower|higher) "
 )
 _SUBJECT = re.compile(
     r"(?:Our |The )?([A-Z]?[^\d$.:;]{3,70}?)(?: \(.*?\))? (?:was|were|totaled|increased|decreased|rose|fell|"

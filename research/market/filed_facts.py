@@ -11,9 +11,7 @@ from research.market.xbrl.report import Kind, Report
 
 
 def growth(report: Report) -> Fact | None:
-    eps_label = "diluted earnings per share (EPS)" + ", per ordinary share," * report.is_foreign
-    revenue_label = "revenue" + ", net of interest expense," * (report.kind is Kind.BANK)
-    labels = {"revenue": revenue_label, "net_income": "net income", "eps": eps_label}
+    labels = {"revenue": "revenue", "net_income": "net income", "eps": "diluted earnings per share (EPS)"}
     sentences, values, leanings = _against_year_before(report, labels)
     # Net income and EPS tell one story, and get one vote.
     leaning = leanings.get("revenue", 0) + leanings.get("eps", leanings.get("net_income", 0))
@@ -56,6 +54,8 @@ def _against_year_before(
             else:
                 sentence += ", against"
             sentence += f" {write(before, report.currency)} a year earlier"
+        sentence += " (net of interest expense)" * (measure == "revenue" and report.kind is Kind.BANK)
+        sentence += " (per ordinary share)" * (measure == "eps" and report.is_foreign)
         sentences.append(sentence + ".")
     return sentences, values, leanings
 

@@ -174,7 +174,7 @@ def test_an_ifrs_filer_is_read_in_its_own_currency(acme):
 
     said = text_of(found)
     assert "revenue for the year ended 2025-06-30 was 1.10 billion EUR, up 10.0%" in said
-    assert "per ordinary share, for the year ended 2025-06-30 was 2.50 EUR" in said
+    assert "for the year ended 2025-06-30 was 2.50 EUR (per ordinary share)" in said
     assert found.value("debt_to_equity") == 0.5
 
 

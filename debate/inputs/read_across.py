@@ -1,0 +1,89 @@
+"""Finds what the owner's other companies say that bears on one holding. Uses stored rows only."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from audit.base.days import new_york_day
+from research.comparisons.results.facts import results_findings
+from research.documents.mentions import short_name
+from research.documents.search import sentences_naming
+from research.documents.similarity import repeats
+from research.findings import Fact, Findings
+from research.market.moves.stored import backdrop, price_record
+from research.models import Company, Document
+
+NAMED_WITHIN = timedelta(days=100)
+RESULTS_WITHIN = timedelta(days=21)
+MOST_MENTIONS, MOST_FROM_ONE, MOST_RESULTS = 3, 2, 2
+
+_DEALINGS = re.compile(
+    r"customer|suppl[iy]|compet|rival|partner|agreement|contract|licen[cs]|lawsuit|sued|acqui|orders?\b|"
+    r"demand|revenue|sales|[$€£]\d|\d ?%",
+    re.I,
+)
+
+
+def read_across(company: Company, as_of: datetime) -> Findings:
+    """Returns a few sentences in which other holdings name the company, and its peers' fresh results.
+
+    A peer is a holding in the same sector, or one that names the company or is named by it.
+    """
+    others = Company.objects.filter(holding__isnull=False, is_fund=False).exclude(pk=company.pk)
+    others = others.exclude(cik=company.cik) if company.cik else others
+    if company.is_fund or not others:
+        return Findings()
+    named_by = {other: _mentions(company, other, as_of) for other in others}
+    reported = {other: fact for other in others if (fact := _fresh_results(other, as_of))}
+    sectors = _sectors([company, *reported], as_of) if reported else {}
+    peers = [
+        fact
+        for other, fact in reported.items()
+        if named_by[other] or sectors[company] == sectors[other] != "" or _mentions(other, company, as_of)
+    ]
+    mentions = [fact for facts in named_by.values() for fact in facts]
+    return Findings((*_newest(mentions)[:MOST_MENTIONS], *_newest(peers)[:MOST_RESULTS]))
+
+
+def _mentions(named: Company, author: Company, as_of: datetime) -> list[Fact]:
+    documents = author.documents.filter(
+        kind__in=Document.OWN_KINDS, needs_reading=True, published_at__range=(as_of - NAMED_WITHIN, as_of)
+    )
+    kept: list[Fact] = []
+    for fact in _newest(list(_of_substance(sentences_naming(named, documents, author)))):
+        if not any(repeats(fact.text, other.text) for other in kept):
+            kept.append(_as_another_companys(fact, author, "peer.mention", 0.6))
+    return kept[:MOST_FROM_ONE]
+
+
+def _of_substance(facts: Iterator[Fact]) -> Iterator[Fact]:
+    """Passes over a name in a list of trademarks or in a director's career."""
+    return (fact for fact in facts if _DEALINGS.search(fact.text))
+
+
+def _fresh_results(other: Company, as_of: datetime) -> Fact | None:
+    if not other.documents.filter(published_at__range=(as_of - RESULTS_WITHIN, as_of)).exists():
+        return None
+    headline = results_findings(other, as_of).fact("results.headline")
+    if not (headline and headline.date and new_york_day(as_of) - headline.date <= RESULTS_WITHIN):
+        return None
+    return _as_another_companys(headline, other, "peer.results", 0.5)
+
+
+def _sectors(companies: Sequence[Company], as_of: datetime) -> dict[Company, str]:
+    """Returns the sector fund that each one's price follows, or "" if none."""
+    today = new_york_day(as_of)
+    against = backdrop(today, as_of)
+    moves = {company: price_record(company, today, as_of, against).moves for company in companies}
+    return {company: found[-1].sector if found else "" for company, found in moves.items()}
+
+
+def _as_another_companys(fact: Fact, owner: Company, topic: str, materiality: float) -> Fact:
+    """It keeps no values or direction, which belong to the other company."""
+    name = f"{short_name(owner.name)} ({owner.ticker})" if owner.name else owner.ticker
+    return replace(fact, topic=topic, company=name, materiality=materiality, values={}, direction=0)
+
+
+def _newest(facts: list[Fact]) -> list[Fact]:
+    return sorted(facts, key=lambda fact: (str(fact.date), fact.text), reverse=True)
