@@ -26,7 +26,9 @@ def misattribution(claim: str, cited: Sequence[Item], subject: str) -> str | Non
     ours = _numbers(" ".join(item.checked_text for item in cited if item not in results))
     for words in _said_of(claim, _name_pattern(subject, others), _name_pattern(others, subject, every=True)):
         if borrowed := _numbers(words) - ours:
-            return f"{min(borrowed)} is a figure of {results[0].fact.company}, not of the company under review"
+            return (
+                f"{min(borrowed)} is a figure of {results[0].fact.company}, not of the company under review"
+            )
     return None
 
 

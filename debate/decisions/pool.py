@@ -69,7 +69,9 @@ def freeze(
 
     def is_new(fact: Fact) -> bool:
         fresh_document = fact.document_id is not None and fact.date is not None and fact.date >= since
-        return (fresh_document and fact.materiality >= NOTABLE and not fact.company) or fact.text in event_texts
+        return (
+            fresh_document and fact.materiality >= NOTABLE and not fact.company
+        ) or fact.text in event_texts
 
     def is_required(fact: Fact) -> bool:
         return fact.text in event_texts or fact.topic in ESSENTIAL_TOPICS
@@ -78,15 +80,15 @@ def freeze(
         is_accounts = _section(fact) in ("results", "fundamentals")
         return not is_required(fact), not is_accounts, fact.earlier, -fact.materiality, fact.text
 
-    # Where an event quotes a fact, the fact is kept for what it knows of the quote's surroundings.
-    known = {fact.text: fact for fact in event_facts}
-    known |= {fact.text: fact for fact in findings.facts if _section(known.get(fact.text, fact)) != "event"}
+    known = {fact.text: fact for fact in findings.facts}
+    known |= {fact.text: _placed_like(fact, known.get(fact.text, fact)) for fact in event_facts}
     facts = [fact for fact in known.values() if not fact.date or fact.date <= as_of]
     facts = _with_periods(_without_repeats(facts, event_texts))
     since_results = sum(_section(fact) == "signal" for fact in facts)
     earlier_left = min(max(since_results // 3, FEWEST_EARLIER), MOST_EARLIER)
     gaps = tuple(dict.fromkeys(findings.gaps))
-    room = tokens - estimate_tokens(_render(subject, (), gaps) + "\n## ".join(SECTIONS.values()))
+    headings = "".join(f"## {SECTIONS[section]}\n" for section in sorted(set(map(_section, facts))))
+    room = tokens - estimate_tokens(_render(subject, (), gaps) + headings)
     chosen = []
     for fact in sorted(facts, key=rank):
         if fact.earlier and earlier_left <= 0 and not is_required(fact):
@@ -102,6 +104,13 @@ def freeze(
     return FrozenPool(items, gaps, _render(subject, items, gaps))
 
 
+def _placed_like(fact: Fact, same: Fact) -> Fact:
+    """Gives an event's quote the surroundings that were found for the same words among the findings."""
+    if fact.span is None or (fact.document_id, fact.span) != (same.document_id, same.span):
+        return fact
+    return replace(fact, unit=same.unit, period=same.period, segment=same.segment, subject=same.subject)
+
+
 def _without_repeats(facts: list[Fact], kept: set[str]) -> list[Fact]:
     """Leaves out fundamentals, and a release's short headlines, whose figures its results state too."""
     results = [fact for fact in facts if _section(fact) == "results"]
@@ -109,7 +118,9 @@ def _without_repeats(facts: list[Fact], kept: set[str]) -> list[Fact]:
 
     def is_repeat(fact: Fact) -> bool:
         if _section(fact) == "signal" and len(fact.text) < HEADLINE_LENGTH and fact.text not in kept:
-            return any(each.document_id == fact.document_id and repeats(fact.text, each.text) for each in results)
+            return any(
+                each.document_id == fact.document_id and repeats(fact.text, each.text) for each in results
+            )
         figures = {(fact.period, name) for name in fact.values if not name.endswith("_change_pts")}
         return _section(fact) == "fundamentals" and bool(figures) and figures <= stated
 

@@ -9,8 +9,8 @@ from django.db import connection, connections
 from django.db.models import QuerySet
 
 from research.documents.citations import day_of, origin_of, period_of, source_of
-from research.documents.quotes import MAX_CHARACTERS, MAX_SENTENCES
 from research.documents.mentions import mentions, short_name
+from research.documents.quotes import MAX_CHARACTERS, MAX_SENTENCES
 from research.documents.sections import paragraphs
 from research.documents.sentences import Span, sentences
 from research.documents.similarity import STOP_WORDS, gist, repeats
@@ -61,12 +61,14 @@ def search_documents(company: Company, query: str, as_of: datetime, limit: int =
 
 
 def sentences_naming(named: Company, among: QuerySet[Document], author: Company) -> Iterator[Fact]:
-    """Yields the sentences in which a company names another. An analyst's or operator's words do not count."""
+    """Yields the sentences in which a company names another. Analysts and operators do not count."""
     matches = _matches(" ".join([named.ticker, short_name(named.name), *named.aliases]), among)
     places = [(pk, start, words, at) for words, pk, start, _ in matches for at in mentions(words, named)]
     documents = among.in_bulk({pk for pk, _, _, _ in places})
     for pk, start, words, at in places:
-        first, last = next((span for span in sentences(words, 0, len(words)) if span[1] > at), (0, len(words)))
+        first, last = next(
+            (span for span in sentences(words, 0, len(words)) if span[1] > at), (0, len(words))
+        )
         if documents[pk].part_at(start).role not in ("analyst", "operator"):
             yield _fact(documents[pk], author, words[first:last], start + first)
 
