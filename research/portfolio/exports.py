@@ -57,15 +57,21 @@ def read_sections(
         (section, kind, _read_section(section, kind, decimal or _style(section, separator)))
         for section, kind in [pair for pair in held if "quantity" in pair[0].columns] or held
     ]
-    totals = summed(row for _, kind, part in parts if kind is not Kind.LOTS for row in part.positions)
+    totals = [row for _, kind, part in parts if kind is not Kind.LOTS for row in part.positions]
     read = [
         (section, _skipped(section, "lots of the positions that were read"))
-        if kind is Kind.LOTS and part.positions and summed(part.positions).items() <= totals.items()
+        if kind is Kind.LOTS and _are_lots_of(part.positions, totals)
         else (section, part)
         for section, kind, part in parts
     ]
     trades = [section for section, kind in kinds if kind is Kind.TRANSACTIONS]
     return read + [(section, _skipped(section, "transactions, not positions")) for section in trades]
+
+
+def _are_lots_of(lots: Sequence[Position], totals: Sequence[Position]) -> bool:
+    """Whether each lot's ticker has a total in its own account, or in any if the lot names none."""
+    listed = {(account, row.ticker) for row in totals for account in (row.account, "")}
+    return bool(lots) and all((lot.account, lot.ticker) in listed for lot in lots)
 
 
 def _skipped(section: Section, reason: str, count: int | None = None) -> Statement:
@@ -101,16 +107,15 @@ def _read_section(section: Section, kind: Kind, style: str | None) -> Statement:
         is_date = dates.readings(symbol) and not CUSIP_OR_ISIN.fullmatch(symbol)
         if not (is_lot or under_position or is_date or _is_note(section, row)):
             item = _read_row(section, row, style, costs)
-            if isinstance(item, Position):
+            if isinstance(item, Position) or item.may_be or item.reason == "cash":
                 # A sheet may name an account only on its first row.
                 account = section.account_of(row) or account
                 item = replace(item, account=account)
+            if isinstance(item, Position):
                 if item.quantity and is_sale(row.cell(action)):
                     item = replace(item, quantity=-abs(item.quantity), cost=None)
                 if item.quantity is None:
                     blanks.append(Skipped(row.line, item.ticker, "a lot with no quantity"))
-            elif item.may_be or item.reason == "cash":
-                item = replace(item, account=section.account_of(row))
             found.append(item)
     statement = Statement(
         tuple(item for item in found if isinstance(item, Position)),

@@ -111,8 +111,9 @@ def remove_account(typed: str) -> Report:
 def rename_account(typed: str, typed_new: str) -> Report:
     book = read_book()
     emptied = _emptied(book, typed)
-    old, new = emptied[0].account, account_named(typed_new, book)
-    if new in account_names(book):
+    old, others = emptied[0].account, {**book, **edited(book, emptied)}
+    new = account_named(typed_new, others)
+    if new == old or new in account_names(others):
         raise UserError(f"There is an account named {new} already. Choose another name.")
     for past in HoldingsImport.objects.filter(undone_at=None):
         if old in past.accounts.values():

@@ -2,6 +2,7 @@
 
 import html
 import re
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from xml.etree.ElementTree import Element
 
@@ -21,6 +22,8 @@ from research.tables.rows import MAX_CELLS
 
 _START = re.compile(r"<OFX>", re.IGNORECASE)
 _TAG = re.compile(r"</?[\w.]+>")
+_EMPTY_TAG = re.compile(r"<([\w.]+ ?/?)>(?=\s*<)")
+_STATEMENTS = "INVSTMTMSGSRSV1/INVSTMTTRNRS/INVSTMTRS"
 _NOT_SHARES = {"POSOPT": "an option", "POSDEBT": "a bond"}
 
 
@@ -31,10 +34,10 @@ def is_ofx(text: str) -> bool:
 def read_ofx(text: str) -> Statement:
     """Returns each account's latest positions. OFX gives no cost basis."""
     root = _parse(text)
-    securities = {_text(info, "SECID/UNIQUEID"): info for info in root.iter("SECINFO")}
+    securities = {_text(info, "SECID/UNIQUEID"): info for info in root.iterfind("*/SECLIST/*/SECINFO")}
     latest = {
         (_text(part, "INVACCTFROM/BROKERID"), _text(part, "INVACCTFROM/ACCTID")): part
-        for part in sorted(root.iter("INVSTMTRS"), key=lambda part: _text(part, "DTASOF"))
+        for part in sorted(root.iterfind(_STATEMENTS), key=lambda part: _text(part, "DTASOF"))
         if part.find("INVPOSLIST") is not None
     }
     if not latest:
@@ -59,16 +62,21 @@ def _parse(text: str) -> Element:
 
     if text.count("<") > MAX_CELLS:
         raise UserError(f"The OFX file has over {MAX_CELLS:,} tags. Download a shorter period.")
-    body = _TAG.sub(lambda tag: tag[0].upper(), text)
+    body = _TAG.sub(lambda tag: tag[0].upper(), text.replace("<![CDATA[", "").replace("]]>", ""))
+    # The reader would take an empty value that is never closed for the start of a group.
+    closed = set(re.findall(r"</([\w.]+)>", body))
+    body = _EMPTY_TAG.sub(lambda tag: tag[0] if tag[1] in closed or tag[1] == "OFX" else "", body)
     start, end = body.find("<OFX>"), body.rfind("</OFX>")
     if end < start:
         raise UserError("The OFX file is cut short. Download it again.")
     builder = TreeBuilder()
-    try:
+    with suppress(SyntaxError, IndexError):
         builder.feed(body[start:end] + "</OFX>")
-        return builder.close()
-    except (SyntaxError, IndexError):
-        raise UserError("The OFX file is not well-formed. Download it again.") from None
+        root = builder.close()
+        # It does not check the nesting, and a position that was passed over would count as sold.
+        if len(root.findall(f"{_STATEMENTS}/INVPOSLIST/*/INVPOS")) == body.count("<INVPOS>"):
+            return root
+    raise UserError("The OFX file is not well-formed. Download it again.")
 
 
 def _position(entry: Element, info: Element, code: str, currency: str, account: str) -> Position | Skipped:
@@ -100,5 +108,4 @@ def _position(entry: Element, info: Element, code: str, currency: str, account: 
 
 
 def _text(element: Element, path: str) -> str:
-    # At any depth, since an empty tag that is never closed swallows those after it.
-    return html.unescape(element.findtext(".//" + path.replace("/", "//")) or "").strip()
+    return html.unescape(element.findtext(path) or "").strip()

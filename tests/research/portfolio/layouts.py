@@ -78,7 +78,6 @@ KO,15,70,60
 
 Symbol,Date Acquired,Quantity,Cost Basis
 KO,2025-01-15,10,600
-KO,2025-06-16,5,300
 
 Recent trades
 Symbol,Quantity,Price,Total

@@ -38,7 +38,7 @@ def test_two_brokers_add_up_and_each_is_replaced_alone(load):
 
 
 def test_a_files_own_accounts_are_used_on_request_and_a_sold_out_one_is_emptied(load):
-    load("Account,Symbol,Qty\nIRA,VTI,1\n,KO,3\nJoint,VTI,2", "--file-accounts")
+    load("Account,Symbol,Qty\nIRA,SPAXX,9\n,VTI,1\n,KO,3\nJoint,VTI,2", "--file-accounts")
     assert listed() == {"KO": {"IRA": 3}, "VTI": {"IRA": 1, "Joint": 2}}
     load("Account,Symbol,Qty\nIRA,SPAXX,900\nJoint,VTI,2", "--file-accounts")
     assert listed() == {"VTI": {"Joint": 2}}
@@ -75,7 +75,8 @@ def test_add_sets_the_one_account_that_holds_it_and_never_picks_among_several(lo
     assert listed() == {"VTI": {"North": 12, "South": 3}}
     assert "in South" in run_text("holdings", "list")
     run_json("holdings", "remove", "VTI", "--account", "North")
-    run_json("holdings", "accounts", "--rename", "south", "East")
+    run_json("holdings", "accounts", "--rename", "south", "EAST")
+    run_json("holdings", "accounts", "--rename", "EAST", "East")
     assert [row["account"] for row in run_json("holdings", "accounts")] == ["East"]
     run_json("holdings", "accounts", "--remove", "East")
     assert listed() == {}

@@ -85,7 +85,8 @@ def test_an_isin_that_cannot_be_mapped_is_named():
         ("Name,Quantity,Price\nCoca-Cola,30,70", "Line 1: no column is headed Symbol, Ticker, ISIN or CUSIP"),
         ("ISIN,Quantity\nIE00B3RBWM25,3", "IE00B3RBWM25: no US ticker is known for this ISIN"),
         (OFX[:-40], "cut short"),
-        (OFX.replace("INVPOSLIST", "OTHER"), "no list of positions"),
+        (OFX.replace("INVPOS", "OTHER"), "no list of positions"),
+        (OFX.replace("</POSSTOCK>", "", 1), "not well-formed"),
         (OFX.replace("+0012.125", "1e999999999"), "not a number of shares"),
     ],
 )
@@ -108,7 +109,7 @@ def test_dated_rows_that_could_be_either_are_asked_about():
 
 def test_ofx_gives_its_positions_and_not_its_trades():
     as_xml = '<?xml version="1.0"?>' + re.sub(r"<(\w+)>([^<\n]+)", r"<\1>\2</\1>", OFX[OFX.index("<") :])
-    for text in (OFX, as_xml, OFX.lower(), OFX.encode("utf-16"), OFX.replace("<TICKER>", "<MEMO><TICKER>")):
+    for text in (OFX, as_xml, OFX.lower(), OFX.encode("utf-16"), OFX.replace("<UNITS>", "<MEMO><UNITS>")):
         assert read(text) == "KO=12.125 AAPL=-3"
     statement = read_holdings(OFX.encode())
     assert [row.text for row in statement.skipped] == ["OPT1", "PLAN1 (S&P 500 POOL)"]
