@@ -88,9 +88,12 @@ def cash(report: Report) -> Fact | None:
         before = report.value("operating_cash_flow", year_before=True)
         comparison = "" if before is None else f", against {report.money(before)} a year earlier"
         amount = report.money(earned)
-        sentences.append(
-            f"{report.ticker}'s operating cash flow for the {report.period} was {amount}{comparison}."
-        )
+        sentence = f"{report.ticker}'s operating cash flow for the {report.period} was {amount}{comparison}"
+        spent = report.value("capital_spending")
+        if spent is not None and report.quarterly and report.kind is not Kind.LANDLORD:
+            values |= {"capital_spending": float(spent), "quarterly_free_cash_flow": float(earned - spent)}
+            sentence += f"; its capital spending was {report.money(spent)}"
+        sentences.append(sentence + ".")
     if (free := report.free_cash_flow()) is not None:
         values["free_cash_flow"] = float(free)
         sentences.append(

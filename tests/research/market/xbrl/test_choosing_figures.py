@@ -194,3 +194,23 @@ def test_a_figure_that_was_stored_wrongly_is_corrected_and_logged(acme):
         assert findings(acme, quarter(**BANK)).value("revenue") == 400 * MILLION
     [logged] = Event.objects.filter(kind="figures.corrected")
     assert "42000000" in str(logged.payload)
+
+
+def test_a_company_that_burns_cash_is_told_how_long_it_lasts(acme):
+    def flows(period, filed, earned, spent):
+        tags = {
+            "NetCashProvidedByUsedInOperatingActivities": earned,
+            "PaymentsToAcquireProductiveAssets": spent,
+        }
+        return filing([period], filed, Revenues=-earned, **tags)
+
+    found = findings(
+        acme,
+        flows(NINE, "2025-05-01", -70, 15),
+        flows(YEAR, "2025-08-01", -100, 20),
+        balances(CashAndCashEquivalentsAtCarryingValue=60),
+    )
+
+    names = ("capital_spending", "quarterly_free_cash_flow", "free_cash_flow")
+    assert [found.value(name) / MILLION for name in names] == [5, -35, -120]
+    assert "equal to 6 months of that outflow" in text_of(found)
