@@ -7,7 +7,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('research', '0003_listed_filings'),
+        ('research', '0004_accounts'),
     ]
 
     operations = [
