@@ -1,15 +1,20 @@
-"""Computes each holding's current status, for the morning status and the Today page."""
+"""Computes each holding's current status, for the morning note and the Today page.
 
-from dataclasses import dataclass
+The note holds what no earlier note has said, and Today what is unread.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import OuterRef, Subquery
+from django.db.models import Exists, OuterRef, Q, Subquery
 
 from audit.base.days import NEW_YORK, day_start, new_york_day
 from briefings.models import Briefing, Delivery, Notice
 from debate.decisions.causes import NotChecked
-from debate.models import Check
+from debate.decisions.events import Level
+from debate.models import Check, HoldingEvent
 from research.models import Company
 from research.trading_days import last_close, previous_session
 
@@ -19,6 +24,8 @@ LONGEST_WAIT = timedelta(days=14)
 NEVER_LOOKED = "It has not been looked at yet."
 NOT_LOOKED = "It has not been looked at since the market closed"
 STILL_DEBATING = "Its debate has not ended yet."
+WAITING = "Its news waits for a debate."
+NOTHING_SINCE = "Nothing new since its last briefing."
 
 
 @dataclass(frozen=True)
@@ -32,52 +39,127 @@ class HoldingStatus:
     check: Check | None
     """The latest look, which may be later than the briefing."""
     cause: str = ""
-    """A `NotChecked` code, for the outcome `not_checked`."""
+    """The `NotChecked` code of `failure`."""
+    failure: str = ""
+    """Why it was not checked, even if an earlier briefing gives the outcome."""
+    events: tuple[HoldingEvent, ...] = ()
+    """The interrupting events to state, the most material first."""
+
+    @property
+    def needs_you(self) -> bool:
+        return bool(self.events) or self.outcome == "briefed"
 
 
 Standing = HoldingStatus
 
 
-def holding_statuses(now: datetime) -> list[HoldingStatus]:
+def holding_statuses(
+    now: datetime, *, until_read: bool = False, events: Sequence[HoldingEvent] | None = None
+) -> list[HoldingStatus]:
     """Returns each holding's status, ordered by ticker. Historical runs do not count."""
     looks = Check.objects.filter(company=OuterRef("pk"), historical=False, as_of__lte=now)
-    held = Company.objects.filter(holding__isnull=False)
-    companies = list(held.annotate(look=Subquery(looks.order_by("-as_of", "-id").values("pk")[:1])))
+    undebated = HoldingEvent.objects.interrupting().filter(
+        company=OuterRef("pk"), debate=None, found_at__lte=now
+    )
+    companies = list(
+        Company.objects.filter(holding__isnull=False).annotate(
+            look=Subquery(looks.order_by("-as_of", "-id").values("pk")[:1]), waiting=Exists(undebated)
+        )
+    )
     checks = Check.objects.select_related("debate__briefing", "debate__verdict").in_bulk(
         [company.look for company in companies if company.look]
     )
-    unreported = Briefing.objects.filter(
-        outcome__in=NEWS, debate__historical=False, created_at__range=(_reported_until(now), now)
-    ).select_related("debate__verdict")
-    ranked = sorted(unreported, key=lambda briefing: (NEWS.index(briefing.outcome), briefing.created_at))
-    news = {briefing.debate.company_id: briefing for briefing in ranked}
-    closed = last_close(now)
-    return [_status(company, checks.get(company.look), news.get(company.pk), closed) for company in companies]
+    events = events_to_tell(now, until_read=until_read) if events is None else events
+    interrupting = [event for event in events if event.level == Level.INTERRUPT]
+    news, closed = _unread_briefings(now, interrupting, until_read), last_close(now)
+    statuses = []
+    for company in companies:
+        own = tuple(event for event in interrupting if event.company_id == company.pk)
+        status = _latest_look(company, checks.get(company.look), closed)
+        briefing = news.get(company.pk)
+        untold = not briefing and any(not event.told_at for event in own)
+        if not status.failure and (company.waiting or untold):
+            status = _not_checked(company, status.check, WAITING, NotChecked.WAITING)
+        if briefing:
+            status = replace(status, outcome=briefing.outcome, reason=briefing.reason, briefing=briefing)
+        statuses.append(replace(status, events=own))
+    return statuses
 
 
 standings = holding_statuses
 
 
-def _status(company: Company, check: Check | None, news: Briefing | None, closed: datetime) -> HoldingStatus:
-    if news:
-        return HoldingStatus(company, news.outcome, news.reason, news, check)
+def events_to_tell(now: datetime, *, until_read: bool = False) -> list[HoldingEvent]:
+    """Returns the unread events that today's note has to state, the most material first.
+
+    `until_read` adds the interruptions that an earlier note stated.
+    """
+    since_the_last_note = Q(noted_at=None) & (Q(told_at=None) | Q(told_at__gt=_reported_until(now)))
+    due = since_the_last_note | Q(noted_at__gte=day_start(new_york_day(now)))
+    if until_read:
+        due |= Q(level=Level.INTERRUPT)
+    unread = HoldingEvent.objects.live().filter(due, read_at=None, found_at__lte=now)
+    return list(unread.select_related("company").order_by("-materiality", "-at", "id"))
+
+
+def _unread_briefings(now: datetime, events: Sequence[HoldingEvent], until_read: bool) -> dict[int, Briefing]:
+    """Returns each company's most pressing unread briefing."""
+    unread = Briefing.objects.filter(
+        outcome__in=NEWS, debate__historical=False, receipt=None, created_at__lte=now
+    )
+    if not until_read:
+        debates = {event.debate_id for event in events if event.debate_id}
+        unread = unread.filter(Q(created_at__gte=_reported_until(now)) | Q(debate__in=debates))
+    ranked = sorted(
+        unread.select_related("debate__verdict").defer("text"),
+        key=lambda briefing: (NEWS.index(briefing.outcome), briefing.created_at),
+    )
+    return {briefing.debate.company_id: briefing for briefing in ranked}
+
+
+def _latest_look(company: Company, check: Check | None, closed: datetime) -> HoldingStatus:
+    """Returns the status by the latest look alone: quiet, or why not."""
     if check is None:
-        return HoldingStatus(company, "not_checked", NEVER_LOOKED, None, None, NotChecked.NEVER_LOOKED)
+        return _not_checked(company, None, NEVER_LOOKED, NotChecked.NEVER_LOOKED)
     if check.as_of < closed:
         reason = f"{NOT_LOOKED} on {closed:%a %b} {closed.day}."
-        return HoldingStatus(company, "not_checked", reason, None, check, NotChecked.NO_RECENT_LOOK)
+        return _not_checked(company, check, reason, NotChecked.NO_RECENT_LOOK)
     if check.debate is None:
-        return HoldingStatus(company, check.outcome, check.reason, None, check, check.cause)
-    if briefing := getattr(check.debate, "briefing", None):
-        cause = (
-            NotChecked.TOO_FEW_OPINIONS if check.debate.verdict.strength == "inconclusive" else check.cause
-        )
-        return HoldingStatus(company, briefing.outcome, briefing.reason, briefing, check, cause)
-    return HoldingStatus(company, "not_checked", STILL_DEBATING, None, check, NotChecked.STILL_DEBATING)
+        if check.outcome == Check.Outcome.QUIET:
+            return HoldingStatus(company, "quiet", check.reason, None, check)
+        return _not_checked(company, check, check.reason, check.cause)
+    if not (briefing := getattr(check.debate, "briefing", None)):
+        return _not_checked(company, check, STILL_DEBATING, NotChecked.STILL_DEBATING)
+    if briefing.outcome == "not_checked":
+        inconclusive = check.debate.verdict.strength == "inconclusive"
+        cause = NotChecked.TOO_FEW_OPINIONS if inconclusive else check.cause
+        return replace(_not_checked(company, check, briefing.reason, cause), briefing=briefing)
+    if check.cause and check.debate.failed_checks:
+        return _not_checked(company, check, " ".join(check.debate.failed_checks), check.cause)
+    if briefing.outcome in NEWS:
+        return HoldingStatus(company, "quiet", NOTHING_SINCE, None, check)
+    return HoldingStatus(company, "quiet", briefing.reason, briefing, check)
+
+
+def _not_checked(company: Company, check: Check | None, reason: str, cause: str) -> HoldingStatus:
+    return HoldingStatus(company, "not_checked", reason, None, check, cause, reason)
+
+
+def unavailable_sources(held: Sequence[HoldingStatus]) -> str:
+    """Returns one line that names the lesser sources which failed at the latest looks, or ""."""
+    failed: dict[str, list[str]] = {}
+    for holding in held:
+        for source in holding.check.unavailable if holding.check else ():
+            failed.setdefault(source, []).append(holding.company.ticker)
+    parts = [
+        f"{source} for {'any holding' if len(tickers) == len(held) > 1 else ', '.join(tickers)}"
+        for source, tickers in sorted(failed.items())
+    ]
+    return f"Could not check {'; '.join(parts)}." if parts else ""
 
 
 def _reported_until(now: datetime) -> datetime:
-    """Returns when the last morning status before today's was written, so today's news stays up all day."""
+    """Returns when the last morning note before today's was written, so today's news stays up all day."""
     today = new_york_day(now)
     delivered = Notice.objects.filter(
         kind=Notice.Kind.MORNING,

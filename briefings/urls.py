@@ -2,6 +2,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from briefings.views import (
+    attention,
     briefing,
     comparisons,
     document,
@@ -21,6 +22,9 @@ from briefings.views import (
 
 urlpatterns = [
     path("", today.show, name="today"),
+    path("dismiss/", today.dismiss, name="dismiss"),
+    path("attention/", attention.change, name="attention"),
+    path("holdings/<str:ticker>/attention/", attention.change, name="holding_attention"),
     path("briefings/<int:pk>/", briefing.show, name="briefing"),
     path("briefings/<int:pk>/evidence/<str:item_id>/", briefing.fact, name="fact"),
     path("briefings/<int:pk>/feedback/", briefing.rate, name="rate"),

@@ -10,7 +10,19 @@ from django.utils.html import format_html
 
 from audit.base.admin import IndexedValues, ReadOnlyAdmin
 from debate.decisions.rulebook import EXPLANATIONS
-from debate.models import Check, Crossing, Lookup, Opinion, Pool, Thesis, Tripwire, Verdict
+from debate.models import (
+    AttentionSetting,
+    Check,
+    Crossing,
+    HoldingEvent,
+    Lookup,
+    Opinion,
+    Pool,
+    Thesis,
+    Tripwire,
+    Verdict,
+    Watch,
+)
 
 
 def story_link(debate_id: int | None, text: object = "") -> str:
@@ -42,6 +54,40 @@ class CheckAdmin(ReadOnlyAdmin):
     @admin.display(description="debate")
     def story(self, check: Check) -> str:
         return story_link(check.debate_id)
+
+
+@admin.register(HoldingEvent)
+class HoldingEventAdmin(ReadOnlyAdmin):
+    """Lists each event's life: found, debated, told and read."""
+
+    list_display = ["at", "company", "what", "level", "set_aside", "debated", "told_at", "told_by", "read_at"]
+    list_filter = ["level", "set_aside", ("told_at", admin.EmptyFieldListFilter), "told_by"]
+    list_select_related = ["company"]
+    date_hierarchy = "at"
+    search_fields = ["=company__ticker", "=kind", "headline"]
+    ordering = ["-at"]
+
+    def what(self, event: HoldingEvent) -> str:
+        return event.headline or event.evidence["text"]
+
+    def debated(self, event: HoldingEvent) -> str:
+        return story_link(event.debate_id)
+
+
+@admin.register(Watch)
+class WatchAdmin(ReadOnlyAdmin):
+    list_display = ["holding", "since", "documents_to", "prices_to"]
+    list_select_related = ["holding__company"]
+    search_fields = ["=holding__company__ticker"]
+
+
+@admin.register(AttentionSetting)
+class AttentionSettingAdmin(ReadOnlyAdmin):
+    """Lists sensitivities and mutes, read-only. The holding's page changes them, and logs that."""
+
+    list_display = ["company", "sensitivity", "muted_until", "changed_at"]
+    list_select_related = ["company"]
+    search_fields = ["=company__ticker"]
 
 
 @admin.register(Pool)

@@ -18,3 +18,5 @@ class Look:
     """Why no debate may start, if so. It stays outside the pool's text."""
     unsafe_cause: str = ""
     """The `NotChecked` code of `unsafe`."""
+    unavailable: tuple[str, ...] = ()
+    """The lesser sources that failed. The owner is warned, but the holding can still be quiet."""

@@ -12,13 +12,14 @@ from audit.base.transactions import queued_transaction
 from audit.log import record
 from audit.model_io import PERSONA_SLOTS
 from audit.routing import current_routes
-from debate.decisions.materiality import MaterialEvent
+from debate.decisions.events import MaterialEvent
 from debate.decisions.pool import FrozenPool
 from debate.decisions.review import Review, votes_of
 from debate.decisions.rulebook import Ruling, Told, apply_rulebook
 from debate.decisions.triage import Triage
 from debate.decisions.tripwires import MEASURES
 from debate.decisions.version import RULES_VERSION
+from debate.inputs.event_rows import mark_debated
 from debate.look import Look
 from debate.models import Check, Debate, Opinion, Pool, Verdict
 
@@ -35,6 +36,7 @@ def save_check(look: Look, decision: Triage, *, historical: bool, debate: Debate
         "cause": look.situation.cause if debate else decision.cause,
         "events": _events_json(decision.events),
         "gaps": list(look.findings.gaps),
+        "unavailable": list(look.unavailable),
         "measures": {key: value for key in MEASURES if (value := look.findings.value(key)) is not None},
     }
     record("check", ticker=look.company.ticker, debate_id=debate.pk if debate else None, **fields)
@@ -102,6 +104,8 @@ def save_verdict(debate: Debate, ruling: Ruling | None = None) -> Verdict:
         return verdict
     ruling = ruling or apply_rulebook(votes_of(final_opinions(debate)), debate.event_keys, debate.told())
     log(debate, "verdict", **asdict(ruling))
+    if ruling.strength != "inconclusive":
+        mark_debated(debate)
     return Verdict.objects.create(debate=debate, **asdict(ruling))
 
 

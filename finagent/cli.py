@@ -20,10 +20,12 @@ Get started
 
 Every day
   brief           Check holdings, or debate the tickers you name
-  morning         Show or send the morning status
+  morning         Show or send the morning note
+  events          List what happened, and whether you were told
   push            Send a test to the phone, or show how pushes are going
   holdings        Add, remove, import or list holdings
   thesis          Say why you hold a stock, and set tripwires
+  attention       Set how readily you are interrupted, or mute a holding
 
 Evidence
   research        Poll every source now

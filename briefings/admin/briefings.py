@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from audit.base.admin import ReadOnlyAdmin
-from briefings.models import Briefing, Judgement, Note
+from briefings.models import Briefing, Judgement, Note, Receipt
 from debate.admin import PartOfADebateAdmin, story_link
 
 
@@ -24,6 +24,13 @@ class JudgementAdmin(ReadOnlyAdmin):
     @admin.display(description="debate")
     def story(self, judgement: Judgement) -> str:
         return story_link(judgement.briefing.debate_id, judgement.briefing.debate)
+
+
+@admin.register(Receipt)
+class ReceiptAdmin(ReadOnlyAdmin):
+    list_display = ["read_at", "briefing"]
+    list_select_related = ["briefing"]
+    search_fields = ["=briefing__debate__company__ticker"]
 
 
 @admin.register(Note)

@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from briefings.models.briefings import Briefing
+from debate.models import HoldingEvent
 
 
 class Notice(models.Model):
@@ -10,6 +11,7 @@ class Notice(models.Model):
     class Kind(models.TextChoices):
         MORNING = "morning", "morning status"
         RED_FLAG = "red_flag"
+        PORTFOLIO = "portfolio", "portfolio's fall"
         TEST = "test"
 
     kind = models.CharField(max_length=10, choices=Kind)
@@ -17,6 +19,9 @@ class Notice(models.Model):
     title = models.TextField()
     body = models.TextField()
     path = models.CharField(max_length=100, help_text="The page that a tap opens.")
+    events = models.ManyToManyField(
+        HoldingEvent, blank=True, related_name="notices", help_text="They are told once it arrives."
+    )
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     def __str__(self) -> str:

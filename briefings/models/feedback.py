@@ -25,6 +25,16 @@ class Feedback(models.Model):
         return f"Briefing {self.briefing_id}: {self.rating}"
 
 
+class Receipt(models.Model):
+    """The owner has opened, rated or dismissed a briefing, so Today no longer shows it."""
+
+    briefing = models.OneToOneField(Briefing, on_delete=models.PROTECT)
+    read_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Briefing {self.briefing_id}: read"
+
+
 class Note(models.Model):
     """What a reviewer wrote about a debate. It changes no decision, and no model reads it."""
 

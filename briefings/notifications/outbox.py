@@ -21,6 +21,7 @@ from audit.base.threads import within
 from audit.base.transactions import retry_write
 from audit.log import record
 from briefings import push
+from briefings.attention.receipts import mark_delivered
 from briefings.models import Briefing, Delivery, Notice
 from briefings.notifications.push_text import push_text
 from briefings.push.address import pages_address
@@ -231,6 +232,8 @@ def _settle(delivery: Delivery, **changes: object) -> None:
     if not _pending().filter(pk=delivery.pk).update(**changes):
         return
     delivery.refresh_from_db()
+    if delivery.sent_at:
+        mark_delivered(delivery, delivery.sent_at)
     debate = delivery.briefing.debate if delivery.briefing else None
     record(
         "push.retry" if delivery.state == State.PENDING else f"push.{delivery.state}",

@@ -1,58 +1,71 @@
-"""Queues notices of red flags that a filing's form alone shows. They need no debate and no budget."""
+"""Queues the notices that need no debate and no budget: red flags, and a fall of the whole portfolio."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Exists, F, OuterRef
+from django.db import transaction
+from django.db.models import Q
 
 from audit.base.days import new_york_day
 from briefings import push
+from briefings.attention.lines import short_date
 from briefings.models import Notice
-from briefings.notifications.outbox import queue_notice
-from debate.decisions.materiality import RED_FLAG_ITEMS, SUBSTANTIVE_ITEMS, red_flags
-from research.models import Document, Signal
-from research.trading_days import fresh_since
+from briefings.notifications.outbox import LIFETIME, queue_notice
+from debate.decisions.events import RED_FLAG
+from debate.decisions.materiality import REMOVAL_FORM, red_flags
+from debate.inputs.event_search import take_in_red_flags
+from debate.models import HoldingEvent
+from research.models import Company, Document
 
-REMOVAL_FORM = "25-NSE"
+JUST_FETCHED = timedelta(days=3)
+UNWEIGHED = "This is read off the filing's form: no model has weighed it."
 
 
 def queue_notices(now: datetime) -> list[Notice]:
-    """Queues a notice for each red flag in held companies' fresh filings. Returns the new notices."""
-    if not (settings.FINAGENT_RED_FLAGS and push.recipients()):
+    """Queues a notice for each such event that has had none. Returns the new notices."""
+    for company in _companies_with_flagged_filings(now):
+        take_in_red_flags(company, now)
+    if not push.recipients():
         return []
-    computed = Signal.objects.filter(document=OuterRef("pk"), reader="code", material=True)
-    filings = (
-        Document.objects.exclude(form="")
-        .filter(published_at__range=(fresh_since(now), now))
-        .filter(companies__holding__isnull=False, companies__is_fund=False)
-        .annotate(ticker=F("companies__ticker"), marked=Exists(computed))
-        .defer("text", "parts")
-        .order_by("id")
+    kinds = Q(company=None) | Q(kind=RED_FLAG) if settings.FINAGENT_RED_FLAGS else Q(company=None)
+    due = HoldingEvent.objects.interrupting().filter(kinds, Q(told_at=None) | Q(found_at__gt=now - LIFETIME))
+    unsent = due.filter(read_at=None).exclude(notices__kind__in=[Notice.Kind.RED_FLAG, Notice.Kind.PORTFOLIO])
+    queued = [_queue(event, now) for event in unsent.select_related("company").order_by("at", "id")]
+    return [notice for notice in queued if notice]
+
+
+def _companies_with_flagged_filings(now: datetime) -> list[Company]:
+    """Returns the holdings whose flagged filing has just been stored, and need not wait for a look."""
+    filings = Document.objects.exclude(form="").filter(
+        published_at__range=(now - timedelta(days=365), now), fetched_at__gte=now - JUST_FETCHED
     )
-    notices = []
-    for filing in filings:
-        flags, deed = _read(filing, filing.marked)
-        day = new_york_day(filing.published_at or now)
-        # Not the document's id: a filing and its exhibits, or a copy ingested by hand, are one piece of news.
-        key = f"red_flag:{filing.ticker}:{day}:{'+'.join(flags)}"
-        if flags and not Notice.objects.filter(key=key).exists():
-            title = f"{filing.ticker} red flag: {', '.join(flags)}"
-            body = (
-                f"On {day:%b} {day.day}, {deed}. This is read off the filing's form: no model has weighed it."
-            )
-            notices.append(
-                queue_notice(Notice.Kind.RED_FLAG, key, title, body, f"/documents/{filing.pk}/", now)
-            )
-    return notices
+    flagged = [
+        pk
+        for pk, form, items in filings.values_list("pk", "form", "items")
+        if form == REMOVAL_FORM or red_flags(form, items)
+    ]
+    return list(Company.objects.filter(holding__isnull=False, documents__in=flagged).distinct())
 
 
-def _read(filing: Document, marked: bool) -> tuple[list[str], str]:
-    if filing.form == REMOVAL_FORM:
-        # Most of these are bonds that fell due. Its parser marks the ones that are the stock itself.
-        deed = f"its exchange gave notice that it is removing the stock from listing (Form {REMOVAL_FORM})"
-        return ["delisting"] if marked else [], deed
-    flags = sorted(set(red_flags(filing.form, filing.items)))
-    if items := [item for item in filing.items if item in RED_FLAG_ITEMS]:
-        meanings = " and ".join(f"{SUBSTANTIVE_ITEMS[item][1]} (Item {item})" for item in items)
-        return flags, f"it filed an {filing.form} reporting {meanings}"
-    return flags, f"it told the SEC that a report will be late (Form {filing.form})"
+@transaction.atomic
+def _queue(event: HoldingEvent, now: datetime) -> Notice | None:
+    day = new_york_day(event.at)
+    if event.company:
+        ticker, kind = event.company.ticker, Notice.Kind.RED_FLAG
+        # Not the event's key: a filing and a copy of it that was ingested by hand are one piece of news.
+        key, title = (
+            f"red_flag:{ticker}:{day}:{'+'.join(event.flags)}",
+            f"{ticker} red flag: {', '.join(event.flags)}",
+        )
+        body = f"On {short_date(day)}, it {event.headline}. {UNWEIGHED}"
+    else:
+        kind, key, title, body = (
+            Notice.Kind.PORTFOLIO,
+            event.key,
+            "A large fall in your portfolio",
+            event.fact.text,
+        )
+    known = Notice.objects.filter(key=key).first()
+    notice = known or queue_notice(kind, key, title, body, event.source_path or "/", now)
+    notice.events.add(event)
+    return None if known else notice

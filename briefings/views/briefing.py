@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from audit.log import record
+from briefings.attention.receipts import mark_read
 from briefings.citations import Citation, citations, cited
 from briefings.compose import Line, Section
 from briefings.models import Briefing, Feedback
@@ -41,6 +42,8 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
         "later": later.order_by("pk").last(),
         "ratings": Feedback.Rating.choices,
     }
+    if request.user.is_superuser and request.method == "GET":
+        mark_read(briefing)
     return render(request, "briefings/briefing.html", context)
 
 
@@ -59,6 +62,7 @@ def rate(request: HttpRequest, pk: int) -> HttpResponse:
         return HttpResponseBadRequest("The rating must be useful or noise.", content_type="text/plain")
     with transaction.atomic():
         Feedback.objects.update_or_create(briefing=briefing, defaults={"rating": rating})
+        mark_read(briefing)
         record("feedback", ticker=briefing.debate.company.ticker, debate_id=briefing.debate_id, rating=rating)
     return redirect(f"{briefing.get_absolute_url()}#feedback")
 

@@ -10,18 +10,20 @@ from django.utils import timezone
 
 from audit.base.days import new_york_day
 from audit.base.errors import UserError
+from briefings.attention.receipts import mark_shown
 from briefings.citations import passage_url
 from briefings.holding_status import STILL_DEBATING, holding_statuses
 from briefings.models import Briefing, Delivery
 from briefings.templatetags.briefing_words import call
 from briefings.views.charts import Event
 from briefings.views.prices import SPAN, reports, stored_prices
-from debate.models import Check
+from debate.models import Check, HoldingEvent
 from research.models import Company, Signal
 from research.tickers import normalize_ticker
 
 CHECKS_A_PAGE = 60
 MOST_LISTED = 10
+MOST_EVENTS = 20
 RECENT_SIGNALS = 150
 AT_THE_JUDGE = {
     "briefed": "Passed both gates",
@@ -62,17 +64,24 @@ def show(request: HttpRequest, ticker: str) -> HttpResponse:
     documents = company.documents.defer("text", "parts").order_by(
         Coalesce("published_at", "fetched_at").desc()
     )
+    happened = list(company.events.select_related("debate__briefing").order_by("-at", "-id")[:MOST_EVENTS])
     context = {
         "company": company,
-        "standing": next((row for row in holding_statuses(now) if row.company == company), None),
+        "standing": next(
+            (row for row in holding_statuses(now, until_read=True) if row.company == company), None
+        ),
         "prices": stored_prices(company, now, [*reports(company, now).values(), *events]),
         "briefings": briefings.order_by("-pk")[:MOST_LISTED],
         "page": page,
+        "events": happened,
         "looks": _looks(list(page)),
         "signals": [(s, passage_url(s.document_id, (s.start, s.end))) for s in _signals(company)],
         "documents": documents[:MOST_LISTED],
     }
-    return render(request, "briefings/holding.html", context)
+    response = render(request, "briefings/holding.html", context)
+    if request.user.is_superuser and request.method == "GET":
+        mark_shown([event for event in happened if not event.set_aside], HoldingEvent.ToldBy.PAGE)
+    return response
 
 
 def _signals(company: Company) -> list[Signal]:

@@ -1,42 +1,85 @@
-from django.conf import settings
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.utils import timezone
+from collections.abc import Sequence
 
-from audit.base.days import day_start, new_york_day
+from django.conf import settings
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from audit.base.days import new_york_day
 from audit.budget import spent_today
 from audit.pause import current_pause
-from briefings.holding_status import HoldingStatus, holding_statuses
-from briefings.models import Notice
+from briefings.attention.receipts import mark_events_read, mark_read, mark_shown
+from briefings.holding_status import (
+    NEWS,
+    HoldingStatus,
+    events_to_tell,
+    holding_statuses,
+    unavailable_sources,
+)
+from briefings.models import Briefing
 from briefings.templatetags.briefing_words import OUTCOMES
-from research.trading_days import previous_session
+from debate.decisions.events import Level
+from debate.inputs.attention import current_mutes
+from debate.models import HoldingEvent
+from research.portfolio.moves import latest_move
 
 
 def show(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
-    held = holding_statuses(now)
-    groups = {outcome: [row for row in held if row.outcome == outcome] for outcome in OUTCOMES}
-    since = day_start(previous_session(new_york_day(now)))
-    red_flags = list(Notice.objects.filter(kind=Notice.Kind.RED_FLAG, created_at__gte=since).order_by("-id"))
+    events = events_to_tell(now, until_read=True)
+    held = holding_statuses(now, until_read=True, events=events)
+    groups: dict[str, list[HoldingStatus]] = {outcome: [] for outcome in OUTCOMES}
+    for row in sorted(held, key=lambda row: -row.events[0].materiality if row.events else 0):
+        groups["briefed" if row.needs_you else row.outcome].append(row)
+    falls, move = [event for event in events if not event.company_id], latest_move(now)
+    unavailable = unavailable_sources(held)
     context = {
         "now": now,
         "held": held,
-        "headline": _headline(groups, red_flags),
-        "red_flags": red_flags,
+        "headline": _headline(groups, falls, unavailable),
         "groups": groups,
-        "not_checked": _by_reason(groups["not_checked"]),
+        "falls": falls,
+        "move": move if move and all(move.text != event.fact.text for event in falls) else None,
+        "mentions": [event for event in events if event.company_id and event.level == Level.MENTION],
+        "not_checked": _by_reason([row for row in held if row.failure]),
+        "unavailable": unavailable,
+        "mutes": current_mutes(new_york_day(now)),
         "last_look": max((row.check.as_of for row in held if row.check), default=None),
         "pause": current_pause(),
         "spent": spent_today(),
         "cap": settings.FINAGENT_DAILY_BUDGET_USD,
     }
-    return render(request, "briefings/today.html", context)
+    response = render(request, "briefings/today.html", context)
+    if request.user.is_superuser and request.method == "GET":  # What a reviewer sees tells the owner nothing.
+        mark_shown(events, HoldingEvent.ToldBy.PAGE)
+    return response
 
 
-def _headline(groups: dict[str, list[HoldingStatus]], red_flags: list[Notice]) -> str:
+@require_POST
+@transaction.atomic
+def dismiss(request: HttpRequest) -> HttpResponse:
+    """Marks as read what one card showed, and nothing that has arrived since."""
+    events = HoldingEvent.objects.filter(pk__in=_numbers(request, "event"))
+    for briefing in Briefing.objects.filter(pk__in=_numbers(request, "briefing")):
+        earlier = Briefing.objects.filter(debate__company=briefing.debate.company, pk__lte=briefing.pk)
+        for each in earlier.filter(outcome__in=NEWS, receipt=None):
+            mark_read(each)
+    for briefing in Briefing.objects.filter(debate__in=events.values("debate"), receipt=None):
+        mark_read(briefing)
+    mark_events_read(events)
+    return redirect("today")
+
+
+def _numbers(request: HttpRequest, name: str) -> list[int]:
+    return [int(value) for value in request.POST.getlist(name) if value.isdecimal() and len(value) < 16]
+
+
+def _headline(groups: dict[str, list[HoldingStatus]], falls: Sequence[HoldingEvent], unavailable: str) -> str:
     """Returns the page's headline. It says "nothing" only if every holding was checked and quiet."""
-    if red_flags and not groups["briefed"]:
-        return "A filing raised a red flag"
+    if falls and not groups["briefed"]:
+        return "Your portfolio fell sharply"
     for outcome, one, several in (
         ("briefed", "needs you", "need you"),
         ("unjudged", "may need you", "may need you"),
@@ -45,10 +88,12 @@ def _headline(groups: dict[str, list[HoldingStatus]], red_flags: list[Notice]) -
     ):
         if count := len(groups[outcome]):
             return f"1 holding {one}" if count == 1 else f"{count} holdings {several}"
-    return "Nothing needs you" if groups["quiet"] else "No holdings yet"
+    if not groups["quiet"]:
+        return "No holdings yet"
+    return "Quiet, as far as could be checked" if unavailable else "Nothing needs you"
 
 
 def _by_reason(rows: list[HoldingStatus]) -> list[tuple[str, list[HoldingStatus]]]:
-    """Groups holdings by reason, so that one outage is one entry."""
-    reasons = dict.fromkeys(row.reason for row in rows)
-    return [(reason, [row for row in rows if row.reason == reason]) for reason in reasons]
+    """Groups holdings by what failed, so that one outage is one entry."""
+    reasons = dict.fromkeys(row.failure for row in rows)
+    return [(reason, [row for row in rows if row.failure == reason]) for reason in reasons]

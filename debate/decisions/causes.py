@@ -7,6 +7,7 @@ class NotChecked(StrEnum):
     NEVER_LOOKED = "never_looked"
     NO_RECENT_LOOK = "no_recent_look"
     STILL_DEBATING = "still_debating"
+    WAITING = "waiting"
     NO_CONCLUSION = "no_conclusion"
     TOO_FEW_OPINIONS = "too_few_opinions"
     NO_PRICE = "no_price"

@@ -52,6 +52,8 @@ class MaterialEvent:
     """The key of its story's first event. `stories.place` sets it."""
     repeat: bool = False
     """It only retells an earlier event, so it is not told."""
+    has_item: bool = False
+    """An 8-K item was filed for it, so it is new even if an earlier filing used the same words."""
 
     @property
     def time(self) -> datetime:

@@ -71,7 +71,7 @@ class Publication:
     """Facts that the reader marked material, the most important first."""
     at: datetime | None = None
     figures: str = ""
-    """A release's headline figures, written by code."""
+    """A release's headline figures as a clause, written by code."""
     moves_listing: bool = False
     """Its item 3.01 is a move to another exchange, not a delisting."""
 
@@ -174,7 +174,7 @@ def _by_form(company: str, publication: Publication, sensitivity: Sensitivity) -
         yield replace(event(RED_FLAG, 1.0, flag[0], Sensitivity.LOW), flags=flag[1])
     if publication.kind == "release" or RESULTS_ITEM in items:
         results = event("earnings", 0.9, "published its results", Sensitivity.LOW)
-        yield replace(results, headline=": ".join(filter(None, (results.headline, publication.figures))))
+        yield replace(results, headline=publication.figures or results.headline)
     elif publication.kind == "transcript":
         yield event("call", 0.8, "held its earnings call", Sensitivity.LOW)
     elif form in PERIODIC_REPORTS:
@@ -207,6 +207,7 @@ def _red_flag(publication: Publication, items: Sequence[str]) -> tuple[str, tupl
 
 
 def _by_reader(publication: Publication, sensitivity: Sensitivity) -> Iterator[MaterialEvent]:
+    has_item = any(item in SUBSTANTIVE_ITEMS for item in publication.items if item != RESULTS_ITEM)
     covered = {"results"} if publication.form in PERIODIC_REPORTS else set()
     if publication.moves_listing:
         covered.add("risk")  # The item's own title speaks of delisting.
@@ -217,7 +218,14 @@ def _by_reader(publication: Publication, sensitivity: Sensitivity) -> Iterator[M
         level = sensitivity.level(_interrupts_from(kind, fact.materiality))
         quote = shorten(fact.text, LONGEST_QUOTE, placeholder=" …")
         yield MaterialEvent(
-            publication.key, kind, fact.materiality, fact, level, publication.at, f"“{quote}”"
+            publication.key,
+            kind,
+            fact.materiality,
+            fact,
+            level,
+            publication.at,
+            f"“{quote}”",
+            has_item=has_item,
         )
 
 

@@ -65,11 +65,15 @@ def _placed(event: MaterialEvent, earlier: Sequence[MaterialEvent]) -> MaterialE
 
 
 def _repeats(event: MaterialEvent, other: MaterialEvent) -> bool:
-    """Whether a quoted fact only says again what was already told as loudly."""
+    """Whether it only says again what was already told as loudly."""
+    if (event.fact.text, event.time, event.level) == (other.fact.text, other.time, other.level):
+        return True
     if other.repeat or not event.is_quoted or (event.interrupts and not _was_heard(other)):
         return False
     if event.kind == "results" and other.kind in ("earnings", "call"):
         return _belongs(event, other)
+    if event.has_item and event.fact.origin == other.fact.origin:
+        return False
     return retells(event.fact, other.fact)
 
 

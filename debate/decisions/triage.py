@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 from debate.decisions.causes import NotChecked
-from debate.decisions.materiality import MaterialEvent
+from debate.decisions.events import MaterialEvent
 
 MAX_ATTEMPTS = 3
+"""Inconclusive debates on one event in a day."""
 
 
 @dataclass(frozen=True)
 class Situation:
     events: tuple[MaterialEvent, ...] = ()
-    """Material, and published in the last three trading days."""
+    """The interrupting events that are undebated, or recent."""
     has_price: bool = True
     has_fresh_document: bool = False
     failed_checks: tuple[str, ...] = ()
@@ -28,6 +29,8 @@ class Situation:
 class PastDebate:
     event_keys: frozenset[str]
     conclusive: bool
+    is_attempt: bool = True
+    """False if its provider turned it away, or if it is over a day old."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ def triage(situation: Situation, past: Sequence[PastDebate], *, named: bool = Fa
         return Triage("not_checked", reason, cause=NotChecked.NO_FILING_STORED)
     if situation.events:
         return Triage("quiet", "Nothing new since the last debate.")
-    return Triage("quiet", "No material event in the last three trading days.")
+    return Triage("quiet", "Nothing new that is worth an interruption.")
 
 
 def priority(events: Sequence[MaterialEvent], weight: float) -> tuple[float, float]:
@@ -73,4 +76,4 @@ def priority(events: Sequence[MaterialEvent], weight: float) -> tuple[float, flo
 
 
 def _attempts(event: MaterialEvent, past: Sequence[PastDebate]) -> int:
-    return sum(event.key in debate.event_keys for debate in past)
+    return sum(event.key in debate.event_keys for debate in past if debate.is_attempt)

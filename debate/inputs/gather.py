@@ -1,7 +1,7 @@
 """The six fetches behind a look at one holding, run in parallel and cache-first."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -18,11 +18,12 @@ from audit.model_io import PERSONA_SLOTS
 from audit.pause import is_paused
 from audit.routing import uses_rules
 from debate.decisions.causes import NotChecked
-from debate.decisions.materiality import material_events
+from debate.decisions.events import MaterialEvent
 from debate.decisions.pool import FrozenPool, freeze
 from debate.decisions.triage import Situation
 from debate.history import is_historical
-from debate.inputs.publications import fresh_publications, has_filing_record
+from debate.inputs.event_search import reach_of, take_in_events
+from debate.inputs.publications import has_document, has_filing_record
 from debate.inputs.theses import thesis_findings
 from debate.inputs.tripwire_events import watch_tripwires
 from debate.look import Look
@@ -32,8 +33,9 @@ from research.documents.reading import ReadingProgress, read_pending
 from research.findings import Findings
 from research.market.alpaca import check_paper_only
 from research.market.fundamentals import fundamental_findings
+from research.market.moves.news import name_the_news
 from research.market.news import refresh_news
-from research.market.options import option_findings
+from research.market.options import refresh_options, stored_option_findings
 from research.market.prices import price_findings
 from research.models import Company
 from research.portfolio.positions import portfolio_findings
@@ -52,6 +54,7 @@ class Fetched:
     findings: Findings = NOTHING
     failures: tuple[tuple[NotChecked, str], ...] = ()
     """Each gap through which something could have been missed, with its code."""
+    unavailable: tuple[str, ...] = ()
 
 
 def look_at(
@@ -69,7 +72,7 @@ def look_at(
     horizon = as_of or timezone.now() + FETCHING_TIME
     fetches: dict[str, Callable[[], Fetched]] = {
         "Prices": lambda: Fetched(price_findings(company, horizon)),
-        "Options": lambda: Fetched(option_findings(company, horizon)),
+        "Options": lambda: _options(company, horizon),
         "Fundamentals": lambda: Fetched(fundamental_findings(company, horizon)),
         "Documents": lambda: _documents(company, horizon, on_reading, by_model),
         "Portfolio": lambda: Fetched(portfolio_findings(company, horizon) + thesis_findings(company)),
@@ -86,25 +89,28 @@ def look_at(
     if not (price and price.date and price.date >= last_closed_day(as_of)) and not found[0].failures:
         failures = [*((NotChecked.NO_PRICE, gap) for gap in prices.gaps), *failures]
     company.refresh_from_db()  # A first filing may have brought its name.
-    since = fresh_since(as_of)
-    # A fund has no company news: a suit against its sponsor says nothing about what it holds.
-    publications = () if company.is_fund else fresh_publications(company, since, as_of)
-    crossings, unevaluated = watch_tripwires(company, findings, as_of, since, historical=historical)
+    findings = name_the_news(findings, company, as_of)
+    reach = reach_of(company, as_of, historical=historical)
+    crossings, unevaluated = watch_tripwires(company, findings, as_of, reach.documents, historical=historical)
     findings += Findings(gaps=unevaluated)
     failures += [(NotChecked.TRIPWIRE_FIGURE, gap) for gap in unevaluated]
-    name = company.name or company.ticker
+    documents_read = not any(
+        cause in (NotChecked.FILINGS, NotChecked.INTERNAL_ERROR) for cause, _ in failures
+    )
+    events = take_in_events(company, reach, findings, crossings, as_of, documents_read=documents_read)
     situation = Situation(
-        events=crossings + material_events(name, publications, findings.facts, new_york_day(since)),
+        events=events,
         has_price=price is not None,
-        has_fresh_document=bool(publications),
+        has_fresh_document=not company.is_fund and has_document(company, _new_since(events, as_of), as_of),
         failed_checks=tuple(dict.fromkeys(gap for _, gap in failures)),
         has_filing_record=not settings.FINAGENT_OFFLINE
         or company.is_fund
         or has_filing_record(company, as_of),
         cause=failures[0][0] if failures else "",
     )
+    unavailable = tuple(source for each in found for source in each.unavailable)
     unsafe_cause, unsafe = safety.failures[0] if safety.failures else ("", "")
-    return Look(company, as_of, findings, situation, unsafe, unsafe_cause)
+    return Look(company, as_of, findings, situation, unsafe, unsafe_cause, unavailable)
 
 
 def freeze_look(look: Look) -> FrozenPool:
@@ -113,9 +119,19 @@ def freeze_look(look: Look) -> FrozenPool:
         look.findings,
         look.situation.events,
         as_of=new_york_day(look.as_of),
-        since=new_york_day(fresh_since(look.as_of)),
+        since=new_york_day(_new_since(look.situation.events, look.as_of)),
         tokens=settings.FINAGENT_POOL_TOKENS,
     )
+
+
+def _new_since(events: Sequence[MaterialEvent], as_of: datetime) -> datetime:
+    """Returns from when evidence counts as new: the last three trading days, or the oldest open event."""
+    return min([fresh_since(as_of), *(event.time for event in events)])
+
+
+def _options(company: Company, as_of: datetime) -> Fetched:
+    failure = refresh_options(company)
+    return Fetched(stored_option_findings(company, as_of, failure), unavailable=("options",) * bool(failure))
 
 
 def _documents(
@@ -126,13 +142,13 @@ def _documents(
         gaps.append(f"Filings: {problem}")
         if not isinstance(problem, NotAFiler):
             failures.append((NotChecked.FILINGS, gaps[-1]))
-    if problem := refresh_news(company):
-        gaps.append(f"News: {problem}")
+    if no_news := refresh_news(company):
+        gaps.append(f"News: {no_news}")
     unread = read_pending(company, as_of, on_progress=on_reading, by_model=by_model)
     failures += [(NotChecked.UNREAD, gap) for gap in unread]
     compare_pending(as_of, company)
     findings = signal_findings(company, as_of) + comparison_findings(company, as_of)
-    return Fetched(findings + Findings(gaps=(*gaps, *unread)), tuple(failures))
+    return Fetched(findings + Findings(gaps=(*gaps, *unread)), tuple(failures), ("news",) * bool(no_news))
 
 
 def _or_gap(name: str, fetch: Callable[[], Fetched], company: Company) -> Fetched:

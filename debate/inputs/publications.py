@@ -5,9 +5,12 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, OuterRef, Prefetch, Q
 
 from audit.base.days import new_york_day
-from debate.decisions.materiality import PERIODIC_REPORTS, Publication
+from debate.decisions.materiality import LISTING_ITEM, PERIODIC_REPORTS, Publication
+from research.comparisons.results.card import results_card
+from research.comparisons.results.facts import summary
 from research.documents.citations import origin_of
 from research.documents.evidence import signal_fact
+from research.documents.rules.listing_notices import moves_listing
 from research.documents.similarity import gist
 from research.models import Company, Document, Signal, WantedFiling
 from research.models.documents import about
@@ -15,7 +18,9 @@ from research.models.documents import about
 A_YEAR = timedelta(days=400)
 
 
-def publications(company: Company, since: datetime, as_of: datetime) -> tuple[Publication, ...]:
+def publications(
+    company: Company, since: datetime, as_of: datetime, *, with_figures: bool = False
+) -> tuple[Publication, ...]:
     """Returns what was published about a company between two times. Unmarked press is left out."""
     marked = Signal.objects.filter(company=company, type=Signal.Type.FACT, material=True, superseded=False)
     may_matter = Q(kind__in=Document.OWN_KINDS) | Exists(marked.filter(document=OuterRef("pk")))
@@ -25,7 +30,7 @@ def publications(company: Company, since: datetime, as_of: datetime) -> tuple[Pu
         .prefetch_related(Prefetch("signals", marked.order_by("-importance", "id")))
         .order_by("id")
     )
-    return tuple(_publication(document, company) for document in documents)
+    return tuple(_publication(document, company, with_figures) for document in documents)
 
 
 fresh_publications = publications
@@ -59,7 +64,7 @@ def has_filing_record(company: Company, as_of: datetime) -> bool:
     return filed.exclude(published_at__gt=as_of).exists()
 
 
-def _publication(document: Document, company: Company) -> Publication:
+def _publication(document: Document, company: Company, with_figures: bool) -> Publication:
     assert document.published_at
     # Articles in one story stay apart, since the second may reverse the first.
     together = document.story and document.kind in Document.OWN_KINDS
@@ -76,7 +81,19 @@ def _publication(document: Document, company: Company) -> Publication:
             signal_fact(signal, company, signal.importance) for signal in _news_in(document, company)
         ),
         at=document.published_at,
+        figures=_figures(document, company)
+        if with_figures and document.kind == Document.Kind.RELEASE
+        else "",
+        moves_listing=LISTING_ITEM in document.items and moves_listing(document.text),
     )
+
+
+def _figures(release: Document, company: Company) -> str:
+    """Returns the release's headline figures as a clause: "reported quarterly revenue of ..."."""
+    card = results_card(company, release.published_at or release.fetched_at)
+    if not card.release or card.release.document_id != release.pk:
+        return ""
+    return summary(card).removeprefix(f"{company.ticker} ").removesuffix(".")
 
 
 def _news_in(document: Document, company: Company) -> list[Signal]:

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from audit.base.days import new_york_day
 from audit.log import record
-from debate.decisions.materiality import MaterialEvent
+from debate.decisions.events import TRIPWIRE, MaterialEvent
 from debate.decisions.tripwires import MEASURES
 from debate.inputs.theses import active_tripwires
 from debate.models import Crossing, Tripwire
@@ -58,4 +58,4 @@ def _evaluate(company: Company, tripwire: Tripwire, fact: Fact, as_of: datetime,
 def _event(crossing: Crossing) -> MaterialEvent:
     day = new_york_day(crossing.began_at)
     fact = Fact("event.tripwire", crossing.text, crossing.source, day, 1.0, origin=crossing.origin)
-    return MaterialEvent(f"tripwire:{crossing.pk}", "tripwire", 1.0, fact)
+    return MaterialEvent(f"tripwire:{crossing.pk}", TRIPWIRE, 1.0, fact, at=crossing.began_at)

@@ -1,4 +1,18 @@
 from debate.models.debates import Check, Debate, Lookup, Opinion, Pool, Verdict
+from debate.models.events import AttentionSetting, HoldingEvent, Watch
 from debate.models.theses import Crossing, Thesis, Tripwire
 
-__all__ = ["Check", "Crossing", "Debate", "Lookup", "Opinion", "Pool", "Thesis", "Tripwire", "Verdict"]
+__all__ = [
+    "AttentionSetting",
+    "Check",
+    "Crossing",
+    "Debate",
+    "HoldingEvent",
+    "Lookup",
+    "Opinion",
+    "Pool",
+    "Thesis",
+    "Tripwire",
+    "Verdict",
+    "Watch",
+]

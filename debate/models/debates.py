@@ -159,6 +159,9 @@ class Check(models.Model):
     cause = models.CharField(max_length=20, blank=True, help_text="The code of what could not be checked.")
     events = models.JSONField(default=list, blank=True)
     gaps = models.JSONField(default=list, blank=True)
+    unavailable = models.JSONField(
+        default=list, blank=True, help_text="The lesser sources that failed: news, options."
+    )
     measures = models.JSONField(default=dict, blank=True, help_text="The figures that tripwires can watch.")
     debate = models.ForeignKey(Debate, on_delete=models.PROTECT, null=True, blank=True, related_name="checks")
     reused = models.BooleanField(default=False, help_text="An earlier look had already opened that debate.")

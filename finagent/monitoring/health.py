@@ -17,7 +17,7 @@ from audit.models import ModelCall
 from audit.pause import is_paused
 from audit.routing import uses_rules
 from briefings.notifications import outbox
-from debate.models import Check, Debate, Opinion
+from debate.models import Check, Debate, HoldingEvent, Opinion
 from finagent import checks
 from finagent.monitoring import liveness, ping
 from research.models import Company, Holding, LastFetch
@@ -71,6 +71,7 @@ def examine(now: datetime) -> Health:
     )
     problems = [
         *liveness.problems(now),
+        *_untold_events(now),
         *checks.mistakes(),
         *map(_with_log_remedy, log.problems),
         *_overspending(spent, cap),
@@ -114,6 +115,22 @@ def _notes(now: datetime, has_ticked: bool, has_phone: bool) -> list[str]:
         "FINAGENT_OFFLINE is set: nothing is fetched.": settings.FINAGENT_OFFLINE,
     }
     return [note for note, is_so in applies.items() if is_so]
+
+
+def _untold_events(now: datetime) -> list[str]:
+    """Reports interrupting events that were found over a day ago and have not reached the owner."""
+    untold = HoldingEvent.objects.interrupting().filter(told_at=None, found_at__lt=now - RECENT)
+    names = [
+        ticker or "the portfolio"
+        for ticker in untold.order_by("at").values_list("company__ticker", flat=True)
+    ]
+    if not names:
+        return []
+    events = "An event" if len(names) == 1 else f"{len(names)} events"
+    return [
+        f"{events} on {', '.join(dict.fromkeys(names))} went untold for over a day. "
+        "Open Today, or run `finagent morning`."
+    ]
 
 
 def _with_log_remedy(problem: str) -> str:

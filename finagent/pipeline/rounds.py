@@ -21,6 +21,7 @@ from debate.decisions.causes import NotChecked
 from debate.decisions.pool import FrozenPool
 from debate.decisions.triage import Situation, Triage, priority, triage
 from debate.history import debate_to_reuse, is_historical, past_debates
+from debate.inputs.event_search import take_in_portfolio_events
 from debate.inputs.gather import freeze_look, look_at
 from debate.look import Look
 from debate.models import Check, Debate
@@ -29,8 +30,9 @@ from debate.records import save_check, save_debate
 from finagent.pipeline.chord import in_process_app, start_chord
 from finagent.pipeline.recovery import wait_for
 from research.findings import Findings
-from research.models import Company
+from research.models import Company, Holding
 from research.portfolio.positions import weights
+from research.trading_days import last_close
 
 logger = logging.getLogger(__name__)
 
@@ -86,6 +88,7 @@ def run_round(
     """Checks each company, and returns one Check for each, in the order given.
 
         each holding:       look_at -> triage -> quiet or not checked, saved at once
+        after all of them:  the portfolio's own move
         most urgent first:  open_debate_or_record -> start_chord -> wait_for
 
     `named` debates even what triage finds quiet.
@@ -120,6 +123,8 @@ def run_round(
             else:  # Saved at once, so that the morning status need not wait for the debates.
                 keep(_undebated(look, decision, historical))
 
+    if not historical:
+        _watch_portfolio(companies)
     weight = weights(as_of or timezone.now())
     contenders.sort(key=lambda c: priority(c[1].events, weight.get(c[0].company.ticker, 0.0)), reverse=True)
     for look, _ in contenders:
@@ -159,10 +164,26 @@ take_up = open_debate_or_record
 
 
 def _undebated(look: Look, decision: Triage, historical: bool) -> Check:
-    """Saves a check with no new debate. If its last briefing awaits the judge, it links that, not quiet."""
-    seems_quiet = decision.outcome == "quiet" and not historical
-    waiting = debate_awaiting_judge(look.company, look.as_of) if seems_quiet else None
+    """Saves a check with no new debate. An earlier one that is untold or unjudged is linked: not quiet."""
+    waiting = None
+    if decision.outcome == "quiet" and not historical:
+        untold = look.company.events.interrupting().filter(told_at=None, debate__briefing__isnull=False)
+        event = untold.order_by("debate").last()
+        waiting = debate_awaiting_judge(look.company, look.as_of) or (event.debate if event else None)
     return save_check(look, decision, historical=historical, debate=waiting)
+
+
+def _watch_portfolio(just_seen: Sequence[Company]) -> None:
+    """Looks for a fall of the whole, once every holding has been looked at since the close."""
+    now = timezone.now()
+    seen = Check.objects.filter(historical=False, as_of__gte=last_close(now)).values("company")
+    if Holding.objects.exclude(company__in=just_seen).exclude(company__in=seen).exists():
+        return
+    try:
+        take_in_portfolio_events(now)
+    except Exception as error:  # The holdings' debates must still run.
+        logger.exception("The portfolio could not be watched")
+        record("check.crashed", error=repr(error))
 
 
 def _crashed(company: Company, as_of: datetime, error: Exception, historical: bool) -> Check:

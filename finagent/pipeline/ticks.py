@@ -2,11 +2,10 @@
 
 from dataclasses import asdict
 from datetime import datetime, timedelta
-from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from audit.base import locks
@@ -14,18 +13,18 @@ from audit.base.days import day_start, new_york_day
 from audit.log import record
 from audit.pause import is_paused
 from debate.decisions.causes import NotChecked
-from debate.decisions.materiality import MaterialEvent, material_events
+from debate.decisions.events import MaterialEvent
 from debate.decisions.triage import Situation, priority, triage
-from debate.history import PRESENT, is_historical, past_debates
-from debate.inputs.publications import fresh_publications
+from debate.history import PRESENT, is_historical, past_debates, was_turned_away
+from debate.inputs.event_search import waiting_events
 from debate.models import Check, Debate
 from finagent.models import Tick
 from finagent.monitoring.liveness import CHECKED
 from finagent.pipeline import affordability, trigger
 from finagent.pipeline.trigger import Decision, HoldingState, NewEvent
-from research.models import Company, Document, Holding
+from research.models import Company, Holding
 from research.portfolio.positions import weights
-from research.trading_days import fresh_since, is_trading_day
+from research.trading_days import is_trading_day
 
 
 def current_rules() -> trigger.Rules:
@@ -45,7 +44,7 @@ def explain(at: datetime) -> Decision:
         _holdings(at, known),
         current_rules(),
         is_trading_day,
-        boosts_used=boosted.filter(debate__isnull=False, reused=False).count(),
+        boosts_used=_boosts_used(boosted),
         obstacle=paused or affordability.why_no_debate_fits(at),
         obstacle_cause=NotChecked.PAUSED if paused else NotChecked.BUDGET,
     )
@@ -74,6 +73,13 @@ def make_tick(at: datetime) -> Tick:
         )
 
 
+def _boosts_used(boosted: QuerySet[Check]) -> int:
+    """Counts the debates that the checks opened. One that a provider turned away uses up nothing."""
+    debates = Debate.objects.filter(checks__in=boosted.filter(reused=False))
+    failed = debates.filter(verdict__strength="inconclusive")
+    return debates.count() - sum(map(was_turned_away, failed))
+
+
 def _holdings(at: datetime, known: Q) -> list[HoldingState]:
     """Returns each holding's state for the trigger, the most urgent first."""
     events = {held: _waiting_events(held.company, at) for held in Holding.objects.select_related("company")}
@@ -88,12 +94,10 @@ def _holdings(at: datetime, known: Q) -> list[HoldingState]:
 
 
 def _waiting_events(company: Company, at: datetime) -> tuple[MaterialEvent, ...]:
-    since = fresh_since(at)
-    publications = () if company.is_fund else fresh_publications(company, since, at)
-    events = material_events(company.ticker, publications, (), new_york_day(since))
-    if not events:
+    historical = is_historical(at)
+    if not (events := waiting_events(company, at, historical=historical)):
         return ()
-    decision = triage(Situation(events), past_debates(company, at, historical=is_historical(at)))
+    decision = triage(Situation(events), past_debates(company, at, historical=historical))
     return decision.events if decision.outcome == "debate" else ()
 
 
@@ -103,15 +107,14 @@ def _holding_state(
     checks = Check.objects.filter(known, company=holding.company)
     look = checks.order_by("as_of", "id").last()
     seen = {event["key"] for event in look.events} if look else set()
-    documents = Document.objects.filter(pk__in=[event.fact.document_id for event in events])
-    published: dict[Any, Any] = dict(documents.values_list("pk", "published_at"))
     debates = Debate.objects.filter(known, company=holding.company, verdict__isnull=False)
     debate = debates.exclude(verdict__strength="inconclusive").order_by("as_of").last()
     return HoldingState(
         holding.company.ticker,
         held_since=holding.added_at if holding.added_at <= at else None,
-        landings=tuple(NewEvent(published[event.fact.document_id], event.key in seen) for event in events),
+        landings=tuple(NewEvent(event.time, event.key in seen) for event in events),
         looked_at=look.as_of if look else None,
         look_failed=look is not None and not checks.filter(CHECKED, pk=look.pk).exists(),
         debated_at=debate.as_of if debate else None,
+        stopped_by=look.cause if look else "",
     )

@@ -12,7 +12,7 @@ from debate.decisions.causes import NotChecked
 RETRY_IN_WINDOW = timedelta(minutes=10)
 RETRY_A_BOOST = timedelta(minutes=55)
 BREAKING = timedelta(hours=24)
-"""An older document is backfill, however lately it was fetched."""
+"""An older event waits for the next window, however lately it was found."""
 
 Calendar = Callable[[date], bool]
 
@@ -36,7 +36,7 @@ class Window:
 
 @dataclass(frozen=True)
 class NewEvent:
-    """A fresh material event in a stored document, which no debate has settled."""
+    """An interrupting event that no debate has settled."""
 
     published_at: datetime
     seen: bool = False
@@ -55,6 +55,8 @@ class HoldingState:
     look_failed: bool = False
     debated_at: datetime | None = None
     """The latest conclusive debate."""
+    stopped_by: str = ""
+    """The `NotChecked` code of the latest look, if it has one."""
 
 
 Watched = HoldingState
@@ -92,10 +94,12 @@ def decide(
     windows = windows_on(new_york_day(at), rules, is_trading_day)
     window = next((window for window in windows if window.start <= at < window.end), None)
     if window:
-        due = [holding for holding in holdings if _is_due(holding, window, at)]
+        due = [holding for holding in holdings if _is_due(holding, window, at) or _resumed(holding, obstacle)]
         room = len(due)
     else:
-        due = [holding for holding in holdings if _has_breaking_news(holding, at)]
+        due = [
+            holding for holding in holdings if _has_breaking_news(holding, at, _resumed(holding, obstacle))
+        ]
         room = rules.boosts_a_day - boosts_used
 
     tickers: list[str] = []
@@ -150,7 +154,14 @@ def _is_due(holding: HoldingState, window: Window, at: datetime) -> bool:
     return _failed_by(holding, at - RETRY_IN_WINDOW) or not all(event.seen for event in holding.landings)
 
 
-def _has_breaking_news(holding: HoldingState, at: datetime) -> bool:
+def _resumed(holding: HoldingState, obstacle: str) -> bool:
+    """Whether the pause that stopped the holding's last look is over."""
+    return holding.stopped_by == NotChecked.PAUSED and not obstacle
+
+
+def _has_breaking_news(holding: HoldingState, at: datetime, resumed: bool) -> bool:
+    if resumed and holding.landings:
+        return True
     since = max(at - BREAKING, holding.held_since or at - BREAKING)
     retry = _failed_by(holding, at - RETRY_A_BOOST)
     return any(event.published_at >= since and (retry or not event.seen) for event in holding.landings)

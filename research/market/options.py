@@ -27,7 +27,11 @@ LEAST_VOLUME = 100
 
 
 def option_findings(company: Company, as_of: datetime) -> Findings:
-    failure = refresh_options(company)
+    return stored_option_findings(company, as_of, refresh_options(company))
+
+
+def stored_option_findings(company: Company, as_of: datetime, failure: SourceError | None) -> Findings:
+    """Describes the stored chains. `failure` is how the latest fetch went."""
     chains = [chain for _, chain in snapshots.recent(company, OptionChain, as_of, OLDEST_CHAIN)]
     today = new_york_day(as_of)
     good = next((chain for chain in chains if _straddle(chain)), None)

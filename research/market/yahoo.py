@@ -27,6 +27,7 @@ NEWS_COUNT = 20
 _API = "https://query2.finance.yahoo.com"
 
 _setting_up = threading.Lock()
+_QUERY_ERRORS = re.compile(rb'"errors"\s*:\s*\[\s*[^\]\s]')
 _last_reply = threading.local()
 
 
@@ -130,6 +131,9 @@ def summary(ticker: str) -> tuple[Estimates | None, Ratios | None]:
 def news(ticker: str) -> list[NewsItem]:
     with _asking_about(ticker) as security:
         stories = [article["content"] for article in security.get_news(count=NEWS_COUNT, tab="all")]
+    # yfinance reads a refused query, which still comes as HTTP 200, as "there is no news".
+    if not stories and _last_reply.has_errors:
+        raise SourceError("Yahoo refused the request for news. Try again later, or upgrade yfinance.")
     return [
         NewsItem(
             id=f"yahoo:{story['id']}",
@@ -159,7 +163,7 @@ def _asking_about(ticker: str) -> Iterator[Any]:
 
     with _setting_up:
         session = _session(settings.FINAGENT_HOME)
-    _last_reply.status = 0
+    _last_reply.status, _last_reply.has_errors = 0, False
     try:
         yield yfinance.Ticker(symbol(ticker), session=session)
     except Exception as raised:
@@ -209,6 +213,7 @@ def _session(home: Path) -> Any:
             _last_reply.status = 0
             reply = super().request(method, url, *args, **options)
             _last_reply.status = reply.status_code
+            _last_reply.has_errors = bool(_QUERY_ERRORS.search(reply.content))
             return reply
 
     yfinance.config.debug.hide_exceptions = False

@@ -17,6 +17,7 @@ SHAPES = {
     "briefings.Evaluation": lambda: {"routes": dict.fromkeys(SLOTS, "rules")},
     "debate.Opinion": lambda: {"claims": [{"text": "A claim.", "evidence": ["E1"], "stands": False}]},
     "debate.Debate": lambda: {"closed_at": None},
+    "debate.HoldingEvent": lambda: {"evidence": {"text": "It happened."}},
     "debate.Tripwire": lambda: {"measure": "close"},
     "debate.Verdict": lambda: {"rules": ["three_agree"]},
     "audit.ModelCall": lambda: {"request": None, "reply": None},

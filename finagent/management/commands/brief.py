@@ -5,7 +5,10 @@ from django.utils import timezone
 
 from audit import langfuse
 from audit.routing import check_routes
+from briefings.attention.lines import dated_line, event_json
+from briefings.attention.receipts import mark_shown, shown_with
 from briefings.notifications import outbox, red_flags
+from debate.models import Check, HoldingEvent
 from finagent.management import base
 from research.companies import find_company
 from research.models import Company
@@ -64,7 +67,9 @@ class Command(base.Command):
         if not checks[0].historical:
             self._deliver()
         pools = [plain(check.debate.pool.text) for check in checks if check.debate and options["pool"]]
-        return base.Result(reports, Group(*pools, show_reports(reports)))
+        return base.Result(
+            reports, Group(*pools, show_reports(reports), *map(plain, _events(checks, reports)))
+        )
 
     def _deliver(self) -> None:
         """Queues red flags and sends due pushes, since no service may be running to do it."""
@@ -83,3 +88,15 @@ class Command(base.Command):
         held = Company.objects.filter(holding__isnull=False)
         # One that came from a file has not been looked up yet, and may be a fund.
         return [company if company.name else find_company(company.ticker) for company in held]
+
+
+def _events(checks: list[Check], reports: list[dict[str, Any]]) -> list[str]:
+    """Adds each holding's events to its report, and returns a line for each, whatever its debate came to."""
+    lines = []
+    for check, report in zip(checks, reports, strict=True):
+        events = shown_with(check)
+        report["events"] = [event_json(event) for event in events]
+        lines += [f"{check.company.ticker}, {dated_line(event)}" for event in events]
+        mark_shown(events, HoldingEvent.ToldBy.COMMAND)
+    falls = list(HoldingEvent.objects.filter(company=None, told_at=None)) if not checks[0].historical else []
+    return lines + [event.fact.text for event in falls]

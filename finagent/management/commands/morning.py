@@ -3,14 +3,17 @@ from typing import Any
 
 from django.utils import timezone
 
+from briefings.attention.lines import event_json
+from briefings.attention.receipts import mark_shown
 from briefings.models import Delivery
 from briefings.notifications import outbox
 from briefings.notifications.morning import morning_status, queue_status
+from debate.models import HoldingEvent
 from finagent.management import base
 
 
 class Command(base.Command):
-    help = "Show the morning status: what needs you, what is quiet, and what was not checked."
+    help = "Show the morning note: what needs you and why, how the portfolio moved, and what was not checked."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -28,7 +31,9 @@ class Command(base.Command):
             "held_back": sorted(tickers["held_back"] + tickers["unjudged"]),
             "unjudged": tickers["unjudged"],
             "not_checked": tickers["not_checked"],
+            "events": [event_json(event) for event in status.events],
         }
+        mark_shown(status.events, HoldingEvent.ToldBy.COMMAND, in_note=True)
         if not options["send"]:
             return base.Result(data, status.text)
 

@@ -47,7 +47,6 @@ def test_each_holding_is_in_one_list_and_causes_are_grouped():
         "Not checked: NOP, NOPE (no current price); SEC (filings could not be fetched).",
         "Held back by the judge: BACK.",
         "Unjudged: NOJ (the judge could not be heard).",
-        "Quiet: CALM.",
     ]
     assert status == {
         "needs_you": ["ACME"],
@@ -55,6 +54,7 @@ def test_each_holding_is_in_one_list_and_causes_are_grouped():
         "held_back": ["BACK", "NOJ"],
         "unjudged": ["NOJ"],
         "not_checked": ["NOP", "NOPE", "SEC"],
+        "events": [],
     }
 
 
@@ -115,12 +115,11 @@ def test_it_reports_a_real_round():
     hold_with_results()
     held("BARE")
     run_json("brief")
-    assert run_text("morning").splitlines()[:4] == [
-        "3 held: 1 unjudged, 1 quiet, 1 not checked",
-        "Not checked: BARE (no current price).",
-        "Unjudged: ACME (rules only, no model).",
-        "Quiet: CALM.",
-    ]
+    title, fact, portfolio, unchecked = run_text("morning").splitlines()[:4]
+    assert title == "3 held: 1 needs you, 1 quiet, 1 not checked"
+    assert fact.startswith("ACME, ") and fact.endswith("Unjudged (rules only, no model).")
+    assert portfolio.startswith("Your portfolio ")
+    assert unchecked == "Not checked: BARE (no current price)."
 
 
 @pytest.mark.parametrize("cause", ["budget spent", "paused", "too few analysts answered"])

@@ -19,7 +19,7 @@ def test_checks_that_ended_alike_are_one_entry(owner_client):
     for _ in range(3):
         run_json("brief")
     (entry,) = parsed(owner_client.get("/holdings/ACME/")).css("#checks + ul > li")
-    assert "3 checks" in entry.text() and "No material event" in entry.text()
+    assert "3 checks" in entry.text() and "Nothing new" in entry.text()
 
 
 def test_it_names_the_rulebook_when_that_held_a_debate_back(owner_client, panel):

@@ -4,11 +4,11 @@ import time_machine
 from django.utils import timezone
 
 from audit.pause import pause
-from briefings.models import Notice
+from briefings.notifications.red_flags import queue_notices
 from finagent.models import Tick
 from research.portfolio.holdings import set_quantities
 from tests.support.commands import run_json
-from tests.support.holdings import hold
+from tests.support.holdings import hold, publish
 from tests.support.pages import parsed, words
 
 
@@ -39,17 +39,22 @@ def test_an_old_quiet_check_is_not_shown_as_quiet(owner_client):
 
 def test_an_unjudged_briefing_is_one_tap_away_and_says_so(owner_client, briefing):
     response = owner_client.get("/")
-    assert parsed(response).css_first("#unjudged + a").attributes["href"] == briefing.get_absolute_url()
-    assert "Rules only, no model" in words(response, "#unjudged + a")
+    assert (
+        parsed(response).css_first("#briefed + article .more").attributes["href"]
+        == briefing.get_absolute_url()
+    )
+    assert "Rules only, no model" in words(response, "#briefed + article")
 
 
 def test_a_pause_a_stopped_service_and_a_red_flag_are_shown(owner_client):
-    hold()
+    company = hold()
     run_json("brief")
     pause("on holiday")
     Tick.objects.create(at=timezone.now() - timedelta(hours=5), finished_at=timezone.now(), open=False)
-    Notice.objects.create(kind="red_flag", key="1", title="ACME: auditor change", body="", path="/")
+    publish(company, "The auditor resigned.", kind="filing", form="8-K", items=("4.01",))
+    queue_notices(timezone.now())
     response = owner_client.get("/")
-    assert words(response, "h1") == "A filing raised a red flag"
-    for expected in ("on holiday", "There has been no tick since", "ACME: auditor change"):
+    assert words(response, "h1") == "1 holding needs you"
+    assert "Red flag: auditor change" in words(response, "article")
+    for expected in ("on holiday", "There has been no tick since"):
         assert expected in words(response, ".notice")

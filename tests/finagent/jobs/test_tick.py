@@ -92,7 +92,7 @@ def test_an_event_in_a_cooldown_waits_and_is_never_called_quiet(clock):
     file_8k(company)
     assert run_json("tick")["outcomes"] == {"ACME": "not_checked"}
     reason = Check.objects.last().reason
-    assert "cooldown lasts until 10:30" in reason and "8-K" in reason
+    assert "cooldown lasts until 10:30" in reason and "officer resigned" in reason
     clock("2026-03-10T10:45")
     assert run_json("tick")["boost"] is True
     assert Debate.objects.count() == 2

@@ -100,7 +100,7 @@ def test_a_call_already_told_is_not_told_again_until_something_is_new(panel):
     assert brief("ACME")["outcome"] == "briefed"
     store_closes(company, calm_closes(200.1))
     assert brief("ACME")["rules"][-1] == "stop_repeat"
-    publish(company, "Acme Sensors Inc. agreed to buy a rival.", kind="filing", form="8-K", items=("1.01",))
+    publish(company, "Acme Sensors Inc. agreed to buy a rival.", kind="filing", form="8-K", items=("2.01",))
     assert brief()["outcome"] == "briefed"
 
 
