@@ -32,7 +32,7 @@ from research.documents.evidence import signal_findings
 from research.documents.reading import ReadingProgress, read_pending
 from research.findings import Findings
 from research.market.alpaca import check_paper_only
-from research.market.fundamentals import fundamental_findings
+from research.market.fundamentals import refresh_fundamentals, stored_findings
 from research.market.moves.news import name_the_news
 from research.market.news import refresh_news
 from research.market.options import refresh_options, stored_option_findings
@@ -73,7 +73,7 @@ def look_at(
     fetches: dict[str, Callable[[], Fetched]] = {
         "Prices": lambda: Fetched(price_findings(company, horizon)),
         "Options": lambda: _options(company, horizon),
-        "Fundamentals": lambda: Fetched(fundamental_findings(company, horizon)),
+        "Fundamentals": lambda: Fetched(Findings(gaps=refresh_fundamentals(company, horizon))),
         "Documents": lambda: _documents(company, horizon, on_reading, by_model),
         "Portfolio": lambda: Fetched(portfolio_findings(company, horizon) + thesis_findings(company)),
     }
@@ -81,6 +81,10 @@ def look_at(
         partial(_or_gap, name, fetch, company) for name, fetch in fetches.items()
     ]
     *found, safety = in_parallel([*calls, _safety_state])
+    # Built last, since the new release or report that the Documents fetch stores has the latest figures.
+    gaps = found[2].findings.gaps
+    if not found[2].failures:
+        found[2] = _or_gap("Fundamentals", lambda: Fetched(stored_findings(company, horizon, gaps)), company)
     prices, findings = found[0].findings, sum((each.findings for each in found), NOTHING)
     failures = [failure for each in found for failure in each.failures]
 
