@@ -7,8 +7,7 @@ from decimal import Decimal
 
 from django.db import transaction
 
-from research.models import Company, Holding, SyncedHolding
-from research.models.portfolio import AccountPosition
+from research.models import AccountPosition, Company, Holding, SyncedHolding
 
 DEFAULT_ACCOUNT = "Main"
 PAPER_ACCOUNT = "Alpaca paper"

@@ -9,8 +9,7 @@ from audit.base.admin import ReadOnlyAdmin
 from audit.base.errors import UserError
 from audit.editable_admin import DelegatingAdmin
 from research.accounts import PAPER_ACCOUNT, read_book
-from research.models import Holding, PortfolioSnapshot, SyncedHolding
-from research.models.portfolio import AccountPosition, HoldingsImport
+from research.models import AccountPosition, Holding, HoldingsImport, PortfolioSnapshot, SyncedHolding
 from research.portfolio.edits import account_named, stored_quantity
 from research.portfolio.holdings import remove_holding, set_position
 

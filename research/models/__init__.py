@@ -4,9 +4,10 @@ from research.models.documents import Document, Reading, Signal
 from research.models.feeds import Feed, FeedItem, InboxFile, LatestCall
 from research.models.market import MarketSnapshot, PriceBar, ReportedFigure, TaggedReport
 from research.models.ownership import FilingCursor, ListedFiling, Manager, ManagerReport, WantedFiling
-from research.models.portfolio import PortfolioSnapshot, SyncedHolding
+from research.models.portfolio import AccountPosition, HoldingsImport, PortfolioSnapshot, SyncedHolding
 
 __all__ = [
+    "AccountPosition",
     "Change",
     "Company",
     "Comparison",
@@ -17,6 +18,7 @@ __all__ = [
     "FilingCursor",
     "GuidanceRevision",
     "Holding",
+    "HoldingsImport",
     "InboxFile",
     "LastFetch",
     "LatestCall",

@@ -12,8 +12,7 @@ from research.accounts import DEFAULT_ACCOUNT, PAPER_ACCOUNT, Book, account_name
 from research.companies import EXCHANGE_CURRENCIES, find_company
 from research.holding_changes import Change as Change
 from research.holding_changes import log_changes
-from research.models import Company, Holding
-from research.models.portfolio import HoldingsImport
+from research.models import Company, Holding, HoldingsImport
 from research.portfolio.edits import (
     Edit,
     account_named,

@@ -8,8 +8,7 @@ from typing import Any
 
 from research.accounts import DEFAULT_ACCOUNT, PAPER_ACCOUNT, Book, Held
 from research.market.splits import after_splits
-from research.models import Holding
-from research.models.portfolio import HoldingsImport
+from research.models import Holding, HoldingsImport
 from research.portfolio.edits import Edit, displacing_paper, edited
 from research.portfolio.import_plan import ImportPlan
 

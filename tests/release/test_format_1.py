@@ -11,8 +11,7 @@ from django.db import connections
 
 from briefings.models import Briefing
 from finagent.database import database_file, prepare_database
-from research.models import Holding
-from research.models.portfolio import AccountPosition
+from research.models import AccountPosition, Holding
 from tests.support.commands import run_json, run_text
 
 ARCHIVE = Path(__file__).with_name("format_1.tar.xz")

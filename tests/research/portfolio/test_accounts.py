@@ -7,8 +7,7 @@ from audit.base.errors import UserError
 from audit.models import Event
 from research.market.prices import store_bars
 from research.market.types import Bar
-from research.models import Company, Holding
-from research.models.portfolio import AccountPosition
+from research.models import AccountPosition, Company, Holding
 from tests.support.commands import run_json, run_text
 
 

@@ -5,8 +5,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from audit.models import Event
-from research.models import Company, Holding, SyncedHolding
-from research.models.portfolio import AccountPosition
+from research.models import AccountPosition, Company, Holding, SyncedHolding
 from research.portfolio.holdings import set_quantities
 from research.portfolio.snapshots import take_snapshot
 
