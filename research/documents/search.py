@@ -1,9 +1,9 @@
 """Full-text search over short passages of every stored document, with SQLite's FTS5."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import connection, connections
 from django.db.models import QuerySet
@@ -22,6 +22,15 @@ from research.models.documents import visible_at
 PASSAGE_CHARACTERS = 420
 CANDIDATES = 80
 MOST_TERMS = 16
+MOST_MATCHES = 3000
+
+
+class Passage(NamedTuple):
+    id: int
+    """Consecutive within a document."""
+    words: str
+    document: int
+    start: int
 
 
 def create_index(using: str, **_: Any) -> None:
@@ -56,7 +65,7 @@ def search_documents(company: Company, query: str, as_of: datetime, limit: int =
     facts: list[Fact] = []
     for words, document, start, _ in sorted(matches, key=rank, reverse=True):
         if len(facts) < limit and not any(repeats(words, fact.text) for fact in facts):
-            facts.append(_fact(documents[document], company, words, start))
+            facts.append(passage_fact(documents[document], company, words, start))
     return tuple(facts)
 
 
@@ -75,6 +84,21 @@ def sentences_naming(named: Company, among: QuerySet[Document], author: Company)
 
 def documents_matching(query: str, among: QuerySet[Document]) -> set[int]:
     return {document for _, document, _, _ in _matches(query, among)}
+
+
+def passages_matching(phrases: Sequence[str], among: QuerySet[Document]) -> list[Passage]:
+    """Returns the passages that hold any of the phrases, the last stored first."""
+    quoted = [f'"{words}"' for phrase in phrases if (words := " ".join(re.findall(r"[^\W_]+", phrase)))]
+    if not quoted:
+        return []
+    documents, parameters = among.order_by().values("pk").query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT rowid, words, document, start FROM research_passage WHERE research_passage MATCH %s "
+            f"AND document IN ({documents}) ORDER BY rowid DESC LIMIT {MOST_MATCHES}",
+            [" OR ".join(dict.fromkeys(quoted)), *parameters],
+        )
+        return [Passage(*row) for row in cursor.fetchall()]
 
 
 def _passages(document: Document) -> Iterator[Span]:
@@ -108,7 +132,7 @@ def _matches(query: str, documents: QuerySet[Document]) -> list[tuple[str, int, 
         return cursor.fetchall()
 
 
-def _fact(document: Document, company: Company, words: str, start: int) -> Fact:
+def passage_fact(document: Document, company: Company, words: str, start: int) -> Fact:
     found = surroundings(document.text, start, start + len(words), document.part_at(start).start)
     return Fact(
         topic="signal.other",
