@@ -18,6 +18,7 @@ from debate.models import (
     Lookup,
     Opinion,
     Pool,
+    Question,
     Thesis,
     Tripwire,
     Verdict,
@@ -160,3 +161,10 @@ class CrossingAdmin(ReadOnlyAdmin):
     list_filter = ["began_at", "historical"]
     list_select_related = ["tripwire__company"]
     search_fields = ["=tripwire__company__ticker"]
+
+
+@admin.register(Question)
+class QuestionAdmin(ReadOnlyAdmin):
+    list_display = ["asked_at", "company", "text", "model", "cost_usd"]
+    list_select_related = ["company"]
+    search_fields = ["=company__ticker", "text"]

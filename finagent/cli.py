@@ -22,6 +22,7 @@ Every day
   brief           Check holdings, or debate the tickers you name
   morning         Show or send the morning note
   events          List what happened, and whether you were told
+  ask             Ask about a company, and get a checked answer
   push            Send a test to the phone, or show how pushes are going
   holdings        Add, remove, import or list holdings
   thesis          Say why you hold a stock, and set tripwires

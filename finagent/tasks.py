@@ -60,12 +60,20 @@ def think() -> None:
     from finagent.jobs import model_worker
     from finagent.monitoring.liveness import STOPPED_AT_CAP
 
+    send_if_running(MODEL_QUEUE, "service.answer")  # In case a page's own message was lost.
     model_worker.run_pending_work(service_app)
     now = timezone.now()
     if reason := model_worker.reason_to_stop(now):
         record(STOPPED_AT_CAP, as_of=now, reason=reason)
         logger.info("Stopping for the day. %s", reason)
         os.kill(os.getpid(), signal.SIGTERM)
+
+
+@shared_task(name="service.answer", ignore_result=True)
+def answer() -> None:
+    from finagent.jobs.questions import answer_waiting
+
+    answer_waiting()
 
 
 @job("reading")

@@ -1,5 +1,6 @@
 from debate.models.debates import Check, Debate, Lookup, Opinion, Pool, Verdict
 from debate.models.events import AttentionSetting, HoldingEvent, Watch
+from debate.models.questions import Question
 from debate.models.theses import Crossing, Thesis, Tripwire
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "Lookup",
     "Opinion",
     "Pool",
+    "Question",
     "Thesis",
     "Tripwire",
     "Verdict",

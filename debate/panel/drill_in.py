@@ -38,7 +38,7 @@ def run_tool(debate: Debate, persona: str, call: ToolCall) -> str:
     if call.name not in ALLOWED_TOOLS:
         log(debate, "tool.rejected", persona=persona, name=call.name, arguments=call.arguments)
         return "There is no such tool. Answer from the evidence."
-    query = _query(call.arguments)
+    query = query_of(call.arguments)
     lookup = _look_up(debate, persona, query) if query else None
     if lookup is None:
         log(debate, "tool.refused", persona=persona, arguments=call.arguments)
@@ -48,7 +48,7 @@ def run_tool(debate: Debate, persona: str, call: ToolCall) -> str:
     return fence(Item.from_json(item).line for item in lookup.items)
 
 
-def _query(arguments: str) -> str:
+def query_of(arguments: str) -> str:
     try:
         query = json.loads(arguments)["query"]
     except (ValueError, TypeError, KeyError):

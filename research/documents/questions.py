@@ -4,14 +4,18 @@ import math
 import re
 import tomllib
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
+
+from django.db.models import QuerySet
 
 from research.documents.mentions import short_name
 from research.documents.search import Passage, passage_fact, passages_matching
-from research.documents.similarity import STOP_WORDS, repeats
+from research.documents.similarity import STOP_WORDS
 from research.figures.measures import REPORTED
 from research.findings import Fact
 from research.models import Company, Document
@@ -51,7 +55,7 @@ def best_passages(
     visible = company.documents.filter(visible_at(as_of))
     own_name = _own_name(company)
     topics = {topic.phrase: replace(topic, weight=EARLIER) for topic in topics_of(earlier, own_name)}
-    topics |= {topic.phrase: topic for topic in topics_of(question, own_name)}
+    topics |= {topic.phrase: topic for topic in _findable_topics(question, own_name, visible)}
 
     passages: dict[int, Passage] = {}
     matches = []
@@ -60,8 +64,8 @@ def best_passages(
         passages |= {passage.id: passage for passage in (*others, *exact)}
         matches.append((topic, {each.id: SYNONYM for each in others} | {each.id: 1.0 for each in exact}))
     asked = [bool(found) for topic, found in matches if topic.weight == 1]
-    if sum(asked) < min(KEY_TOPICS, len(asked) / 2):  # Most of what it asks about is in no document.
-        return ()
+    if not earlier and sum(asked) < min(KEY_TOPICS, len(asked) / 2):
+        return ()  # Most of what it asks about is in no document.
     shares = _shares_covered(matches, size=max(300, 2 * len(passages)))
 
     leading = sorted(
@@ -79,16 +83,21 @@ def best_passages(
         )
 
     facts: list[Fact] = []
+    shown: set[int] = set()
     for passage in sorted((passages[each] for each in leading), key=score, reverse=True)[:RERANKED]:
-        if len(facts) < limit and not any(repeats(passage.words, fact.text) for fact in facts):
-            facts.append(passage_fact(documents[passage.document], company, passage.words, passage.start))
+        if len(facts) < limit and passage.id not in shown and not any(passage.words in f.text for f in facts):
+            document = documents[passage.document]
+            run = _with_neighbour(passage, passages, shares, shown, document.text)
+            shown |= {each.id for each in run}
+            words = document.text[run[0].start : run[-1].start + len(run[-1].words)]
+            facts.append(passage_fact(document, company, words, run[0].start))
     return tuple(facts)
 
 
 def words_never_used(company: Company, question: str, as_of: datetime) -> list[str]:
     """Returns the question's topics that none of the company's documents has any word for."""
     visible = company.documents.filter(visible_at(as_of))
-    topics = topics_of(question, _own_name(company))
+    topics = _findable_topics(question, _own_name(company), visible)
     return [each.phrase for each in topics if not passages_matching([each.phrase, *each.synonyms], visible)]
 
 
@@ -111,6 +120,15 @@ def topics_of(question: str, own_name: str = "") -> list[Topic]:
     return list(found.values())[:MOST_TOPICS]
 
 
+def _findable_topics(question: str, own_name: str, documents: QuerySet[Document]) -> Iterator[Topic]:
+    """Yields the question's topics. A phrase that no document has is taken word by word."""
+    for topic in topics_of(question, own_name):
+        if " " in topic.phrase and not passages_matching([topic.phrase, *topic.synonyms], documents):
+            yield from (each for word in topic.phrase.split() for each in topics_of(word, own_name))
+        else:
+            yield topic
+
+
 def _shares_covered(matches: list[tuple[Topic, dict[int, float]]], size: int) -> dict[int, float]:
     """Returns the share of the question that each passage covers. A rare topic weighs more."""
     covered: dict[int, float] = defaultdict(float)
@@ -127,11 +145,27 @@ def _shares_covered(matches: list[tuple[Topic, dict[int, float]]], size: int) ->
     return {passage: weight / total for passage, weight in covered.items()}
 
 
+def _with_neighbour(
+    passage: Passage, passages: dict[int, Passage], shares: dict[int, float], shown: set[int], text: str
+) -> list[Passage]:
+    """Adds the better neighbour in the same paragraph, if it is on the topic too: an answer may span both."""
+    for number in sorted((passage.id + 1, passage.id - 1), key=lambda each: -shares.get(each, 0)):
+        if number in shown or shares.get(number, 0) < ENOUGH or passages[number].document != passage.document:
+            continue
+        first, second = sorted((passage, passages[number]))
+        if text[first.start + len(first.words) : second.start] == " ":
+            return [first, second]
+    return [passage]
+
+
 def _usefulness(passage: Passage, document: Document, question: str) -> float:
-    """Prefers a statement to a question, and a figure where one is asked for."""
+    """Prefers a statement to a question, a figure where one is asked for, and the question's own phrases."""
     asks = document.part_at(passage.start).role == "analyst" or passage.words.endswith("?")
     lacks_amount = _ASKS_AMOUNT.search(question) and not _AMOUNT.search(passage.words)
-    return (0.65 if asks else 1) * (0.7 if lacks_amount else 1)
+    said, filler = f" {_key(_words(passage.words))} ", _vocabulary()[2]
+    phrases = (_key(list(pair)) for pair in pairwise(_words(question)) if filler.isdisjoint(pair))
+    has_phrase = any(f" {phrase} " in said for phrase in phrases)
+    return (0.65 if asks else 1) * (0.7 if lacks_amount else 1) * (1.2 if has_phrase else 1)
 
 
 def _timeliness(document: Document, question: str, newest: datetime) -> float:
@@ -165,4 +199,6 @@ def _words(text: str) -> list[str]:
 
 def _key(words: list[str]) -> str:
     """Drops the endings of words, so that "buybacks" finds the group of "buyback"."""
-    return " ".join(re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s)$", "", word) for word in words)
+    return " ".join(
+        re.sub(r"(?<=\w\w([pt]))\1(?:ing|ed)$|(?<=\w{3})(?:ing|ed|es|e|s)$", "", word) for word in words
+    )

@@ -79,7 +79,7 @@ def sentences_naming(named: Company, among: QuerySet[Document], author: Company)
             (span for span in sentences(words, 0, len(words)) if span[1] > at), (0, len(words))
         )
         if documents[pk].part_at(start).role not in ("analyst", "operator"):
-            yield _fact(documents[pk], author, words[first:last], start + first)
+            yield passage_fact(documents[pk], author, words[first:last], start + first)
 
 
 def documents_matching(query: str, among: QuerySet[Document]) -> set[int]:
