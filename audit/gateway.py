@@ -19,6 +19,9 @@ from audit.pricing import PricedModel
 from audit.providers import transport
 from audit.providers.outcomes import Fault
 
+MOST_RETRIES = 2
+"""Of one model, when its provider says how long to wait."""
+
 _first_token = threading.Condition()
 
 
@@ -104,7 +107,9 @@ def _candidates(request: ModelRequest) -> list[PricedModel] | Failure:
     )
 
 
-def _attempt(request: ModelRequest, model: PricedModel, models_left: int) -> Reply | Failure:
+def _attempt(
+    request: ModelRequest, model: PricedModel, models_left: int, retries: int = MOST_RETRIES
+) -> Reply | Failure:
     client = transport.client_for(request.slot, model)
     begun = _begin(request, model, models_left)
     if isinstance(begun, Failure):
@@ -115,6 +120,11 @@ def _attempt(request: ModelRequest, model: PricedModel, models_left: int) -> Rep
     outcome = transport.send(client, request, model, seconds, partial(_note_first_token, begun))
     if isinstance(outcome, Fault):
         retry_write(partial(ledger.fail, begun, outcome))
+        # A wait may take half of the time that is left, so that the answer has the rest.
+        wait, left = outcome.retry_after, (begun.deadline - timezone.now()).total_seconds()
+        if retries and wait is not None and wait <= left / 2:
+            time.sleep(wait)
+            return _attempt(request, model, models_left, retries - 1)
         return outcome.failure
     return retry_write(partial(ledger.settle, begun, model, outcome))
 

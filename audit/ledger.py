@@ -163,6 +163,7 @@ def _reply_of(call: ModelCall) -> Reply:
         cost_usd=call.cost_usd,
         tool_calls=tuple(ToolCall(**tool_call) for tool_call in reply["tool_calls"]),
         thinking=tuple(reply["thinking"]),
+        order=tuple(reply.get("order", ())),
     )
 
 

@@ -40,6 +40,8 @@ class Message:
     tool_call_id: str = ""
     thinking: tuple[dict[str, Any], ...] = ()
     """Signed thinking blocks, which Claude wants back with a tool's result."""
+    order: tuple[str, ...] = ()
+    """The kind of each block as Claude sent it: thinking, text or tool_use. It wants them back so."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,8 @@ class ModelRequest:
     """Reading old documents, which may take only a share of the day's cap."""
     ticker: str = ""
     debate_id: int | None = None
+    keep_cache: bool = False
+    """Forbid Claude's tool calls in words, which it may ignore: `tool_choice` would drop the cache."""
 
 
 @dataclass(frozen=True)
@@ -71,9 +75,12 @@ class Reply:
     cost_usd: Decimal
     tool_calls: tuple[ToolCall, ...] = ()
     thinking: tuple[dict[str, Any], ...] = ()
+    order: tuple[str, ...] = ()
 
     def as_message(self) -> Message:
-        return Message("assistant", self.text, tool_calls=self.tool_calls, thinking=self.thinking)
+        return Message(
+            "assistant", self.text, tool_calls=self.tool_calls, thinking=self.thinking, order=self.order
+        )
 
 
 class Cause(StrEnum):

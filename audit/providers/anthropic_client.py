@@ -3,13 +3,14 @@
 import json
 from collections.abc import Callable
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import anthropic
 
 from audit.model_io import Message, ModelRequest, Stop, ToolCall
 from audit.pricing import PricedModel, Usage
-from audit.providers.outcomes import BrokenReply, Completion
+from audit.providers.outcomes import BrokenReply, Completion, Overloaded, is_overload
 from audit.providers.wire import CONNECT_SECONDS, anthropic_url, json_object, schema_for, text_blocks
 from audit.routing import account
 
@@ -19,6 +20,7 @@ STOPS: dict[str, Stop] = {
     "model_context_window_exceeded": "cut_off",
     "refusal": "refusal",
 }
+NO_TOOLS = "Call no tool now. Answer from what you have."
 
 
 async def complete(
@@ -28,9 +30,14 @@ async def complete(
     timeout = anthropic.Timeout(seconds, connect=min(CONNECT_SECONDS, seconds / 2))
     async with client.messages.stream(**_arguments(request, model), timeout=timeout) as stream:
         message = None
-        async for _ in stream:
-            on_token()
-            message = stream.current_message_snapshot
+        try:
+            async for _ in stream:
+                on_token()
+                message = stream.current_message_snapshot
+        except anthropic.APIError as error:
+            if is_overload(error) and not (message and message.content):
+                raise Overloaded from error
+            raise
     if message is None or message.stop_reason is None:
         raise BrokenReply("it ended early")
     usage = message.usage
@@ -49,6 +56,7 @@ async def complete(
             if block.type == "tool_use"
         ),
         thinking=tuple(block.to_dict() for block in message.content if block.type.endswith("thinking")),
+        order=tuple(block.type.removeprefix("redacted_") for block in message.content),
     )
 
 
@@ -78,7 +86,11 @@ def _arguments(request: ModelRequest, model: PricedModel) -> dict[str, Any]:
             {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
             for tool in request.tools
         ]
-        arguments["tool_choice"] = {"type": "auto" if request.allow_tool_calls else "none"}
+        arguments["tool_choice"] = {
+            "type": "auto" if request.allow_tool_calls or request.keep_cache else "none"
+        }
+        if request.keep_cache and not request.allow_tool_calls:
+            arguments["messages"][-1]["content"].append({"type": "text", "text": NO_TOOLS})
     return arguments
 
 
@@ -90,4 +102,6 @@ def _message(message: Message) -> dict[str, Any]:
         {"type": "tool_use", "id": call.id, "name": call.name, "input": json_object(call.arguments)}
         for call in message.tool_calls
     ]
-    return {"role": message.role, "content": [*message.thinking, *text_blocks(message), *tool_uses]}
+    unsent = {"thinking": list(message.thinking), "text": text_blocks(message), "tool_use": tool_uses}
+    ordered = [unsent[kind].pop(0) for kind in message.order if unsent.get(kind)]
+    return {"role": message.role, "content": [*ordered, *chain.from_iterable(unsent.values())]}

@@ -11,7 +11,7 @@ import litellm
 
 from audit.model_io import Message, ModelRequest, Stop, ToolCall
 from audit.pricing import PricedModel, Usage
-from audit.providers.outcomes import BrokenReply, Completion
+from audit.providers.outcomes import BrokenReply, Completion, Overloaded, is_overload
 from audit.providers.wire import CONNECT_SECONDS, anthropic_url, json_object, schema_for, text_blocks
 from audit.routing import account
 
@@ -39,12 +39,21 @@ async def complete(
         async for chunk in stream:
             on_token()
             chunks.append(chunk)
+    except Exception as error:
+        if is_overload(error) and not any(map(_has_output, chunks)):
+            raise Overloaded from error
+        raise
     finally:
         await stream.aclose()
     # When a stream just stops, litellm makes up a normal ending.
     if not (stream.received_finish_reason or stream.intermittent_finish_reason):
         raise BrokenReply("it ended early")
     return _completion(litellm.stream_chunk_builder(chunks), model, "".join(refusal))
+
+
+def _has_output(chunk: Any) -> bool:
+    parts = ("content", "tool_calls", "reasoning_content")
+    return any(getattr(choice.delta, part, None) for choice in chunk.choices for part in parts)
 
 
 def _capture_refusal(stream: Any) -> list[str]:

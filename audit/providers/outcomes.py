@@ -7,7 +7,7 @@ from typing import Any
 
 from audit.base.text import one_line
 from audit.log import redact
-from audit.model_io import Cause, Failure, Stop, ToolCall
+from audit.model_io import Cause, Failure, ModelRequest, Stop, ToolCall
 from audit.pricing import PricedModel, Usage
 from audit.routing import account
 
@@ -19,6 +19,11 @@ PROVIDER_NAMES = {
 }
 TURNED_AWAY = {503, 529}
 """Unlike other server errors, these say that the request was never taken up."""
+MOST_CHARACTERS_A_TOKEN = 5.5
+"""Financial prose has about four."""
+SMALLEST_CONTEXT = 1000
+"""A lower count is of the uncached part alone, which some servers report."""
+
 # An empty account is a 400 from Anthropic and a 429 from OpenAI, and a wrong key a 400 from Gemini.
 _NO_CREDIT = re.compile(r"credit balance is too low|specified .*usage limits|insufficient_quota")
 _WRONG_KEY = re.compile(r"API key (?:not valid|expired)")
@@ -31,6 +36,7 @@ class Completion:
     usage: Usage
     tool_calls: tuple[ToolCall, ...] = ()
     thinking: tuple[dict[str, Any], ...] = ()
+    order: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -40,10 +46,33 @@ class Fault:
     outage: bool
     """Counts towards the provider's back-off. A wrong key or model does not: the owner retries at once."""
     status: int | None = None
+    retry_after: float | None = None
+    """The seconds that the provider asked us to wait."""
 
 
 class BrokenReply(Exception):
     """The provider said 200, but what followed was not a whole reply."""
+
+
+class Overloaded(Exception):
+    """The provider said 200, and then that it is overloaded, before it had produced anything."""
+
+
+def is_overload(error: BaseException) -> bool:
+    return any("overloaded" in _body(cause).lower() for cause in _causes(error))
+
+
+def prompt_was_cut(request: ModelRequest, model: PricedModel, completion: Completion) -> Fault | None:
+    """Notices a local server that dropped the start of the prompt, which only its token count shows."""
+    size = len(request.system) + sum(len(each.shared_prefix + each.text) for each in request.messages)
+    read = completion.usage.prompt
+    if not (model.local and SMALLEST_CONTEXT <= read < size / MOST_CHARACTERS_A_TOKEN):
+        return None
+    detail = (
+        f"{model.name} read only {read:,} tokens of a prompt of about {size // 4:,}. Give its server a "
+        "longer context (for Ollama, OLLAMA_CONTEXT_LENGTH=16384), or lower FINAGENT_POOL_TOKENS."
+    )
+    return Fault(Failure(Cause.CONFIGURATION, detail), maybe_billed=False, outage=False)
 
 
 def timed_out(model: PricedModel, seconds: float) -> Fault:
@@ -53,6 +82,9 @@ def timed_out(model: PricedModel, seconds: float) -> Fault:
 
 def fault_of(error: BaseException, model: PricedModel, reply_began: bool) -> Fault:
     who, access = PROVIDER_NAMES[model.provider], account(model.provider)
+    if isinstance(error, Overloaded):
+        detail = f"{who} is overloaded. Try again later."
+        return Fault(Failure(Cause.PROVIDER, detail, turned_away=True), maybe_billed=False, outage=True)
     causes = [] if reply_began else list(_causes(error))
     names = {type(cause).__name__ for cause in causes}
     if status := next(filter(None, map(_error_status, causes)), None):
@@ -79,7 +111,13 @@ def _refusal(status: int, error: BaseException, model: PricedModel) -> Fault:
         detail = f"{who} is down or overloaded (HTTP {status}). Try again later."
     else:
         detail = f"{who} refused a request to {model.name} (HTTP {status}: {words})."
-    return Fault(Failure(Cause.PROVIDER, detail, outage and not billed), billed, outage, status)
+    return Fault(
+        Failure(Cause.PROVIDER, detail, outage and not billed),
+        billed,
+        outage,
+        status,
+        _retry_after(error) if outage and not billed else None,
+    )
 
 
 def _configuration_error(status: int, error: BaseException, model: PricedModel) -> str:
@@ -112,6 +150,14 @@ def _error_status(error: Any) -> int | None:
         return None
     status = getattr(getattr(error, "response", None), "status_code", 0)
     return status if status >= 300 else None
+
+
+def _retry_after(error: BaseException) -> float | None:
+    for cause in _causes(error):
+        headers = getattr(getattr(cause, "response", None), "headers", {})
+        if re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", seconds := headers.get("retry-after", "")):
+            return float(seconds)
+    return None
 
 
 def _body(error: BaseException) -> str:

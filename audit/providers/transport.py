@@ -16,7 +16,7 @@ from typing import Any
 
 from audit.model_io import ModelRequest
 from audit.pricing import PricedModel
-from audit.providers.outcomes import Completion, Fault, fault_of, timed_out
+from audit.providers.outcomes import Completion, Fault, fault_of, prompt_was_cut, timed_out
 
 Client = Callable[[ModelRequest, PricedModel, float, Callable[[], None]], Coroutine[Any, Any, Completion]]
 
@@ -33,7 +33,8 @@ _starting = threading.Lock()
 
 
 def client_for(slot: str, model: PricedModel) -> Client:
-    sdk = "anthropic" if slot == "reader" and model.provider == "anthropic" else "litellm"
+    # Anthropic's SDK cannot send a temperature, which the judge needs.
+    sdk = "anthropic" if slot != "judge" and model.provider == "anthropic" else "litellm"
     with _importing:
         return _load(sdk)
 
@@ -78,6 +79,6 @@ def send(
             return timed_out(model, seconds)
         if error := future.exception():
             return fault_of(error, model, began.is_set())
-        return future.result()
+        return prompt_was_cut(request, model, future.result()) or future.result()
     finally:
         future.cancel()

@@ -64,7 +64,7 @@ def ask(sitting: PanelContext, persona: str) -> tuple[str, Answer | str]:
         may_use_tool = tool_turns < MAX_TOOL_TURNS and _reserve_tool_turn(request, next_key)
         if not tool_turns + repairs:
             _wait_for_leader(sitting, persona)
-        reply = sitting.call(replace(request, allow_tool_calls=may_use_tool))
+        reply = sitting.call(replace(request, allow_tool_calls=may_use_tool, keep_cache=not repairs))
         if isinstance(reply, Failure):
             return "", reply.detail
         if reply.tool_calls and may_use_tool and sitting.run_tool:

@@ -1,55 +1,24 @@
 """Doctor's checks of outside services, each through the code that normally uses it."""
 
 import os
-from collections.abc import Callable
-from datetime import timedelta
-from functools import partial
-from uuid import uuid4
 
 from django.conf import settings
 from django.utils import timezone
 
-from audit import gateway, langfuse, routing
+from audit import langfuse
 from audit.base.errors import UserError
-from audit.model_io import RULES, SLOTS, Cause, Failure, Message, ModelRequest
 from briefings import push
 from briefings.notifications import outbox
 from briefings.push.keys import ensure_web_push_keys, private_key_path
 from finagent.doctor.machine import Skipped
+from finagent.doctor.models import model_trials as model_trials
 from finagent.first_run.questions import apprise_urls
 from finagent.monitoring import ping
 from research.market import alpaca
 from research.market.yahoo import daily_bars
 from research.sec import edgar
 
-MODEL_DEADLINE = timedelta(seconds=45)
-FEWEST_TOKENS = 16
-"""OpenAI refuses a lower limit."""
 APPLE_CIK = 320193
-
-
-def model_trials() -> dict[str, Callable[[], str]]:
-    """Returns a check for each model, including fallbacks, which would otherwise first run in an outage."""
-    slots = {model: slot for slot in SLOTS for model in routing.models_for(slot) if model != RULES}
-    return {model: partial(_ask, model, slot) for model, slot in slots.items()} or {"Models": _no_model}
-
-
-def _no_model() -> str:
-    raise Skipped("No key is set, so rules stand in. Run `finagent init`.")
-
-
-def _ask(model: str, slot: str) -> str:
-    # This model alone, or a fallback would answer for it.
-    with routing.using_models({slot: model}):
-        gateway.warm_up([slot])
-        deadline = timezone.now() + MODEL_DEADLINE
-        asked = (Message("user", "Say OK."),)
-        reply = gateway.call(
-            ModelRequest(f"doctor:{uuid4()}", slot, "Be brief.", asked, FEWEST_TOKENS, deadline)
-        )
-    if isinstance(reply, Failure):
-        raise (Skipped if reply.cause in {Cause.BUDGET, Cause.PAUSED} else UserError)(reply.detail)
-    return f"It answered, for ${reply.cost_usd:.6f}."
 
 
 def _require_online() -> None:

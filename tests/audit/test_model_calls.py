@@ -100,9 +100,9 @@ def test_thinking_is_off_or_as_low_as_the_model_allows(model_server):
     assert persona["output_config"]["effort"] == "low"
 
 
-def test_only_a_claude_reader_goes_through_the_anthropic_sdk(model_server):
-    ask("reader")
+def test_claude_goes_through_the_anthropic_sdk_except_as_judge(model_server):
     ask("bull")
+    ask("judge")
     agents = [request.headers["User-Agent"] for request in model_server.requests]
     assert ["Anthropic" in agent for agent in agents] == [True, False]
 

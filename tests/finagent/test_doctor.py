@@ -6,6 +6,7 @@ from audit.pause import pause
 from tests.support.exit_status import run_for_status
 from tests.support.loopback import Response
 from tests.support.model_server import Answer
+from tests.support.panel import Panel, in_turn, opinion
 from tests.support.redis_server import free_port
 
 
@@ -24,10 +25,9 @@ def test_with_nothing_set_up_it_skips_and_fails_nothing():
     )
 
 
-def test_each_model_is_asked_once_for_next_to_nothing_and_no_fallback_hides_a_fault(
-    model_server, openai_server
-):
+def test_each_model_is_asked_for_next_to_nothing_and_no_fallback_hides_a_fault(model_server, openai_server):
     model_server.script = lambda asked: Answer(status=401)
+    openai_server.script = Panel()
 
     found = doctor()
 
@@ -36,7 +36,22 @@ def test_each_model_is_asked_once_for_next_to_nothing_and_no_fallback_hides_a_fa
     assert all(result.startswith("failed") and "Check ANTHROPIC_API_KEY" in result for result in claude)
     assert [result[:3] for name, result in found.items() if name.startswith("gpt")] == ["ok:"] * 3
     assert len(openai_server.requests) == 3
-    assert 0 < spent_today() == openai_server.bill < Decimal("0.001")
+    assert 0 < spent_today() == openai_server.bill < Decimal("0.01")
+
+
+def test_each_slot_gets_its_real_request(panel):
+    panel.roles["bull"] = in_turn(Answer(tool_calls=[("drill_in", {"query": "revenue"})]), opinion)
+    found = doctor()
+    assert all(result.startswith("ok") for name, result in found.items() if name.startswith("claude"))
+    assert panel.asked["bull"][1].tool_results == ("Nothing found.",)
+    assert panel.asked["judge"][0].temperature == 0 and panel.asked["reader"][0].schema
+
+
+def test_a_model_that_answers_but_not_in_the_schema_fails(model_server):
+    found = doctor()
+    assert ["cannot be used" in result for name, result in found.items() if name.startswith("claude")] == [
+        True
+    ] * 3
 
 
 def test_a_pause_holds_for_the_doctor_too(model_server):

@@ -74,7 +74,9 @@ class Anthropic:
             system=system,
             text="\n".join([system, *(_text(message["content"]) for message in messages)]),
             tools=tuple(tool["name"] for tool in tools),
-            may_call_tools=bool(tools) and body.get("tool_choice", {}).get("type") != "none",
+            may_call_tools=bool(tools)
+            and body.get("tool_choice", {}).get("type") != "none"
+            and "Call no tool now" not in _text(messages[-1]["content"]),
             tool_results=tuple(_text([block]) for block in blocks if block["type"] == "tool_result"),
             schema=output.get("schema"),
             temperature=body.get("temperature"),
@@ -91,6 +93,24 @@ class Anthropic:
             if "cache_control" in part:
                 asked.prefixes += ((digest.hexdigest(), asked.prompt_tokens),)
         return asked
+
+    def fault_in(self, body):
+        """Claude refuses thinking blocks that come back out of their places."""
+        for message in body["messages"]:
+            for index, block in enumerate(_blocks(message["content"])):
+                if block["type"] == "thinking" and block["signature"] not in ("signed", f"signed at {index}"):
+                    return "thinking blocks must remain as they were in the original response"
+        return ""
+
+    def overloaded(self, asked):
+        opening = {"id": "msg_0", "type": "message", "role": "assistant", "model": asked.model, "content": []}
+        usage = {"input_tokens": asked.prompt_tokens, "output_tokens": 1}
+        events = [
+            {"type": "message_start", "message": opening | {"stop_reason": None, "usage": usage}},
+            {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}},
+        ]
+        body = b"".join(_event(event, event["type"]) for event in events)
+        return Response(body, headers={"Content-Type": "text/event-stream"})
 
     def error(self, status, message):
         return Response({"type": "error", "error": {"type": "api_error", "message": message}}, status)
@@ -127,7 +147,11 @@ class Anthropic:
             content.append({"type": "thinking", "thinking": answer.thinking, "signature": "signed"})
         if answer.text:
             content.append({"type": "text", "text": answer.text})
-        for name, arguments in answer.tool_calls:
+        for number, (name, arguments) in enumerate(answer.tool_calls):
+            if answer.thinking and number:
+                content.append(
+                    {"type": "thinking", "thinking": "More.", "signature": f"signed at {len(content)}"}
+                )
             parsed = {} if asked.body.get("stream") else json.loads(arguments)
             content.append({"type": "tool_use", "id": f"toolu_{uuid4().hex}", "name": name, "input": parsed})
         return {
@@ -168,6 +192,9 @@ class OpenAI:
             body=body,
             prompt_tokens=count_tokens(text + json.dumps([tools, schema])),
         )
+
+    def fault_in(self, body):
+        return ""
 
     def error(self, status, message):
         return Response({"error": {"message": message, "type": "api_error", "code": None}}, status)

@@ -44,6 +44,10 @@ class Answer:
     thinking: str = ""
     status: int = 200
     """Anything else is an error with `text` as its message, and is not billed."""
+    retry_after: float | None = None
+    """Sent with an error, as a rate limit is."""
+    overloaded: bool = False
+    """HTTP 200, then an `overloaded_error` event in place of any content. It is not billed."""
     raw: bytes | None = None
     """Sent in place of a well-formed body."""
     hang: bool = False
@@ -67,6 +71,7 @@ class ModelServer(LoopbackServer):
         self.script = script or (lambda asked: "ok")
         self.provider, self.latency, self.first_token = provider, latency, first_token
         self.key = f"sk-test-{provider}-0123456789"
+        self.context = None
         self.asked = []
         self.bill = Decimal(0)
         self._cache = {}
@@ -93,13 +98,23 @@ class ModelServer(LoopbackServer):
             return protocol.error(401, f"Incorrect API key provided: {key}")
         if asked.temperature is not None and asked.model.startswith(NO_SAMPLING):
             return protocol.error(400, "temperature is not supported for this model")
+        if fault := protocol.fault_in(asked.body):
+            return protocol.error(400, fault)
+        if self.context:  # Ollama drops the start of a longer prompt, and says nothing.
+            asked.prompt_tokens = min(asked.prompt_tokens, self.context)
         # What is cached is decided on arrival, however long the script then takes.
         prompt = self._prompt_tokens(asked)
         answer = self.script(asked)
         answer = answer if isinstance(answer, Answer) else Answer(answer)
+        if asked.tools and "output_format" in asked.body:  # The deprecated form, which fails beside tools.
+            answer = replace(answer, text={} if answer.text else "")
         if answer.status != 200:
             error = protocol.error(answer.status, answer.text or "scripted failure")
+            if answer.retry_after is not None:
+                error = replace(error, headers={**error.headers, "retry-after": str(answer.retry_after)})
             return error if answer.raw is None else Response(answer.raw, answer.status)
+        if answer.overloaded:
+            return protocol.overloaded(asked)
         answer = _finished(answer, asked.max_tokens)
         self._charge(asked, replace(prompt, output=answer.output_tokens))
         return self._deliver(protocol, asked, answer)

@@ -11,7 +11,7 @@ STYLES = {"ok": "green", "failed": "bold red", "skipped": "dim"}
 
 
 class Command(base.Command):
-    help = "Try each configured service and say how to mend what fails. Each model gets one tiny, paid call."
+    help = "Try each configured service and say how to mend what fails. Each model gets a small, paid call."
 
     def run(self, **options: Any) -> base.Result:
         findings = []
