@@ -7,8 +7,8 @@ import pytest
 
 from debate.decisions.answer_schema import Answer
 from debate.decisions.evidence import Item
-from debate.decisions.pool import freeze
 from debate.decisions.review import review
+from debate.inputs.gather import freeze_look, look_at
 from debate.inputs.read_across import read_across
 from research.findings import Fact
 from research.market.prices import store_bars
@@ -39,9 +39,7 @@ def test_another_holdings_words_and_results_enter_the_pool_as_its_own(acme, bolt
     call = store(f"Prices were firm. {NAMES_ACME} We hired staff.", bolt, kind="transcript")
     store(RELEASE.replace("Acme", "Bolt"), bolt)
 
-    pool = freeze(
-        "Acme", read_across(acme, MORNING), (), as_of=MORNING.date(), since=MORNING.date(), tokens=900
-    )
+    pool = freeze_look(look_at(acme, MORNING))
 
     mention, results = [item for item in pool.items if item.fact.company]
     assert mention.fact.text == NAMES_ACME == call.text[slice(*mention.fact.span)]

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from debate.inputs.gather import look_at
 from research.documents.ingest import ingest
 from research.documents.parsers import sec_html
 from research.market.fundamentals import fundamental_findings
@@ -58,6 +59,12 @@ def test_the_report_itself_is_read_while_company_facts_lag(acme):
 
     assert before.value("revenue") == 90 * MILLION
     assert "quarter ended 2025-06-30 was $120.00 million, up 20.0%" in after.fact("fundamentals.growth").text
+
+
+def test_the_look_that_fetches_a_report_already_uses_its_figures(acme, sec_server, yahoo_server):
+    sec_server.file("ACME", "10-Q", report(number("120")), "2025-08-01 06:00", period="2025-06-30")
+
+    assert look_at(acme, at("2025-08-01 07:00")).findings.value("revenue") == 120 * MILLION
 
 
 @pytest.mark.parametrize(
