@@ -46,6 +46,7 @@ def summary(records: list[Record]) -> Iterator[str]:
     yield f"  {_counted(fault.kind for fault in proven)}"
     yield f"  different pairs of fault and stage: {len(set(map(str, proven)))}"
     yield f"Trading days: {sum(record.days for record in records)}; results filed: {len(all_of('filings'))}"
+    yield f"  gaps of a week: {sum(record.gaps for record in records)}"
     yield f"Debates: {len(all_of('debates'))} ({_counted(debate['outcome'] for debate in all_of('debates'))})"
     yield f"  resumptions: {logged['debate.resumed']}"
     yield f"Calls billed: {len(all_of('billed'))} (${sum(bills):.2f})"

@@ -7,8 +7,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from audit.base.days import new_york_day
-from benchmarks.drill.record import UNLOGGED, Record, Seen
-from research.trading_days import shift
+from benchmarks.drill.record import UNLOGGED, Filing, Record, Seen
 
 # What can come between an outside service's answer and the row that records it.
 CUTS_OFF_A_CALL = ("kill serve", "kill models", "clock forwards")
@@ -105,9 +104,25 @@ def honest_quiet(record: Record) -> Iterator[str]:
                 yield f"{ticker} was called quiet on {day}, before its {what} had been fetched."
         decided = {event["debate_id"] for event in record.logged("verdict") if event["id"] <= last_event}
         for filing in record.filings:
-            fresh = filing.ticker == ticker and filing.day <= day <= shift(filing.day, 2)
-            if fresh and not any(debate["id"] in decided for debate in record.conclusive_on(filing)):
+            filed = filing.ticker == ticker and filing.day <= day
+            if filed and not any(debate["id"] in decided for debate in record.conclusive_on(filing)):
                 yield f"{ticker} was called quiet on {day}, with its results of {filing.day} undebated."
+
+
+def all_told(record: Record) -> Iterator[str]:
+    """Checks by what the phone was sent: each result is told, by one note at most, and before any "quiet"."""
+    for filing in record.filings:
+        what, notes = f"{filing.ticker}'s results of {filing.day}", _notes_on(record, filing)
+        links = {f"/briefings/{debate['briefing']}/" for debate in record.debates_on(filing)}
+        told = [push.last_event for push in record.shown if push.subject in links or push in notes]
+        if not told:
+            yield f"{what} were never told."
+            continue
+        if len({note.subject for note in notes}) > 1:
+            yield f"{what} were told in more than one morning note."
+        for ticker, day, last_event in quiet_claims(record):
+            if ticker == filing.ticker and filing.day <= day and last_event < min(told):
+                yield f"{ticker} was called quiet on {day}, with its results of {filing.day} untold."
 
 
 def log_verifies(record: Record) -> Iterator[str]:
@@ -121,6 +136,7 @@ CHECKS = {
     "No briefing shown twice": shown_once,
     "The cap never passed": within_cap,
     "No failure reported as quiet": honest_quiet,
+    "Every event told, none twice": all_told,
     "The log verifies": log_verifies,
     "The service never stuck": never_stuck,
 }
@@ -147,9 +163,24 @@ def quiet_claims(record: Record) -> Iterator[tuple[str, date, int]]:
     for event in record.logged("check") + record.logged("briefing"):
         if event["outcome"] == "quiet":
             yield event["ticker"], new_york_day(datetime.fromisoformat(f"{event['at']}Z")), event["id"]
-    for push in record.shown:
-        for tickers in re.findall(r"^Quiet: (.*)\.$", push.content, re.MULTILINE):
-            yield from ((ticker, push.at.date(), push.last_event) for ticker in tickers.split(", "))
+    held = {fetch.subject.split()[1] for fetch in record.fetches if fetch.subject.startswith("filings")}
+    for note in _notes(record):
+        # A note only counts the quiet: they are those that it names nowhere but in passing.
+        named = re.sub(
+            r"^(?:Also|Your portfolio|On average|Could not check) .*", "", note.content, flags=re.M
+        )
+        yield from (
+            (ticker, note.at.date(), note.last_event) for ticker in sorted(held) if ticker not in named
+        )
+
+
+def _notes(record: Record) -> list[Seen]:
+    return [push for push in record.shown if not push.subject.startswith("/briefings/")]
+
+
+def _notes_on(record: Record, filing: Filing) -> list[Seen]:
+    line = re.compile(rf"^{filing.ticker},.* {filing.day:%b} {filing.day.day}: (?:Published|Reported)", re.M)
+    return [note for note in _notes(record) if line.search(note.content)]
 
 
 def _cut_off(record: Record, first: Seen, again: Seen, kinds: tuple[str, ...]) -> bool:

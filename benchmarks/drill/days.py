@@ -25,6 +25,8 @@ FAULTS_A_DAY = 16
 RESULTS_A_DAY = 3
 BUSY_DAY_EVERY = 3
 """Then every holding reports, and the cap has no room for a lost call."""
+GAP_EVERY, GAP = 4, 5
+"""Every fourth day comes after five trading days in which the machine slept, and results were filed."""
 LAST_HOUR = 15
 MOST_TICKS_MISSED = 3
 # Seconds of silence after which the service is taken to be waiting for the clock.
@@ -63,10 +65,15 @@ class Drill:
                 # The limit on days only ends a drill whose service has stopped working.
                 if len(self.saboteur.proven) >= wanted or self.days > 3 + wanted // 5:
                     break
-                self._open_day(len(TICKERS) if self.days % BUSY_DAY_EVERY == 0 else RESULTS_A_DAY)
+                results = len(TICKERS) if self.days % BUSY_DAY_EVERY == 0 else RESULTS_A_DAY
+                self._open_day(results, after_gap=self.days % GAP_EVERY == 0)
             self.saboteur.stand_down()
-            if self._undebated():  # The cap has put them off.
-                self._open_day(results=0)
+            self._finish_day()
+            if not self.record.gaps:
+                self._open_day(RESULTS_A_DAY, after_gap=True)
+                self._finish_day()
+            # For what the cap put off, and for the note that tells what the judge held back.
+            self._open_day(results=0)
             self._finish_day()
             self.record.still_waiting = self._still_dripping()
         return self._complete_record()
@@ -75,11 +82,14 @@ class Drill:
         self._started = time.monotonic()
         self.service.start()
 
-    def _open_day(self, results: int) -> None:
-        self.morning = datetime.combine(shift(self.morning.date(), bool(self.days)), FIRST_MORNING.timetz())
+    def _open_day(self, results: int, *, after_gap: bool = False) -> None:
+        """Moves to the next trading day or, after a gap, to a week after the day of the results."""
+        filed_on = shift(self.morning.date(), bool(self.days))
+        self.morning = datetime.combine(shift(filed_on, GAP * after_gap), FIRST_MORNING.timetz())
+        self.record.gaps += after_gap
         waiting = self._undebated() if self.days else set()
         free = [ticker for ticker in TICKERS if ticker not in waiting]
-        self.outside.publish(self.morning, self.dice.sample(free, max(results - len(waiting), 0)))
+        self.outside.publish(self.morning, self.dice.sample(free, max(results - len(waiting), 0)), filed_on)
         self.clock.set(self.morning)
         self.days += 1
 

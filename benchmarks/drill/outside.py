@@ -71,13 +71,13 @@ class Outside:
         for server in self.servers:
             server.close()
 
-    def publish(self, morning: datetime, reporting: list[str]) -> None:
+    def publish(self, morning: datetime, reporting: list[str], filed_on: date) -> None:
         """Publishes past closes, too flat to be news, and results for the `reporting` companies."""
         days = trading_days(last_closed_day(morning), 70)
         for ticker in (*TICKERS, "SPY"):
             self.yahoo.serve_prices(ticker, {day: 100 + day.toordinal() % 2 / 10 for day in days})
         for ticker in reporting:
-            self._file_results(ticker, morning.date())
+            self._file_results(ticker, filed_on)
 
     def _file_results(self, ticker: str, day: date) -> None:
         # Unlike any earlier one, or it would be taken for a copy.

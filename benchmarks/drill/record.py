@@ -40,6 +40,8 @@ class Seen:
 class Record:
     cap: Decimal
     days: int = 0
+    gaps: int = 0
+    """How many times the service slept for a week."""
     faults: list[Fault] = field(default_factory=list)
     filings: list[Filing] = field(default_factory=list)
     fetches: list[Seen] = field(default_factory=list)

@@ -72,6 +72,8 @@ class Publication:
     at: datetime | None = None
     figures: str = ""
     """A release's headline figures as a clause, written by code."""
+    guidance: tuple[tuple[Fact, str], ...] = ()
+    """Each weighty change of guidance that code found in it: the quote, and a sentence that states it."""
     moves_listing: bool = False
     """Its item 3.01 is a move to another exchange, not a delisting."""
 
@@ -208,7 +210,13 @@ def _red_flag(publication: Publication, items: Sequence[str]) -> tuple[str, tupl
 
 def _by_reader(publication: Publication, sensitivity: Sensitivity) -> Iterator[MaterialEvent]:
     has_item = any(item in SUBSTANTIVE_ITEMS for item in publication.items if item != RESULTS_ITEM)
+    for fact, sentence in publication.guidance:
+        yield MaterialEvent(
+            publication.key, "guidance", fact.materiality, fact, at=publication.at, headline=sentence
+        )
     covered = {"results"} if publication.form in PERIODIC_REPORTS else set()
+    if publication.guidance:
+        covered.add("guidance")
     if publication.moves_listing:
         covered.add("risk")  # The item's own title speaks of delisting.
     for fact in publication.marked:

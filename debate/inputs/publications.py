@@ -6,13 +6,15 @@ from django.db.models import Exists, OuterRef, Prefetch, Q
 
 from audit.base.days import new_york_day
 from debate.decisions.materiality import LISTING_ITEM, PERIODIC_REPORTS, Publication
+from research.comparisons.guidance.changes import guidance_changes
 from research.comparisons.results.card import results_card
 from research.comparisons.results.facts import summary
 from research.documents.citations import origin_of
 from research.documents.evidence import signal_fact
 from research.documents.rules.listing_notices import moves_listing
 from research.documents.similarity import gist
-from research.models import Company, Document, Signal, WantedFiling
+from research.findings import Fact
+from research.models import Company, Document, FigureReading, Signal, WantedFiling
 from research.models.documents import about
 
 A_YEAR = timedelta(days=400)
@@ -21,7 +23,10 @@ A_YEAR = timedelta(days=400)
 def publications(
     company: Company, since: datetime, as_of: datetime, *, with_figures: bool = False
 ) -> tuple[Publication, ...]:
-    """Returns what was published about a company between two times. Unmarked press is left out."""
+    """Returns what was published about a company between two times. Unmarked press is left out.
+
+    `with_figures` also works out each release's headline figures and changes of guidance, which is slower.
+    """
     marked = Signal.objects.filter(company=company, type=Signal.Type.FACT, material=True, superseded=False)
     may_matter = Q(kind__in=Document.OWN_KINDS) | Exists(marked.filter(document=OuterRef("pk")))
     documents = (
@@ -84,6 +89,7 @@ def _publication(document: Document, company: Company, with_figures: bool) -> Pu
         figures=_figures(document, company)
         if with_figures and document.kind == Document.Kind.RELEASE
         else "",
+        guidance=_guidance(document, company) if with_figures else (),
         moves_listing=LISTING_ITEM in document.items and moves_listing(document.text),
     )
 
@@ -94,6 +100,30 @@ def _figures(release: Document, company: Company) -> str:
     if not card.release or card.release.document_id != release.pk:
         return ""
     return summary(card).removeprefix(f"{company.ticker} ").removesuffix(".")
+
+
+def _guidance(document: Document, company: Company) -> tuple[tuple[Fact, str], ...]:
+    """Returns the guidance that a document raises, cuts or withdraws, in words or only by its figures."""
+    if not FigureReading.objects.filter(document=document).exists():
+        return ()
+    return tuple(
+        (
+            Fact(
+                "signal.guidance",
+                " ".join(change.quote.split()),
+                change.source,
+                change.day,
+                0.95 if change.direction < 0 else 0.9,
+                origin=origin_of(document, company),
+                direction=change.direction,
+                document_id=document.pk,
+                span=change.span,
+            ),
+            f"Its {change.text}".removesuffix("."),
+        )
+        for change in guidance_changes(company, document.published_at or document.fetched_at, document)
+        if change.is_weighty
+    )
 
 
 def _news_in(document: Document, company: Company) -> list[Signal]:

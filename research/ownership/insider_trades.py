@@ -45,6 +45,7 @@ class Trade:
     """Held directly, or through which trust or relative. Each has its own balance."""
 
 
+LARGE_PURCHASE = 1_000_000
 _PLAN = re.compile(r"10b-?5\W{0,2}1", re.I)
 _NO_PLAN = re.compile(r"\b(?:not|outside)\b(?:\W+\w+){0,7}?\W+10b-?5", re.I)
 _FOR_TAX = re.compile(
@@ -118,12 +119,18 @@ def trade_signals(insider: str, trades: Sequence[Trade]) -> list[ComputedSignal]
         ComputedSignal(
             quote=_sentence(insider, group, trades),
             topic="insider",
-            importance=kind.importance,
+            importance=_importance(kind, group),
             direction=kind.direction,
             material=kind is Kind.PURCHASE,
         )
         for (kind, _), group in groups.items()
     ]
+
+
+def _importance(kind: Kind, group: Sequence[Trade]) -> float:
+    """Returns the kind's importance, or more for a purchase large enough to interrupt the holder."""
+    spent = sum(trade.shares * trade.price for trade in group)
+    return 0.8 if kind is Kind.PURCHASE and spent >= LARGE_PURCHASE else kind.importance
 
 
 def _sentence(insider: str, group: Sequence[Trade], every_trade: Sequence[Trade]) -> str:

@@ -47,6 +47,6 @@ def _cluster(name: str, sellers: int, sales: list[Signal], at: datetime, prefix:
         external_id=f"{prefix}{new_york_day(at)}",
         story=f"{prefix}{new_york_day(at)}",
         published_at=at,
-        signals=(ComputedSignal(summary, "insider", importance=0.7, direction=-1, material=True),),
+        signals=(ComputedSignal(summary, "insider", importance=0.8, direction=-1, material=True),),
         needs_reading=False,
     )

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from benchmarks.drill.checks import CHECKS
+from benchmarks.drill.checks import CHECKS, all_told
 from benchmarks.drill.plan import Fault
 from benchmarks.drill.record import UNLOGGED, Filing, Record, Seen
 from finagent.management.base import moment
@@ -33,7 +33,7 @@ def day():
         filings=[Filing("ZAAA", "story:1", NOW.date())],
         fetches=[seen("prices ZAAA", 1), seen("filings ZAAA", 1)],
         billed=[*calls, seen("debate:1:judge:0", 6, {"supported": 0.9})],
-        shown=[seen(LINK, 7, "Results."), seen("2026-03-03", 11, "1 held\nQuiet: ZAAA.")],
+        shown=[seen(LINK, 7, "Results."), seen("2026-03-03", 11, "Nothing needs you.")],
         debates=[debate | {"outcome": "briefed"}],
         calls=[{"key": BULL, "state": "answered", "day": "2026-03-03", "cost_usd": 0.9}],
         events=[
@@ -92,8 +92,25 @@ def test_a_clean_day_passes(day):
 )
 def test_a_planted_violation_is_caught(day, plant, caught):
     plant(day)
-    found = violations(day)
+    # What breaks another promise often leaves something untold as well.
+    found = [violation for violation in violations(day) if violation not in all_told(day)]
     assert found and all(caught in violation for violation in found)
+
+
+NOTE = "ZAAA, Mar 3: Published its results. The judge held its briefing back."
+
+
+def test_a_result_must_be_told_once_and_before_its_holding_is_quiet(day):
+    day.shown.pop(0)
+    assert list(all_told(day)) == ["ZAAA's results of 2026-03-03 were never told."]
+    change(day.shown, 0, content=NOTE)
+    assert list(all_told(day)) == [
+        "ZAAA was called quiet on 2026-03-03, with its results of 2026-03-03 untold."
+    ]
+    change(day.shown, 0, last_event=8)
+    assert list(all_told(day)) == []
+    day.shown.append(seen("2026-03-04", 12, NOTE))
+    assert list(all_told(day)) == ["ZAAA's results of 2026-03-03 were told in more than one morning note."]
 
 
 @pytest.mark.parametrize(

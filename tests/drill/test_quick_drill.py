@@ -21,6 +21,7 @@ def test_every_promise_holds_under_a_few_faults():
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=1200)
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.count("\nheld ") == len(CHECKS)
+    assert "gaps of a week: 0" not in done.stdout
 
 
 def test_a_seed_fixes_the_plan_and_every_kind_meets_every_stage():
