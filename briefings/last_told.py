@@ -1,6 +1,8 @@
 """What the owner has already been told."""
 
+from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Q, QuerySet
 
@@ -19,10 +21,7 @@ def last_told(company: Company, as_of: datetime, *, historical: bool) -> Told | 
     debates = Debate.objects.filter(company=company, historical=historical, closed_at__isnull=False)
     if historical:
         debates = debates.filter(as_of__lte=as_of)
-    told = Q(briefing__outcome=Briefing.Outcome.BRIEFED)
-    if Debate(routes=(routes := current_routes())).rules_only:
-        # With no model nothing is ever pushed, and what the rules showed is all that the owner knows.
-        told |= Q(briefing__outcome=Briefing.Outcome.UNJUDGED, routes=routes)
+    told = _was_told(current_routes())
     last = debates.filter(told).select_related("verdict").order_by("as_of", "id").last()
     if last is None:
         return None
@@ -37,6 +36,22 @@ def last_told(company: Company, as_of: datetime, *, historical: bool) -> Told | 
         untold={debate.events[0]["text"]: str(new_york_day(debate.as_of)) for debate in later},
         warnings=_warnings(debates.filter(told, verdict__veto=True)),
     )
+
+
+def last_told_debate(debate: Debate) -> Debate | None:
+    """Returns the last debate that the owner had been told of when this one opened."""
+    earlier = Debate.objects.filter(
+        company=debate.company_id, historical=debate.historical, as_of__lte=debate.as_of, pk__lt=debate.pk
+    )
+    return earlier.filter(_was_told(debate.routes)).order_by("as_of", "id").last()
+
+
+def _was_told(routes: Mapping[str, Any]) -> Q:
+    told = Q(briefing__outcome=Briefing.Outcome.BRIEFED)
+    if Debate(routes=routes).rules_only:
+        # With no model nothing is ever pushed, and what the rules showed is all that the owner knows.
+        told |= Q(briefing__outcome=Briefing.Outcome.UNJUDGED, routes=routes)
+    return told
 
 
 def _warnings(vetoed: QuerySet[Debate]) -> dict[str, str]:

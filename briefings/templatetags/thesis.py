@@ -1,9 +1,12 @@
 from typing import Any
 
 from django import template
+from django.utils import timezone
 
-from debate.decisions.tripwires import SECTORS_OWN, SHOWN
+from debate.decisions.tripwires import EXAMPLES
 from debate.inputs import theses
+from debate.inputs.follow_through import watches_of
+from debate.models import Debate
 from research.models import Company
 
 register = template.Library()
@@ -24,5 +27,19 @@ def thesis_card(company: Company) -> dict[str, Any]:
         "thesis": theses.thesis_of(company),
         "longest": theses.MAX_THESIS,
         "tripwires": theses.tripwire_states(company),
-        "measures": [*SHOWN, f"or {SECTORS_OWN}"],
+        "measures": theses.watchable(company),
+        "examples": EXAMPLES,
+    }
+
+
+@register.inclusion_tag("briefings/watched.html", takes_context=True)
+def watched_conditions(context: template.RequestContext, debate: Debate) -> dict[str, Any]:
+    """Renders what would change the analysts' minds, each with a button that makes it a tripwire."""
+    company = debate.company
+    watches = watches_of(debate, debate.as_of if debate.historical else timezone.now())
+    mine = [tripwire.condition for tripwire in theses.active_tripwires(company)] if watches else []
+    return {
+        "company": company,
+        "watches": [(watch, watch.condition in mine) for watch in watches],
+        "can_add": bool(watches) and context.request.user.is_superuser and hasattr(company, "holding"),
     }

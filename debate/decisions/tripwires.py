@@ -1,80 +1,23 @@
 """Parses a tripwire such as "gross margin below 44%" into a condition that code can evaluate."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
-from math import inf
 
 from audit.base.errors import UserError
-from research import wording
-from research.figures import measures
-from research.figures.measures import Unit
+from debate.decisions.watchable import MEASURES, Measure, in_order, key_named, measure_of
+from research.figures.figure import split_value_name
 
+__all__ = ["EXAMPLES", "MEASURES", "Condition", "Measure", "condition_in", "parse_condition"]
 
-@dataclass(frozen=True)
-class Measure:
-    """A row of the table of measures, as a tripwire needs it."""
-
-    name: str
-    unit: str
-    """`%`, `money` (in its own currency), `large` (money in millions or more), or none for a ratio."""
-    other_names: tuple[str, ...] = ()
-    from_accounts: bool = True
-    lowest: float = -inf
-    highest: float = inf
-    """The figure cannot pass these two, so neither may a threshold."""
-    of_a_sector: bool = False
-
-    def show(self, value: float) -> str:
-        if self.unit == "large":
-            return wording.count(value)
-        return f"{value:,.2f}".removesuffix("0") + "%" if self.unit == "%" else f"{value:,.2f}"
-
-
-# Of the measures that any company has, those that every look computes. All of the sectors' can be watched.
-_COMMON = ("gross_margin", "operating_margin", "revenue_growth", "eps_growth", "revenue", "eps", "net_income")
-_FROM_PRICES = ("close", "weight", "drawdown")
-_OWNERS_NAMES = {"eps": ("EPS",), "eps_growth": ("EPS growth", "earnings growth")}
-_UNITS = {
-    Unit.PERCENT: "%",
-    Unit.PER_SHARE: "money",
-    Unit.MONEY: "large",
-    Unit.COUNT: "large",
-    Unit.RATIO: "",
-}
-
-
-def _watched() -> Iterator[tuple[str, Measure]]:
-    table = measures.MEASURES
-    others = (key for key, each in table.items() if each.group != measures.COMMON and not each.growth_of)
-    for key in dict.fromkeys((*_FROM_PRICES, *_COMMON, *others)):
-        each = table[key]
-        name, *other_names = (*_OWNERS_NAMES.get(key, ()), *each.wordings)
-        measure = Measure(
-            name,
-            _UNITS[each.unit],
-            tuple(other_names),
-            from_accounts=key not in _FROM_PRICES,
-            lowest=each.lowest,
-            highest=each.highest,
-            of_a_sector=each.group not in (measures.COMMON, measures.MARKET),
-        )
-        yield each.value_name, measure
-
-
-MEASURES = dict(_watched())
-"""What a tripwire can watch, by the figure's name in `Fact.values`."""
-SHOWN = [measure.name for measure in MEASURES.values() if not measure.of_a_sector]
-"""The names to offer the owner. The sectors' measures are too many to list."""
-SECTORS_OWN = "a sector's own measure, such as net interest margin, combined ratio or FFO per share"
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[-_]", " ", name.lower()).removesuffix("s")
-
-
-_BY_NAME = {_plain(name): key for key, each in MEASURES.items() for name in (each.name, *each.other_names)}
+EXAMPLES = "price, weight, drawdown, P/E, revenue growth, gross margin, adjusted EPS, net interest margin"
+MOST_NAMED = 12
+LONGEST = 120
+_WHEN = re.compile(
+    r",? (?:(?:in|at|for|by|with) )?(?:the |its )?(?:next|coming|following) (?:quarter|results|report)(?:'s \w+)?$|"
+    r",? (?:year[- ]o(?:ver|n)[- ]year|yoy)$"
+)
 _SCALES = {"m": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "t": 12, "trillion": 12}
 _CURRENCIES = {
     "$": ("USD", "CAD", "AUD", "HKD", "NZD", "SGD"),
@@ -87,8 +30,8 @@ _CURRENCIES = {
     **{code.lower(): (code,) for code in ("USD", "CAD", "AUD", "HKD", "EUR", "GBP", "CHF", "JPY", "INR")},
 }
 _CURRENCY = "|".join(map(re.escape, _CURRENCIES))
-_FALLS = r"(?:falls?|drops?|dips?|sinks?|declines?|slips?|go(?:es)?\ down)"
-_RISES = r"(?:rises?|climbs?|grows?|go(?:es)?\ up)"
+_FALLS = r"(?:fall(?:s|ing)?|drop(?:s|ping)?|dips?|sinks?|declines?|slip(?:s|ping)?|slow(?:s|ing)?|go(?:es)?\ down)"
+_RISES = r"(?:ris(?:es?|ing)|climb(?:s|ing)?|recover(?:s|ing)?|grows?|go(?:es)?\ up)"
 _CONDITION = re.compile(
     rf"""(?:(?:if|when)\ )?(?:(?:the|its)\ )?(?P<name>.+?)\ ?
     (?:\b(?:is|are|go(?:es)?|closes?|{_FALLS}|{_RISES})\ )?
@@ -117,24 +60,25 @@ class Condition:
         return value < float(self.threshold) if self.below else value > float(self.threshold)
 
     def __str__(self) -> str:
-        measure = MEASURES[self.measure]
+        measure = measure_of(self.measure)
         number = f"{self.threshold.normalize():,f}{'%' * (measure.unit == '%')}"
         shown = measure.show(float(self.threshold)) if measure.unit == "large" else number
         return f"{measure.name} {'at or ' * self.inclusive}{'below' if self.below else 'above'} {shown}"
 
 
-def parse_condition(typed: str, currency: str = "") -> Condition:
-    """Reads a typed condition, or raises UserError. `currency` is the stock's, if it is known."""
-    text = " ".join(typed.lower().split())[:120]
+def parse_condition(typed: str, currency: str = "", known: Collection[str] = ()) -> Condition:
+    """Reads a typed condition, or raises UserError.
+
+    `currency` is the stock's, and `known` are the company's figures, if there are any.
+    """
+    text = " ".join(typed.lower().split())[:LONGEST]
     if not (parts := _CONDITION.fullmatch(text)):
         raise UserError(
             f"{typed.strip()[:60]!r} cannot be evaluated. Write a measure, below or above, and one number, "
             'like "gross margin below 44%".'
         )
-    key = _BY_NAME.get(_plain(parts["name"]))
-    if key is None:
-        known = f"{', '.join(SHOWN)}, or {SECTORS_OWN}"
-        raise UserError(f"{parts['name'][:40]!r} is not a measure that is computed. Use one of: {known}.")
+    if not (key := key_named(parts["name"], known)):
+        raise UserError(f"{parts['name'][:40]!r} is not a measure that is computed. {_advice(known)}")
     number = Decimal(parts["number"].replace(",", "")).scaleb(_SCALES.get(parts["suffix"], 0))
     below, inclusive = bool(parts["below"] or parts["at_most"]), bool(parts["at_most"] or parts["at_least"])
     condition = Condition(key, below, -number if parts["minus"] else number, inclusive)
@@ -147,8 +91,28 @@ def parse_condition(typed: str, currency: str = "") -> Condition:
     return condition
 
 
+def condition_in(sentence: str, currency: str, known: Collection[str]) -> Condition | None:
+    """Returns the condition that a persona's sentence states, if that is all that it says."""
+    words = " ".join(sentence.lower().split()).strip('."“” ')
+    while (shorter := _WHEN.sub("", words)) != words:
+        words = shorter
+    try:
+        return parse_condition(words, currency, known) if len(words) <= LONGEST else None
+    except UserError:
+        return None
+
+
+def _advice(known: Collection[str]) -> str:
+    segments = dict.fromkeys(filter(None, (split_value_name(key)[2] for key in in_order(known))))
+    if not segments:
+        return (
+            f"Use one such as: {EXAMPLES}. A segment can be named once a release with its figures is stored."
+        )
+    return f"Use one such as: {EXAMPLES}; or a segment's revenue or growth: {'; '.join([*segments][:MOST_NAMED])}."
+
+
 def _problem(condition: Condition, suffix: str, has_currency: bool) -> str:
-    measure, threshold = MEASURES[condition.measure], condition.threshold
+    measure, threshold = measure_of(condition.measure), condition.threshold
     is_percent = suffix in {"%", "percent"}
     if measure.unit == "%" and (has_currency or (not is_percent and (suffix or 0 < abs(threshold) < 1))):
         return f"{measure.name} is a percentage, so write it like 20%"

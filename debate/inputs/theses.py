@@ -9,8 +9,10 @@ from django.utils import timezone
 
 from audit.base.errors import UserError
 from audit.log import record
-from debate.decisions.tripwires import MEASURES, Condition, parse_condition
+from debate.decisions.tripwires import Condition, parse_condition
+from debate.decisions.watchable import in_order, measure_of, value_in, values_of
 from debate.models import Check, Crossing, Thesis, Tripwire
+from research.comparisons.results.facts import results_findings
 from research.findings import Fact, Findings
 from research.models import Company, Holding
 
@@ -57,8 +59,9 @@ def active_tripwires(company: Company) -> QuerySet[Tripwire]:
 
 @transaction.atomic
 def add_tripwire(company: Company, typed: str) -> Tripwire:
-    condition = parse_condition(typed, company.currency)
-    _check_measurable(company, condition, last_values(company))
+    values = latest_values(company)
+    condition = parse_condition(typed, company.currency, values)
+    _check_measurable(company, condition, values)
     existing = list(active_tripwires(company))
     if same := next((tripwire for tripwire in existing if tripwire.condition == condition), None):
         return same
@@ -71,8 +74,10 @@ def add_tripwire(company: Company, typed: str) -> Tripwire:
 @transaction.atomic
 def remove_tripwire(company: Company, number_or_condition: str) -> None:
     wanted = number_or_condition.strip()
-    condition = None if wanted.isdecimal() else parse_condition(wanted)
-    for tripwire in active_tripwires(company):
+    tripwires = active_tripwires(company)
+    watched = [tripwire.measure for tripwire in tripwires]
+    condition = None if wanted.isdecimal() else parse_condition(wanted, known=watched)
+    for tripwire in tripwires:
         if str(tripwire.pk) == wanted or tripwire.condition == condition:
             Tripwire.objects.filter(pk=tripwire.pk).update(removed_at=timezone.now())
             record("tripwire.removed", ticker=company.ticker, condition=str(tripwire.condition))
@@ -92,7 +97,7 @@ def tripwire_states(company: Company) -> list[TripwireState]:
         TripwireState(
             tripwire.pk,
             str(tripwire.condition),
-            MEASURES[tripwire.measure].show(values[tripwire.measure]) if tripwire.measure in values else "",
+            _shown(tripwire.measure, values),
             tripwire.fired,
         )
         for tripwire in active_tripwires(company).annotate(fired=Exists(ongoing))
@@ -104,8 +109,24 @@ def last_values(company: Company) -> Mapping[str, float]:
     return checks.values_list("measures", flat=True).last() or {}
 
 
+def latest_values(company: Company) -> Mapping[str, float]:
+    """Returns the last look's figures, with those of a release that may have come since."""
+    return {**last_values(company), **values_of(results_findings(company, timezone.now()).facts)}
+
+
+def watchable(company: Company) -> dict[str, str]:
+    """Returns what a tripwire on this company can watch: each figure's name and its latest value."""
+    values = latest_values(company)
+    return {measure_of(key).name: _shown(key, values) for key in in_order(values)}
+
+
+def _shown(key: str, values: Mapping[str, float]) -> str:
+    value = value_in(values, key)
+    return "" if value is None else measure_of(key).show(value)
+
+
 def _check_measurable(company: Company, condition: Condition, values: Mapping[str, float]) -> None:
-    measure, ticker = MEASURES[condition.measure], company.ticker
+    measure, ticker = measure_of(condition.measure), company.ticker
     if measure.from_accounts and company.is_fund:
         raise UserError(f"{ticker} is a fund and has no {measure.name}. Use price, weight or drawdown.")
     if (
@@ -115,7 +136,8 @@ def _check_measurable(company: Company, condition: Condition, values: Mapping[st
         raise UserError(
             f"{ticker} has no quantity, so no weight: run `finagent holdings add {ticker} QUANTITY`."
         )
-    has_accounts = any(MEASURES[key].from_accounts for key in values)
-    if measure.from_accounts and has_accounts and condition.measure not in values:
-        available = ", ".join(MEASURES[key].name for key in values)
-        raise UserError(f"{ticker}'s figures give no {measure.name}. Use one of: {available}.")
+    has_accounts = any(measure_of(key).from_accounts for key in values)
+    if measure.from_accounts and has_accounts and value_in(values, condition.measure) is None:
+        raise UserError(
+            f"{ticker}'s figures give no {measure.name}: `finagent thesis measures {ticker}` lists them."
+        )

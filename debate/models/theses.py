@@ -25,7 +25,7 @@ class Thesis(models.Model):
 
 class Tripwire(models.Model):
     company = models.ForeignKey(Company, on_delete=models.PROTECT)
-    measure = models.CharField(max_length=30)
+    measure = models.CharField(max_length=250, help_text="Such as eps, adjusted_eps or Services/revenue.")
     below = models.BooleanField()
     threshold = models.DecimalField(max_digits=21, decimal_places=6)
     inclusive = models.BooleanField(default=False, help_text="The threshold itself counts.")

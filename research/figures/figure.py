@@ -48,6 +48,18 @@ class Figure:
         return " to ".join(dict.fromkeys(ends))
 
 
+def value_name(name: str, basis: str = GAAP, segment: str = "") -> str:
+    """Returns a figure's name in `Fact.values`, given its measure's: `adjusted_eps` or `Cloud/revenue`."""
+    return f"{segment}/" * bool(segment) + f"{ADJUSTED}_" * (basis == ADJUSTED) + name
+
+
+def split_value_name(key: str) -> tuple[str, str, str]:
+    """Returns the arguments that `value_name` made the key from."""
+    segment, _, name = key.rpartition("/")
+    bare = name.removeprefix(f"{ADJUSTED}_")
+    return bare, GAAP if bare == name else ADJUSTED, segment
+
+
 def unit_name(measure: str, currency: str = "USD") -> str:
     """Returns "USD", "USD per share", "percent", "ratio" or "count"."""
     unit = MEASURES[measure].unit

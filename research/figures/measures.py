@@ -46,6 +46,8 @@ class Measure:
     @property
     def value_name(self) -> str:
         """Its name in `Fact.values`, which tripwires read."""
+        if self.key == "free_cash_flow":
+            return "quarterly_free_cash_flow"  # The plain name is the twelve months' in the fundamentals.
         return f"{self.key}_pct" if self.unit == Unit.PERCENT else self.key
 
 

@@ -2,8 +2,12 @@ from argparse import ArgumentParser
 from dataclasses import asdict
 from typing import Any
 
+from django.utils import timezone
+
 from audit.base.errors import UserError
 from debate.inputs import theses
+from debate.inputs.follow_through import Watch, watches_of
+from debate.models import Debate
 from finagent.management import base
 from research.models import Company
 from research.tickers import normalize_ticker
@@ -15,6 +19,8 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         self.add_action(actions, "show", "Show a holding's thesis and tripwires.").add_argument("ticker")
+        measures = self.add_action(actions, "measures", "List what a tripwire can watch, with latest values.")
+        measures.add_argument("ticker")
         for name, help_text, what in (
             ("set", 'Say why you hold it; "" removes the text.', "TEXT"),
             ("add", 'Add a tripwire, such as "gross margin below 44%%".', "CONDITION"),
@@ -28,13 +34,41 @@ class Command(base.Command):
         ticker = normalize_ticker(options["ticker"])
         if not (company := Company.objects.filter(ticker=ticker, holding__isnull=False).first()):
             raise UserError(f"{ticker} is not a holding: run `finagent holdings add {ticker}` first.")
+        if options["action"] == "measures":
+            return _measures(company)
         if edit := theses.EDITS.get(options["action"]):
             edit(company, " ".join(options["words"]))
 
         thesis, tripwires = theses.thesis_of(company), theses.tripwire_states(company)
         lines = [f"{ticker}: {thesis or 'no thesis yet.'}", *map(_line, tripwires)]
         data = {"ticker": ticker, "thesis": thesis, "tripwires": [asdict(state) for state in tripwires]}
-        return base.Result(data, "\n".join(lines))
+        last = (
+            Debate.objects.filter(company=company, historical=False, closed_at__isnull=False)
+            .order_by("as_of")
+            .last()
+        )
+        watches = watches_of(last, timezone.now()) if last else []
+        if watches:
+            lines += [
+                f"What would change the analysts' minds (`finagent thesis add {ticker} ...` makes one yours):"
+            ]
+            lines += map(_watch_line, watches)
+        watched = [{**vars(watch), "condition": str(watch.condition)} for watch in watches]
+        return base.Result(data | {"watched": watched}, "\n".join(lines))
+
+
+def _measures(company: Company) -> base.Result:
+    latest = theses.watchable(company)
+    width = max(map(len, latest), default=0)
+    lines = "\n".join(f"{name:{width}}  {value}" for name, value in latest.items())
+    none = f"No figures of {company.ticker} are known yet: run `finagent brief {company.ticker}`."
+    return base.Result([{"measure": name, "value": value} for name, value in latest.items()], lines or none)
+
+
+def _watch_line(watch: Watch) -> str:
+    now = f"{watch.value} at the last look" if watch.value else "the figure is not known now"
+    state = f"HAPPENED on {watch.happened_on}: {watch.value}" if watch.happened_on else now
+    return f"  {watch.condition} ({', '.join(watch.personas)}; {state})"
 
 
 def _line(state: theses.TripwireState) -> str:

@@ -1,6 +1,7 @@
 """Turns the results card into facts for a pool, with the values that tripwires read."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 from itertools import groupby
@@ -9,7 +10,7 @@ from audit.base.days import new_york_day
 from research import wording
 from research.comparisons.results.card import Card, results_card
 from research.comparisons.results.rows import Row
-from research.figures.figure import GAAP
+from research.figures.figure import GAAP, value_name
 from research.figures.measures import COMMON, GROWTH, MEASURES
 from research.findings import Fact, Findings
 from research.models import Company
@@ -43,6 +44,8 @@ def results_findings(company: Company, as_of: datetime) -> Findings:
         for topic, materiality, rows, text in _contents(card, release)
         if rows
     ]
+    # A tripwire may watch a figure that no fact has room to state.
+    facts[:1] = (replace(fact, values=_values(card.rows)) for fact in facts[:1])
     return Findings(tuple(facts), card.gaps)
 
 
@@ -104,14 +107,6 @@ def _contents(card: Card, release: Release) -> Iterator[tuple[str, float, Sequen
 def _fact(
     ticker: str, release: Release, topic: str, text: str, rows: Sequence[Row], materiality: float
 ) -> Fact:
-    values = {}
-    for row in rows:
-        figure, change = row.line.figure, row.line.change
-        # The fundamentals give free cash flow for twelve months, under the same name.
-        if row.line.key == (figure.measure, GAAP, "") and figure.measure != "free_cash_flow":
-            values[MEASURES[figure.measure].value_name] = float(figure.value)
-            if change is not None and (growth := MEASURES.get(figure.measure + GROWTH)):
-                values[growth.value_name] = change
     return Fact(
         f"results.{topic}",
         text,
@@ -120,9 +115,19 @@ def _fact(
         round(materiality, 3),
         period=release.period,
         origin=f"company:{ticker}",
-        values=values,
+        values=_values(rows),
         # The growth fact repeats the headline's figures, which should not count twice.
         direction=0 if topic == "growth" else wording.lean(sum(row.direction for row in rows), 1),
         document_id=release.document_id,
         span=rows[0].line.figure.span,
     )
+
+
+def _values(rows: Sequence[Row]) -> dict[str, float]:
+    values = {}
+    for row in rows:
+        figure, change = row.line.figure, row.line.change
+        for measure, value in ((figure.measure, figure.value), (figure.measure + GROWTH, change)):
+            if measure in MEASURES and value is not None:
+                values[value_name(MEASURES[measure].value_name, figure.basis, figure.segment)] = float(value)
+    return values

@@ -1,0 +1,116 @@
+"""What a tripwire can watch: any measure of the table, as reported or adjusted, for a company or a segment.
+
+A figure is known by its name in `Fact.values`, such as `eps`, `adjusted_eps` or `Services/revenue`.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from math import inf
+
+from research import wording
+from research.figures import measures
+from research.figures.figure import ADJUSTED, split_value_name, value_name
+from research.figures.measures import Unit
+from research.findings import Fact
+
+FROM_PRICES = ("close", "weight", "drawdown")
+_OWNERS_NAMES = {"eps": ("EPS",), "eps_growth": ("EPS growth", "earnings growth")}
+_UNITS = {
+    Unit.PERCENT: "%",
+    Unit.PER_SHARE: "money",
+    Unit.MONEY: "large",
+    Unit.COUNT: "large",
+    Unit.RATIO: "",
+}
+_ADJUSTED = re.compile(r"(?:adjusted|adj\.?|non gaap|core) ")
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A row of the table of measures, as a tripwire needs it."""
+
+    name: str
+    unit: str
+    """`%`, `money` (in its own currency), `large` (money in millions or more), or none for a ratio."""
+    other_names: tuple[str, ...] = ()
+    from_accounts: bool = True
+    lowest: float = -inf
+    highest: float = inf
+    """The figure cannot pass these two, so neither may a threshold."""
+
+    def show(self, value: float) -> str:
+        if self.unit == "large":
+            return wording.count(value)
+        return f"{value:,.2f}".removesuffix("0") + "%" if self.unit == "%" else f"{value:,.2f}"
+
+
+def _measure(row: measures.Measure) -> Measure:
+    name, *other_names = (*_OWNERS_NAMES.get(row.key, ()), *row.wordings)
+    from_accounts = row.key not in FROM_PRICES
+    return Measure(name, _UNITS[row.unit], tuple(other_names), from_accounts, row.lowest, row.highest)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[-_,\s]+", " ", name.lower()).removesuffix("s")
+
+
+MEASURES = {
+    row.value_name: _measure(row)
+    for row in sorted(measures.MEASURES.values(), key=lambda row: row.key not in FROM_PRICES)
+}
+"""The whole company's figures as reported."""
+_BY_NAME = {_plain(name): key for key, each in MEASURES.items() for name in (each.name, *each.other_names)}
+_ORDER = {key: at for at, key in enumerate(MEASURES)}
+
+
+def measure_of(key: str) -> Measure:
+    """Returns the measure under the figure's full name, such as "Services revenue growth"."""
+    name, basis, segment = split_value_name(key)
+    words = (segment, ADJUSTED * (basis == ADJUSTED), MEASURES[name].name)
+    return replace(MEASURES[name], name=" ".join(filter(None, words)))
+
+
+def key_named(typed: str, known: Collection[str]) -> str | None:
+    """Returns the figure that the words name. A segment has to be among the company's `known` figures."""
+    words = _plain(typed)
+    if key := _BY_NAME.get(words):
+        return key
+    adjusted = _ADJUSTED.match(words)
+    if adjusted and (key := _BY_NAME.get(words[adjusted.end() :])):
+        return value_name(key, ADJUSTED)
+    segments = {split_value_name(key)[2] for key in known} - {""}
+    for segment in sorted(segments, key=len, reverse=True):
+        if found := re.fullmatch(rf"{re.escape(_plain(segment))}s?(?: segment)?(?: (.+))?", words):
+            # A segment's name alone means its revenue.
+            name = {None: "revenue", "growth": "revenue growth"}.get(found[1], found[1])
+            if key := _BY_NAME.get(name):
+                return value_name(key, segment=segment)
+    return None
+
+
+def values_of(facts: Iterable[Fact]) -> dict[str, float]:
+    """Returns every figure in the facts that can be watched. The first fact that has one gives it."""
+    values: dict[str, float] = {}
+    for fact in facts:
+        values |= {key: value for key, value in fact.values.items() if key not in values and _is_known(key)}
+    return values
+
+
+def value_in(values: Mapping[str, float], key: str) -> float | None:
+    """Returns the figure, even if a later release writes its segment's name in other capitals."""
+    return next((value for name, value in values.items() if name.lower() == key.lower()), None)
+
+
+def in_order(keys: Iterable[str]) -> list[str]:
+    """Sorts figures as the table of measures is, with the segments last."""
+
+    def place(key: str) -> tuple[str, int, str]:
+        name, _, segment = split_value_name(key)
+        return segment.lower(), _ORDER[name], key.removeprefix(name)
+
+    return sorted(filter(_is_known, keys), key=place)
+
+
+def _is_known(key: str) -> bool:
+    return split_value_name(key)[0] in MEASURES
