@@ -15,7 +15,7 @@ EXAMPLES = "price, weight, drawdown, P/E, revenue growth, gross margin, adjusted
 MOST_NAMED = 12
 LONGEST = 120
 _WHEN = re.compile(
-    r",? (?:(?:in|at|for|by|with) )?(?:the |its )?(?:next|coming|following) (?:quarter|results|report)(?:'s \w+)?$|"
+    r",? (?:(?:in|at|for|by|with) )?(?:the |its )?(?:next|coming|following) (?:quarter|results|report)$|"
     r",? (?:year[- ]o(?:ver|n)[- ]year|yoy)$"
 )
 _SCALES = {"m": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "t": 12, "trillion": 12}
@@ -30,8 +30,8 @@ _CURRENCIES = {
     **{code.lower(): (code,) for code in ("USD", "CAD", "AUD", "HKD", "EUR", "GBP", "CHF", "JPY", "INR")},
 }
 _CURRENCY = "|".join(map(re.escape, _CURRENCIES))
-_FALLS = r"(?:fall(?:s|ing)?|drop(?:s|ping)?|dips?|sinks?|declines?|slip(?:s|ping)?|slow(?:s|ing)?|go(?:es)?\ down)"
-_RISES = r"(?:ris(?:es?|ing)|climb(?:s|ing)?|recover(?:s|ing)?|grows?|go(?:es)?\ up)"
+_FALLS = r"(?:(?:fall|dropp?|dipp?|sink|slipp?|slow)(?:s|ing)?|declines?|go(?:es)?\ down)"
+_RISES = r"(?:(?:climb|grow|recover)(?:s|ing)?|ris(?:es?|ing)|go(?:es)?\ up)"
 _CONDITION = re.compile(
     rf"""(?:(?:if|when)\ )?(?:(?:the|its)\ )?(?P<name>.+?)\ ?
     (?:\b(?:is|are|go(?:es)?|closes?|{_FALLS}|{_RISES})\ )?
@@ -105,10 +105,9 @@ def condition_in(sentence: str, currency: str, known: Collection[str]) -> Condit
 def _advice(known: Collection[str]) -> str:
     segments = dict.fromkeys(filter(None, (split_value_name(key)[2] for key in in_order(known))))
     if not segments:
-        return (
-            f"Use one such as: {EXAMPLES}. A segment can be named once a release with its figures is stored."
-        )
-    return f"Use one such as: {EXAMPLES}; or a segment's revenue or growth: {'; '.join([*segments][:MOST_NAMED])}."
+        return f"Use one such as: {EXAMPLES}. A segment can be named once its release is stored."
+    named = "; ".join([*segments][:MOST_NAMED])
+    return f"Use one such as: {EXAMPLES}; or the revenue or growth of a segment: {named}."
 
 
 def _problem(condition: Condition, suffix: str, has_currency: bool) -> str:

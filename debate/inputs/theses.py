@@ -136,7 +136,8 @@ def _check_measurable(company: Company, condition: Condition, values: Mapping[st
         raise UserError(
             f"{ticker} has no quantity, so no weight: run `finagent holdings add {ticker} QUANTITY`."
         )
-    has_accounts = any(measure_of(key).from_accounts for key in values)
+    # Before the first look, a release's figures are not all that there will be.
+    has_accounts = any(measure_of(key).from_accounts for key in last_values(company))
     if measure.from_accounts and has_accounts and value_in(values, condition.measure) is None:
         raise UserError(
             f"{ticker}'s figures give no {measure.name}: `finagent thesis measures {ticker}` lists them."
