@@ -11,6 +11,8 @@ GRAVE = 0.8
 """The materiality from which a fresh danger earns the veto."""
 NEW_WEIGHT = 3
 ADVOCATE_BIAS = 0.15
+GROWTH_TURN = 5
+"""The points by which revenue growth must turn to change the fundamentals analyst's mind."""
 LEANS = {1: "bullish", -1: "bearish", 0: "neutral"}
 
 
@@ -31,7 +33,8 @@ def _bear(items: Sequence[Item]) -> Answer:
 
 def _fundamentals(items: Sequence[Item]) -> Answer:
     own = _about(items, "results.", "fundamentals.", "signal.results", "signal.guidance")
-    return _answer(own, own, _balance(own), "A turn in growth, margins or guidance.")
+    turn = _turn(own, "revenue_growth_pct", "Revenue growth", GROWTH_TURN)
+    return _answer(own, own, _balance(own), turn or "A turn in growth, margins or guidance.")
 
 
 def _market(items: Sequence[Item]) -> Answer:
@@ -49,6 +52,15 @@ def _risk(items: Sequence[Item]) -> Answer:
     case = dangers or _about(items, "price.drawdown", "price.volatility", "fundamentals.debt") or items
     score = min(_balance(items) / 2, _balance(fresh)) if fresh else _balance(items) / 2
     return _answer(case, items, score, "A fresh legal, accounting or management problem.")
+
+
+def _turn(items: Sequence[Item], figure: str, name: str, points: int) -> str:
+    """Returns, as a tripwire, a move of the percentage against the items' balance. Empty if they lack it."""
+    value = next((item.fact.values[figure] for item in items if figure in item.fact.values), None)
+    if value is None:
+        return ""
+    side, level = ("above", value + points) if _balance(items) < 0 else ("below", value - points)
+    return f"{name} {side} {round(level)}%."
 
 
 def _about(items: Sequence[Item], *topics: str) -> list[Item]:

@@ -21,6 +21,7 @@ from research.figures.results import Line, Results
 from research.figures.statement import TITLE
 from research.models import Company, Document
 from research.models.documents import visible_at
+from research.results.prose import results_in_prose
 
 MOST_DOCUMENTS = 80
 USUAL_DELAY = timedelta(days=33)
@@ -61,6 +62,7 @@ class Release:
     adjusts_earnings: bool = False
     name: str = ""
     """Such as "Q2 2025", if its tables number the quarter."""
+    has_tables: bool = True
 
     @property
     def period(self) -> str:
@@ -83,6 +85,8 @@ class Release:
 @dataclass(frozen=True)
 class _Reading:
     results: Results | None
+    """From its tables."""
+    in_prose: Results | None
     end: date | None
     """As its tables or its opening give it."""
     announces_results: bool
@@ -103,13 +107,17 @@ def releases_of(company: Company, as_of: datetime) -> list[Release]:
     saved = Q(kind__in=(Document.Kind.OTHER, Document.Kind.NEWSLETTER, Document.Kind.NEWS), external_id="")
     newest = documents.filter(own | saved).order_by(Coalesce("published_at", "fetched_at").desc(), "-pk")
     found = list(_releases(list(newest[:MOST_DOCUMENTS]), as_of))
-    # The report stands in for a release that we lack or could not read.
+    # The report stands in for a release that we lack or that has no tables.
     report = documents.filter(form="10-Q", period__isnull=False).order_by("period").last()
-    if report and report.period and not any(r.lines and r.end > report.period - SAME_QUARTER for r in found):
+    if (
+        report
+        and report.period
+        and not any(r.has_tables and r.end > report.period - SAME_QUARTER for r in found)
+    ):
         found += _releases([report], as_of)
     quarters: list[Release] = []
-    # The fullest wins, and among equals the newest, which may be a correction.
-    for release in sorted(found, key=lambda release: -len(release.lines)):
+    # Tables win, then the fullest, and among equals the newest, which may be a correction.
+    for release in sorted(found, key=lambda release: (not release.has_tables, -len(release.lines))):
         if not any(other.covers(release.end) for other in quarters):
             quarters.append(release)
     return sorted(quarters, key=lambda release: release.end, reverse=True)
@@ -128,7 +136,7 @@ def _release(document: Document, reading: _Reading, as_of: datetime) -> Release 
     if not reading.results and not (is_release and reading.announces_results):
         return None
     day = new_york_day(document.published_at or document.fetched_at)
-    results = reading.results or Results(None, ())
+    results = reading.results or reading.in_prose or Results(None, ())
     end = reading.end or (day - USUAL_DELAY if document.published_at else _calendar_end(results, day))
     if not end or end >= new_york_day(as_of):
         return None  # It has no date or a wrong one, or the figures are a forecast.
@@ -143,6 +151,7 @@ def _release(document: Document, reading: _Reading, as_of: datetime) -> Release 
         results.withheld,
         reading.adjusts_earnings,
         f"Q{results.quarter} {results.year}" if results.quarter else "",
+        bool(reading.results),
     )
     dated = (replace(line, figure=replace(line.figure, period=release.period)) for line in release.lines)
     return replace(release, lines=tuple(dated))
@@ -171,10 +180,12 @@ def _readings(documents: Sequence[Document]) -> list[_Reading]:
 
 def _read(text: str) -> _Reading:
     results, ended = results_in(text), _QUARTER_ENDED.search(text, 0, OPENING)
+    announces_results = bool(_ANNOUNCES_RESULTS.search(text, 0, OPENING))
     return _Reading(
         results,
+        results_in_prose(text) if announces_results and not results else None,
         (results and results.end) or (first_date(ended[1]) if ended else None),
-        bool(_ANNOUNCES_RESULTS.search(text, 0, OPENING)),
+        announces_results,
         bool(_ADJUSTS_EARNINGS.search(text)),
         bool(TITLE.search(text)) or "forward-looking" in text.lower(),
     )

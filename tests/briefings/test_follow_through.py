@@ -8,7 +8,7 @@ from debate.models import Tripwire
 from tests.support.commands import run_json
 from tests.support.holdings import hold
 from tests.support.pages import parsed, words
-from tests.support.panel import opinion
+from tests.support.panel import opinion, role_of
 from tests.support.releases import publish_results
 
 MINDS = {
@@ -24,7 +24,7 @@ MINDS = {
 def first(panel):
     company = hold()
     publish_results(company, ended=timezone.now().date() - timedelta(days=100))
-    panel.everyone(lambda asked: opinion(asked) | {"would_change_mind": MINDS[panel.persona_of(asked)]})
+    panel.everyone(lambda asked: opinion(asked) | {"would_change_mind": MINDS[role_of(asked)]})
     run_json("brief", "ACME")
     return Briefing.objects.get(outcome="briefed")
 

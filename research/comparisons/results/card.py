@@ -64,14 +64,16 @@ def results_card(company: Company, as_of: datetime) -> Card:
     split = last_split(company, as_of)
     release = _cross_checked(release, filed, has_split=bool(split and split > release.day))
     gaps += [f"Results: withheld {what}" for what in release.withheld]
-    if not release.withheld and (
-        lacking := [MEASURES[key].label for key in _HEADLINE if not release.line(key)]
+    if (
+        release.has_tables
+        and not release.withheld
+        and (lacking := [MEASURES[key].label for key in _HEADLINE if not release.line(key)])
     ):
         gaps.append(f"Results: found no {' or '.join(lacking)} for the {release.period}")
     guidance = [
         outcome.promise
         for outcome in track_record(company, as_of).outcomes
-        if not outcome.period.is_year
+        if not (outcome.period.is_year or outcome.withdrawn)
         and release.covers(outcome.period.end)
         and outcome.promise.day < release.day
     ]
@@ -115,7 +117,7 @@ def _against(line: Line, guidance: Sequence[Cited]) -> Iterator[Expectation]:
     growth = None if line.change is None else Decimal(f"{line.change:.4f}")
     for measure, value in ((figure.measure, figure.value), (figure.measure + GROWTH, growth)):
         for promise in guidance:
-            subject = promise.measure, promise.basis or GAAP, getattr(promise, "segment", "").lower()
+            subject = promise.measure, promise.basis or GAAP, promise.segment.lower()
             if value is not None and subject == (measure, figure.basis, figure.segment.lower()):
                 amount = promise.amount
                 verdict = verdict_on(promise, Range(value, value, amount.unit))

@@ -25,7 +25,7 @@ SMALLEST_SEGMENT = Decimal("0.02")
 OLD_NEWS = 0.8
 """What is left of a result's materiality once it is no longer fresh."""
 _TOPICS = {
-    "growth": (0.85, ("revenue", "eps", "net_income")),
+    "growth": (0.85, ("revenue", "eps", "net_income", "revenue_growth")),
     "margins": (0.75, ("gross_margin", "operating_income", "operating_margin")),
     "cash": (0.6, ("operating_cash_flow", "free_cash_flow", "capital_spending")),
 }
@@ -77,7 +77,7 @@ def _contents(card: Card, release: Release) -> Iterator[tuple[str, float, Sequen
 
     yield "headline", 0.95, _headline(card), summary(card)
     for topic, (materiality, measures) in _TOPICS.items():
-        rows = list(filter(None, map(card.row, measures)))
+        rows = list(filter(None, map(card.row, measures)))[:MOST_IN_A_FACT]
         yield topic, materiality, rows, told(rows)
     whole = [row for row in card.rows if not row.line.figure.segment]
     adjusted = [

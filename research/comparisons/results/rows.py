@@ -1,5 +1,6 @@
 """One row of the results card, and how it is worded."""
 
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -11,6 +12,7 @@ from research.figures.results import Line
 NON_GAAP = "non_gaap"
 """The basis of an unadjusted measure that accounting standards do not define, such as EBITDA."""
 NOTABLE_PCT, NOTABLE_POINTS = 3, 1
+LARGEST_SHOWN_PCT = 200
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,8 @@ class Row:
 
     @property
     def change(self) -> str:
-        if (change := self.line.change) is None:
+        # Growth from next to nothing says less than the two amounts do.
+        if (change := self.line.change) is None or change > LARGEST_SHOWN_PCT:
             return ""
         return wording.points(change) if self._is_percent else wording.up_or_down(change)
 
@@ -85,12 +88,15 @@ class Row:
     def direction(self) -> int:
         """For a holder: 1 if it is notably better than a year earlier, -1 if notably worse."""
         line = self.line
+        measure = MEASURES[line.figure.measure]
+        if "growth" in measure.label:
+            return wording.lean(float(line.figure.value), NOTABLE_PCT) * measure.better
         if line.year_ago is None:
             return 0
         change, notable = line.change, NOTABLE_POINTS if self._is_percent else NOTABLE_PCT
         if change is None:
             change = float(line.figure.value - line.year_ago) / (abs(float(line.year_ago)) or 0.01) * 100
-        return wording.lean(change, notable) * MEASURES[line.figure.measure].better
+        return wording.lean(change, notable) * measure.better
 
     @property
     def statement(self) -> str:
@@ -109,4 +115,5 @@ class Row:
         # A bank's margin moves by hundredths of a point.
         if self._is_percent and self.line.step == Decimal("0.01") and value >= 0:
             return f"{value:.2f}%"
-        return written(figure.measure, value, figure.currency)
+        # A table in whole millions has no hundredths of one to show.
+        return re.sub(r"\.00(?= million)", "", written(figure.measure, value, figure.currency))

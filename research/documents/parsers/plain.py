@@ -7,6 +7,7 @@ from research.documents.dates import first_date, public_if_past
 from research.documents.parsers import printed_call, release, report, text_or_nothing, transcript
 from research.documents.parsers.html_lines import tidy_lines
 from research.documents.parsers.limits import check_length
+from research.documents.parsers.loose_tables import with_cells
 from research.parsed import CELL, ParsedDocument
 from research.tables import decode
 
@@ -24,7 +25,9 @@ def accepts(content: bytes, name: str) -> bool:
 
 
 def parse(content: bytes, name: str) -> ParsedDocument:
-    return from_text(decode(content), name)
+    text = decode(content)
+    check_length(len(text))
+    return from_text(with_cells("\n".join(text.splitlines())), name)
 
 
 def from_text(text: str, name: str) -> ParsedDocument:
@@ -67,7 +70,7 @@ def _unwrapped(text: str) -> str:
     width = sorted(lengths)[len(lengths) * 9 // 10] if lengths else 0
     if not 55 <= width <= 130 or len(re.findall(r"\w\n[a-z]", text)) < max(1, len(lengths) // 8):
         return text
-    new_block = r"\s*\n|\s*[-•*|]|[A-Z][\w.]*(?: [A-Z][\w.]*){0,3} ?:"
+    new_block = r"\s*\n|.* \| |\s*[-•*|]|[A-Z][\w.]*(?: [A-Z][\w.]*){0,3} ?:"
     return re.sub(rf"(?m)^([^|\n]{{{width - 18},}})\n(?!{new_block})", r"\1 ", text)
 
 

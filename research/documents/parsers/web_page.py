@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 from research.documents.parsers import plain
 from research.documents.parsers.datelines import believed, dateline, written_date
 from research.documents.parsers.html_lines import lines_of, tree_of
+from research.documents.parsers.loose_tables import release_on_page
 from research.documents.parsers.sniffing import opening
 from research.parsed import ParsedDocument
 from research.tables import decode
@@ -35,7 +36,11 @@ def parse(content: bytes, name: str) -> ParsedDocument:
     tree = tree_of(html)
     # An e-mail is laid out in tables within tables and has no menus; trafilatura would drop stories.
     is_mail = bool(tree.css_first("table table")) and not tree.css_first("article, main, nav")
-    article = None if is_mail else trafilatura.extract(html, include_comments=False, favor_recall=True)
+    article = None
+    if not is_mail:
+        article = release_on_page(html) or trafilatura.extract(
+            html, include_comments=False, favor_recall=True
+        )
     parsed = from_body(article or text_of(html), name, "newsletter" if is_mail else "news")
     about = trafilatura.extract_metadata(html, date_config={"extensive_search": False, "original_date": True})
     dated = _exact_time(tree) or parsed.published_at or written_date(about.date or "")

@@ -51,7 +51,7 @@ def test_the_command_gives_whole_units_and_each_figures_row():
     assert (revenue["quote"], revenue["document"]) == ("Total revenue | 440 | 400", document.pk)
     assert (rows["eps", None, "gaap"]["value"], rows["revenue", "Cloud", "gaap"]["value"]) == (0.88, 300e6)
     assert all(document.text[row["start"] : row["end"]] == row["quote"] for row in rows.values())
-    assert "$440.00 million" in run_text("results", "ACME")
+    assert "$440 million" in run_text("results", "ACME")
 
 
 def test_as_of_shows_the_quarter_that_was_known_then():
@@ -141,7 +141,7 @@ def test_the_morning_after_a_release_leads_the_pool_and_fires_tripwires():
     ]
     assert items[0].new and items[0].fact.document_id == document.pk
     assert items[0].fact.text == (
-        "ACME reported quarterly revenue of $440.00 million, up 10.0%, and diluted EPS of $0.88, down 12.0% "
+        "ACME reported quarterly revenue of $440 million, up 10.0%, and diluted EPS of $0.88, down 12.0% "
         "on a year earlier."
     )
     assert all(check_claim(item.fact.text, [item.fact.text]).stands for item in items)
@@ -158,6 +158,23 @@ def test_the_holdings_page_links_each_figure_to_its_row_and_draws_the_quarters(o
     june()
     card = parsed(owner_client.get("/holdings/ACME/")).css_first(".results")
     link = card.css_first("td a")
-    assert link.text() == "$440.00M"
+    assert link.text() == "$440M"
     assert "Total revenue" in words(owner_client.get(link.attributes["href"]), "#passage")
     assert [text.text() for text in card.css(".latest .amount")] == ["440", "0.88"]
+
+
+def test_a_release_without_tables_is_read_from_sentences_that_report_the_quarter():
+    first_quarter(
+        "“We are on a path to $10 billion in revenue,” said its chief executive.",
+        "Diluted earnings per share were $0.21.",
+        "For the full year, revenue was $1.9 billion.",
+    )
+    assert {key: row["value"] for key, row in results().items()} == {("eps", None, "gaap"): 0.21}
+
+
+def test_growth_from_next_to_nothing_is_told_as_two_amounts():
+    june(eps=("1.28", "0.07"))
+    assert (
+        "EPS of $1.28, against $0.07 a year earlier"
+        in results_findings(acme(), at("2025-07-26")).facts[0].text
+    )
