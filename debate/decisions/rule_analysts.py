@@ -10,6 +10,8 @@ DANGER_TOPICS = {*VETO_TOPICS, "signal.risk"}
 GRAVE = 0.8
 """The materiality from which a fresh danger earns the veto."""
 NEW_WEIGHT = 3
+STATED_TOPICS = {"results.headline", "results.growth", "price.move", "price.move_size", "price.extended"}
+"""A briefing opens with these, so they are claimed last."""
 ADVOCATE_BIAS = 0.15
 GROWTH_TURN = 5
 """The points by which revenue growth must turn to change the fundamentals analyst's mind."""
@@ -88,7 +90,9 @@ def _answer(case: Sequence[Item], weighed: Sequence[Item], score: float, would_c
         DraftClaim.model_validate(
             {"text": item.statement, "evidence": [item.id], "leans": LEANS[item.fact.direction]}
         )
-        for item in sorted(case, key=lambda item: not item.has_figures)[:3]
+        for item in sorted(case, key=lambda item: (item.fact.topic in STATED_TOPICS, not item.has_figures))[
+            :3
+        ]
     ]
     return Answer.model_validate(
         {

@@ -7,7 +7,7 @@ from django.db import transaction
 from audit.base.days import new_york_day
 from audit.log import record
 from debate.decisions.events import TRIPWIRE, MaterialEvent
-from debate.decisions.tripwires import MEASURES
+from debate.decisions.watchable import measure_of, value_in
 from debate.inputs.theses import active_tripwires
 from debate.models import Crossing, Tripwire
 from research.findings import Fact, Findings
@@ -22,8 +22,10 @@ def watch_tripwires(
     gaps = []
     tripwires = list(active_tripwires(company))
     for tripwire in tripwires:
-        if fact := next((fact for fact in findings.facts if tripwire.measure in fact.values), None):
-            _evaluate(company, tripwire, fact, as_of, historical)
+        for fact in findings.facts:
+            if (value := value_in(fact.values, tripwire.measure)) is not None:
+                _evaluate(tripwire, fact, value, as_of, historical)
+                break
         else:
             gaps.append(f"Tripwires: “{tripwire.condition}” could not be evaluated, for want of the figure.")
     fresh = Crossing.objects.filter(
@@ -32,12 +34,12 @@ def watch_tripwires(
     return tuple(map(_event, fresh.order_by("-began_at", "id"))), tuple(gaps)
 
 
-def _evaluate(company: Company, tripwire: Tripwire, fact: Fact, as_of: datetime, historical: bool) -> None:
+def _evaluate(tripwire: Tripwire, fact: Fact, value: float, as_of: datetime, historical: bool) -> None:
     """Begins or ends the tripwire's crossing.
 
     It is not called for a missing figure, so an outage cannot make a tripwire fire twice.
     """
-    value, measure = fact.values[tripwire.measure], MEASURES[tripwire.measure]
+    company, measure = tripwire.company, measure_of(tripwire.measure)
     crossings = tripwire.crossings.filter(historical=historical).exclude(ended_at__lte=as_of)
     # Two live looks may finish out of order.
     ongoing = crossings.filter(began_at__lte=as_of) if historical else crossings

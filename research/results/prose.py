@@ -17,7 +17,9 @@ from research.figures.results import Line, Results, completed
 _REPORTS = re.compile(
     r"\b(?:was|were|totall?ed|reached|reported|rose|fell|grew|(?:in|de)creased|declined|up|down|compared)\b"
 )
-_IN_DOUBT = re.compile(r"[“”]|\b(?:basic|continuing|exclud\w+|pro forma|constant currenc\w+)\b", re.I)
+_IN_DOUBT = re.compile(
+    r"[“”]|\b(?:basic|before|pre-?tax|continuing|exclud\w+|pro forma|constant currenc\w+)\b", re.I
+)
 
 
 def results_in_prose(text: str) -> Results | None:
