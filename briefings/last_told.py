@@ -56,7 +56,7 @@ def _was_told(routes: Mapping[str, Any]) -> Q:
 
 def _warnings(vetoed: QuerySet[Debate]) -> dict[str, str]:
     """Returns the text of each item that a told veto cited, with the day on which it was first told."""
-    warnings = {}
+    warnings: dict[str, str] = {}
     for debate in vetoed.select_related("briefing", "pool").order_by("-as_of")[:MAX_VETOES]:
         items = debate.evidence()
         for section in debate.briefing.composition().sections:

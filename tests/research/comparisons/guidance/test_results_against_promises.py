@@ -6,7 +6,8 @@ import pytest
 from django.utils import timezone
 
 from debate.claim_check import check_claim
-from research.comparisons import compare_pending, comparison_findings
+from research.comparisons import compare_pending
+from research.comparisons.guidance.facts import promise_facts
 from research.market import snapshots
 from research.market.fundamentals import store_company_facts
 from research.market.types import Estimates
@@ -37,7 +38,7 @@ def verdicts(ticker="ACME", *options):
 
 def facts(day, company=None):
     compare_pending(timezone.now())
-    return comparison_findings(company or acme(), at(day, 23)).facts
+    return promise_facts(company or acme(), at(day, 23))
 
 
 @pytest.mark.parametrize(
