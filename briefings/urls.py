@@ -4,12 +4,14 @@ from django.urls import path
 from briefings.views import (
     attention,
     briefing,
+    calendar,
     comparisons,
     document,
     evaluations,
     holding,
     import_preview,
     login,
+    lookback,
     pause,
     phone,
     portfolio,
@@ -19,6 +21,7 @@ from briefings.views import (
     scorecard,
     thesis,
     today,
+    weekly,
 )
 
 urlpatterns = [
@@ -48,6 +51,10 @@ urlpatterns = [
     path("holdings/<str:ticker>/ask/", questions.ask, name="ask"),
     path("questions/<int:pk>/", questions.show, name="question"),
     path("resume/", pause.resume, name="resume"),
+    path("calendar/", calendar.show, name="calendar"),
+    path("calendar/dates.ics", calendar.download, name="calendar_file"),
+    path("week/", weekly.show, name="weekly"),
+    path("lookback/", lookback.show, name="lookback"),
     path("scorecard/", scorecard.show, name="scorecard"),
     path("phone/", phone.show, name="phone"),
     path("phone/devices/", phone.register, name="register_device"),

@@ -21,6 +21,8 @@ Get started
 Every day
   brief           Check holdings, or debate the tickers you name
   morning         Show or send the morning note
+  calendar        Show coming results, dividends, votes and trials
+  weekly          Show or send the weekly review
   events          List what happened, and whether you were told
   ask             Ask about a company, and get a checked answer
   push            Send a test to the phone, or show how pushes are going

@@ -45,6 +45,10 @@ def against(difference: float) -> str:
     return _change(difference, "{} points better than", "{} points worse than", "level with")
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def listed(names: Sequence[str]) -> str:
     """Writes "A", "A and B" or "A, B and C"."""
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

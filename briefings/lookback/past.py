@@ -7,9 +7,11 @@ from datetime import date, datetime, timedelta
 from dateutil.relativedelta import relativedelta
 
 from audit.base.days import day_start, new_york_day
+from debate.decisions.events import Sensitivity
 from debate.decisions.materiality import Publication
 from debate.decisions.stories import MEMORY
 from debate.inputs.publications import publications
+from debate.models import AttentionSetting
 from research import wording
 from research.market.history import History
 from research.market.moves.portfolio import Portfolio
@@ -66,6 +68,12 @@ def load_past(companies: Sequence[Company], first: date, last: date, now: dateti
     return Past(first, last, as_of, pasts, portfolio, tuple(dict.fromkeys(gaps)))
 
 
+def own_sensitivities() -> dict[str, Sensitivity]:
+    """Returns the sensitivity of each holding that does not follow the overall one."""
+    own = AttentionSetting.objects.filter(company__holding__isnull=False).exclude(sensitivity="")
+    return {ticker: Sensitivity(level) for ticker, level in own.values_list("company__ticker", "sensitivity")}
+
+
 def year_to(last: date) -> date:
     """Returns the first day of the year that ends on `last`."""
     return last - relativedelta(years=1, days=-1)
@@ -89,7 +97,7 @@ def _publications(company: Company, since: datetime, as_of: datetime) -> list[Pu
     """Returns the stored documents, and the listed filings whose text was never fetched."""
     if company.is_fund:
         return []
-    stored = publications(company, since, as_of)
+    stored = publications(company, since, as_of, with_figures=True)
     keys = {each.key for each in stored}
     # A copy that was ingested by hand has no accession number.
     copies = {(each.form, each.date, frozenset(each.items)) for each in stored}

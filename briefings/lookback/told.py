@@ -10,6 +10,7 @@ from debate.decisions.materiality import publication_events
 from debate.decisions.price_rules import holding_events, portfolio_falls
 from debate.decisions.stories import place, stories
 from debate.inputs.price_events import with_news
+from research.wording import counted
 
 DAYS_A_MONTH = 365.25 / 12
 LIMITS = (
@@ -68,10 +69,10 @@ class Told:
     @property
     def summary(self) -> str:
         days = len({row.date for row in self.interruptions})
-        text = f"From {self.first} to {self.last}: {_counted(len(self.interruptions), 'interruption')}"
+        text = f"From {self.first} to {self.last}: {counted(len(self.interruptions), 'interruption')}"
         if days and (self.last - self.first).days >= 27:
-            text += f" ({self.per_month:.1f} a month) on {_counted(days, 'day')},"
-        return f"{text} and {_counted(len(self.mentions), 'mention')}."
+            text += f" ({self.per_month:.1f} a month) on {counted(days, 'day')},"
+        return f"{text} and {counted(len(self.mentions), 'mention')}."
 
 
 def would_have_told(past: Past, overall: Sensitivity, own: Mapping[str, Sensitivity] | None = None) -> Told:
@@ -123,7 +124,3 @@ def _part(ticker: str, event: MaterialEvent, first_day: date) -> Part:
         headline = f"{event.day:%b} {event.day.day}: {headline}"
     headline = f"{headline[:1].upper()}{headline[1:]}{'' if event.is_quoted else '.'}"
     return Part(event.day, event.kind, event.level, text, headline if ticker else text, fact.document_id)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -12,6 +12,7 @@ class Notice(models.Model):
         MORNING = "morning", "morning status"
         RED_FLAG = "red_flag"
         PORTFOLIO = "portfolio", "portfolio's fall"
+        WEEKLY = "weekly", "weekly review"
         TEST = "test"
 
     kind = models.CharField(max_length=10, choices=Kind)

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from audit.base.days import NEW_YORK, new_york_day
 from briefings import push
+from briefings.calendar.note import note_lines
 from briefings.holding_status import events_to_tell, holding_statuses
 from briefings.models import Notice
 from briefings.notifications.morning_note import CAUSES as CAUSES
@@ -25,6 +26,7 @@ def morning_status(now: datetime) -> MorningStatus:
         events=events,
         portfolio=move.text if move else "",
         mutes=current_mutes(today),
+        coming=note_lines(now),
     )
 
 

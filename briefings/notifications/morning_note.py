@@ -61,6 +61,7 @@ def write_status(
     events: Sequence[HoldingEvent] = (),
     portfolio: str = "",
     mutes: Mapping[str, date] | None = None,
+    coming: Sequence[str] = (),
 ) -> MorningStatus:
     """Writes the note. Of `events` it takes the mentions and the whole portfolio's."""
     groups = {outcome: [holding for holding in held if holding.outcome == outcome] for outcome in OUTCOMES}
@@ -89,6 +90,7 @@ def write_status(
         _headed(
             "Muted", ", ".join(f"{ticker} until {short_date(day)}" for ticker, day in (mutes or {}).items())
         ),
+        *coming,
         "" if market_open else "Market closed today.",
     ]
     body = "\n".join(filter(None, lines)) or "Nothing needs you."

@@ -11,6 +11,7 @@ from audit.base.days import new_york_day
 from audit.budget import spent_today
 from audit.pause import current_pause
 from briefings.attention.receipts import mark_events_read, mark_read, mark_shown
+from briefings.calendar.note import note_lines
 from briefings.holding_status import (
     NEWS,
     HoldingStatus,
@@ -36,6 +37,7 @@ def show(request: HttpRequest) -> HttpResponse:
     falls, move = [event for event in events if not event.company_id], latest_move(now)
     unavailable = unavailable_sources(held)
     context = {
+        "coming": note_lines(now),
         "now": now,
         "held": held,
         "headline": _headline(groups, falls, unavailable),

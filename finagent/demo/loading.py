@@ -12,6 +12,7 @@ from rich.console import Group
 from rich.rule import Rule
 
 from debate.inputs.theses import add_tripwire, set_thesis
+from finagent.demo.coming import store_coming_results
 from finagent.demo.portfolio import COMPANIES, DemoCompany
 from research.comparisons import compare_pending
 from research.comparisons.guidance.track_record import track_record
@@ -28,13 +29,14 @@ from research.trading_days import closing_time, last_closed_day, shift
 
 DAYS = 260
 SOURCE = "demo"
+A_QUARTER = relativedelta(months=3, day=31)
 
 
 def load_portfolio(now: datetime) -> list[Company]:
     last_day = last_closed_day(now)
     benchmark = Company.objects.create(ticker=BENCHMARK, name="A fictional index fund", is_fund=True)
     store_bars(benchmark, _bars(BENCHMARK, last_day, 500.0, 0.04, 0.1, noise_pct=0.5), SOURCE)
-    companies = [_load(demo, last_day) for demo in COMPANIES]
+    companies = [_load(demo, now) for demo in COMPANIES]
     compare_pending(now)
     return companies
 
@@ -51,7 +53,8 @@ def show_comparisons(company: Company, now: datetime) -> Group:
     )
 
 
-def _load(demo: DemoCompany, last_day: date) -> Company:
+def _load(demo: DemoCompany, now: datetime) -> Company:
+    last_day = last_closed_day(now)
     company = Company.objects.create(ticker=demo.ticker, name=demo.name)
     Holding.objects.create(company=company, quantity=demo.quantity)
     set_thesis(company, demo.thesis)
@@ -62,8 +65,12 @@ def _load(demo: DemoCompany, last_day: date) -> Company:
     store_chain(company, _chain(bars[-1], demo.last_move_pct))
 
     quarter_end = (last_day - timedelta(days=25)).replace(day=1) - timedelta(days=1)
-    store_company_facts(company, _company_facts(demo, quarter_end, filed=shift(last_day, -1)))
-    ends = {"quarter_end": quarter_end, "previous_end": quarter_end - relativedelta(months=3, day=31)}
+    filed = shift(last_day, -1)
+    if demo.reports_next:
+        store_coming_results(company, bars[-1].close, quarter_end, now)
+        quarter_end, filed = quarter_end - A_QUARTER, shift(last_day, -min(demo.documents.values()))
+    store_company_facts(company, _company_facts(demo, quarter_end, filed))
+    ends = {"quarter_end": quarter_end, "previous_end": quarter_end - A_QUARTER, "soon": shift(last_day, 25)}
     for name, days_ago in demo.documents.items():
         template = Template(files("finagent.demo").joinpath("documents", name).read_text(encoding="utf-8"))
         text = template.substitute({key: f"{day:%B} {day.day}, {day.year}" for key, day in ends.items()})

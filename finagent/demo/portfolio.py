@@ -18,6 +18,8 @@ class DemoCompany:
     """Each file, and how many trading days before the last close it came out."""
     thesis: str = ""
     tripwires: tuple[str, ...] = ()
+    reports_next: bool = False
+    """Its figures and documents are a quarter old, and its results are due on the next trading day."""
 
 
 def _figures(
@@ -66,6 +68,8 @@ COMPANIES = (
         daily_drift_pct=0.03,
         last_move_pct=0.2,
         figures=_figures((150, 155), (81.0, 84.0), (42, 43), (0.48, 0.49)),
-        documents={"ZOAK_10-Q.html": 12},
+        documents={"ZOAK_release.txt": 61, "ZOAK_10-Q.html": 60},
+        tripwires=("gross margin below 53%",),
+        reports_next=True,
     ),
 )

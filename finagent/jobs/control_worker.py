@@ -9,7 +9,7 @@ from audit import langfuse
 from audit.base import locks
 from audit.base.days import new_york_day
 from audit.log import record
-from briefings.notifications import morning, outbox, red_flags
+from briefings.notifications import morning, outbox, red_flags, weekly
 from briefings.scorecard.upkeep import update_scorecard
 from finagent.monitoring import ping
 from research.companies import find_company
@@ -34,6 +34,7 @@ ASK_FOR_A_NAME = timedelta(hours=6)
 def deliver(now: datetime) -> None:
     _try(red_flags.queue_notices, now)
     _try(morning.queue_if_due, now)
+    _try(weekly.queue_if_due, now)
     _try(outbox.deliver_due, now)
 
 

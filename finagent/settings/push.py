@@ -34,6 +34,7 @@ def _quiet_hours(name: str) -> tuple[time, time, ZoneInfo] | None:
 
 FINAGENT_MORNING_STATUS = environment.flag("FINAGENT_MORNING_STATUS", True)
 FINAGENT_MORNING_TIME = _morning_time("FINAGENT_MORNING_TIME")
+FINAGENT_WEEKLY_REVIEW = environment.flag("FINAGENT_WEEKLY_REVIEW", True)
 FINAGENT_RED_FLAGS = environment.flag("FINAGENT_RED_FLAGS", True)
 FINAGENT_QUIET_HOURS = _quiet_hours("FINAGENT_QUIET_HOURS")
 

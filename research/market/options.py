@@ -53,6 +53,14 @@ def stored_option_findings(company: Company, as_of: datetime, failure: SourceErr
     return Findings(tuple(filter(None, facts)), gaps if day < last_closed_day(as_of) else ())
 
 
+def implied_move_past(company: Company, day: date, as_of: datetime) -> tuple[float, date] | None:
+    """Returns the latest stored implied move, in percent, with its expiry, if that comes after `day`."""
+    for _, chain in snapshots.recent(company, OptionChain, as_of, OLDEST_CHAIN):
+        if _expiry(chain) > day and (straddle := _straddle(chain)):
+            return float(straddle[1] / chain.spot) * 100, _expiry(chain)
+    return None
+
+
 def refresh_options(company: Company) -> SourceError | None:
     """Fetches and stores the option chain.
 

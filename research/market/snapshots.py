@@ -1,8 +1,11 @@
 """Stores chains, quotes, estimates and ratios under the time that they describe."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
+from functools import cache
 from typing import Any, TypeVar
+
+from django.db.models import OuterRef, Subquery
 
 from audit.base.days import new_york_day
 from research.market.types import Estimates, OptionChain, Quote, Ratios
@@ -38,6 +41,21 @@ def latest(
     return next(recent(company, kind, as_of, max_age), None)
 
 
+def latest_of_each(
+    companies: Sequence[Company], kind: type[Snapshot], as_of: datetime, max_age: timedelta
+) -> dict[int, tuple[date, Snapshot]]:
+    """As `latest`, by company id, in one query."""
+    stored = MarketSnapshot.objects.filter(
+        company=OuterRef("pk"), kind=kind.__name__, as_of__range=(as_of - max_age, as_of)
+    )
+    newest = Company.objects.filter(pk__in=[company.pk for company in companies]).values(
+        snapshot=Subquery(stored.order_by("-as_of").values("pk")[:1])
+    )
+    rows = MarketSnapshot.objects.filter(pk__in=newest).values_list("company", "as_of", "data")
+    return {company: (new_york_day(at), _adapter(kind).validate_python(data)) for company, at, data in rows}
+
+
+@cache
 def _adapter(kind: type) -> Any:
     from pydantic import TypeAdapter
 

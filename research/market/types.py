@@ -102,3 +102,5 @@ class Ratios:
     operating_cash_flow: Decimal | None = None
     debt: Decimal | None = None
     debt_to_equity: float | None = None
+    ex_dividend: date | None = None
+    """The next that is declared, or else the last."""

@@ -120,7 +120,7 @@ def summary(ticker: str) -> tuple[Estimates | None, Ratios | None]:
         with _asking_about(ticker) as security:
             reply = _get_json(
                 f"/v10/finance/quoteSummary/{security.ticker}",
-                modules="earningsTrend,financialData,defaultKeyStatistics",
+                modules="earningsTrend,financialData,defaultKeyStatistics,calendarEvents",
             )
     except UnknownSymbol:
         return None, None
@@ -277,6 +277,7 @@ def _ratios(modules: Mapping[str, Any]) -> Ratios | None:
         return float(value) * scale if (value := _number(figures.get(name))) else None
 
     quarter = _count(modules.get("defaultKeyStatistics", {}).get("mostRecentQuarter"))
+    ex_dividend = _count(modules.get("calendarEvents", {}).get("exDividendDate"))
     return Ratios(
         quarter_end=_time(quarter).date() if quarter else None,
         currency=figures.get("financialCurrency") or "USD",
@@ -287,6 +288,7 @@ def _ratios(modules: Mapping[str, Any]) -> Ratios | None:
         operating_cash_flow=_number(figures.get("operatingCashflow")),
         debt=_number(figures.get("totalDebt")),
         debt_to_equity=ratio("debtToEquity", 0.01),
+        ex_dividend=_time(ex_dividend).date() if ex_dividend else None,
     )
 
 

@@ -1,5 +1,6 @@
 from research.models.companies import Company, Holding, LastFetch
 from research.models.comparisons import Change, Comparison, FigureReading, GuidanceRevision, StatedFigure
+from research.models.dates import DateReading
 from research.models.documents import Document, Reading, Signal
 from research.models.feeds import Feed, FeedItem, InboxFile, LatestCall
 from research.models.market import MarketSnapshot, PriceBar, ReportedFigure, TaggedReport
@@ -11,6 +12,7 @@ __all__ = [
     "Change",
     "Company",
     "Comparison",
+    "DateReading",
     "Document",
     "Feed",
     "FeedItem",

@@ -59,6 +59,7 @@ class Command(base.Command):
 
         from briefings.check_report import report
         from briefings.terminal import show_reports
+        from finagent.demo.coming import show_coming
         from finagent.demo.loading import load_portfolio, show_comparisons
         from finagent.management.progress import LiveProgress
         from finagent.pipeline.rounds import run_round
@@ -71,7 +72,10 @@ class Command(base.Command):
             self._serve(options["port"], as_json=options["json"])
             return None
         reports = [report(check) for check in checks]
-        view = Group(INTRODUCTION, show_reports(reports), show_comparisons(companies[0], timezone.now()))
+        now = timezone.now()
+        view = Group(
+            INTRODUCTION, show_reports(reports), show_comparisons(companies[0], now), show_coming(now)
+        )
         return base.Result(reports, view)
 
     def _serve(self, port: int, *, as_json: bool) -> None:

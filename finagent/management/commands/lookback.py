@@ -3,7 +3,6 @@ from dataclasses import asdict
 from datetime import date
 from typing import Any
 
-from django.conf import settings
 from django.utils import timezone
 
 from audit.base.days import new_york_day
@@ -45,9 +44,10 @@ class Command(base.Command):
 
     def run(self, **options: Any) -> base.Result:
         from briefings.lookback.fetching import fetch_missing
-        from briefings.lookback.past import load_past, year_to
+        from briefings.lookback.past import load_past, own_sensitivities, year_to
         from briefings.lookback.terminal import show_lookback
         from briefings.lookback.told import would_have_told
+        from debate.inputs.attention import sensitivity_of
         from research.companies import find_company
         from research.models import Company
 
@@ -65,7 +65,10 @@ class Command(base.Command):
 
         failures = fetch_missing(companies, first, last, now)
         past = load_past(companies, first, last, now, whole=not named)
-        told = would_have_told(past, Sensitivity(options["sensitivity"] or settings.FINAGENT_SENSITIVITY))
+        if options["sensitivity"]:
+            told = would_have_told(past, Sensitivity(options["sensitivity"]))
+        else:
+            told = would_have_told(past, sensitivity_of(None), own_sensitivities())
         gaps = [*past.gaps, *failures]
         for gap in gaps if options["json"] else ():
             self.progress.print(gap, soft_wrap=True)

@@ -1,0 +1,1 @@
+"""What is coming for the holdings: results, dividends, and the dates that documents name."""

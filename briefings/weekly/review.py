@@ -1,0 +1,110 @@
+"""Gathers the week: its return and causes, what was told, what is unread, near tripwires, and next week."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from django.db.models import Q
+
+from audit.base.days import day_start, new_york_day
+from briefings.attention.lines import dated_line, short_date
+from briefings.calendar.entries import Entry, calendar
+from briefings.calendar.note import dates_line
+from briefings.calendar.tripwires import standings
+from briefings.holding_status import NEWS, holding_statuses
+from debate.decisions.events import Level
+from debate.models import HoldingEvent
+from research import wording
+from research.market.moves.portfolio import PortfolioMove
+from research.models import Company
+from research.portfolio.moves import stored_portfolio
+from research.trading_days import last_closed_day, previous_session
+
+NO_RETURN = "The week's return is unknown: prices are missing."
+MOST_TOLD, MOST_NAMED = 5, 6
+"""A push is short. The page has everything."""
+
+
+@dataclass(frozen=True)
+class Review:
+    monday: date
+    today: date
+    move: PortfolioMove | None
+    told: Sequence[HoldingEvent]
+    """The leading event of each story that interrupted."""
+    mentions: int
+    unread: Sequence[str]
+    unchecked: Sequence[str]
+    tripwires: Sequence[str]
+    coming: Sequence[Entry]
+
+    @property
+    def title(self) -> str:
+        return f"The week of {short_date(self.monday)}" + (
+            f": {wording.up_or_down(self.move.pct)}" if self.move else ""
+        )
+
+    @property
+    def counts(self) -> str:
+        told = wording.counted(len(self.told), "interruption")
+        return f"You had {told} and {wording.counted(self.mentions, 'mention')}."
+
+    @property
+    def body(self) -> str:
+        lines = [
+            self.move.text if self.move else NO_RETURN,
+            self.counts,
+            *map(told_line, self.told[:MOST_TOLD]),
+            _headed("Unread", self.unread, ", "),
+            _headed("Not checked", self.unchecked, ", "),
+            _headed("Tripwires", self.tripwires, "; "),
+            f"Next week: {dates_line(self.coming, self.today, MOST_NAMED) or 'no date is known'}.",
+        ]
+        return "\n".join(filter(None, lines))
+
+
+def weekly_review(now: datetime) -> Review:
+    """Reviews the week of the last close. Before Friday's close, that is the week so far."""
+    closed = last_closed_day(now)
+    monday = closed - timedelta(days=closed.weekday())
+    start = previous_session(monday)
+    move = stored_portfolio(start, now).move(start, closed, f"in the week to {short_date(closed)}")
+    week = (day_start(monday), now)
+    events = HoldingEvent.objects.live().filter(
+        Q(told_at__range=week) | Q(told_at=None, found_at__range=week)
+    )
+    interrupting = (
+        events.filter(level=Level.INTERRUPT).select_related("company").order_by("materiality", "id")
+    )
+    stories = {(event.company_id, event.story): event for event in interrupting}
+    held = holding_statuses(now, until_read=True)
+    return Review(
+        monday,
+        new_york_day(now),
+        move,
+        told=sorted(stories.values(), key=lambda event: (-event.materiality, event.at)),
+        mentions=events.filter(level=Level.MENTION).count(),
+        unread=[each.company.ticker for each in held if each.needs_you or each.outcome in NEWS],
+        unchecked=[each.company.ticker for each in held if each.failure or each.outcome == "not_checked"],
+        tripwires=_near_tripwires(),
+        coming=calendar(now, monday + timedelta(days=13)),
+    )
+
+
+def told_line(event: HoldingEvent) -> str:
+    return f"{event.company.ticker}, {dated_line(event)}" if event.company else event.headline
+
+
+def _near_tripwires() -> list[str]:
+    watched = Company.objects.filter(holding__isnull=False, tripwire__isnull=False).distinct()
+    return [
+        f"{company.ticker} {each.condition} {'has fired' if each.fired else 'is near'}{each.now}"
+        for company in watched
+        for each in standings(company)
+        if each.fired or each.near
+    ]
+
+
+def _headed(heading: str, names: Sequence[str], separator: str) -> str:
+    rest = [f"{len(names) - MOST_NAMED} more"] if names[MOST_NAMED:] else []
+    return f"{heading}: {separator.join([*names[:MOST_NAMED], *rest])}." if names else ""
