@@ -11,14 +11,14 @@ from research.comparisons.guidance.outcomes import ONE_ANNOUNCEMENT, Cited, earl
 from research.comparisons.guidance.periods import Period, in_words
 from research.documents.citations import day_of, source_of
 from research.figures.prose.periods import is_a_quarter
-from research.figures.prose.revisions import CUT, KEPT, NARROWED, RAISED, WITHDRAWN, family
-from research.figures.prose.statements import action_between
+from research.figures.prose.revisions import CUT, KEPT, NARROWED, RAISED, WITHDRAWN, action_between, family
 from research.models import Company, Document, GuidanceRevision, StatedFigure
 
 WEIGHTY = 0.65
 """The least materiality of a measure whose guidance is news when it changes."""
 WHOLE_OUTLOOK = 0.9
 """The materiality of a change to the guidance as a whole."""
+UNPLACED_LASTS = timedelta(days=120)
 VERBS = {RAISED: "raised", CUT: "lowered", NARROWED: "narrowed", KEPT: "kept", WITHDRAWN: "withdrawn"}
 
 
@@ -95,20 +95,25 @@ def current_guidance(company: Company, as_of: datetime) -> list[Guided]:
 def standing(figures: Figures, today: date) -> list[Guided]:
     """Returns the last word on each open period. A figure whose period is in doubt lasts until the next."""
     guided = [each for each in all_guided(figures) if each.amount]
-    latest = max((each.day for each in (*guided, *figures.results) if each.day), default=None)
+    days = [each.day for each in guided if each.day] + [each.day for each in figures.results]
+    latest = max(days, default=None)
     kept: list[Guided] = []
     for each in guided:
-        if period := each.period:
-            is_over = today - period.end > LATEST_RESULTS or any(
-                period.matches(r.period) for r in figures.results
-            )
-        else:
-            is_over = bool(latest) and (not each.day or not latest or latest - each.day > ONE_ANNOUNCEMENT)
-            is_over |= bool(each.day and today - each.day > timedelta(days=120))
         is_withdrawn = each.day and figures.withdrawal(each.measure, each.period, each.day)
-        if not (is_over or is_withdrawn or any(_same_subject(each, other) for other in kept)):
+        is_replaced = any(_same_subject(each, other) for other in kept)
+        if not (is_withdrawn or is_replaced or _is_over(each, figures, latest, today)):
             kept.append(each)
     return sorted(kept, key=lambda each: -each.materiality)
+
+
+def _is_over(guided: Guided, figures: Figures, latest: date | None, today: date) -> bool:
+    if period := guided.period:
+        return today - period.end > LATEST_RESULTS or any(
+            period.matches(each.period) for each in figures.results
+        )
+    if not guided.day or not latest:
+        return bool(latest)
+    return latest - guided.day > ONE_ANNOUNCEMENT or today - guided.day > UNPLACED_LASTS
 
 
 def all_guided(figures: Figures) -> list[Guided]:

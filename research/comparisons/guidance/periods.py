@@ -116,7 +116,8 @@ def period_promised(label: str, reported: Period, with_results: bool) -> Period 
     if named_year:
         year = reported.after(under_way)
         if not year.year:
-            return year.as_year() if named_year == year.end.year else None
+            # A retailer names a year that ends in January after the one in which it began.
+            return year.as_year() if named_year in (year.end.year, (year.end - QUARTER).year) else None
         return (
             reported.after(under_way + 4 * (named_year - year.year)).as_year()
             if named_year >= year.year

@@ -1,7 +1,6 @@
 """Stores the guidance and results that documents state, each with its period as the document names it."""
 
 import re
-from dataclasses import replace
 from datetime import datetime
 
 from django.db import transaction
@@ -12,7 +11,6 @@ from audit.model_io import RULES
 from research.comparisons.guidance import income_statement, periods
 from research.comparisons.guidance.measures import Stated
 from research.documents.figures.extraction import all_figures_in, announcements_in
-from research.documents.mentions import same_name
 from research.models import Company, Document, FigureReading, GuidanceRevision, StatedFigure
 from research.models.documents import about, visible_at
 from research.parsed import Part
@@ -49,9 +47,8 @@ def _read(document: Document) -> None:
     quarter, year = (4 if document.form == "10-K" else None), None
     if not is_report:
         parts, tables = [Part(**part) for part in document.parts], income_statement.TITLE.search(text)
-        found += _with_own_name_dropped(
-            all_figures_in(text, parts, tables.start() if tables else len(text)), document
-        )
+        names = [name for company in document.companies.all() for name in (company.name, company.ticker)]
+        found += all_figures_in(text, parts, tables.start() if tables else len(text), names)
         announced = announcements_in(text, parts)
         quarter, year = periods.quarter_reported(document.title, text[:OPENING])
     reports_results = is_report or _reports_results(document, found)
@@ -103,22 +100,6 @@ def _is_own_guidance(figure: Stated, document: Document) -> bool:
     return figure.is_guidance and bool(
         is_named or (is_spoken and not _A_DEAL.search(document.title + document.text[:300]))
     )
-
-
-def _with_own_name_dropped(figures: list[Stated], document: Document) -> list[Stated]:
-    """Gives the whole company the figures that bear its name, since "Acme revenue" reads like a segment's."""
-    companies = list(document.companies.all())
-
-    def is_own(segment: str) -> bool:
-        name = re.sub(r"['’]s$", "", segment)
-        return any(
-            name == company.ticker
-            or same_name(company.name, name)
-            or company.name.lower().startswith(f"{name.lower()} ")
-            for company in companies
-        )
-
-    return [replace(each, segment="") if each.segment and is_own(each.segment) else each for each in figures]
 
 
 def _as_row(reading: FigureReading, figure: Stated) -> StatedFigure:

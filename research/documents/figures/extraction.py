@@ -1,7 +1,7 @@
 """Finds guidance and results in what a company says in a release or on a call."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -9,7 +9,9 @@ from research.documents.figures import outlook_tables
 from research.documents.figures.stated import Stated
 from research.documents.sentences import Span, lines, sentences
 from research.figures.figure import ADJUSTED, GAAP, UNCLEAR
+from research.figures.measures import Unit
 from research.figures.prose.amounts import amounts_in, as_rounded
+from research.figures.prose.clauses import WHOLE
 from research.figures.prose.links import PAST, forward_cue
 from research.figures.prose.periods import NEXT_QUARTER, OTHER, THIS_QUARTER, is_a_quarter, period_in
 from research.figures.prose.revisions import family, revisions_in
@@ -30,7 +32,7 @@ _ALL_ADJUSTED = re.compile(
     r"(?:unless otherwise|all (?:\w+ ){1,3}(?:are|will be))[^.]{0,150}(?:non-GAAP|adjusted)", re.I
 )
 _OUTLOOK = re.compile(r"\b(?:outlook|guidance|targets)\b", re.I)
-_LEADS_WITH_A_PERIOD = re.compile(r"(?:And |So |Now )*,? ?(?:for|in|looking|turning|moving|as we)\b", re.I)
+_SETS_THE_SCENE = re.compile(r"(?:And |So |Now )*,? ?(?:for|in|looking|turning|moving|as we)\b", re.I)
 _OUTLOOK_OR_FORECAST = re.compile(r"guid|outlook|forecast|target|expectation|projection", re.I)
 _OF_RESULTS = re.compile(r"\b(?:results|highlights|ended)\b", re.I)
 _BY_SEGMENT = (
@@ -58,19 +60,24 @@ def figures_in(text: str, parts: list[Part], end: int) -> list[Stated]:
     return [figure for figure in all_figures_in(text, parts, end) if not figure.segment]
 
 
-def all_figures_in(text: str, parts: list[Part], end: int) -> list[Stated]:
-    """Returns the first statement of each figure in the company's own words. Results stop at `end`."""
-    found: dict[tuple[object, ...], Stated] = {}
-    for figure in _Reader(text, parts).figures():
-        if figure.is_guidance or figure.start < end:
-            same = (*figure.key, figure.amount if figure.period == OTHER else None)
-            first = found.setdefault(same, figure)
-            if _says_more(figure, first):
-                found[same] = replace(figure, action=figure.action or first.action)
-    figures = list(found.values())
+def all_figures_in(text: str, parts: list[Part], end: int, names: Sequence[str] = ()) -> list[Stated]:
+    """Returns the first statement of each figure in the company's own words. Results stop at `end`.
+
+    `names` are the company's, without which "Acme revenue" reads like a segment's.
+    """
+    stated = _once_each(
+        each for each in _Reader(text, parts, names).figures() if each.is_guidance or each.start < end
+    )
+    adjusted = {each.key for each in stated if each.basis == ADJUSTED}
     all_adjusted = bool(_ALL_ADJUSTED.search(text))
-    settled = [replace(figure, basis=_basis(figure, figures, all_adjusted)) for figure in figures]
-    return [figure for at, figure in enumerate(settled) if not _is_repeated(figure, settled, at)]
+    dated = {(each.is_guidance, each.measure, each.amount) for each in stated if each.period != OTHER}
+    # A figure that says it is GAAP goes first, so that one that says nothing cannot take its place.
+    settled = _once_each(
+        replace(each, basis=_basis(each, adjusted, all_adjusted))
+        for each in sorted(stated, key=lambda each: each.basis != GAAP)
+        if each.period != OTHER or (each.is_guidance, each.measure, each.amount) not in dated
+    )
+    return sorted(settled, key=lambda each: each.start)
 
 
 def announcements_in(text: str, parts: list[Part]) -> list[Announced]:
@@ -96,24 +103,25 @@ def _says_more(figure: Stated, first: Stated) -> bool:
     return figure.is_guidance and is_a_midpoint
 
 
-def _is_repeated(figure: Stated, figures: list[Stated], at: int) -> bool:
-    """Whether another figure says the same and is earlier, or has the period that this one lacks."""
-    return any(
-        (other.is_guidance, other.measure, other.amount)
-        == (figure.is_guidance, figure.measure, figure.amount)
-        and ((other.key == figure.key and index < at) or (figure.period == OTHER != other.period))
-        for index, other in enumerate(figures)
-    )
+def _once_each(figures: Iterable[Stated]) -> list[Stated]:
+    """Returns the first statement of each figure. Those with no period may be different figures."""
+    found: dict[tuple[object, ...], Stated] = {}
+    for figure in figures:
+        same = (*figure.key, figure.amount if figure.period == OTHER else None)
+        first = found.setdefault(same, figure)
+        if _says_more(figure, first):
+            found[same] = replace(figure, action=figure.action or first.action)
+    return list(found.values())
 
 
-def _basis(figure: Stated, figures: list[Stated], all_adjusted: bool) -> str:
+def _basis(figure: Stated, adjusted: set[tuple[bool, str, str, str, str]], all_adjusted: bool) -> str:
     """Returns the figure's accounting basis. A company that reports non-GAAP often omits the label."""
     if figure.basis or not figure.measure.startswith(_HAS_BASES):
         return figure.basis.replace(GAAP, "")
-    adjusted = [other for other in figures if other.measure == figure.measure and other.basis == ADJUSTED]
-    if any((other.is_guidance, other.period) == (figure.is_guidance, figure.period) for other in adjusted):
+    if replace(figure, basis=ADJUSTED).key in adjusted:
         return ""
-    return UNCLEAR if all_adjusted or (adjusted and figure.is_guidance) else ""
+    is_adjusted_elsewhere = figure.is_guidance and any(key[1] == figure.measure for key in adjusted)
+    return UNCLEAR if all_adjusted or is_adjusted_elsewhere else ""
 
 
 def _own_lines(text: str, parts: list[Part]) -> Iterator[Span | None]:
@@ -152,14 +160,15 @@ class _Outlook:
 class _Reader:
     """Reads a document line by line, and remembers the outlook, list or segment that it is in."""
 
-    def __init__(self, text: str, parts: list[Part]) -> None:
+    def __init__(self, text: str, parts: list[Part], names: Sequence[str]) -> None:
+        self.names = [f"{name.lower().replace(',', '')} " for name in names]
         self.text, self.parts, self.per_share = text, parts, per_share_measure(text)
         self.outlook, self.heading = _Outlook(), THIS_QUARTER
         self.caption = ""
         """The words that opened the list or table of guidance under way."""
         self.guiding_until = 0
-        self.segment_until: dict[str, int] = {}
-        """By measure, or under "" for all: how far a bare figure may be a segment's."""
+        self.segment_until: dict[tuple[bool, str], int] = {}
+        """By tense and measure: how far a bare figure may be a segment's."""
 
     def figures(self) -> Iterator[Stated]:
         for is_tabular, run in groupby(_own_lines(self.text, self.parts), self._is_tabular):
@@ -201,7 +210,7 @@ class _Reader:
         line = self.text[slice(*span)]
         in_list = bool(self.caption) and (line[0] in _BULLETS or _is_short(line))
         is_heading = _is_short(line) and not has_figures(line) and line[0] not in _BULLETS
-        if is_heading and CELL not in line:
+        if is_heading and CELL not in line and len(line.split()) <= 12:
             self.heading = period_in(line) or self.heading
             if in_list and (named := period_in(line)) and not _OF_RESULTS.search(line):
                 self.outlook.follow(named, span[1], introduces=True)
@@ -209,6 +218,10 @@ class _Reader:
             sentence = self.text[start:end]
             if len(sentence) <= LONGEST and CELL not in sentence:
                 found = statements_in(sentence, in_list or self._runs_on(sentence, start), self.per_share)
+                found = [
+                    replace(each, segment="", scope=WHOLE) if self._is_its_name(each.segment) else each
+                    for each in found
+                ]
                 self._follow(sentence, found, end)
                 yield from filter(None, (self._stated(mention, start, end) for mention in found))
                 self._note_segments(sentence, found, end)
@@ -219,6 +232,10 @@ class _Reader:
         elif not in_list or (is_heading and not period_in(line)) or _OF_RESULTS.search(line):
             self.caption = ""
 
+    def _is_its_name(self, segment: str) -> bool:
+        words = re.sub(r"['’]s$", "", segment.lower()) + " "
+        return any(name.startswith(words) for name in self.names if segment)
+
     def _runs_on(self, sentence: str, start: int) -> bool:
         """Whether the sentence adds a range to the guidance just before it, as a speaker reads out a list."""
         if start >= self.guiding_until or PAST.search(sentence):
@@ -228,17 +245,31 @@ class _Reader:
         )
 
     def _note_segments(self, sentence: str, found: list[Mention], end: int) -> None:
-        measures = [family(each.measure) for each in found if each.segment]
-        if segment_before(sentence[:60]) or re.search(r"\b(?:segment|division)\b", sentence):
-            measures.append("")
-        self.segment_until |= dict.fromkeys(measures, end + SEGMENT_CARRIES)
+        subjects = [(each.is_guidance, family(each.measure)) for each in found if each.segment]
+        opens_in_one = _SETS_THE_SCENE.match(sentence) and segment_before(sentence[:60])
+        if opens_in_one or re.search(r"\b(?:segment|division)\b", sentence):
+            subjects += [(is_guidance, measure) for is_guidance in (True, False) for measure in _BY_SEGMENT]
+        self.segment_until |= dict.fromkeys(subjects, end + SEGMENT_CARRIES)
+
+    def _may_be_a_segments(self, mention: Mention, start: int, end: int) -> bool:
+        """Whether a figure that names no segment follows one that does, with nothing to set it apart."""
+        subject, sentence = (mention.is_guidance, family(mention.measure)), self.text[start:end]
+        if mention.scope or subject[1] not in _BY_SEGMENT or start >= self.segment_until.get(subject, 0):
+            return False
+        starts_afresh = (
+            mention.is_guidance and mention.amount.kind == Unit.MONEY and _leads_with_a_period(sentence)
+        )
+        if starts_afresh or re.match(r"\W*The [Cc]ompany\b", sentence):
+            return False
+        self.segment_until[subject] = end + SEGMENT_CARRIES
+        return True
 
     def _follow(self, sentence: str, found: list[Mention], end: int) -> None:
         """Notes the period that the sentence sets for the guidance after it."""
         looks_ahead = forward_cue(sentence) is not None
         on_outlook = bool(_OUTLOOK.search(sentence)) or (looks_ahead and sentence.endswith(":"))
         announces = on_outlook and not has_figures(sentence)
-        leads = bool(_LEADS_WITH_A_PERIOD.match(sentence) and period_in(sentence[:60]))
+        leads = _leads_with_a_period(sentence)
         if announces and not segment_before(sentence):
             self.segment_until.clear()
         if (looks_ahead and on_outlook) or any(each.is_guidance for each in found):
@@ -250,10 +281,7 @@ class _Reader:
             self.outlook.follow(named, end, introduces or on_outlook)
 
     def _stated(self, mention: Mention, start: int, end: int) -> Stated | None:
-        measure = family(mention.measure)
-        is_near_a_segment = start < max(self.segment_until.get(key, 0) for key in (measure, ""))
-        if is_near_a_segment and measure in _BY_SEGMENT and not mention.scope:
-            self.segment_until[measure] = end + SEGMENT_CARRIES
+        if self._may_be_a_segments(mention, start, end):
             return None
         if mention.is_guidance:
             period, amount = self.outlook.period_of(mention.period, start), mention.amount
@@ -263,6 +291,10 @@ class _Reader:
             return None
         what = mention.is_guidance, mention.measure, mention.basis, period, amount
         return Stated(*what, start, end, mention.segment, mention.action)
+
+
+def _leads_with_a_period(sentence: str) -> bool:
+    return bool(_SETS_THE_SCENE.match(sentence) and period_in(sentence[:60]))
 
 
 def _is_short(line: str) -> bool:

@@ -9,14 +9,15 @@ from dataclasses import dataclass, replace
 
 from research.documents.figures.stated import Stated
 from research.documents.sentences import Span
-from research.figures.measures import REPORTED, Unit, in_unit, measure_named, mentions
+from research.figures.measures import REPORTED, Mention, Unit, in_unit, mentions
 from research.figures.prose import links, scope
 from research.figures.prose.amounts import SCALES, Range, amounts_in
 from research.figures.prose.periods import MONTHS, OTHER, QUARTER_NAME, YEAR_NAME, period_in
-from research.figures.prose.statements import action_between
+from research.figures.prose.revisions import action_between
 from research.parsed import CELL
 
 PREVIOUS, ACTUAL, CURRENT = "previous", "actual", "current"
+MOST_LINES = 60
 
 _BLANK = r"\bN/?[AM]\b|(?<=\| )[—–-]+(?= \||$)|\bunchanged\b|\bno change\b"
 _FIRST_VALUE = re.compile(
@@ -76,15 +77,14 @@ def tables_among(lines: list[str], caption: str) -> Iterator[tuple[int, int]]:
     for first in [0, *opens] if caption else opens:
         if first < read_to:
             continue
-        is_headed = first in opens
+        is_headed = not rows[first] and bool(_GUIDED.search(lines[first]))
         while first > read_to and not rows[first - 1] and _PERIOD.fullmatch(lines[first - 1]):
             first -= 1
+        last = min(len(lines), first + MOST_LINES)
         ends = (
-            at
-            for at in range(first + is_headed, len(lines))
-            if not rows[at] and _is_another_subject(lines[at])
+            at for at in range(first + is_headed, last) if not rows[at] and _is_another_subject(lines[at])
         )
-        stop = next(ends, len(lines))
+        stop = next(ends, last)
         has_ranges = any(_ROUGH.search(line) for line in lines[first:stop])
         first_row = rows.index(True, first, stop) if any(rows[first:stop]) else None
         if first_row is not None and (has_ranges or (is_headed and first_row - first < 6)):
@@ -168,7 +168,7 @@ def _row(
     for column, (value, words) in zip(columns, plain, strict=True):
         if not value or column.role in (PREVIOUS, ACTUAL):
             continue
-        measure, segment = _measure(name, named and (named.start, named.end), value, is_per_share)
+        measure, segment = _measure(name, named, value, is_per_share)
         if "loss" in name.lower() and not re.search(r"(?i)income|earnings", name) and value.low > 0:
             value = value.negated()
         basis = links.basis_in(words) or links.basis_in(name) or column.basis
@@ -200,15 +200,15 @@ def _paired(values: list[tuple[Range | None, str]]) -> list[tuple[Range | None, 
     )
 
 
-def _measure(name: str, named: Span | None, value: Range, is_per_share: bool) -> tuple[str, str]:
+def _measure(name: str, named: Mention | None, value: Range, is_per_share: bool) -> tuple[str, str]:
     """Returns the row's measure and segment. A measure that the table of measures lacks keeps its label."""
-    measure = measure_named(name[slice(*named)]) if named else None
+    measure = named.measure if named else None
     rest = (
         scope.name_in(
             re.sub(
                 r"(?i)growth|guidance|outlook|margin|range",
                 "",
-                re.split(r"(?i)attributable|available", name[named[1] :])[0],
+                re.split(r"(?i)attributable|available", name[named.end :])[0],
             )
         )
         if named
@@ -233,7 +233,7 @@ def _measure(name: str, named: Span | None, value: Range, is_per_share: bool) ->
         and "growth" not in name.lower()
     ):
         return "", ""  # A percentage in a profit's row is as likely its margin as its growth.
-    segment = "" if value.kind == Unit.PER_SHARE else scope.name_in(name[: named[0]])
+    segment = "" if value.kind == Unit.PER_SHARE else scope.name_in(name[: named.start])
     return meant.key if meant else "", segment
 
 

@@ -7,6 +7,7 @@ from research.documents.rules import vocabulary as words
 from research.figures.measures import REPORTED, mentions
 from research.figures.prose.revisions import CUT, RAISED, WITHDRAWN, revisions_in
 
+BELOW_AN_EVENT = 0.89
 WEIGHTY_MEASURE = 0.55
 """The least materiality of a measure whose revised guidance is an event."""
 
@@ -38,6 +39,7 @@ def appraise(sentence: str) -> Appraisal | None:
             _commentary,
         )
         found = next(filter(None, (rule(sentence) for rule in rules)), None)
+        found = found and replace(found, importance=min(found.importance, BELOW_AN_EVENT))
     if found and is_hypothetical(sentence):
         return replace(found, importance=found.importance - 0.3, material=False)
     return found

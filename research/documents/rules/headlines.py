@@ -8,7 +8,7 @@ from research.documents.sentences import Span
 from research.figures.measures import REPORTED
 from research.figures.prose.periods import OTHER
 from research.figures.prose.revisions import family
-from research.models import Document
+from research.models import Company, Document
 from research.parsed import Part
 
 MATERIAL = 0.7
@@ -17,13 +17,13 @@ REPEATED = 0.7
 """The most importance of a sentence whose measures better ones have already given."""
 
 
-def headline_figures(document: Document) -> dict[Span, list[Stated]]:
+def headline_figures(document: Document, company: Company) -> dict[Span, list[Stated]]:
     """Returns the whole company's figures by the sentence or row that states them."""
     if document.kind not in (Document.Kind.RELEASE, Document.Kind.TRANSCRIPT):
         return {}
     parts = [Part(**part) for part in document.parts]
     found = defaultdict(list)
-    for figure in all_figures_in(document.text, parts, len(document.text)):
+    for figure in all_figures_in(document.text, parts, len(document.text), (company.name, company.ticker)):
         if not figure.segment and figure.measure in REPORTED:
             found[figure.start, figure.end].append(figure)
     return found

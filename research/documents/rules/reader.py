@@ -50,13 +50,14 @@ def read_by_rules(subject: Subject) -> list[Extract]:
         if paragraph.part.role not in ("analyst", "operator")
         for extract in _extracts(subject, paragraph)
     ]
-    kept = select(document, found, list(_headlines(document, found)))
+    kept = select(document, found, list(_headlines(subject, found)))
     return [*kept, *_openings(subject, kept)]
 
 
-def _headlines(document: Document, found: list[Extract]) -> Iterator[Extract]:
+def _headlines(subject: Subject, found: list[Extract]) -> Iterator[Extract]:
     """Yields the sentences and rows that state the whole company's results and guidance."""
-    figures = headline_figures(document)
+    document = subject.document
+    figures = headline_figures(document, subject.company)
     readable = list(paragraphs(document))
     for span, importance in importances(figures).items():
         sentence = document.text[slice(*span)]

@@ -73,7 +73,7 @@ _ONE = re.compile(
     re.I,
 )
 _LEVEL = r"(?:low|mid|high|upper)"
-_BAND = r"(?:(?:single|double)(?:[- ]+digits?)?|teens?|[2-7]0(?:%?s|% range))"
+_BAND = r"(?:(?:single|double)(?:[- ]+digits?)?|teens?|[2-9]0(?:%?s|%(?: range)?))"
 _WORDED = re.compile(
     rf"\b(?P<first>{_LEVEL})(?:(?:[- ]+(?P<first_band>{_BAND}))?[- ]+to[- ]+(?P<last>{_LEVEL}))?"
     rf"[- ]+(?P<band>{_BAND})(?!\w)",
@@ -94,6 +94,7 @@ _FLOOR = re.compile(
 _CEILING = re.compile(r"(?:(?<!go )(?<!be )up to|(?:less|no more|lower) than|below|under|at most) $", re.I)
 _OR_MORE = re.compile(r"\+(?!/)|[- ]plus\b(?! or)| or (?:more|better|higher|greater)\b")
 _TOLERANCE = re.compile(r",? (?:respectively,? )?\(?(?:plus or minus|\+/-|±) ?", re.I)
+_ENDS_A_SUM = re.compile(r"[.,;]|$| (?:to \d|and \d|for\b|up\b|down\b|dollars)")
 _BASIS_POINTS = re.compile(r" ?(?:basis points|bps)", re.I)
 
 
@@ -166,7 +167,9 @@ def _value(number: re.Match[str], other_end: re.Match[str], scale: int) -> Range
         return None if number["currency"] else Range(value, value, PERCENT)
     if suffixed["cents"]:
         return Range(value.scaleb(-2), value.scaleb(-2), PER_SHARE)
-    if not (sign := (number["currency"] or other_end["currency"] or "").upper()):
+    # A transcript often drops the dollar sign: "revenue of 2.6 billion, up 5%".
+    is_bare_sum = len(suffixed["scale"] or "") > 2 and _ENDS_A_SUM.match(suffixed.string, suffixed.end())
+    if not (sign := (number["currency"] or other_end["currency"] or "$" * bool(is_bare_sum)).upper()):
         return None
     currency = _CURRENCIES.get(sign, sign)
     if times := SCALES[suffixed["scale"].lower()] if suffixed["scale"] else scale:

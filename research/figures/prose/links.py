@@ -92,7 +92,8 @@ _FORWARD = re.compile(
     r"it) projects|projecting|"
     r"(?:we|company)(?: \w+)? (?:project|estimates?|plans?|see|sees|target|believe .{0,60} will)|estimating|"
     r"planning|"
-    r"(?:is|are|be) (?:\w+ )?(?:projected|estimated|forecasted|planned|anticipated)|expected(?= to| in| at)|"
+    r"(?:is|are|be) (?:\w+ )?(?:projected|estimated(?! to have)|forecasted|planned|anticipated)|"
+    r"expected(?= to| in| at)|"
     r"to (?:\w+ly )?estimate|(?<!I )should|(?<!I )will|guiding|targeting|on (?:track|pace)|"
     r"(?P<noun>guidance|outlook|"
     r"expectations? (?:is|for|of)))\b",
@@ -124,7 +125,7 @@ _ASIDE = re.compile(
 )
 _NOT_GAAP = re.compile(
     r"non[- ]GAAP|adjust(?:ed|ing)|\badj\b|\bcore\b|normalized|underlying|operational|constant[- ]currency|"
-    r"excluding|before (?:[\w-]+ ){0,2}(?:items|charges)|operating(?= (?:results|EPS)|\s*$)",
+    r"excluding|before (?:[\w-]+ ){0,2}(?:items|charges)|operating (?:results|EPS|earnings per)",
     re.I,
 )
 

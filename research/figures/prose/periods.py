@@ -35,8 +35,8 @@ _WORDS = {
     r"(?:next|last|past|trailing) \w+ (?:years|quarters|months)",
     NEXT_QUARTER: r"(?:next|current|coming) quarter",
     NEXT_YEAR: r"next (?:fiscal )?year",
-    THIS_YEAR: r"(?:full|total|whole)[- ](?:fiscal )?year|(?:this|for the|current) (?:fiscal )?year\b"
-    r"(?![- ](?:ago|over|on))|\bannual\b(?! recurring)",
+    THIS_YEAR: r"(?:full|total|whole)[- ](?:fiscal )?year|\bannual\b(?! recurring)|"
+    r"(?:this|for the|current(?= fiscal)) (?:fiscal )?year\b(?![- ](?:ago|over|on))",
     THIS_QUARTER: r"(?:this|for the|in the|during the) quarter|quarterly",
 }
 _COMPARED = re.compile(

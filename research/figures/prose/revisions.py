@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from research.figures.measures import GROWTH, mentions
 from research.figures.prose import scope
+from research.figures.prose.amounts import Range
 from research.figures.prose.periods import MONTHS
 
 RAISED, CUT, NARROWED, KEPT, WITHDRAWN = "raised", "cut", "narrowed", "kept", "withdrawn"
@@ -30,7 +31,8 @@ _BREAKS = (
 _BETWEEN = rf"(?:(?!(?:{_BREAKS}|(?<!end )(?<!ends )(?<!point )(?<!ents )(?<!all )of|for) )[^\s;:]+ )"
 _ACTIVE = re.compile(rf"\b(?:{_ANY_VERB}) (?P<between>{_BETWEEN}{{0,12}}?){_NOUN}", re.I)
 _PASSIVE = re.compile(
-    rf"\b{_NOUN}(?: (?:for|of) (?:[^\s,;]+ ){{0,7}}?| | range )(?:(?:is|are|was|were|has|have|been|being|"
+    rf"\b{_NOUN}(?: (?:for|of) (?:(?!due |to |and |with )[^\s,;]+ ){{0,7}}?| | range )(?:(?:is|are|was|were|"
+    r"has|have|been|being|"
     r"now|also) )*"
     rf"(?:{_ANY_VERB})\b(?<!ing)(?<![^d]e)(?<!s)(?! (?:our|the|its|costs?)\b)",
     re.I,
@@ -85,6 +87,13 @@ class Revision:
     end: int
     measures: tuple[str, ...]
     """The measures that it names. With none, it is about the guidance as a whole."""
+
+
+def action_between(old: Range, new: Range) -> str:
+    """Returns how guidance moved from one range to the next, by their middles."""
+    if new.middle != old.middle:
+        return RAISED if new.middle > old.middle else CUT
+    return NARROWED if new.low > old.low else KEPT
 
 
 def family(measure: str) -> str:
@@ -159,5 +168,7 @@ def _measures(sentence: str, start: int, end: int, following: int) -> tuple[str,
         and not named
         and (name := scope.name_in(_OF_ALL_GUIDANCE.sub("", _VERB.sub("", active["between"]))))
     ):
-        return (name.lower(),)  # Such as "production guidance", which is not the whole of it.
+        return (
+            name.lower() if name.istitle() else name,
+        )  # Such as "production guidance", which is not the whole of it.
     return tuple(dict.fromkeys(named))

@@ -50,13 +50,19 @@ _PLACED = re.compile(
     r"((?:[A-Z][\w'’.-]*(?: (?:and |& )?|(?=\W|$))){1,5}|"
     r"(?:[\w&-]+ ){1,4}?(?=segments?\b|business(?:es)?\b|divisions?\b|regions?\b|brands?\b|channel\b))"
 )
-_OPENS = re.compile(r"\W*(?:(?:And|So|Now|Lastly|Finally),? )?(?:[Ii]n|[Ff]or|[Ww]ithin) ([\w &'’-]{2,40}),")
+_OPENS = re.compile(
+    r"\W*(?:(?:And|So|Now|Lastly|Finally),? )?(?:[Ii]n|[Ff]or|[Ww]ithin|(?:[Tt]urning|[Mm]oving(?: on)?) to) "
+    r"((?:[\w&'’-]+ ){0,4}[\w&'’-]+),"
+)
 _ANOTHER_SUBJECT = re.compile(
     r"\W*(?:Our |The )?((?:[A-Z][\w&'’-]* ){1,4}|(?:[\w&-]+ ){1,4}(?=segment|division))"
     r"(?:segment |business |division )?(?:also )?(?:had|was|saw|grew|delivered|posted|generated)\b"
 )
-_NOT_A_PART = frozenset(
-    {"addition", "summary", "closing", "fact", "short", "context", "example", "slide", "page", "all"}
+_NOT_A_PART = re.compile(
+    r"\b(?:addition|summary|closing|fact|short|context|example|slides?|pages?|terms|light|line|spite|order|"
+    r"response|reference|comparison|purposes|modeling|financials?|statements?|sheet|flows?|P&L|expenses?|"
+    r"revenues?|margins?|earnings|profitability|taxes|liquidity|performance|highlights|details?|numbers)\b",
+    re.I,
 )
 
 
@@ -98,7 +104,7 @@ def name_in(words: str) -> str:
     while kept and kept[-1].lower() in FUNCTION_WORDS | LINKING:
         del kept[-1]
     name = " ".join([*kept, *re.findall(r"(?i)net new", words)]).strip(" ,.")
-    return "" if name.lower() in _NOT_A_PART else name.removesuffix(" segment")[:60]
+    return name.removesuffix(" segment")[:60]
 
 
 def says_whole(words: str) -> bool:
@@ -112,10 +118,11 @@ def segment_before(opening: str) -> str:
         r"\b(?:with|as|and|its)\b", opening[subject.end() :]
     ):
         placed.append(subject[1])
-    return next(filter(None, map(name_in, placed)), "")
+    return next((name for name in map(name_in, placed) if name and not _NOT_A_PART.search(name)), "")
 
 
 def segment_after(rest: str) -> str:
     """Returns the part of the business named just after an amount: "$90 million in Europe"."""
     rest = re.sub(r"^(?: (?:year[- ]over[- ]year|in revenues?|sales|growth))+", "", rest)
-    return name_in(match[1]) if (match := _PLACED.match(rest, 1)) else ""
+    match = _PLACED.match(rest, 1)
+    return name_in(match[1]) if match and not _NOT_A_PART.search(match[1]) else ""

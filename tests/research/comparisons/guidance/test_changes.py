@@ -129,3 +129,14 @@ def test_what_older_rules_read_is_read_again_and_nothing_is_deleted():
 
     assert current("2025-05-01") == ["operating income: $200 million to $220 million"]
     assert list(StatedFigure.objects.order_by("pk").values_list("superseded", flat=True)) == [True, False]
+
+
+def test_a_cut_that_a_heading_announces_and_a_sentence_gives_is_one_row():
+    second_quarter(
+        "Acme Lowers Full-Year Guidance",
+        "Service revenue grew 14% to $96 million.",
+        "Acme lowered its full-year revenue guidance to between $1.60 billion and $1.65 billion, "
+        "from between $1.90 billion and $1.95 billion.",
+    )
+    (row,) = run_json("guidance", "ACME")
+    assert (row["measure"], row["change"], row["expected"]["high"]) == ("revenue", "cut", 1.65e9)

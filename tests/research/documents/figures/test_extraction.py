@@ -28,6 +28,7 @@ def guidance(text, parts=()):
         ("gross margin to improve to about 45.5%", "gross_margin", "about 45.5%"),
         ("gross margin of 60%, plus or minus 50 basis points", "gross_margin", "59.5% to 60.5%"),
         ("adjusted diluted EPS between $1.10 and $1.20", "adjusted eps", "$1.10 to $1.20"),
+        ("revenue of 2.6 billion to 2.65 billion", "revenue", "$2.6 billion to $2.65 billion"),
         ("EPS of 54-58 cents", "eps", "$0.54 to $0.58"),
         ("EPS of -$0.10", "eps", "about negative $0.10"),
         ("a net loss of $0.40 to $0.25 per share", "eps", "negative $0.40 to negative $0.25"),
@@ -83,6 +84,7 @@ def test_revised_guidance_is_the_new_figure(sentence):
         "We expect the deal to contribute $10 million to $11 million in sales in the third quarter.",
         "For the full year, we expect currency to benefit sales by 2% and earnings by 6%.",
         "For the full year, we expect a decrease in capital expenditures of $15 million.",
+        "For the third quarter, we expect sales of 40 million units.",
         "Our tax rate of 18% was below our guidance of 23% to 25%.",
         "We are withdrawing our full-year EPS guidance of $2.65 to $3.15.",
         "For the third quarter, we do not expect revenue of $400 million.",
@@ -117,6 +119,11 @@ def test_each_figure_in_a_sentence_has_its_own_tense_and_period():
     text = "Second quarter capex was $14 million, and we now estimate full-year capex of $50 to $60 million."
     found = [(f.is_guidance, f.period, f.amount.middle) for f in figures_in(text, [], len(text))]
     assert found == [(False, "Q2", Decimal("14e6")), (True, "full year", Decimal("55e6"))]
+
+
+def test_a_name_in_passing_does_not_make_the_next_figure_a_segments():
+    text = "This was written for the Acme Newsroom.\nRevenue fell 11% year over year to $412 million."
+    assert [f.measure for f in figures_in(text, [], len(text))] == ["revenue_growth", "revenue"]
 
 
 def test_a_list_that_is_read_out_is_guidance():
@@ -203,6 +210,7 @@ def test_a_table_of_results_under_a_headline_on_guidance_is_no_guidance():
             [("cut", "revenue"), ("kept", "eps")],
         ),
         ("We are decreasing our production guidance.", [("cut", "production")]),
+        ("Freight was above our guidance of 300 basis points due to increased usage.", []),
         ("We are not raising our guidance.", []),
         ("We may have to lower our guidance.", []),
         ("We withdrew our guidance in March.", []),
