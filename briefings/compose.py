@@ -13,8 +13,8 @@ from textwrap import shorten
 
 from briefings.writing.call import RULES_ONLY, against_last_time, call_words, forecast, who_moved
 from briefings.writing.composition import Composition, Line, Section
-from briefings.writing.dates import with_plain_dates
-from briefings.writing.lead import news_line
+from briefings.writing.dates import latest_day, with_plain_dates
+from briefings.writing.lead import MOST_LINES, News
 from briefings.writing.points import Point, best_points, points_of
 from briefings.writing.watch import what_to_watch
 from debate.decisions.evidence import Item
@@ -24,7 +24,7 @@ from research.tickers import BENCHMARK
 
 __all__ = ["MAX_LINES", "RULES_ONLY", "Composition", "Line", "Section", "call_words", "compose"]
 
-MAX_LINES = 3
+MAX_LINES = MOST_LINES
 LONGEST_THESIS = 160
 
 
@@ -38,17 +38,19 @@ def compose(
     *,
     told: Told | None = None,
     rules_only: bool = False,
+    sessions: Mapping[str, date] | None = None,
 ) -> Composition:
     """Builds the briefing's headline, summary and sections.
 
-    `events` are the texts of the fresh material events, each of which is also an item.
+    `events` are the texts of the fresh material events, each of which is also an item. `sessions` gives
+    the first trading day whose close could reflect each.
     """
     pool = list(items.values())
-    today = max((item.fact.date for item in pool if item.fact.date), default=date.min)
+    today = latest_day(pool)
     by_text = {item.fact.text: item for item in pool}
-    happened = [by_text[text] for text in events if text in by_text]
+    news = News(subject, [by_text[text] for text in events if text in by_text], pool, today, sessions or {})
 
-    sections = _what_happened(happened, pool, today, told)
+    sections = [_since_told(section, told, events, today) for section in news.sections()]
     facts = [line for section in sections for line in section.lines]
     points = points_of(opinions, items, today)
     veto = [_veto(points, ruling, items, today, told)] if ruling.veto else []
@@ -63,7 +65,7 @@ def compose(
         lines = best_points(own, facts=facts, argued=_argued(sections, points, side))
         sections.append(Section(name, title, tuple(lines)))
     sections.append(_thesis(pool, points, sections))
-    reported_on = next((item.fact.date for item in happened if item.fact.topic == "event.earnings"), None)
+    reported_on = news.results_event.fact.date if news.results_event else None
     sections.append(Section("watch", "What to watch", tuple(what_to_watch(pool, today, reported_on))))
 
     cited = [
@@ -86,24 +88,17 @@ def compose(
     )
 
 
-def _what_happened(
-    happened: Sequence[Item], pool: Sequence[Item], today: date, told: Told | None
-) -> list[Section]:
-    fired = [item for item in happened if item.fact.topic == "event.tripwire"]
-    new = [news_line(item, pool, today) for item in happened if item not in fired][:MAX_LINES]
-    title = "What is new"
-    if told:
-        title = with_plain_dates(f"New since you were last told, on {told.day}", today)
-        known = {item.fact.text for item in happened}
-        new += [
-            Line(with_plain_dates(f"Not pushed on {day}: {text}", today))
-            for text, day in told.untold.items()
-            if text not in known
-        ]
-    return [
-        Section("tripwire", "Your tripwire", tuple(Line(item.fact.text, (item.id,)) for item in fired)),
-        Section("new", title, tuple(new)),
+def _since_told(section: Section, told: Told | None, events: Sequence[str], today: date) -> Section:
+    """Adds to what is new the events that were debated since the last push, and not pushed."""
+    if not told or section.name != "new":
+        return section
+    untold = [
+        Line(with_plain_dates(f"Not pushed on {day}: {text}", today))
+        for text, day in told.untold.items()
+        if text not in events
     ]
+    title = with_plain_dates(f"New since you were last told, on {told.day}", today)
+    return Section("new", title, (*section.lines, *untold))
 
 
 def _veto(

@@ -1,7 +1,8 @@
 """The one sequence from five opinions to an outcome, for live debates, replays and evaluations."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import date
 
 from briefings.compose import Composition, compose
 from briefings.vote import PASS_MARK, JudgeRun, claims_to_remove, outcome_of
@@ -26,6 +27,8 @@ class Case:
     failed_checks: Sequence[str] = ()
     told: Told | None = None
     rules_only: bool = False
+    sessions: Mapping[str, date] = field(default_factory=dict)
+    """By an event's text, the first trading day whose close could reflect it."""
 
     @classmethod
     def of(cls, debate: Debate) -> "Case":
@@ -37,6 +40,11 @@ class Case:
             debate.failed_checks,
             debate.told(),
             debate.rules_only,
+            {
+                each["text"]: date.fromisoformat(each["session"])
+                for each in debate.events
+                if "session" in each
+            },
         )
 
     def compose(self, ruling: Ruling, opinions: Mapping[str, Review]) -> Composition:
@@ -49,6 +57,7 @@ class Case:
             self.gaps,
             told=self.told,
             rules_only=self.rules_only,
+            sessions=self.sessions,
         )
 
 

@@ -1,9 +1,17 @@
 """Writes dates as a holder would say them."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 
+from debate.decisions.evidence import Item
+
 _ISO_DAY = re.compile(r"\b\d{4}-\d\d-\d\d\b")
+
+
+def latest_day(items: Iterable[Item]) -> date:
+    """Returns the date of a pool's newest item, which stands for today: a pool holds no clock reading."""
+    return max((item.fact.date for item in items if item.fact.date), default=date.min)
 
 
 def day_words(day: date, today: date) -> str:

@@ -1,26 +1,193 @@
-"""Says what happened, from the events and the pool: code's words, or a document's in quotation marks."""
+"""Says what happened and how the price took it, in code's words or a document's in quotation marks."""
 
-from collections.abc import Sequence
-from datetime import date
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from textwrap import shorten
 
-from briefings.writing.composition import Line
+from briefings.writing.composition import Line, Section
+from briefings.writing.dates import with_plain_dates
+from briefings.writing.totals import company_totals
 from debate.decisions.evidence import Item
 
+MOST_LINES = 3
+LONGEST_QUOTE = 240
+SAME_RESULTS = timedelta(days=7)
+"""Figures published within this time of a release, call or report are that event's."""
+RESULTS_EVENTS = ("event.earnings", "event.call", "event.report")
+REACTIONS = ("price.move", "price.extended")
+# What follows the headline figures, in the order in which an analyst looks for it.
+DETAILS = ("results.adjusted", "results.sector", "results.margins", "results.cash")
 
-def news_line(event: Item, items: Sequence[Item], today: date) -> Line:
-    """Returns the line for an event, followed by the most material quote from its document, if any."""
-    quotes = [
-        item
-        for item in items
-        if item.new
-        and item.fact.topic.startswith("signal.")
-        and item.fact.document_id == event.fact.document_id
-    ]
-    figures = [item for item in quotes if item.fact.topic in {"signal.results", "signal.guidance"}]
-    # A report also retells old troubles, which are not what is new in it.
-    if event.fact.topic == "event.report" or (figures and event.fact.topic == "event.earnings"):
-        quotes = figures
-    if not quotes or not event.fact.topic.startswith("event."):
-        return Line(event.fact.text, (event.id,))
-    best = max(quotes, key=lambda item: item.fact.materiality + 0.1 * item.has_figures)
-    return Line(f"{event.fact.text} “{best.fact.text}”", (event.id, best.id))
+_LEGAL_FORM = re.compile(
+    r"(?:,? (?:&|and|Inc|Incorporated|Corp|Corporation|Co|Company|Ltd|plc|N\.V|S\.A)\.?)+$", re.I
+)
+_SENTENCE_END = re.compile(r"(?<=[^A-Z]\.) (?=[A-Z])")
+_OPENING = re.compile(r"^In the [^,]+, \S+'s (\w)")
+
+
+@dataclass(frozen=True)
+class News:
+    """The events of a debate, beside its pool."""
+
+    subject: str
+    events: Sequence[Item]
+    """The most material first."""
+    pool: Sequence[Item]
+    today: date
+    sessions: Mapping[str, date]
+    """By an event's text, the first trading day whose close could reflect it, where that is known."""
+
+    @property
+    def name(self) -> str:
+        """The company as people say it: "Acme Sensors" for "Acme Sensors, Inc. (ACME)"."""
+        name = self.subject.rpartition(" (")[0] or self.subject
+        return _LEGAL_FORM.sub("", name) or name
+
+    @property
+    def results_event(self) -> Item | None:
+        """The release, or else the call, or else the report."""
+        return next(
+            (item for topic in RESULTS_EVENTS for item in self.events if item.fact.topic == topic), None
+        )
+
+    def sections(self) -> list[Section]:
+        """Returns the sections that state facts. The first line of the first is the briefing's lead."""
+        fired = [self._plain(item) for item in self.events if item.fact.topic == "event.tripwire"]
+        new = self._what_is_new()
+        said = {item_id for line in new for item_id in line.evidence}
+        guidance = [item for item in self._guidance() if item.id not in said]
+        price = self._reaction(said)
+        if not (fired or new) and any(item in self.events for item in self._about(*REACTIONS)):
+            new, price = price[:1], price[1:]
+        return [
+            Section("tripwire", "Your tripwire", tuple(fired)),
+            Section("new", "What is new", tuple(new)),
+            Section("results", "Results", tuple(self._details())),
+            Section("guidance", "Guidance", tuple(self._stated(item) for item in guidance[:MOST_LINES])),
+            Section("price", "The price", tuple(price)),
+        ]
+
+    def _what_is_new(self) -> list[Line]:
+        """A red flag comes first, then results, then the rest. A day's results are one line."""
+        results, guidance = self.results_event, self._guidance()[:MOST_LINES]
+        events = [
+            item
+            for item in self.events
+            if item.fact.topic not in ("event.tripwire", *REACTIONS, *RESULTS_EVENTS)
+            and not (results and (item.fact.topic == "signal.results" or item in guidance))
+        ]
+        lines = [self._event(item) for item in sorted(events, key=lambda item: not _is_red_flag(item))]
+        if results:
+            lines.insert(sum(map(_is_red_flag, events)), self._results(results))
+        return lines[:MOST_LINES]
+
+    def _results(self, event: Item) -> Line:
+        """Leads with the whole company's figures or with none, since a segment's would pass for them."""
+        if headline := self._of_these_results("results.headline"):
+            text = headline[0].fact.text
+            return Line(f"{self.name} {text.partition(' ')[2]}", (headline[0].id,))
+        # Yahoo's summary has the same topic, but no amounts, and is dated when it was fetched.
+        if filed := [
+            item for item in self._of_these_results("fundamentals.growth") if "revenue" in item.fact.values
+        ]:
+            revenue, *rest = _SENTENCE_END.split(self._plain(filed[0]).text)
+            return Line(" ".join([revenue, *rest[-1:]]), (filed[0].id,))
+        quotes = company_totals(self._of_these_results("signal.results"), self.pool)
+        said = " ".join(_quoted(item) for item in quotes)
+        return Line(f"{event.fact.text} {said}".strip(), (event.id, *(item.id for item in quotes)))
+
+    def _event(self, event: Item) -> Line:
+        """Returns an event's line. A filing's is followed by its most material words."""
+        if _is_verbatim(event):
+            return Line(f"{self.name}: {_quoted(event)}", (event.id,), note=_whose_words(event))
+        quotes = [
+            item
+            for item in self._about("signal.")
+            if item.new and item.fact.document_id == event.fact.document_id and item not in self.events
+        ]
+        if not (quotes and event.fact.topic.startswith("event.") and event.fact.document_id):
+            return self._plain(event)
+        best = max(quotes, key=lambda item: item.fact.materiality + 0.1 * item.has_figures)
+        return Line(f"{event.fact.text} {_quoted(best)}", (event.id, best.id))
+
+    def _details(self) -> list[Line]:
+        """Returns the results beneath the headline: against expectations, then adjusted, sector and so on."""
+        if not self._of_these_results("results.headline"):
+            return []
+        expected = [item for item in self._of_these_results("signal.results") if not _is_verbatim(item)]
+        details = [*expected[:2], *(item for topic in DETAILS for item in self._of_these_results(topic)[:1])]
+        return [
+            Line(_OPENING.sub(lambda start: start[1].upper(), self._plain(item, 1).text), (item.id,))
+            for item in details[:MOST_LINES]
+        ]
+
+    def _guidance(self) -> list[Item]:
+        """Returns new guidance: code's reading of it if there is one, or else the company's own words."""
+        read = [item for item in self._about("guidance.") if item.new]
+        fresh = read or [item for item in self._about("signal.guidance") if item.new]
+        return sorted(
+            fresh, key=lambda item: (_is_verbatim(item), not item.has_figures, -item.fact.materiality)
+        )
+
+    def _reaction(self, said: set[str]) -> list[Line]:
+        """Returns the price's answer to the news: its first session, and any later move that is an event."""
+        prices = sorted(self._about(*REACTIONS), key=_price_order)
+        news = [item for item in self.events if item.fact.document_id]
+        first = self.results_event or next(iter(news), None)
+        session = first and (self.sessions.get(first.fact.text) or first.fact.date)
+        since = [
+            item
+            for item in prices
+            if not session or item.fact.topic == "price.extended" or (item.fact.date or date.min) >= session
+        ]
+        if prices and not since:
+            return [Line("No price since the news is known yet.")]
+        own = [item for item in reversed(since) if item in self.events]
+        shown = [*since[:1], *own] if session else own or since[-1:]
+        # The cause and the news of the day matter only if there is no other news to explain it.
+        lines = {item.id: self._plain(item, 1 if news else None) for item in shown if item.id not in said}
+        return list(lines.values())[:MOST_LINES]
+
+    def _of_these_results(self, topic: str) -> list[Item]:
+        event = self.results_event
+        day = event and event.fact.date
+        return [
+            item
+            for item in self._about(topic)
+            if day and item.fact.date and abs(item.fact.date - day) <= SAME_RESULTS
+        ]
+
+    def _about(self, *topics: str) -> list[Item]:
+        return [item for item in self.pool if item.fact.topic.startswith(topics)]
+
+    def _stated(self, item: Item) -> Line:
+        return Line(_quoted(item), (item.id,)) if _is_verbatim(item) else self._plain(item)
+
+    def _plain(self, item: Item, sentences: int | None = None) -> Line:
+        text = " ".join(_SENTENCE_END.split(item.fact.text)[:sentences])
+        return Line(with_plain_dates(text, self.today), (item.id,))
+
+
+def _is_red_flag(event: Item) -> bool:
+    return event.fact.topic == "event.red_flag"
+
+
+def _is_verbatim(item: Item) -> bool:
+    """Whether it is a reader's quote. Code's own sentences about a document carry no confidence."""
+    return item.fact.topic.startswith("signal.") and "confidence" in item.fact.values
+
+
+def _quoted(item: Item) -> str:
+    about = item.fact.segment or item.fact.subject
+    quote = f"“{shorten(item.fact.text, LONGEST_QUOTE, placeholder=' …')}”"
+    return f"{about}: {quote}" if about else quote
+
+
+def _whose_words(item: Item) -> str:
+    return shorten(item.fact.source, 60, placeholder="…")
+
+
+def _price_order(item: Item) -> tuple[bool, date]:
+    return item.fact.topic == "price.extended", item.fact.date or date.min

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from briefings.writing.composition import Line
-from briefings.writing.dates import day_words
+from briefings.writing.dates import day_words, with_plain_dates
 from debate.decisions.evidence import Item
 from debate.decisions.review import Claim, Review
 from research.documents.similarity import gist, repeats
@@ -110,6 +110,16 @@ def _line(persona: str, claim: Claim, items: Mapping[str, Item], today: date) ->
     cited = [items[item_id] for item_id in claim.evidence]
     days = [item.fact.date for item in cited if item.fact.date]
     notes = []
+    segments = {item.fact.segment for item in cited}
+    if len(segments) == 1 and (segment := segments.pop()) and segment.lower() not in claim.text.lower():
+        notes.append(f"{segment} only")
     if days and today - max(days) > OLD and not any(item.new for item in cited):
         notes.append(f"known since {day_words(max(days), today)}")
-    return Line(claim.text, claim.evidence, persona, claim.why, "; ".join(notes), claim.thesis)
+    return Line(
+        with_plain_dates(claim.text, today),
+        claim.evidence,
+        persona,
+        claim.why,
+        "; ".join(notes),
+        claim.thesis,
+    )
