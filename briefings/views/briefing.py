@@ -8,11 +8,14 @@ from django.views.decorators.http import require_POST
 from audit.log import record
 from briefings.attention.receipts import mark_read
 from briefings.citations import Citation, citations, cited
-from briefings.compose import Line, Section
+from briefings.compose import Composition, Line, Section
 from briefings.models import Briefing, Feedback
 from briefings.views.charts import Event
 from briefings.views.prices import reports, stored_prices
 from briefings.vote import PASS_MARK
+from briefings.writing.composition import LEADING
+from briefings.writing.dates import latest_day, with_plain_dates
+from briefings.writing.lead import HEADLINE
 from debate.models import Opinion
 
 BRIEFINGS = Briefing.objects.select_related("debate__company", "debate__pool", "debate__verdict", "feedback")
@@ -24,16 +27,26 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
     opinions = debate.opinions_in_order()
     judgements = briefing.last_hearing()
     later = Briefing.objects.filter(debate__company=debate.company, debate__historical=False, pk__gt=pk)
+    news = [line for section in composition.sections if section.name == "new" for line in section.lines]
+    shows_card = any(
+        each.item.fact.topic == HEADLINE for line in news for each in cited(line.evidence, known)
+    )
+    drawn = (*LEADING, "results") if shows_card else LEADING  # The card holds all that section's figures.
     context = {
         "briefing": briefing,
         "debate": debate,
         "company": debate.company,
         "composition": composition,
         "lead_citations": cited(composition.lead.evidence, known) if composition.lead else [],
-        "facts": _with_citations(composition.facts, known),
+        "news": _with_citations([section for section in composition.facts if section.name in LEADING], known),
+        "figures": _with_citations(
+            [section for section in composition.facts if section.name not in drawn], known
+        ),
         "arguments": _with_citations(composition.arguments, known),
         "voices": [_voice(opinion, known) for opinion in opinions],
-        "removed": {line.text for line in composition.removed},
+        "removed": _removed_claims(composition, opinions, known),
+        "shows_card": shows_card,
+        "reaction": _reaction(composition, known),
         "evidence": list(known.values()),
         "prices": stored_prices(debate.company, debate.as_of, _events(briefing, known)),
         "judgements": judgements,
@@ -73,6 +86,25 @@ def _with_citations(
     return [
         (section, [(line, cited(line.evidence, known)) for line in section.lines]) for section in sections
     ]
+
+
+def _removed_claims(
+    composition: Composition, opinions: list[Opinion], known: dict[str, Citation]
+) -> set[str]:
+    """Returns the claims that the judge took out, as their personas wrote them."""
+    removed, today = (
+        {line.text for line in composition.removed},
+        latest_day(each.item for each in known.values()),
+    )
+    texts = (claim["text"] for opinion in opinions for claim in opinion.claims)
+    return {text for text in texts if with_plain_dates(text, today) in removed}
+
+
+def _reaction(composition: Composition, known: dict[str, Citation]) -> float | None:
+    """Returns the move, in percent, that the section on the price opens with."""
+    lines = [section.lines[0] for section in composition.facts if section.name == "price"]
+    values = [known[item_id].item.fact.values for line in lines for item_id in line.evidence]
+    return next((each.get("move_pct", each.get("extended_move_pct")) for each in values), None)
 
 
 def _voice(opinion: Opinion, known: dict[str, Citation]) -> dict[str, Any]:

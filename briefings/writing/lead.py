@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import chain
 from textwrap import shorten
 
 from briefings.writing.composition import Line, Section
@@ -16,6 +17,8 @@ LONGEST_QUOTE = 240
 SAME_RESULTS = timedelta(days=7)
 """Figures published within this time of a release, call or report are that event's."""
 RESULTS_EVENTS = ("event.earnings", "event.call", "event.report")
+HEADLINE = "results.headline"
+GUIDANCE_CHANGE = "results.guidance_change"
 REACTIONS = ("price.move", "price.extended")
 # What follows the headline figures, in the order in which an analyst looks for it.
 DETAILS = ("results.adjusted", "results.sector", "results.margins", "results.cash")
@@ -47,10 +50,9 @@ class News:
 
     @property
     def results_event(self) -> Item | None:
-        """The release, or else the call, or else the report."""
-        return next(
-            (item for topic in RESULTS_EVENTS for item in self.events if item.fact.topic == topic), None
-        )
+        """The release, the call or the report; or new figures, if only the price's move was an event."""
+        published = (item for topic in RESULTS_EVENTS for item in self.events if item.fact.topic == topic)
+        return next(chain(published, (item for item in self._about(HEADLINE) if item.new)), None)
 
     def sections(self) -> list[Section]:
         """Returns the sections that state facts. The first line of the first is the briefing's lead."""
@@ -76,7 +78,9 @@ class News:
             item
             for item in self.events
             if item.fact.topic not in ("event.tripwire", *REACTIONS, *RESULTS_EVENTS)
-            and not (results and (item.fact.topic == "signal.results" or item in guidance))
+            and not (
+                results and (item.fact.topic in ("signal.results", "signal.guidance") or item in guidance)
+            )
         ]
         lines = [self._event(item) for item in sorted(events, key=lambda item: not _is_red_flag(item))]
         if results:
@@ -85,7 +89,7 @@ class News:
 
     def _results(self, event: Item) -> Line:
         """Leads with the whole company's figures or with none, since a segment's would pass for them."""
-        if headline := self._of_these_results("results.headline"):
+        if headline := self._of_these_results(HEADLINE):
             text = headline[0].fact.text
             return Line(f"{self.name} {text.partition(' ')[2]}", (headline[0].id,))
         # Yahoo's summary has the same topic, but no amounts, and is dated when it was fetched.
@@ -94,9 +98,12 @@ class News:
         ]:
             revenue, *rest = _SENTENCE_END.split(self._plain(filed[0]).text)
             return Line(" ".join([revenue, *rest[-1:]]), (filed[0].id,))
-        quotes = company_totals(self._of_these_results("signal.results"), self.pool)
-        said = " ".join(_quoted(item) for item in quotes)
-        return Line(f"{event.fact.text} {said}".strip(), (event.id, *(item.id for item in quotes)))
+        if totals := self._quoted_totals():
+            return Line(f"{self.name} reported its results: {_quoted(totals[0])}", (event.id, totals[0].id))
+        return Line(event.fact.text, (event.id,))
+
+    def _quoted_totals(self) -> list[Item]:
+        return company_totals(list(filter(_is_verbatim, self._of_these_results("signal.results"))), self.pool)
 
     def _event(self, event: Item) -> Line:
         """Returns an event's line. A filing's is followed by its most material words."""
@@ -114,8 +121,8 @@ class News:
 
     def _details(self) -> list[Line]:
         """Returns the results beneath the headline: against expectations, then adjusted, sector and so on."""
-        if not self._of_these_results("results.headline"):
-            return []
+        if not self._of_these_results(HEADLINE):
+            return [self._stated(item) for item in self._quoted_totals()[1:]]
         expected = [item for item in self._of_these_results("signal.results") if not _is_verbatim(item)]
         details = [*expected[:2], *(item for topic in DETAILS for item in self._of_these_results(topic)[:1])]
         return [
@@ -125,10 +132,10 @@ class News:
 
     def _guidance(self) -> list[Item]:
         """Returns new guidance: code's reading of it if there is one, or else the company's own words."""
-        read = [item for item in self._about("guidance.") if item.new]
-        fresh = read or [item for item in self._about("signal.guidance") if item.new]
+        read = [item for item in self._about("results.guidance") if item.new]
+        quoted = [item for item in self._about("signal.guidance") if item.new and item.has_figures]
         return sorted(
-            fresh, key=lambda item: (_is_verbatim(item), not item.has_figures, -item.fact.materiality)
+            read or quoted, key=lambda item: (item.fact.topic != GUIDANCE_CHANGE, -item.fact.materiality)
         )
 
     def _reaction(self, said: set[str]) -> list[Line]:

@@ -1,5 +1,6 @@
 """Chooses the claims that a briefing shows: distinct points, the weightiest first."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -26,6 +27,9 @@ KNOWN_FACT = 0.5
 """The briefing has stated the fact, so only the opinion on it is new."""
 SAME_MEASURE = 0.6
 """For each chosen point on the same measure."""
+
+_STATISTICS = re.compile(r"standard deviation|\bsigmas?\b", re.I)
+"""No holder talks so. Such a claim stays with its persona's opinion, a tap away."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ def best_points(
     weights = {}
     for point in points:
         known = any(_restates(point.line, fact) for fact in facts)
-        if point.line.why or not known:
+        if (point.line.why or not known) and not _STATISTICS.search(point.line.text):
             weights[point.line] = point.weight * (KNOWN_FACT if known else 1)
     chosen: list[Line] = []
     while len(chosen) < most:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import zip_longest
 
 from debate.claim_check.figures import Kind, read_figures
 from debate.claim_check.words import clean
@@ -10,45 +11,57 @@ from debate.decisions.evidence import Item
 from research.figures.measures import mentions
 
 LEAST_SHARE = Decimal("0.75")
-"""Of the last filed quarter's revenue. An amount below it is taken for a segment's."""
+"""Of the last filed quarter's revenue, and of the largest quoted. An amount below it is taken for a segment's."""
 
-_WHOLE = re.compile(r"\b(?:total|consolidated|company|company's|group|firm-?wide|worldwide) (?:\w+ )?$", re.I)
-_A_YEAR = re.compile(
-    r"\b(?:full[- ]year|for the year|year[- ]to[- ]date|annual|(?:six|nine|twelve) months)\b", re.I
+_WHOLE = re.compile(r"\b(?:total|consolidated|company(?:'s)?|firm-?wide|worldwide)\b(?: \w+){0,2} $", re.I)
+# What may stand before "revenue" and leave it the company's: "In the fourth quarter, our net".
+_UNQUALIFIED = re.compile(
+    r"(?:^|[,:] |\b(?:our|reported|delivered|generated|with|and|quarter(?:ly)?|Q[1-4]|20\d\d) )"
+    r"(?:(?:net|adjusted|record|operating|GAAP) )*$",
+    re.I,
 )
-_PER_SHARE = re.compile(r"\bEPS\b|\bper (?:\w+ ){0,2}share\b")
+_NOT_THE_QUARTER = re.compile(
+    r"\b(?:full[- ]year|for the year|year[- ]to[- ]date|annual|(?:six|nine|twelve) months|(?:first|second) half"
+    r"|guidance|outlook|expects?|segment|division)\b",
+    re.I,
+)
+_EPS_AMOUNT = re.compile(
+    r"(?:\bEPS|per (?:\w+ ){0,2}share)\b[^$]{0,40}\b(?:of|to|was|were|at) \$\d|\$[\d.]+ per (?:\w+ ){0,2}share"
+)
 
 
 def company_totals(quotes: Sequence[Item], pool: Sequence[Item]) -> list[Item]:
     """Returns up to two quotes, for revenue and for EPS. One that may be about a segment is never chosen."""
     quotes = [
         item
-        for item in quotes
-        if not (item.fact.segment or item.fact.subject or _A_YEAR.search(item.fact.text))
+        for item in sorted(quotes, key=lambda item: -item.fact.materiality)
+        if not (item.fact.segment or item.fact.subject or _NOT_THE_QUARTER.search(item.fact.text))
     ]
     filed = next((item.fact.values["revenue"] for item in pool if "revenue" in item.fact.values), 0)
-    amounts = {item.id: amount for item in quotes if (amount := _revenue(item))}
-    largest = max(amounts.values(), default=None)
-    revenue = [
-        item
-        for item in quotes
-        if (
-            item.id in amounts
-            and amounts[item.id] == largest
-            and amounts[item.id] >= LEAST_SHARE * Decimal(filed)
-        )
-        or (largest is None and _says_total(item))
-    ]
-    eps = [item for item in quotes if item.has_figures and _names_eps(item)]
-    if revenue and revenue[0] in eps:
-        return revenue[:1]
-    return [*revenue[:1], *sorted(eps, key=lambda item: -item.fact.materiality)[:1]]
+    amounts = {item.id: _revenue(item) for item in quotes}
+    least = max([LEAST_SHARE * Decimal(filed), *(LEAST_SHARE * each for each in amounts.values() if each)])
+    revenue = [item for item in quotes if _is_total(item, amounts[item.id], least)][:1]
+    eps = [item for item in (*revenue, *quotes) if _names_eps(item)][:1]
+    return revenue if eps == revenue else [*revenue, *eps]
+
+
+def _is_total(item: Item, amount: Decimal | None, least: Decimal) -> bool:
+    """A quote with no amount must say that it is the total. One with an amount must be large enough."""
+    text = item.fact.text
+    for mention in mentions(text):
+        if mention.measure.key == "revenue":
+            before = text[: mention.start]
+            says_total = bool(_WHOLE.search(before)) or text[mention.start :].lower().startswith("total")
+            if amount is None:
+                return says_total and item.has_figures
+            return amount >= least and (says_total or bool(_UNQUALIFIED.search(before)))
+    return False
 
 
 def _revenue(item: Item) -> Decimal | None:
     """Returns the first amount of money after the word for revenue, unless another measure comes between."""
     found = mentions(item.fact.text)
-    for mention, following in zip(found, [*found[1:], None], strict=False):
+    for mention, following in zip_longest(found, found[1:]):
         if mention.measure.key == "revenue":
             words = clean(item.fact.text[mention.end : following.start if following else None])
             amounts = [each for each in read_figures(words) if each.kind is Kind.MONEY]
@@ -56,15 +69,6 @@ def _revenue(item: Item) -> Decimal | None:
     return None
 
 
-def _says_total(item: Item) -> bool:
-    text = item.fact.text
-    revenues = (mention for mention in mentions(text) if mention.measure.key == "revenue")
-    return any(
-        _WHOLE.search(text[: each.start]) or text[each.start :].lower().startswith("total")
-        for each in revenues
-    )
-
-
 def _names_eps(item: Item) -> bool:
     earnings = any(mention.measure.key in ("eps", "net_income") for mention in mentions(item.fact.text))
-    return earnings and bool(_PER_SHARE.search(item.fact.text))
+    return earnings and bool(_EPS_AMOUNT.search(item.fact.text))
