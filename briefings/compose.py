@@ -15,7 +15,7 @@ from briefings.writing.call import RULES_ONLY, against_last_time, call_words, fo
 from briefings.writing.composition import Composition, Line, Section
 from briefings.writing.dates import latest_day, with_plain_dates
 from briefings.writing.lead import MOST_LINES, News
-from briefings.writing.points import Point, best_points, points_of
+from briefings.writing.points import Point, best_points, points_of, with_their_sources
 from briefings.writing.watch import what_to_watch
 from debate.decisions.evidence import Item
 from debate.decisions.review import Review
@@ -51,7 +51,7 @@ def compose(
     news = News(subject, [by_text[text] for text in events if text in by_text], pool, today, sessions or {})
 
     sections = [_since_told(section, told, events, today) for section in news.sections()]
-    facts = [line for section in sections for line in section.lines]
+    facts = with_their_sources([line for section in sections for line in section.lines], items)
     points = points_of(opinions, items, today)
     veto = [_veto(points, ruling, items, today, told)] if ruling.veto else []
     if told:

@@ -10,6 +10,7 @@ from django.utils import timezone
 from audit.budget import debate_cost, release_unused
 from briefings.compose import Composition
 from briefings.gates import Case, run_gates
+from briefings.integrity import content_hash
 from briefings.judge import has_judge, judge_of
 from briefings.models import Briefing, Judgement
 from briefings.notifications.outbox import queue_briefing
@@ -56,5 +57,6 @@ def announce(briefing: Briefing, runs: Sequence[JudgeRun], hearing: int = 0) -> 
         Judgement(briefing=briefing, hearing=hearing, run=number, **run) for number, run in enumerate(judged)
     )
     told = {"outcome": briefing.outcome, "reason": briefing.reason, "text": briefing.text}
+    told["content_hash"] = content_hash(briefing)
     log(briefing.debate, "briefing", **told, judge_runs=judged)
     queue_briefing(briefing)

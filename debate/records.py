@@ -114,4 +114,7 @@ def log(debate: Debate, kind: str, /, **payload: Any) -> None:
 
 
 def _events_json(events: Sequence[MaterialEvent]) -> list[dict[str, str]]:
-    return [{"key": event.key, "kind": event.kind, "text": event.fact.text} for event in events]
+    return [
+        {"key": event.key, "kind": event.kind, "text": event.fact.text, "session": str(event.session)}
+        for event in events
+    ]

@@ -9,10 +9,12 @@ from textwrap import shorten
 
 from briefings.writing.composition import Line, Section
 from briefings.writing.dates import with_plain_dates
-from briefings.writing.totals import company_totals
+from briefings.writing.points import measure_in
+from briefings.writing.totals import company_totals, may_pass_for_the_total
 from debate.decisions.evidence import Item
 
 MOST_LINES = 3
+MOST_QUOTES = 2
 LONGEST_QUOTE = 240
 SAME_RESULTS = timedelta(days=7)
 """Figures published within this time of a release, call or report are that event's."""
@@ -100,7 +102,7 @@ class News:
             return Line(" ".join([revenue, *rest[-1:]]), (filed[0].id,))
         if totals := self._quoted_totals():
             return Line(f"{self.name} reported its results: {_quoted(totals[0])}", (event.id, totals[0].id))
-        return Line(event.fact.text, (event.id,))
+        return self._plain(event)
 
     def _quoted_totals(self) -> list[Item]:
         return company_totals(list(filter(_is_verbatim, self._of_these_results("signal.results"))), self.pool)
@@ -122,9 +124,20 @@ class News:
     def _details(self) -> list[Line]:
         """Returns the results beneath the headline: against expectations, then adjusted, sector and so on."""
         if not self._of_these_results(HEADLINE):
-            return [self._stated(item) for item in self._quoted_totals()[1:]]
+            totals = self._quoted_totals()
+            others = [
+                item
+                for item in sorted(
+                    self._of_these_results("signal.results"), key=lambda item: -item.fact.materiality
+                )
+                if item.has_figures and item not in totals and not may_pass_for_the_total(item)
+            ]
+            return [self._stated(item) for item in [*totals[1:], *others][:MOST_QUOTES]]
         expected = [item for item in self._of_these_results("signal.results") if not _is_verbatim(item)]
-        details = [*expected[:2], *(item for topic in DETAILS for item in self._of_these_results(topic)[:1])]
+        details = [
+            *_one_a_measure(expected)[:2],
+            *(item for topic in DETAILS for item in self._of_these_results(topic)[:1]),
+        ]
         return [
             Line(_OPENING.sub(lambda start: start[1].upper(), self._plain(item, 1).text), (item.id,))
             for item in details[:MOST_LINES]
@@ -134,9 +147,12 @@ class News:
         """Returns new guidance: code's reading of it if there is one, or else the company's own words."""
         read = [item for item in self._about("results.guidance") if item.new]
         quoted = [item for item in self._about("signal.guidance") if item.new and item.has_figures]
-        return sorted(
-            read or quoted, key=lambda item: (item.fact.topic != GUIDANCE_CHANGE, -item.fact.materiality)
-        )
+        read.sort(key=lambda item: (item.fact.topic != GUIDANCE_CHANGE, -item.fact.materiality))
+        if not any(item.has_figures for item in read):
+            read += sorted(quoted, key=lambda item: (not measure_in(item.fact.text), -item.fact.materiality))[
+                :MOST_QUOTES
+            ]
+        return _one_a_measure(read)
 
     def _reaction(self, said: set[str]) -> list[Line]:
         """Returns the price's answer to the news: its first session, and any later move that is an event."""
@@ -175,6 +191,14 @@ class News:
     def _plain(self, item: Item, sentences: int | None = None) -> Line:
         text = " ".join(_SENTENCE_END.split(item.fact.text)[:sentences])
         return Line(with_plain_dates(text, self.today), (item.id,))
+
+
+def _one_a_measure(items: Sequence[Item]) -> list[Item]:
+    """Keeps the first item on each measure, so that revenue is not followed by its own growth rate."""
+    first: dict[str, Item] = {}
+    for item in items:
+        first.setdefault(measure_in(item.fact.text) or item.id, item)
+    return list(first.values())
 
 
 def _is_red_flag(event: Item) -> bool:

@@ -1,8 +1,8 @@
 """Chooses the claims that a briefing shows: distinct points, the weightiest first."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from briefings.writing.composition import Line
@@ -11,6 +11,7 @@ from debate.decisions.evidence import Item
 from debate.decisions.review import Claim, Review
 from research.documents.similarity import gist, repeats
 from research.figures.measures import mentions
+from research.findings import Fact
 
 MAX_POINTS = 3
 OLD = timedelta(days=14)
@@ -74,9 +75,26 @@ def best_points(
         left = [line for line in weights if not any(same_point(line, other) for other in (*argued, *chosen))]
         if not left:
             break
-        taken = [_measure(line) for line in chosen if _measure(line)]
-        chosen.append(max(left, key=lambda line: weights[line] * SAME_MEASURE ** taken.count(_measure(line))))
+        taken = [measure_in(line.text) for line in chosen if measure_in(line.text)]
+        chosen.append(
+            max(left, key=lambda line: weights[line] * SAME_MEASURE ** taken.count(measure_in(line.text)))
+        )
     return chosen
+
+
+def with_their_sources(facts: Sequence[Line], items: Mapping[str, Item]) -> list[Line]:
+    """Adds to each line of fact the quotes of the passage that it was read from, which say the same."""
+
+    def overlaps(one: Fact, other: Fact) -> bool:
+        if not (one.span and other.span) or one.document_id != other.document_id:
+            return False
+        return one.span[0] < other.span[1] and other.span[0] < one.span[1]
+
+    def sources(line: Line) -> Iterator[str]:
+        cited = [items[item_id].fact for item_id in line.evidence]
+        return (item.id for item in items.values() if any(overlaps(item.fact, fact) for fact in cited))
+
+    return [replace(line, evidence=(*line.evidence, *sources(line))) for line in facts]
 
 
 def same_point(one: Line, other: Line) -> bool:
@@ -88,7 +106,7 @@ def same_point(one: Line, other: Line) -> bool:
         return (shares_evidence and covered) or repeats(one.text, other.text) or repeats(other.text, one.text)
     if len(first & second) * 2 < min(len(first), len(second)):
         return False
-    same_measure = _measure(one) == _measure(other) != ""
+    same_measure = measure_in(one.text) == measure_in(other.text) != ""
     return shares_evidence or same_measure or repeats(one.text, other.text) or repeats(other.text, one.text)
 
 
@@ -100,9 +118,9 @@ def _restates(claim: Line, fact: Line) -> bool:
     )
 
 
-def _measure(line: Line) -> str:
-    """The key of the first measure that the line names, or ""."""
-    return next((found.measure.growth_of or found.measure.key for found in mentions(line.text)), "")
+def measure_in(text: str) -> str:
+    """Returns the key of the first measure that the text names, or ""."""
+    return next((found.measure.growth_of or found.measure.key for found in mentions(text)), "")
 
 
 def _side(claim: Claim, opinion: Review) -> str:

@@ -11,7 +11,7 @@ from debate.decisions.evidence import Item
 from research.figures.measures import mentions
 
 LEAST_SHARE = Decimal("0.75")
-"""Of the last filed quarter's revenue, and of the largest quoted. An amount below it is taken for a segment's."""
+"""Of the last filed revenue, and of the largest quoted. A smaller amount is taken for a segment's."""
 
 _WHOLE = re.compile(r"\b(?:total|consolidated|company(?:'s)?|firm-?wide|worldwide)\b(?: \w+){0,2} $", re.I)
 # What may stand before "revenue" and leave it the company's: "In the fourth quarter, our net".
@@ -20,13 +20,16 @@ _UNQUALIFIED = re.compile(
     r"(?:(?:net|adjusted|record|operating|GAAP) )*$",
     re.I,
 )
+_OUR_OWN = re.compile(r"(?:(?:In|For|During) (?:the \w+ quarter|Q[1-4]), w|W)e \w+ ")
+_A_NAME = re.compile(r" (?!Q[1-4]|GAAP|FY)[A-Z]")
 _NOT_THE_QUARTER = re.compile(
-    r"\b(?:full[- ]year|for the year|year[- ]to[- ]date|annual|(?:six|nine|twelve) months|(?:first|second) half"
-    r"|guidance|outlook|expects?|segment|division)\b",
+    r"\b(?:full[- ]year|for the year|year[- ]to[- ]date|annual|(?:six|nine|twelve) months"
+    r"|(?:first|second) half|guidance|outlook|expects?|segment|division)\b",
     re.I,
 )
 _EPS_AMOUNT = re.compile(
-    r"(?:\bEPS|per (?:\w+ ){0,2}share)\b[^$]{0,40}\b(?:of|to|was|were|at) \$\d|\$[\d.]+ per (?:\w+ ){0,2}share"
+    r"(?:\bEPS|per (?:\w+ ){0,2}share)\b[^$]{0,40}\b(?:of|to|was|were|at) \$\d"
+    r"|\$[\d.]+ per (?:\w+ ){0,2}share"
 )
 
 
@@ -45,6 +48,11 @@ def company_totals(quotes: Sequence[Item], pool: Sequence[Item]) -> list[Item]:
     return revenue if eps == revenue else [*revenue, *eps]
 
 
+def may_pass_for_the_total(quote: Item) -> bool:
+    """Whether a quote speaks of revenue with no segment's name attached to it."""
+    return not quote.fact.segment and any(each.measure.key == "revenue" for each in mentions(quote.fact.text))
+
+
 def _is_total(item: Item, amount: Decimal | None, least: Decimal) -> bool:
     """A quote with no amount must say that it is the total. One with an amount must be large enough."""
     text = item.fact.text
@@ -53,8 +61,9 @@ def _is_total(item: Item, amount: Decimal | None, least: Decimal) -> bool:
             before = text[: mention.start]
             says_total = bool(_WHOLE.search(before)) or text[mention.start :].lower().startswith("total")
             if amount is None:
-                return says_total and item.has_figures
-            return amount >= least and (says_total or bool(_UNQUALIFIED.search(before)))
+                return item.has_figures and (says_total or bool(_OUR_OWN.fullmatch(before)))
+            unqualified = _UNQUALIFIED.search(before) and not _A_NAME.search(before)
+            return amount >= least and (says_total or bool(unqualified))
     return False
 
 
