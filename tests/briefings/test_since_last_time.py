@@ -5,7 +5,7 @@ from briefings.models import Briefing
 from finagent.management.base import moment
 from tests.support.commands import run_json
 from tests.support.holdings import hold_with_results, publish
-from tests.support.panel import opinion, scores
+from tests.support.panel import claim, items_in, opinion, scores
 
 MONDAY = moment("2026-03-02T08:00")
 
@@ -25,7 +25,7 @@ def test_a_briefing_opens_with_what_is_new_and_says_why_the_call_changed(panel):
     company = hold_with_results(at=MONDAY)
     assert next(iter(sections_on(0))) == "What is new"
 
-    file_8k(company, 1, "1.01")
+    file_8k(company, 1, "2.01")
     panel.roles["judge"] = scores(0.2)
     assert sections_on(1)["Against last time"] == ["The call is the same as on Mar 2: strong bullish."]
 
@@ -36,7 +36,7 @@ def test_a_briefing_opens_with_what_is_new_and_says_why_the_call_changed(panel):
         "New since you were last told, on Mar 2",
         [
             "Acme Sensors Inc. filed an 8-K reporting a material impairment. “A report under item 2.06.”",
-            "Not pushed on Mar 3: Acme Sensors Inc. filed an 8-K reporting a material agreement.",
+            "Not pushed on Mar 3: Acme Sensors Inc. filed an 8-K reporting an acquisition or disposal.",
         ],
     )
     change, reason = sections["Against last time"]
@@ -45,3 +45,17 @@ def test_a_briefing_opens_with_what_is_new_and_says_why_the_call_changed(panel):
     )
     turned = Briefing.objects.latest("id").debate.opinions.filter(stance="bearish")
     assert reason in [opinion.claims[0]["text"] for opinion in turned]
+
+
+def test_a_veto_on_the_same_ground_is_told_once(panel):
+    def veto(asked):
+        item_id = next(item_id for item_id, text in items_in(asked).items() if "Tariffs" in text)
+        return opinion(
+            asked, veto=True, claims=[claim("Tariffs added $9 million.", item_id, leans="bearish")]
+        )
+
+    company = hold_with_results(at=MONDAY)
+    panel.roles["risk"] = veto
+    assert "Risk's veto" in sections_on(0)
+    file_8k(company, 1, "2.06")
+    assert sections_on(1).keys() & {"Risk's veto", "Risk's veto, unchanged"} == {"Risk's veto, unchanged"}

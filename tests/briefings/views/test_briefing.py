@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from audit.models import Event
 from briefings.models import Briefing, Feedback
+from research.models import Document
 from tests.support.commands import run_json
 from tests.support.holdings import calm_closes, hold_with_results, store_closes
 from tests.support.pages import parsed, words
@@ -20,7 +21,8 @@ def test_every_citation_opens_its_own_words(owner_client, briefing):
     for item, link in zip(items, links, strict=True):
         source = owner_client.get(link.attributes["href"])
         if item.fact.span:
-            assert words(source, "mark") == item.fact.text
+            quoted = Document.objects.get(pk=item.fact.document_id).text[slice(*item.fact.span)]
+            assert words(source, "mark") == quoted
         elif not item.fact.document_id:
             assert words(source, "blockquote") == item.fact.text
             assert item.fact.source in words(source, "dl")
@@ -50,6 +52,7 @@ def test_struck_claims_abstentions_and_the_judges_refusal_are_shown_as_such(owne
     hold_with_results()
     panel.roles.update(bull=half_invented, market="No.", judge=scores(0.3, "It omits the tariffs."))
     run_json("brief")
+    assert words(owner_client.get("/"), "h1") == "1 holding was held back"
     response = owner_client.get(Briefing.objects.get().get_absolute_url())
 
     assert words(response, "main > .notice").startswith("Held back. The judge scored it 0.30")
@@ -58,7 +61,6 @@ def test_struck_claims_abstentions_and_the_judges_refusal_are_shown_as_such(owne
     assert words(response, ".votes .abstained") == "Market no vote abstained"
     assert "(the model’s words, unchecked): The next report." in words(response, "#bull")
     assert "The judge’s words, unchecked: It omits the tariffs." in words(response)
-    assert words(owner_client.get("/"), "h1") == "1 holding was held back"
     assert "Stopped by the judge" in words(owner_client.get("/holdings/ACME/"), "#checks + ul")
 
 

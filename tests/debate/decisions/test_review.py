@@ -71,3 +71,24 @@ def test_words_in_place_of_an_id_cite_nothing(entry, stands, ids):
 
 def test_the_pools_marks_are_not_part_of_a_claim():
     assert reviewed({**DANGER, "text": "[E2] NEW The auditor resigned."}).claims[0].text == DANGER["text"]
+
+
+@pytest.mark.parametrize(
+    ("why", "kept"),
+    [
+        ("Two quarters of this would end the doubt in 2027.", True),
+        ("Growth of 18% is rare at this size.", True),
+        ("The stock is worth $5 more.", False),
+        ("Growth could reach 25%.", False),
+        ("Sales could reach two billion dollars.", False),
+        ('Management calls it "unstoppable".', False),
+    ],
+)
+def test_an_opinion_with_a_figure_or_quotation_of_its_own_is_dropped(why, kept):
+    text = "Revenue rose 18% to $412 million."
+    items = {"E1": Item("E1", Fact("signal.results", text, "A release", None, 0.9))}
+    draft = {"text": text, "evidence": ["E1"], "why": why, "thesis": "supports"}
+    answer = Answer.model_validate({"claims": [draft], "stance": "bullish", "conviction": "weak"})
+    [claim] = review("bull", answer, items, "Acme").claims
+    assert (claim.stands, claim.why) == (True, why * kept)
+    assert not claim.thesis, "The owner gave no thesis"

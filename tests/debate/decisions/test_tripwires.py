@@ -92,8 +92,7 @@ def test_a_tripwire_fires_once_for_each_crossing_and_leads_the_briefing():
     assert debated == [False, True, False, False, True]
     leading = Debate.objects.first().briefing.composition().sections[0]
     assert (
-        leading.lines[0].text
-        == "The tripwire “price below 199.8” fired: ACME's price was 199.70 on 2026-03-03."
+        leading.lines[0].text == "The tripwire “price below 199.8” fired: ACME's price was 199.70 on Mar 3."
     )
     assert run_json("thesis", "show", "ACME")["tripwires"][0]["fired"]
 
