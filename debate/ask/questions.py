@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -79,7 +80,7 @@ def close_with_passages(question: Question, why: str) -> None:
 @transaction.atomic
 def close(question: Question, *, note: str = "", claims: Sequence[Claim] = (), model: str = "") -> None:
     """Stores the first answer to a question, and logs it."""
-    fields = {
+    fields: dict[str, Any] = {
         "note": note.strip(),
         "claims": [asdict(claim) for claim in claims],
         "model": model,
