@@ -34,7 +34,7 @@ ESSENTIAL_TOPICS = {
 }
 MAX_EVENTS = 8
 HEADLINE_LENGTH = 60
-FEWEST_EARLIER, MOST_EARLIER = 4, 12
+FEWEST_EARLIER, MOST_EARLIER = 4, 8
 """Between these, there is room for one quote from before the latest results for every three since."""
 NOTABLE = 0.35
 """A fresh quote that is less material than this, such as a listicle's headline, is not marked as new."""
