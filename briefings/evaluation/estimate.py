@@ -10,6 +10,7 @@ from audit import budget, ledger, routing
 from audit.model_io import ModelRequest
 from audit.pricing import HIDDEN_PROMPT_TOKENS, Usage, estimate_tokens
 from briefings.evaluation.scenario_run import Play
+from briefings.evaluation.stored_debates import Rerun
 from briefings.judge import RESERVED_RUNS
 from debate.panel.personas import MAX_REPAIRS
 
@@ -38,7 +39,7 @@ class Estimate:
         return f"{text} It stops at the cap, and resumes from there." if self.likely_usd else text
 
 
-def estimate(plays: Sequence[Play]) -> Estimate:
+def estimate(plays: Sequence[Play | Rerun]) -> Estimate:
     """Estimates the cost of the calls that no earlier run has paid for."""
     unpaid = [
         request for play in plays for request in play.requests() if not ledger.stored_reply(request.key)

@@ -8,6 +8,7 @@ from typing import Any
 from audit.log import hash_of, loggable
 from audit.model_io import PERSONA_SLOTS
 from audit.models import Event
+from briefings.gates import GateResult
 from briefings.models import Briefing
 from briefings.vote import JudgeRun
 from debate.decisions.evidence import defuse
@@ -30,6 +31,10 @@ class Decision:
     outcome: str
     reason: str
     runs: Sequence[JudgeRun]
+
+    @classmethod
+    def of(cls, opinions: Mapping[str, Review], gates: GateResult) -> "Decision":
+        return cls(opinions, gates.ruling, gates.composition.text, gates.outcome, gates.reason, gates.runs)
 
     @classmethod
     def stored(cls, briefing: Briefing) -> "Decision":

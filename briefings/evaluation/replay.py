@@ -143,7 +143,7 @@ def _decide_again(briefing: Briefing, stored: Decision, changes: Changes) -> tup
     began = timezone.now()
     debate = copy(briefing.debate)  # Its routes are changed below, and never saved.
     with chosen_models(changes.model, changes.judge_model) if changes.may_pay else nullcontext():
-        debate.routes = _routes(debate.routes, changes)
+        debate.routes = routes_with(debate.routes, changes)
         if debate.rules_only and changes.judge_model not in ("", RULES):
             raise UserError("What the rules write is never judged: add --model, or leave out --judge-model.")
         panel = PanelRun("replay", debate.pool, debate.subject, debate.routes)
@@ -163,8 +163,7 @@ def _decide_again(briefing: Briefing, stored: Decision, changes: Changes) -> tup
             pass_mark=pass_mark,
             removed=() if changes.may_pay else _removed_earlier(briefing),
         )
-    again = Decision(opinions, gates.ruling, gates.composition.text, gates.outcome, gates.reason, gates.runs)
-    return again, total_cost(panel.calls().filter(reserved_at__gte=began))
+    return Decision.of(opinions, gates), total_cost(panel.calls().filter(reserved_at__gte=began))
 
 
 def _removed_earlier(briefing: Briefing) -> set[str]:
@@ -174,7 +173,8 @@ def _removed_earlier(briefing: Briefing) -> set[str]:
     return {text for runs in earlier for text in claims_to_remove(runs)}
 
 
-def _routes(stored: Mapping[str, str], changes: Changes) -> dict[str, str]:
+def routes_with(stored: Mapping[str, str], changes: Changes) -> dict[str, str]:
+    """Returns a debate's routes with the changed slots replaced. Call it inside `chosen_models`."""
     current = current_routes() if changes.may_pay else RULES_ROUTES
     slots = (*PERSONA_SLOTS, "judge") if changes.model else ("judge",) if changes.judge_model else ()
     return {**stored, **{slot: current[slot] for slot in slots}}

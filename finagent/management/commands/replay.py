@@ -4,12 +4,10 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from audit.base.errors import UserError
 from audit.budget import dollars
 from audit.model_io import PERSONA_SLOTS
-from briefings.models import Briefing
+from briefings.evaluation.finding import latest_briefings
 from finagent.management import base
-from research.tickers import normalize_ticker
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -38,7 +36,8 @@ class Command(base.Command):
 
         models = options["model"].strip(), options["judge_model"].strip()
         changes = Changes(*models, options["pass_mark"], tuple(options["without"]))
-        result = replay(_find(options["debate"].strip()), changes)
+        [briefing] = latest_briefings([options["debate"]], 1)
+        result = replay(briefing, changes)
         return base.Result(_data(result), Group(*_lines(result)), exit_code=0 if result.ok else 1)
 
 
@@ -47,20 +46,6 @@ def _mark(text: str) -> float:
         if 0 <= float(text) <= 1:
             return float(text)
     raise ArgumentTypeError(f"{text!r} is not a mark: give one from 0 to 1, such as 0.85")
-
-
-def _find(typed: str) -> Briefing:
-    finished = Briefing.objects.select_related("debate__pool", "debate__company").order_by("debate_id")
-    if typed.isdecimal():
-        finished = finished.filter(debate__pk=int(typed))
-    elif typed:
-        finished = finished.filter(debate__company__ticker=normalize_ticker(typed))
-    if briefing := finished.last():
-        return briefing
-    which = f" with the id {typed}" if typed.isdecimal() else f" on {typed}" if typed else ""
-    raise UserError(
-        f"There is no finished debate{which}: `finagent brief TICKER` runs one, and shows its id."
-    )
 
 
 def _data(result: "Replay") -> dict[str, Any]:
