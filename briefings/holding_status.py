@@ -49,6 +49,11 @@ class HoldingStatus:
     def needs_you(self) -> bool:
         return bool(self.events) or self.outcome == "briefed"
 
+    def with_later_parts(self, mentions: Sequence[HoldingEvent]) -> list[HoldingEvent]:
+        """Returns its events, and those of `mentions` that are in the same stories."""
+        stories = {(event.company_id, event.story) for event in self.events}
+        return [*self.events, *(event for event in mentions if (event.company_id, event.story) in stories)]
+
 
 Standing = HoldingStatus
 

@@ -20,6 +20,7 @@ AT_WORK = ("round", "reading", "filings", "poll", "deliver", "tick", "report", "
 SETTINGS = {
     "DJANGO_SETTINGS_MODULE": "finagent.settings",
     "FINAGENT_WINDOWS": "00:00-16:00",
+    "FINAGENT_WEEKLY_REVIEW": "0",
     "FINAGENT_MORNING_TIME": "06:40",
     "FINAGENT_DEBATE_DEADLINE_SECONDS": "6",
     "FINAGENT_READER_DEADLINE_SECONDS": "3",

@@ -1,27 +1,40 @@
 """Words an event, and its life so far, for the owner. Code or a document wrote every word."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
-from textwrap import shorten
 from typing import Any
 
 from audit.base.days import NEW_YORK, new_york_day
-from debate.decisions.events import Level
+from debate.decisions.events import PRICE_KINDS, Level
 from debate.models import HoldingEvent
 
-LONGEST_SOURCE = 48
+SAY_NOTHING_MORE = ("call", "report")
+"""Parts that are left unsaid beside the rest of their story."""
 
 
 def fact_line(event: HoldingEvent) -> str:
-    """Returns what happened, without the ticker or date. A quote is followed by its source."""
-    if not event.headline:
-        return event.fact.text
-    if event.value().is_quoted:
-        return f"{event.headline} ({shorten(event.fact.source, LONGEST_SOURCE, placeholder='…')})."
-    return f"{event.headline[0].upper()}{event.headline[1:]}."
+    """Returns what happened as a sentence, without the ticker or date."""
+    return _sentence([event.headline or event.fact.text])
 
 
 def dated_line(event: HoldingEvent) -> str:
-    return f"{short_date(new_york_day(event.at))}: {fact_line(event)}"
+    return story_line([event])
+
+
+def story_line(events: Sequence[HoldingEvent]) -> str:
+    """Joins one holding's events, a sentence a story: "Mar 9: Published its results; fell 14.2%."."""
+    sentences, last_day = [], None
+    for story in dict.fromkeys(event.story for event in events):
+        parts = [event for event in events if event.story == story]
+        parts = [part for part in parts if part.kind not in SAY_NOTHING_MORE or part.key == story] or parts
+        parts.sort(
+            key=lambda part: (part.kind in PRICE_KINDS, not part.flags, part.kind != "earnings", part.at)
+        )
+        day = new_york_day(min(part.at for part in parts))
+        clauses = [_clause(part, day, after_news=parts[0].kind not in PRICE_KINDS) for part in parts]
+        sentences.append(f"{short_date(day)}: " * (day != last_day) + _sentence(clauses))
+        last_day = day
+    return " ".join(sentences)
 
 
 def life_of(event: HoldingEvent) -> list[str]:
@@ -55,6 +68,18 @@ def event_json(event: HoldingEvent) -> dict[str, Any]:
 
 def short_date(day: date) -> str:
     return f"{day:%b} {day.day}"
+
+
+def _clause(part: HoldingEvent, story_day: date, *, after_news: bool) -> str:
+    clause, day = part.headline or part.fact.text, new_york_day(part.at)
+    if after_news and part.kind in PRICE_KINDS:
+        clause = clause.partition("; ")[0]  # What follows names the news, which has just been stated.
+    return clause if day == story_day else f"{clause.removesuffix('.')} ({short_date(day)})"
+
+
+def _sentence(clauses: Sequence[str]) -> str:
+    text = "; ".join(clause.removesuffix(".") for clause in clauses)
+    return f"{text[:1].upper()}{text[1:]}{'' if text.endswith('.”') else '.'}"
 
 
 def _when(at: datetime) -> str:

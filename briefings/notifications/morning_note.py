@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from briefings.attention.lines import dated_line, short_date
+from briefings.attention.lines import short_date, story_line
 from briefings.compose import call_words
 from briefings.holding_status import HoldingStatus, unavailable_sources
 from debate.decisions.causes import NotChecked
@@ -35,7 +35,7 @@ CAUSES: dict[str, str] = {
 }
 OTHER_CAUSE = "see the Today page"
 OUTCOMES = ("briefed", "held_back", "unjudged", "quiet", "not_checked")
-FACTS_A_HOLDING, MOST_MENTIONS = 3, 3
+STORIES_A_HOLDING, MOST_MENTIONS = 3, 3
 ROOM_FOR_FACTS = 1800
 """In characters, so that a push service does not cut the note. What is left out waits for the next one."""
 
@@ -72,9 +72,10 @@ def write_status(
     if not held:
         return MorningStatus("No holdings yet", "Add one: `finagent holdings add AAPL 10`.", tickers)
 
-    fact_lines, stated = _facts(held)
     falls = [event for event in events if not event.company_id]
     mentions = [event for event in events if event.company_id and event.level == Level.MENTION]
+    fact_lines, stated = _facts(held, mentions)
+    mentions = [event for event in mentions if event not in stated]
     bare = {
         outcome: [holding for holding in group if not holding.events] for outcome, group in groups.items()
     }
@@ -108,21 +109,24 @@ def _title(held: Sequence[HoldingStatus], falls: Sequence[HoldingEvent]) -> str:
     return f"{'Your portfolio fell sharply. ' if falls else ''}{len(held)} held: {', '.join(counts)}"
 
 
-def _facts(held: Sequence[HoldingStatus]) -> tuple[list[str], list[HoldingEvent]]:
+def _facts(
+    held: Sequence[HoldingStatus], mentions: Sequence[HoldingEvent]
+) -> tuple[list[str], list[HoldingEvent]]:
     """Returns a line for each holding with interrupting events, gravest first, and the events that fitted."""
     lines: list[str] = []
     stated: list[HoldingEvent] = []
     left_out = []
-    for holding in sorted(
-        (each for each in held if each.events), key=lambda each: -each.events[0].materiality
-    ):
-        events, ticker = holding.events[:FACTS_A_HOLDING], holding.company.ticker
-        line = " ".join(filter(None, [f"{ticker},", *map(dated_line, events), _verdict(holding)]))
+    eventful = [holding for holding in held if holding.events]
+    for holding in sorted(eventful, key=lambda each: -each.events[0].materiality):
+        events, ticker = holding.with_later_parts(mentions), holding.company.ticker
+        stories = list(dict.fromkeys(event.story for event in events))[:STORIES_A_HOLDING]
+        shown = [event for event in events if event.story in stories]
+        line = f"{ticker}, {story_line(shown)} {_verdict(holding)}".rstrip()
         fits = not lines or sum(map(len, lines)) + len(line) <= ROOM_FOR_FACTS
         if fits:
             lines.append(line)
-            stated += events
-        if not fits or len(holding.events) > len(events):
+            stated += shown
+        if not fits or len(shown) < len(events):
             left_out.append(ticker)
     return [*lines, _headed("More on Today", ", ".join(left_out))], stated
 
@@ -137,12 +141,17 @@ def _verdict(holding: HoldingStatus) -> str:
 
 
 def _mentions(mentions: Sequence[HoldingEvent]) -> list[str]:
-    """Returns a line for each of the first few, with a story's weighty later parts always among them."""
-    named = [event for event in mentions if event.own_level == Level.INTERRUPT]
-    named += [event for event in mentions if event not in named][: max(MOST_MENTIONS - len(named), 0)]
-    lines = [f"Also {event.company.ticker}, {dated_line(event)}" for event in named if event.company]
-    rest = len(mentions) - len(named)
-    return [*lines, f"And {rest} more on Today."] if rest else lines
+    """Returns a line for each of the first few stories, and for any later part that was weighty by itself."""
+    stories: dict[tuple[str, str], list[HoldingEvent]] = {}
+    for event in mentions:
+        stories.setdefault((event.company.ticker if event.company else "", event.story), []).append(event)
+    named = [
+        f"Also {ticker}, {story_line(parts)}"
+        for place, ((ticker, _), parts) in enumerate(stories.items())
+        if place < MOST_MENTIONS or any(part.own_level == Level.INTERRUPT for part in parts)
+    ]
+    rest = len(stories) - len(named)
+    return [*named, f"And {rest} more on Today."] if rest else named
 
 
 def _headed(heading: str, detail: str) -> str:

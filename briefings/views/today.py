@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.conf import settings
 from django.db import transaction
@@ -30,7 +31,11 @@ from research.portfolio.moves import latest_move
 def show(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
     events = events_to_tell(now, until_read=True)
-    held = holding_statuses(now, until_read=True, events=events)
+    mentions = [event for event in events if event.company_id and event.level == Level.MENTION]
+    held = [
+        replace(row, events=tuple(row.with_later_parts(mentions)))
+        for row in holding_statuses(now, until_read=True, events=events)
+    ]
     groups: dict[str, list[HoldingStatus]] = {outcome: [] for outcome in OUTCOMES}
     for row in sorted(held, key=lambda row: -row.events[0].materiality if row.events else 0):
         groups["briefed" if row.needs_you else row.outcome].append(row)
@@ -44,7 +49,7 @@ def show(request: HttpRequest) -> HttpResponse:
         "groups": groups,
         "falls": falls,
         "move": move if move and all(move.text != event.fact.text for event in falls) else None,
-        "mentions": [event for event in events if event.company_id and event.level == Level.MENTION],
+        "mentions": [event for event in mentions if not any(event in row.events for row in held)],
         "not_checked": _by_reason([row for row in held if row.failure]),
         "unavailable": unavailable,
         "mutes": current_mutes(new_york_day(now)),

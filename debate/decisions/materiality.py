@@ -14,7 +14,7 @@ GRAVE = 0.85
 """A marked fact this important interrupts at any sensitivity, and beside the results that it came with."""
 EXCEPTIONAL_TRADE = 0.8
 """The importance from which an insider's or a fund's trade interrupts."""
-LONGEST_QUOTE = 200
+LONGEST_QUOTE, LONGEST_SOURCE = 160, 40
 
 # An 8-K item: how material it is, and what it means. The other items are left to the reader.
 SUBSTANTIVE_ITEMS = {
@@ -73,7 +73,7 @@ class Publication:
     figures: str = ""
     """A release's headline figures as a clause, written by code."""
     guidance: tuple[tuple[Fact, str], ...] = ()
-    """Each weighty change of guidance that code found in it: the quote, and a sentence that states it."""
+    """Each weighty change of guidance that code found in it: the quote, and a clause that states it."""
     moves_listing: bool = False
     """Its item 3.01 is a move to another exchange, not a delisting."""
 
@@ -176,7 +176,9 @@ def _by_form(company: str, publication: Publication, sensitivity: Sensitivity) -
         yield replace(event(RED_FLAG, 1.0, flag[0], Sensitivity.LOW), flags=flag[1])
     if publication.kind == "release" or RESULTS_ITEM in items:
         results = event("earnings", 0.9, "published its results", Sensitivity.LOW)
-        yield replace(results, headline=publication.figures or results.headline)
+        stated = [fact for fact in publication.marked if fact.topic == "signal.results"]
+        in_words = f"published its results, and {_quoted(stated[0])}" if stated else results.headline
+        yield replace(results, headline=publication.figures or in_words)
     elif publication.kind == "transcript":
         yield event("call", 0.8, "held its earnings call", Sensitivity.LOW)
     elif form in PERIODIC_REPORTS:
@@ -224,7 +226,6 @@ def _by_reader(publication: Publication, sensitivity: Sensitivity) -> Iterator[M
         if fact.values["confidence"] < HIGH_CONFIDENCE or kind in covered:
             continue
         level = sensitivity.level(_interrupts_from(kind, fact.materiality))
-        quote = shorten(fact.text, LONGEST_QUOTE, placeholder=" …")
         yield MaterialEvent(
             publication.key,
             kind,
@@ -232,9 +233,17 @@ def _by_reader(publication: Publication, sensitivity: Sensitivity) -> Iterator[M
             fact,
             level,
             publication.at,
-            f"“{quote}”",
+            _quoted(fact),
             has_item=has_item,
         )
+
+
+def _quoted(fact: Fact) -> str:
+    """Returns a document's words, with whose they are."""
+    quote = f"“{shorten(fact.text, LONGEST_QUOTE, placeholder=' …')}”"
+    if fact.origin.startswith("company:"):
+        return f"said {quote}"
+    return f"{quote} ({shorten(fact.source.partition(', ')[0], LONGEST_SOURCE, placeholder='…')})"
 
 
 def _interrupts_from(kind: str, importance: float) -> Sensitivity:

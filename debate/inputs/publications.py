@@ -6,13 +6,13 @@ from django.db.models import Exists, OuterRef, Prefetch, Q
 
 from audit.base.days import new_york_day
 from debate.decisions.materiality import LISTING_ITEM, PERIODIC_REPORTS, Publication
-from research.comparisons.guidance.changes import guidance_changes
+from research.comparisons.guidance.changes import VERBS, Guided, guidance_changes
 from research.comparisons.results.card import results_card
-from research.comparisons.results.facts import summary
 from research.documents.citations import origin_of
 from research.documents.evidence import signal_fact
 from research.documents.rules.listing_notices import moves_listing
 from research.documents.similarity import gist
+from research.figures.prose.revisions import WITHDRAWN
 from research.findings import Fact
 from research.models import Company, Document, FigureReading, Signal, WantedFiling
 from research.models.documents import about
@@ -95,11 +95,13 @@ def _publication(document: Document, company: Company, with_figures: bool) -> Pu
 
 
 def _figures(release: Document, company: Company) -> str:
-    """Returns the release's headline figures as a clause: "reported quarterly revenue of ..."."""
+    """Returns the release's headline figures as a clause: "reported revenue $412 million (down 11%)"."""
     card = results_card(company, release.published_at or release.fetched_at)
     if not card.release or card.release.document_id != release.pk:
         return ""
-    return summary(card).removeprefix(f"{company.ticker} ").removesuffix(".")
+    rows = filter(None, map(card.row, ("revenue", "eps")))
+    figures = [f"{row.label} {row.value}" + f" ({row.change})" * bool(row.change) for row in rows]
+    return f"reported {' and '.join(figures)}" if figures else ""
 
 
 def _guidance(document: Document, company: Company) -> tuple[tuple[Fact, str], ...]:
@@ -119,10 +121,18 @@ def _guidance(document: Document, company: Company) -> tuple[tuple[Fact, str], .
                 document_id=document.pk,
                 span=change.span,
             ),
-            f"Its {change.text}".removesuffix("."),
+            _changed(change),
         )
         for change in guidance_changes(company, document.published_at or document.fetched_at, document)
         if change.is_weighty
+    )
+
+
+def _changed(change: Guided) -> str:
+    verb = "withdrew" if change.action == WITHDRAWN else VERBS[change.action]
+    subject = f"{change.label} guidance" if change.measure else "guidance"
+    return f"{verb} its {subject}" + f" to {change.amount}" * bool(
+        change.amount and change.action != WITHDRAWN
     )
 
 

@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from django.db import connections
 
 from briefings.models import Briefing
+from debate.models import HoldingEvent
 from finagent.database import database_file, prepare_database
 from research.models import AccountPosition, Holding
 from tests.support.commands import run_json, run_text
@@ -74,3 +75,13 @@ def test_it_opens_verifies_and_replays(old_home, client):
         assert briefing.debate.subject in client.get(briefing.get_absolute_url()).content.decode()
     for address in ("/", "/portfolio/", "/holdings/ACME/", "/scorecard/", "/phone/"):
         assert client.get(address).status_code == 200
+
+
+def test_its_old_news_is_not_told_again(old_home, clock, client):
+    client.force_login(User.objects.get(username="owner"))
+    assert set(HoldingEvent.objects.values_list("kind", flat=True)) == {"earnings", "price_move"}
+    clock("2026-03-10T10:00")
+    assert {report["outcome"] for report in run_json("brief")} == {"quiet"}
+    assert not HoldingEvent.objects.interrupting().filter(read_at=None).exists()
+    # One of its two briefings was rated, and the other is still to be read.
+    assert "1 holding needs you" in client.get("/").content.decode()

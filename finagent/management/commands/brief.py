@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from audit import langfuse
 from audit.routing import check_routes
-from briefings.attention.lines import dated_line, event_json
+from briefings.attention.lines import event_json, story_line
 from briefings.attention.receipts import mark_shown, shown_with
 from briefings.notifications import outbox, red_flags
 from debate.models import Check, HoldingEvent
@@ -91,12 +91,13 @@ class Command(base.Command):
 
 
 def _events(checks: list[Check], reports: list[dict[str, Any]]) -> list[str]:
-    """Adds each holding's events to its report, and returns a line for each, whatever its debate came to."""
+    """Adds each holding's events to its report, and returns them as lines, whatever its debate came to."""
     lines = []
     for check, report in zip(checks, reports, strict=True):
         events = shown_with(check)
         report["events"] = [event_json(event) for event in events]
-        lines += [f"{check.company.ticker}, {dated_line(event)}" for event in events]
+        lines += [f"{check.company.ticker}, {story_line(events)}"] if events else []
         mark_shown(events, HoldingEvent.ToldBy.COMMAND)
+    # The reports have no place for these, so they stay untold.
     falls = list(HoldingEvent.objects.filter(company=None, told_at=None)) if not checks[0].historical else []
     return lines + [event.fact.text for event in falls]

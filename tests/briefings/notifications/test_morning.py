@@ -115,11 +115,11 @@ def test_it_reports_a_real_round():
     hold_with_results()
     held("BARE")
     run_json("brief")
-    title, fact, portfolio, guidance, unchecked = run_text("morning").splitlines()[:5]
+    title, fact, portfolio, unchecked = run_text("morning").splitlines()[:4]
     assert title == "3 held: 1 needs you, 1 quiet, 1 not checked"
     assert fact.startswith("ACME, ") and fact.endswith("Unjudged (rules only, no model).")
     assert portfolio.startswith("Your portfolio ")
-    assert "“The company raised its full-year revenue guidance to $1.65 billion.” (ACME release)" in guidance
+    assert "$412" in fact and "; raised its revenue guidance to $1.65 billion" in fact
     assert unchecked == "Not checked: BARE (no current price)."
 
 

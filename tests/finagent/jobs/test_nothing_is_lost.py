@@ -38,7 +38,7 @@ def test_a_restatement_and_a_fall_during_an_outage_are_told_with_their_dates(clo
     tick(clock, "2026-03-12T08:30")
     flag, morning = ntfy.pushes
     assert flag.title == "ACME red flag: restatement" and flag.body.startswith("On Mar 3, ")
-    assert "Mar 3: Filed an 8-K reporting that past" in morning.body and "Mar 4: Fell 25.0%" in morning.body
+    assert "Mar 3: Filed an 8-K reporting that past" in morning.body and "; fell 25.0%, mostly on its own (Mar 4)." in morning.body
     assert len(Debate.objects.get().events) == 2
     assert " NEW ACME fell 25.0% on 2026-03-04" in Debate.objects.get().pool.text
 
@@ -152,7 +152,8 @@ def test_a_results_day_is_debated_once_and_its_later_parts_are_lines(clock):
     publish(company, "Operator: Good morning.", clock("2026-03-03T12:00"), "transcript")
     tick(clock, "2026-03-04T07:00")
     assert Debate.objects.count() == 1
-    assert "Also ACME, Mar 3: Fell 11.0%" in note().body and "Held its earnings call" in note().body
+    assert "ACME, Mar 2: Published its results; fell 11.0%, mostly on its own (Mar 3). " in note().body
+    assert len(note().events) == 3
 
 
 def test_what_came_before_a_holding_is_background(clock):
