@@ -1,7 +1,9 @@
 """Words an event, and its life so far, for the owner. Code or a document wrote every word."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import groupby
 from typing import Any
 
 from audit.base.days import NEW_YORK, new_york_day
@@ -12,29 +14,40 @@ SAY_NOTHING_MORE = ("call", "report")
 """Parts that are left unsaid beside the rest of their story."""
 
 
-def fact_line(event: HoldingEvent) -> str:
-    """Returns what happened as a sentence, without the ticker or date."""
-    return _sentence([event.headline or event.fact.text])
-
-
 def dated_line(event: HoldingEvent) -> str:
     return story_line([event])
 
 
-def story_line(events: Sequence[HoldingEvent]) -> str:
-    """Joins one holding's events, a sentence a story: "Mar 9: Published its results; fell 14.2%."."""
-    sentences, last_day = [], None
-    for story in dict.fromkeys(event.story for event in events):
-        parts = [event for event in events if event.story == story]
-        parts = [part for part in parts if part.kind not in SAY_NOTHING_MORE or part.key == story] or parts
+@dataclass(frozen=True)
+class Story:
+    day: date
+    sentence: str
+    flags: tuple[str, ...]
+    source_path: str
+
+
+def stories_of(events: Sequence[HoldingEvent]) -> list[Story]:
+    """Joins one holding's events into a sentence a story: "Published its results; fell 14.2%."."""
+    stories = []
+    for key in dict.fromkeys(event.story for event in events):
+        parts = [event for event in events if event.story == key]
+        parts = [part for part in parts if part.kind not in SAY_NOTHING_MORE or part.key == key] or parts
         parts.sort(
             key=lambda part: (part.kind in PRICE_KINDS, not part.flags, part.kind != "earnings", part.at)
         )
         day = new_york_day(min(part.at for part in parts))
         clauses = [_clause(part, day, after_news=parts[0].kind not in PRICE_KINDS) for part in parts]
-        sentences.append(f"{short_date(day)}: " * (day != last_day) + _sentence(clauses))
-        last_day = day
-    return " ".join(sentences)
+        flags = tuple(flag for part in parts for flag in part.flags)
+        stories.append(Story(day, _sentence(clauses), flags, parts[0].source_path))
+    return stories
+
+
+def story_line(events: Sequence[HoldingEvent]) -> str:
+    """Returns one holding's stories on one line, each after its date unless that is the one before's."""
+    by_day = groupby(stories_of(events), key=lambda story: story.day)
+    return " ".join(
+        f"{short_date(day)}: {' '.join(story.sentence for story in group)}" for day, group in by_day
+    )
 
 
 def life_of(event: HoldingEvent) -> list[str]:

@@ -43,7 +43,7 @@ class Offer:
 
 def noise_offers(now: datetime) -> list[Offer]:
     """Returns the offers that the ratings since each setting last changed support, the overall one first."""
-    changed = dict(AttentionSetting.objects.values_list("company", "changed_at"))
+    changed: dict[int | None, datetime] = dict(AttentionSetting.objects.values_list("company", "changed_at"))
     ratings = Feedback.objects.filter(
         given_at__gte=now - REMEMBERED, briefing__debate__company__holding__isnull=False
     ).select_related("briefing__debate__company")

@@ -13,7 +13,8 @@ from debate.inputs import attention
 from research.models import Company
 
 register = template.Library()
-register.filter("fact_line", lines.fact_line)
+register.filter("stories", lines.stories_of)
+register.filter("alone", lambda event: lines.stories_of([event])[0])
 register.filter("life", lines.life_of)
 
 

@@ -29,7 +29,7 @@ def store_events(
         return
     rows, own = _rows_near(company, found), {event.key: event for event in found}
     for event, set_aside in _news(company, found, rows):
-        fields = {
+        fields: dict[str, Any] = {
             "kind": event.kind,
             "level": event.level,
             "story": event.story,

@@ -96,7 +96,7 @@ def waiting_events(company: Company, at: datetime, *, historical: bool) -> tuple
     reach = reach_of(company, at, historical=historical)
     found = document_events(company, reach.documents, at)
     # Only its text shows whether a routine item is the finance chief leaving, so an unread one gets a look.
-    filings = [event.fact.document_id for event in found if event.kind == "filing" and not event.interrupts]
+    filings = [each.fact.document_id or 0 for each in found if each.kind == "filing" and not each.interrupts]
     unread = Document.objects.filter(pk__in=filings, needs_reading=True).exclude(readings__company=company)
     unsure = set(unread.values_list("pk", flat=True))
     found = tuple(
@@ -151,7 +151,7 @@ def _saved(watch: Watch, company: Company, now: datetime) -> Watch | None:
     """Returns the stored watch, starting it if need be, or None if the holding has just been removed."""
     if stored := Watch.objects.filter(holding__company=company).first():
         return stored
-    if not Holding.objects.filter(pk=watch.holding_id).exists():
+    if Holding.objects.filter(company=company).values_list("pk", flat=True).first() != watch.holding_id:
         return None
     watch.since = min(watch.since, fresh_since(now))
     watch.save()

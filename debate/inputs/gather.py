@@ -81,17 +81,20 @@ def look_at(
     calls: list[Callable[[], Fetched]] = [
         partial(_or_gap, name, fetch, company) for name, fetch in fetches.items()
     ]
-    *found, safety = in_parallel([*calls, _safety_state])
+    *results, safety = in_parallel([*calls, _safety_state])
+    found = dict(zip(fetches, results, strict=True))
     # Built last, since the new release or report that the Documents fetch stores has the latest figures.
-    gaps = found[2].findings.gaps
-    if not found[2].failures:
-        found[2] = _or_gap("Fundamentals", lambda: Fetched(stored_findings(company, horizon, gaps)), company)
-    prices, findings = found[0].findings, sum((each.findings for each in found), NOTHING)
-    failures = [failure for each in found for failure in each.failures]
+    gaps = found["Fundamentals"].findings.gaps
+    if not found["Fundamentals"].failures:
+        found["Fundamentals"] = _or_gap(
+            "Fundamentals", lambda: Fetched(stored_findings(company, horizon, gaps)), company
+        )
+    prices, findings = found["Prices"].findings, sum((each.findings for each in found.values()), NOTHING)
+    failures = [failure for each in found.values() for failure in each.failures]
 
     as_of = as_of or timezone.now()
     price = prices.fact("price.last")
-    if not (price and price.date and price.date >= last_closed_day(as_of)) and not found[0].failures:
+    if not (price and price.date and price.date >= last_closed_day(as_of)) and not found["Prices"].failures:
         failures = [*((NotChecked.NO_PRICE, gap) for gap in prices.gaps), *failures]
     company.refresh_from_db()  # A first filing may have brought its name.
     findings = name_the_news(findings, company, as_of)
@@ -99,9 +102,7 @@ def look_at(
     crossings, unevaluated = watch_tripwires(company, findings, as_of, reach.documents, historical=historical)
     findings += Findings(gaps=unevaluated)
     failures += [(NotChecked.TRIPWIRE_FIGURE, gap) for gap in unevaluated]
-    documents_read = not any(
-        cause in (NotChecked.FILINGS, NotChecked.INTERNAL_ERROR) for cause, _ in failures
-    )
+    documents_read = not found["Documents"].failures
     events = take_in_events(company, reach, findings, crossings, as_of, documents_read=documents_read)
     situation = Situation(
         events=events,
@@ -113,7 +114,7 @@ def look_at(
         or has_filing_record(company, as_of),
         cause=failures[0][0] if failures else "",
     )
-    unavailable = tuple(source for each in found for source in each.unavailable)
+    unavailable = tuple(source for each in found.values() for source in each.unavailable)
     unsafe_cause, unsafe = safety.failures[0] if safety.failures else ("", "")
     return Look(company, as_of, findings, situation, unsafe, unsafe_cause, unavailable)
 
@@ -151,7 +152,8 @@ def _documents(
             failures.append((NotChecked.FILINGS, gaps[-1]))
     if no_news := refresh_news(company):
         gaps.append(f"News: {no_news}")
-    unread = read_pending(company, as_of, on_progress=on_reading, by_model=by_model)
+    since = reach_of(company, as_of, historical=is_historical(as_of)).documents
+    unread = read_pending(company, as_of, on_progress=on_reading, by_model=by_model, since=since)
     failures += [(NotChecked.UNREAD, gap) for gap in unread]
     compare_pending(as_of, company)
     findings = signal_findings(company, as_of) + comparison_findings(company, as_of)

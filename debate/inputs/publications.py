@@ -101,7 +101,7 @@ def _figures(release: Document, company: Company) -> str:
         return ""
     rows = filter(None, map(card.row, ("revenue", "eps")))
     figures = [f"{row.label} {row.value}" + f" ({row.change})" * bool(row.change) for row in rows]
-    return f"reported {' and '.join(figures)}" if figures else ""
+    return f"reported {' and '.join(figures)}" if card.row("revenue") else ""
 
 
 def _guidance(document: Document, company: Company) -> tuple[tuple[Fact, str], ...]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from celery import Celery
 from django.conf import settings
+from django.db.models import Q
 from django.utils import timezone
 
 from audit.base import locks
@@ -18,6 +19,7 @@ from audit.pause import is_paused
 from audit.routing import uses_rules
 from briefings.judge_retry import debates_due_a_retry, retry_judge
 from debate.decisions.causes import NotChecked
+from debate.inputs.event_search import reach_of
 from debate.look import Look
 from debate.models import Check, Debate
 from finagent.models import Tick
@@ -25,9 +27,9 @@ from finagent.pipeline import affordability, recovery
 from finagent.pipeline.rounds import Limits, Progress, run_round
 from finagent.pipeline.ticks import current_rules
 from finagent.pipeline.trigger import BREAKING, is_before_morning
-from research.documents.reading import read_pending
+from research.documents.reading import read_pending, unread_by_model
 from research.models import Company, Document, Reading
-from research.trading_days import fresh_since, is_trading_day
+from research.trading_days import is_trading_day
 
 STALE_TICK = timedelta(minutes=15)
 """A round that has not moved for this long is left for the next tick to decide afresh."""
@@ -156,9 +158,9 @@ def _why_no_models(at: datetime) -> tuple[str, NotChecked]:
 
 
 def _note_unread(look: Look) -> Look:
-    """Adds a failed check if the model has not read the fresh documents, so the holding is not quiet."""
-    unread = Reading.objects.filter(company=look.company).exclude(state=Reading.State.READ)
-    if not unread.filter(document__published_at__range=(fresh_since(look.as_of), look.as_of)).exists():
+    """Adds a failed check if the model has not read the new documents, so the holding is not quiet."""
+    since = reach_of(look.company, look.as_of).documents
+    if not unread_by_model(Q(company=look.company), look.as_of, since).exists():
         return look
     why, cause = _why_no_models(look.as_of)
     failed = (*look.situation.failed_checks, f"Documents: no model has read what is new. {why}")

@@ -32,15 +32,19 @@ def read_pending(
     on_progress: ReadingProgress | None = None,
     *,
     by_model: bool = True,
+    since: datetime | None = None,
 ) -> tuple[str, ...]:
-    """Read what was public at `as_of` about a company, or about every holding. Returns the gaps."""
+    """Reads what was public at `as_of` about a company, or about every holding. Returns the gaps.
+
+    A document that waits for a model is a gap if it is fresh, or was published after `since`.
+    """
     concerned = Q(company=company) if company else Q(company__holding__isnull=False)
     due = concerned & visible_at(as_of, "document__")
     _read_by_rules(due)
     if not by_model or routing.uses_rules("reader"):
         return _empty_documents(due, as_of)
     _read_by_model(due, as_of, on_progress)
-    return (*_unread_by_model(due, as_of), *_empty_documents(due, as_of))
+    return (*_unread_gaps(due, as_of, since), *_empty_documents(due, as_of))
 
 
 def gave_nothing(document: Document) -> bool:
@@ -65,12 +69,17 @@ def _empty_documents(due: Q, as_of: datetime) -> tuple[str, ...]:
     )
 
 
-def _unread_by_model(due: Q, as_of: datetime) -> tuple[str, ...]:
-    unread = Reading.objects.filter(due).exclude(state=Reading.State.READ)
-    latest = list(
-        unread.order_by("-document__published_at").values_list("document__published_at", "error")[:500]
-    )
-    errors = [error for published, error in latest if published and published >= fresh_since(as_of)]
+def unread_by_model(due: Q, as_of: datetime, since: datetime | None = None) -> QuerySet[Reading]:
+    """Returns the fresh documents that no model has read, and those after `since` that one has yet to try."""
+    news = Q(document__published_at__gte=fresh_since(as_of))
+    if since:
+        news |= Q(document__published_at__gte=since, state=Reading.State.WAITING)
+    unread = Reading.objects.filter(due, news, document__published_at__lte=as_of)
+    return unread.exclude(state=Reading.State.READ)
+
+
+def _unread_gaps(due: Q, as_of: datetime, since: datetime | None) -> tuple[str, ...]:
+    errors = list(unread_by_model(due, as_of, since).values_list("error", flat=True))
     if not errors:
         return ()
     counted = "a new document" if len(errors) == 1 else f"{len(errors)} new documents"

@@ -38,7 +38,10 @@ def test_a_restatement_and_a_fall_during_an_outage_are_told_with_their_dates(clo
     tick(clock, "2026-03-12T08:30")
     flag, morning = ntfy.pushes
     assert flag.title == "ACME red flag: restatement" and flag.body.startswith("On Mar 3, ")
-    assert "Mar 3: Filed an 8-K reporting that past" in morning.body and "; fell 25.0%, mostly on its own (Mar 4)." in morning.body
+    assert (
+        "Mar 3: Filed an 8-K reporting that past" in morning.body
+        and "; fell 25.0%, mostly on its own (Mar 4)." in morning.body
+    )
     assert len(Debate.objects.get().events) == 2
     assert " NEW ACME fell 25.0% on 2026-03-04" in Debate.objects.get().pool.text
 
@@ -61,6 +64,18 @@ def test_a_long_pause_keeps_a_tripwire_open_and_resume_takes_it_up_at_once(clock
     resume()
     assert tick(clock, "2026-03-11T09:15").boost
     assert HoldingEvent.objects.get(kind="tripwire").debate == Debate.objects.get()
+
+
+def test_news_that_no_model_could_read_is_never_called_quiet(clock, panel):
+    clock(START)
+    company = hold_through("2026-03-13")
+    pause()
+    publish(company, "Acme Works Inc. wrote to its customers.", clock("2026-03-02T12:00"))
+    tick(clock, "2026-03-12T07:00")
+    assert "Not checked: ACME (new documents unread)." in note().body
+    resume()
+    tick(clock, "2026-03-12T07:15")
+    assert outcome() == "quiet"
 
 
 def test_a_filing_is_told_after_the_sec_was_down_for_a_week(clock, sec_server, yahoo_server, settings):
