@@ -1,6 +1,6 @@
 """Lists what a company has guided, with how each figure changed from the one before."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
@@ -172,10 +172,15 @@ def _as_stored(row: StatedFigure | GuidanceRevision) -> Guided:
 
 def _with_announced(figure: Guided, revisions: Sequence[GuidanceRevision]) -> Guided:
     """Gives a figure the action that another sentence announces: "We are raising our sales guidance"."""
+    own = [row for row in revisions if row.reading.document_id == figure.document_id]
+    # "We reaffirm our guidance" holds for every figure, which "we raise our guidance" does not.
+    subjects = (
+        {family(figure.measure), ""} if all(row.action == KEPT for row in own) else {family(figure.measure)}
+    )
     said = (
         row.action
-        for row in revisions
-        if (row.reading.document_id, row.measure) == (figure.document_id, family(figure.measure))
+        for row in own
+        if row.measure in subjects
         and row.action != WITHDRAWN
         and is_a_quarter(row.period) == _is_quarterly(figure)
     )
@@ -183,25 +188,17 @@ def _with_announced(figure: Guided, revisions: Sequence[GuidanceRevision]) -> Gu
 
 
 def _is_quarterly(figure: Guided) -> bool:
-    return (
-        not figure.period.is_year
-        if figure.period
-        else bool("quarter" in figure.when or figure.when[:1] == "Q")
-    )
+    return not figure.period.is_year if figure.period else "quarter" in figure.when or figure.when[:1] == "Q"
 
 
-def _without_figures(revisions: Sequence[GuidanceRevision], figures: list[Guided]) -> Iterator[Guided]:
-    """Yields the revisions that none of their document's figures already tells."""
-    for row in revisions:
-        told = (
-            each
-            for each in figures
-            if each.document_id == row.reading.document_id
-            and (each.action == row.action or (row.action == NARROWED and each.action))
-            and (
-                row.measure == family(each.measure)
-                or (not row.measure and (each.is_weighty or each.span == (row.start, row.end)))
-            )
-        )
-        if not any(told):
-            yield _as_stored(row)
+def _without_figures(revisions: Sequence[GuidanceRevision], figures: list[Guided]) -> list[Guided]:
+    """Returns the revisions that none of their document's figures already tells."""
+    return [_as_stored(row) for row in revisions if not any(_tells(figure, row) for figure in figures)]
+
+
+def _tells(figure: Guided, row: GuidanceRevision) -> bool:
+    is_its_action = figure.action == row.action or (row.action == NARROWED and figure.action)
+    if figure.document_id != row.reading.document_id or not is_its_action:
+        return False
+    is_its_sentence = figure.span == (row.start, row.end)
+    return is_its_sentence or (row.measure == family(figure.measure) if row.measure else figure.is_weighty)

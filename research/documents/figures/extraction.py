@@ -227,7 +227,14 @@ class _Reader:
                 self._note_segments(sentence, found, end)
         last = line[-250:]
         introduces = is_heading or last.endswith(":") or re.search(r"\b(?:below|following|table)\b", last)
-        if introduces and (_OUTLOOK.search(last) or (last.endswith(":") and forward_cue(last) is not None)):
+        if (
+            self.caption
+            and last.endswith(":")
+            and (named := period_in(last))
+            and not _OF_RESULTS.search(last)
+        ):
+            self.outlook.follow(named, span[1], introduces=True)  # The list goes on, for another period.
+        elif introduces and (_OUTLOOK.search(last) or (last.endswith(":") and forward_cue(last) is not None)):
             self.caption = last
         elif not in_list or (is_heading and not period_in(line)) or _OF_RESULTS.search(line):
             self.caption = ""

@@ -1,23 +1,22 @@
-"""Reads guidance from a table: a row for each measure, and a column for each period, basis or revision.
-
-A PDF's tables have no cells, so columns are matched by order: the nth value stands under the nth heading.
-"""
+"""Reads guidance from a table: a row for each measure, and a column for each period, basis or revision."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
+from research.documents.figures.outlook_columns import ACTUAL, GUIDED, PERIOD, PREVIOUS, columns_under
 from research.documents.figures.stated import Stated
 from research.documents.sentences import Span
 from research.figures.measures import REPORTED, Mention, Unit, in_unit, mentions
 from research.figures.prose import links, scope
 from research.figures.prose.amounts import SCALES, Range, amounts_in
-from research.figures.prose.periods import MONTHS, OTHER, QUARTER_NAME, YEAR_NAME, period_in
+from research.figures.prose.periods import OTHER, period_in
 from research.figures.prose.revisions import action_between
 from research.parsed import CELL
 
-PREVIOUS, ACTUAL, CURRENT = "previous", "actual", "current"
 MOST_LINES = 60
+
+Value = tuple[Range | None, str]
+"""A cell's amount, or None for a blank, and the words between it and the one before."""
 
 _BLANK = r"\bN/?[AM]\b|(?<=\| )[—–-]+(?= \||$)|\bunchanged\b|\bno change\b"
 _FIRST_VALUE = re.compile(
@@ -27,19 +26,10 @@ _RUNS_ON = re.compile(r"[~$€£]|\(?\d[\d.]*\)?%|[bm]illion\b|\((?:previous|pri
 _FOOTNOTE = re.compile(r"\(\w\)|\*+|(?<=[a-z])\d(?:,\d)*\b")
 _SCALE = re.compile(r"\b(billion|million|thousand)s?\b", re.I)
 _HEDGE = re.compile(r"(?:\b(?:approximately|about|of|range|between|to be|is|are|expected)\b|[:~\s])+$", re.I)
-_PERIOD = re.compile(
-    rf"{QUARTER_NAME.pattern}|(?:full[- ]year )?{YEAR_NAME.pattern.replace('?P<year>', '')}|full[- ]year",
-    re.I,
+_BARE_SUM = re.compile(r"(?<=\| )(?=\(?\d[\d,.]*\)?(?: ?(?:to|[-–]) ?[\d,.]+)?(?: \||$))(?!20\d\d)")
+_SAYS_NOTHING = re.compile(
+    r"growth|guidance|outlook|range|change|(?:attributable|available|from continuing).*", re.I
 )
-_ROLES = {
-    PREVIOUS: re.compile(r"\b(?:prior(?! year)|previous(?:ly)?|original|initial|old)\b", re.I),
-    ACTUAL: re.compile(r"\b(?:actuals?|results?|prior year|change)\b", re.I),
-    CURRENT: re.compile(r"\b(?:current|updated|revised|new)\b", re.I),
-}
-_ANY_ROLE = re.compile("|".join(role.pattern for role in _ROLES.values()), re.I)
-_BASIS = re.compile(r"non-GAAP|GAAP|adjusted|as reported", re.I)
-_DATE = re.compile(rf"\b({'|'.join(MONTHS[1:])})(?: (\d\d?),)? (20\d\d)")
-_GUIDED = re.compile(r"guidance|outlook|target|forecast", re.I)
 _ROUGH = re.compile(r"[\d%)Bn] ?(?:to|[-–—]) ?\(?\$?\(?\d|~|approximately|about|\bLow\b", re.I)
 _ANOTHER_SUBJECT = re.compile(
     r"(?:months|weeks|quarter|year) ended|consolidated (?:statements?|balance)|^about |conference call|"
@@ -52,18 +42,16 @@ _NO_MEASURE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class _Column:
-    period: str
-    role: str
-    basis: str
-
-
 def is_row(line: str) -> bool:
     """Whether the line is a label and its values, and no sentence."""
     label = _label(line)
     is_short = CELL in line or (len(line) < 130 and not re.search(r"[a-z]{2}\.$|[;,]$", line))
-    return is_short and bool(label) and len(label.split()) <= 12 and any(_values(line[len(label) :], 1))
+    return (
+        is_short
+        and bool(label)
+        and len(label.split()) <= 12
+        and any(_values(_BARE_SUM.sub("$", line[len(label) :]), 1))
+    )
 
 
 def tables_among(lines: list[str], caption: str) -> Iterator[tuple[int, int]]:
@@ -72,13 +60,13 @@ def tables_among(lines: list[str], caption: str) -> Iterator[tuple[int, int]]:
     A table opens at a heading that speaks of guidance, or at once under such a caption.
     """
     rows = [is_row(line) or bool(_RUNS_ON.match(line)) for line in lines]
-    opens = [at for at, line in enumerate(lines) if not rows[at] and _GUIDED.search(line) and len(line) < 130]
+    opens = [at for at, line in enumerate(lines) if not rows[at] and GUIDED.search(line) and len(line) < 130]
     read_to = 0
     for first in [0, *opens] if caption else opens:
         if first < read_to:
             continue
-        is_headed = not rows[first] and bool(_GUIDED.search(lines[first]))
-        while first > read_to and not rows[first - 1] and _PERIOD.fullmatch(lines[first - 1]):
+        is_headed = not rows[first] and bool(GUIDED.search(lines[first]))
+        while first > read_to and not rows[first - 1] and PERIOD.fullmatch(lines[first - 1]):
             first -= 1
         last = min(len(lines), first + MOST_LINES)
         ends = (
@@ -93,7 +81,7 @@ def tables_among(lines: list[str], caption: str) -> Iterator[tuple[int, int]]:
 
 
 def _is_another_subject(line: str) -> bool:
-    return bool(_ANOTHER_SUBJECT.search(line)) and not _GUIDED.search(line)
+    return bool(_ANOTHER_SUBJECT.search(line)) and not GUIDED.search(line)
 
 
 def rows_in(text: str, lines: Sequence[Span], caption: str, period: str) -> Iterator[Stated]:
@@ -131,10 +119,7 @@ def _label(row: str) -> str:
     return re.sub(r"(?i)(?:\b(?:at least|up to|flat to \w*|down|up|between)\s*)+$", "", label)
 
 
-def _values(cells: str, scale: int) -> list[tuple[Range | None, str]]:
-    """Returns each value, or None for a blank, with the words between it and the one before."""
-    # Only a column's first sum may carry the currency sign.
-    cells = re.sub(r"(?<=\| )(?=\(?\d[\d,.]*\)?(?: ?(?:to|[-–]) ?[\d,.]+)?(?: \||$))(?!20\d\d)", "$", cells)
+def _values(cells: str, scale: int) -> list[Value]:
     found: list[tuple[int, int, Range | None]] = [
         (*blank.span(), None) for blank in re.finditer(_BLANK, cells, re.I)
     ]
@@ -155,11 +140,13 @@ def _row(
     named = next(iter(mentions(name)), None)
     is_per_share = bool(re.search(r"per (?:\w+ ){0,2}share|\bEPS\b", label, re.I))
     unit = next(filter(None, map(_SCALE.search, (label, *headings, caption))), None)
+    if named or "$" in cells:  # Only a column's first sum may carry the currency sign.
+        cells = _BARE_SUM.sub("$", cells)
     values = _values(cells, SCALES[unit[1].lower()] if unit and not is_per_share else 0)
     if re.search(r"(?i)\blow\b.*\bhigh\b", " ".join(headings)):
         values = _paired(values)
     plain = [value for value in values if not links.PREVIOUS.search(value[1])]
-    columns = _columns([*headings] or [caption], len(plain), period_in(name) or period)
+    columns = columns_under(headings or [caption], len(plain), period_in(name) or period)
     previous = [
         (column, value) for column, (value, _) in zip(columns, plain, strict=True) if column.role == PREVIOUS
     ]
@@ -175,114 +162,42 @@ def _row(
         olds = (old for at, old in previous if old and (at.period, old.unit) == (column.period, value.unit))
         action = next((action_between(old, value) for old in olds), "")
         # The steps of a reconciliation are not guidance.
-        if measure in REPORTED or (
-            measure and not re.search(r"(?i)reconcil", " ".join([caption, *headings]))
-        ):
+        if measure in REPORTED or (measure and "reconcil" not in " ".join([caption, *headings]).lower()):
             found.append(Stated(True, measure, basis, column.period or OTHER, value, *span, segment, action))
     # Two values that no heading tells apart are both left.
     yield from (each for each in found if sum(each.key == other.key for other in found) == 1)
 
 
-def _paired(values: list[tuple[Range | None, str]]) -> list[tuple[Range | None, str]]:
+def _paired(values: list[Value]) -> list[Value]:
     """Joins the values under "Low" and "High" into ranges."""
-    return (
-        [
-            (
-                replace(low, low=min(low.low, high.low), high=max(low.high, high.high))
-                if low and high
-                else None,
-                words,
-            )
-            for (low, words), (high, _) in zip(values[::2], values[1::2], strict=False)
-        ]
-        if len(values) % 2 == 0
-        else []
-    )
+    if len(values) % 2:
+        return []
+    return [
+        (_between(low, high), words)
+        for (low, words), (high, _) in zip(values[::2], values[1::2], strict=True)
+    ]
+
+
+def _between(one: Range | None, other: Range | None) -> Range | None:
+    return Range(min(one.low, other.low), max(one.high, other.high), one.unit) if one and other else None
 
 
 def _measure(name: str, named: Mention | None, value: Range, is_per_share: bool) -> tuple[str, str]:
-    """Returns the row's measure and segment. A measure that the table of measures lacks keeps its label."""
-    measure = named.measure if named else None
-    rest = (
-        scope.name_in(
-            re.sub(
-                r"(?i)growth|guidance|outlook|margin|range",
-                "",
-                re.split(r"(?i)attributable|available", name[named.end :])[0],
-            )
-        )
-        if named
-        else ""
-    )
-    if not measure or not named or rest:
-        is_plain = (
-            not _NO_MEASURE.search(name)
-            and 0 < len(name) <= 50
-            and (value.kind != Unit.PER_SHARE or is_per_share)
-        )
-        words = re.sub(r"(?i)^(?:non-GAAP|GAAP|adjusted) ", "", name).split()
-        return " ".join(
-            word.lower() if word.istitle() and "&" not in word else word for word in words
-        ) * is_plain, ""
-    meant = in_unit(measure, value.kind)
-    if (
-        meant
-        and meant.growth_of
-        and not measure.growth_of
-        and measure.key != "revenue"
-        and "growth" not in name.lower()
-    ):
-        return "", ""  # A percentage in a profit's row is as likely its margin as its growth.
-    segment = "" if value.kind == Unit.PER_SHARE else scope.name_in(name[: named.start])
-    return meant.key if meant else "", segment
+    """Returns the row's measure and segment, or empty strings if the value is no amount of it."""
+    if not named or scope.name_in(_SAYS_NOTHING.sub("", name[named.end :])):
+        is_a_count = value.kind == Unit.PER_SHARE and not is_per_share
+        return "" if is_a_count else _own_measure(name), ""
+    meant = in_unit(named.measure, value.kind)
+    # A percentage in a profit's row is as likely its margin as its growth.
+    is_unsure = meant and meant.growth_of == named.measure.key != "revenue" and not links.MOVE.search(name)
+    if not meant or is_unsure:
+        return "", ""
+    return meant.key, "" if value.kind == Unit.PER_SHARE else scope.name_in(name[: named.start])
 
 
-def _columns(headings: list[str], count: int, period: str) -> list[_Column]:
-    periods = _across(headings, count, _PERIOD)
-    roles = [
-        next((role for role, words in _ROLES.items() if words.search(each)), "")
-        for each in _across(headings, count, _ANY_ROLE, alone=False)
-    ]
-    dates = [
-        (int(day[3]), MONTHS.index(day[1]), int(day[2] or 0))
-        for each in _across(headings, count, _DATE, alone=False)
-        if (day := _DATE.search(each))
-    ]
-    if len(dates) == count > 1 and not re.search(r"(?i)\bend(?:ed|ing)", " ".join(headings)):
-        roles, periods = [CURRENT if day == max(dates) else PREVIOUS for day in dates], [""] * count
-    guided = [bool(_GUIDED.search(each)) for each in _across(headings, count, _GUIDED, alone=False)]
-    bases = _across(headings, count, _BASIS)
-    named = {period_in(each[0]) for each in _PERIOD.finditer(_DATE.sub("", " ".join(headings)))}
-    period = OTHER if len(named) > 1 else next(iter(named), period)
-    return [
-        _Column(
-            period_in(_DATE.sub("", periods[at])) or period,
-            roles[at] or (ACTUAL if any(guided) and not guided[at] and period_in(periods[at]) else ""),
-            links.basis_in(bases[at]),
-        )
-        for at in range(count)
-    ]
-
-
-def _across(headings: list[str], count: int, pattern: re.Pattern[str], *, alone: bool = True) -> list[str]:
-    """Returns, for each of `count` columns, the heading above it that matches. A heading may span several.
-
-    With `alone`, a single match stands for every column.
-    """
-    for line in reversed(headings):
-        cells = line.split(CELL)
-        cells = cells[1:] if len(cells) == count + 1 or count % len(cells) else cells
-        if CELL in line and any(map(pattern.search, cells)) and count % len(cells) == 0:
-            return [cells[at * len(cells) // count] for at in range(count)]
-    found = [match[0] for match in pattern.finditer(" ".join(headings[-4:]))]
-    found = found[-count:] if len(found) == count + 1 else found
-    if pattern is _PERIOD and len(found) > 1 and not QUARTER_NAME.match(found[0]) and len(headings) > 1:
-        # A year above "Q3 FY24" may head both columns, or be the first.
-        found = (
-            found
-            if len({period_in(each) for each in found}) == 1 or not any(map(QUARTER_NAME.match, found))
-            else []
-        )
-    if len(found) > (not alone) and count % len(found) == 0:
-        return [found[at * len(found) // count] for at in range(count)]
-    return [""] * count
+def _own_measure(name: str) -> str:
+    """Returns a label that the table of measures lacks as a measure's name, if it can stand alone."""
+    if _NO_MEASURE.search(name) or len(name) > 50:
+        return ""
+    words = re.sub(r"(?i)^(?:non-GAAP|GAAP|adjusted) ", "", name).split()
+    return " ".join(word.lower() if word.istitle() and "&" not in word else word for word in words)

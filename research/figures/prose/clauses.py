@@ -9,7 +9,7 @@ from research.figures.measures import MEASURES, Measure, Unit, in_unit
 from research.figures.prose import links, scope
 from research.figures.prose.amounts import Amount, Range
 from research.figures.prose.periods import period_in
-from research.figures.prose.revisions import action_between, family, revisions_in
+from research.figures.prose.revisions import CUT, RAISED, action_between, family, revisions_in
 
 WHOLE, PART = "whole", "part"
 OWN = "own"
@@ -206,7 +206,9 @@ class Clause:
         if not mention.is_guidance or mention.action or at + 1 == len(amounts):
             return mention
         new, old = amounts[at : at + 2]
-        words = self.sentence[new.end : old.start] + self.sentence[old.end : old.end + 12]
+        words = self.sentence[new.end : old.start] + self.sentence[old.end : old.end + 24]
+        if links.PREVIOUS.search(words) and (moved := re.match(r",? \(?(up|down) from", words)):
+            return replace(mention, action=RAISED if moved[1] == "up" else CUT)
         if (
             not links.PREVIOUS.search(words)
             or new.range.unit != old.range.unit

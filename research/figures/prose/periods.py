@@ -41,24 +41,18 @@ _WORDS = {
 }
 _COMPARED = re.compile(
     r"(?:compared? (?:to|with)|versus|\bvs\b|\b(?:from|over|above|below) (?:the|our|last|Q\d|fiscal|20\d\d)|"
-    r"\bthan\b(?! \$?\d)|similar to|relative to|against)(?:[^,;]|,\d)*",
+    r"\bthan\b(?! \$?\d)|\bfrom \$?\d\S*(?: [mb]illion)? in\b|similar to|relative to|against)(?:[^,;]|,\d)*",
     re.I,
 )
+_A_QUARTER = r"(?:three[- ]months?|1[34][- ]weeks?|quarter)(?: period)?"
+_A_YEAR = r"(?:twelve[- ]months?|5[23][- ]weeks?|year)(?: period)?"
+_DAY = rf"(?: ({_MONTH}) \d\d?)?(?:,? 20\d\d)?"
+ENDING = re.compile(rf"(?:{_A_QUARTER}|{_A_YEAR}) ending{_DAY}", re.I)
 _SAID_PLAINLY = [
-    (re.compile(written, re.I), meant)
-    for written, meant in (
-        (
-            r"(?:three[- ]months?|1[34][- ]weeks?|"
-            rf"quarter)(?: period)? ended(?: (?:{_MONTH}) \d\d?)?(?:,? 20\d\d)?",
-            "quarterly",
-        ),
-        (
-            r"(?:twelve[- ]months?|5[23][- ]weeks?|"
-            rf"year)(?: period)? ended(?: (?:{_MONTH}) \d\d?)?(?:,? 20\d\d)?",
-            "annual",
-        ),
-        (rf"(?:{_MONTH}) \d\d?, 20\d\d|(?<=quarter) of (?:this|the) (?:fiscal )?year", ""),
-    )
+    (re.compile(rf"{_A_QUARTER} ending(?= (?:{_MONTH}) \d){_DAY}", re.I), r"\1 quarter"),
+    (re.compile(rf"{_A_QUARTER} ended{_DAY}", re.I), "quarterly"),
+    (re.compile(rf"{_A_YEAR} end(?:ed|ing){_DAY}", re.I), "annual"),
+    (re.compile(rf"(?:{_MONTH}) \d\d?, 20\d\d|(?<=quarter) of (?:this|the) (?:fiscal )?year", re.I), ""),
 ]
 
 

@@ -125,7 +125,9 @@ def _is_announced(match: re.Match[str]) -> bool:
     before, words = match.string[: match.start()], match[0]
     if match.re is _UNCHANGED:
         return True
-    if _NOT_DONE.search(before) or _DONE_BEFORE.search(before):
+    if _NOT_DONE.search(re.split(r"\b(?:and (?=has|have|is|are)|but )", before)[-1]) or _DONE_BEFORE.search(
+        before
+    ):
         return False
     if re.search(r"(?:ed|ew)\b", words.split()[0]) and _DATED_BEFORE.search(match.string):
         return False

@@ -17,6 +17,7 @@ from research.figures.prose.periods import period_in
 
 _LOOSE_NAME = re.compile(r"\b(?:earnings|loss|earned|operating results|(?P<bare>guidance|outlook))\b", re.I)
 _OWN_MEASURE = re.compile(r"\b(?:(?P<rate>growth)|expenses?)\b")
+_NO_NAME = re.compile(rf"^other|year|{links.MOVE.pattern}", re.I)
 _HAS_FIGURES = re.compile(r"[$€£] ?\(?[\d.]|\d ?(?:%|per ?cent|cents|[mb]illion)|digit|teens?\b|\d0s\b")
 
 
@@ -107,17 +108,12 @@ def _own_measures(sentence: str, named: list[Subject]) -> Iterator[Subject]:
     for noun in _OWN_MEASURE.finditer(sentence):
         words = scope.modifiers(sentence[: noun.start()])
         name, start = scope.name_in(words), noun.start() - len(words)
-        is_a_name = (
-            name
-            and len(name.split()) <= 3
-            and words.rstrip().endswith(name)
-            and not links.MOVE.search(name)
-            and not re.search(r"^other|year", name)
-        )
-        if is_a_name and not any(start < each.end and each.start < noun.end() for each in named):
-            key = f"{name if name.isupper() else name.lower()} {noun[0].lower()}"[:60]
+        is_a_name = len(name.split()) <= 3 and words.rstrip().endswith(name) and not _NO_NAME.search(name)
+        is_named = name or (not noun["rate"] and re.search("total|adjusted", words))
+        if is_a_name and is_named and not any(start < each.end and each.start < noun.end() for each in named):
+            key = f"{name if name.isupper() else name.lower()} {noun[0]}".strip()[:60]
             unit = Unit.PERCENT if noun["rate"] else Unit.MONEY
-            yield Subject(Measure(key, key, unit, OWN, 0, 0), noun.start() - len(name) - 1, noun.end())
+            yield Subject(Measure(key, key, unit, OWN, 0, 0), max(0, noun.end() - len(key)), noun.end())
 
 
 def _in_sentence(mention: Mention, earlier: list[Mention], sentence: str, ahead: int | None) -> Mention:

@@ -126,6 +126,26 @@ def test_a_name_in_passing_does_not_make_the_next_figure_a_segments():
     assert [f.measure for f in figures_in(text, [], len(text))] == ["revenue_growth", "revenue"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Outlook\nFor the quarter ending June 30, 2025, we expect:\n• Revenue of $300 to $310 million.\n"
+        "For the year ending December 31, 2025:\n• Revenue of $1.25 to $1.27 billion.",
+        "Guidance\nThree Months Ending June 30, 2025 | Year Ending December 31, 2025\n"
+        "Revenue | $300 - $310 million | $1.25 - $1.27 billion",
+    ],
+)
+def test_a_period_may_be_named_by_its_last_day(text):
+    assert [period for _, period, _ in guidance(text)] == ["June quarter", "full year"]
+
+
+def test_last_years_figure_is_no_guidance_and_does_not_date_it():
+    prose = "For fiscal 2025, we expect EPS to decline 3% from $14.91 in fiscal 2024."
+    table = "2025 Outlook\n2024 Actual | Guidance\nRevenue | $5.1 billion | $5.2 - $5.3 billion"
+    assert guidance(prose) == [("eps_growth", "FY2025", "about negative 3%")]
+    assert guidance(table) == [("revenue", "FY2025", "$5.2 billion to $5.3 billion")]
+
+
 def test_a_list_that_is_read_out_is_guidance():
     text = "Our outlook for the full year is as follows. Net sales of $1.04 billion to $1.06 billion."
     assert guidance(text) == [("revenue", "full year", "$1.04 billion to $1.06 billion")]
@@ -211,6 +231,7 @@ def test_a_table_of_results_under_a_headline_on_guidance_is_no_guidance():
         ),
         ("We are decreasing our production guidance.", [("cut", "production")]),
         ("Freight was above our guidance of 300 basis points due to increased usage.", []),
+        ("We are not giving guidance for 2026 and have withdrawn our outlook.", [("withdrawn", "")]),
         ("We are not raising our guidance.", []),
         ("We may have to lower our guidance.", []),
         ("We withdrew our guidance in March.", []),
