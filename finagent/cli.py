@@ -27,6 +27,7 @@ Every day
   ask             Ask about a company, and get a checked answer
   push            Send a test to the phone, or show how pushes are going
   holdings        Add, remove, import or list holdings
+  exposure        Show concentration by sector, looking through funds
   thesis          Say why you hold a stock, and set tripwires
   attention       Set how readily you are interrupted, or mute a holding
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 from briefings.templatetags.briefing_words import percent
 from briefings.views.charts import Chart, line_chart
 from research.accounts import account_names, read_book
+from research.portfolio.exposure.makeups import exposure_of
 from research.portfolio.import_history import last_import
 from research.portfolio.positions import by_account, totals_of, valuations_on, weights_of
 from research.portfolio.snapshots import TrendPoint, trend
@@ -27,6 +28,7 @@ def show(request: HttpRequest) -> HttpResponse:
     context = {
         "totals": totals_of(held),
         "accounts": [(name, rows, totals_of(rows)) for name, rows in accounts.items()],
+        "exposure": exposure_of(held, day),
         "account_names": account_names(book),
         "last_import": last_import(),
         "day": day,

@@ -18,6 +18,7 @@ from research.market.fundamentals import refresh_estimates
 from research.market.options import refresh_options
 from research.market.prices import refresh_prices
 from research.models import Company, LastFetch
+from research.portfolio.exposure.makeups import refresh_makeups
 from research.portfolio.paper_sync import refresh_holdings
 from research.portfolio.snapshots import take_snapshot
 from research.sources import followed
@@ -59,6 +60,7 @@ def sync_portfolio(now: datetime) -> None:
         _try(_keep_the_close, company, now)
     _try(take_snapshot, now)
     _try(update_scorecard, now)
+    _try(refresh_makeups, now)
 
 
 keep_portfolio = sync_portfolio

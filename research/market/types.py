@@ -3,10 +3,14 @@
 Prices are in a currency's main unit: pounds, not pence.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Literal
+
+BONDS, CASH = "Bonds", "Cash"
+"""The parts of a fund that are listed beside its sectors."""
 
 
 @dataclass(frozen=True)
@@ -104,3 +108,25 @@ class Ratios:
     debt_to_equity: float | None = None
     ex_dividend: date | None = None
     """The next that is declared, or else the last."""
+
+
+@dataclass(frozen=True)
+class FundHolding:
+    ticker: str
+    """Empty if it is not known."""
+    name: str
+    weight: float
+    """Its share of the fund: 0.07 is 7%."""
+
+
+@dataclass(frozen=True)
+class Makeup:
+    """What a security is made of. A stock is all one sector, and has no holdings."""
+
+    source: str
+    as_of: date
+    sectors: Mapping[str, float]
+    """Each one's share of the whole. They add up to at most 1."""
+    holdings: tuple[FundHolding, ...] = ()
+    covered: float = 0
+    """The share of a fund whose holdings are known, including any that are not shares."""

@@ -18,7 +18,19 @@ from django.utils import timezone
 
 from audit.base.days import new_york_day
 from research.errors import RateLimited, SourceError, UnknownSymbol, Unresponsive
-from research.market.types import Bar, Contract, Estimates, NewsItem, OptionChain, Quote, Ratios
+from research.market.types import (
+    BONDS,
+    CASH,
+    Bar,
+    Contract,
+    Estimates,
+    FundHolding,
+    Makeup,
+    NewsItem,
+    OptionChain,
+    Quote,
+    Ratios,
+)
 
 SERVICE = "Yahoo"
 SOURCE = "Yahoo Finance"
@@ -126,6 +138,22 @@ def summary(ticker: str) -> tuple[Estimates | None, Ratios | None]:
         return None, None
     modules = (reply["quoteSummary"]["result"] or [{}])[0]
     return _estimates(modules), _ratios(modules)
+
+
+def makeup(ticker: str) -> Makeup | None:
+    """Returns a stock's sector, or a fund's sectors and ten largest holdings. None if Yahoo has neither."""
+    try:
+        with _asking_about(ticker) as security:
+            reply = _get_json(
+                f"/v10/finance/quoteSummary/{security.ticker}", modules="assetProfile,topHoldings"
+            )
+    except UnknownSymbol:
+        return None
+    modules = (reply["quoteSummary"]["result"] or [{}])[0]
+    if fund := modules.get("topHoldings"):
+        return _fund_makeup(fund)
+    sector = (modules.get("assetProfile") or {}).get("sector")
+    return Makeup(SOURCE, timezone.localdate(), {str(sector): 1.0}) if sector else None
 
 
 def news(ticker: str) -> list[NewsItem]:
@@ -290,6 +318,31 @@ def _ratios(modules: Mapping[str, Any]) -> Ratios | None:
         debt_to_equity=ratio("debtToEquity", 0.01),
         ex_dividend=_time(ex_dividend).date() if ex_dividend else None,
     )
+
+
+def _fund_makeup(fund: Mapping[str, Any]) -> Makeup:
+    def share(value: Any) -> float:
+        return float(_number(value) or 0)
+
+    # The sectors' weights are shares of the fund's stocks, not of the fund.
+    in_stocks = share(fund.get("stockPosition", 1))
+    parts = {
+        "Real Estate" if key == "realestate" else key.replace("_", " ").title(): in_stocks * share(weight)
+        for entry in fund.get("sectorWeightings") or ()
+        for key, weight in entry.items()
+    } | {BONDS: share(fund.get("bondPosition")), CASH: share(fund.get("cashPosition"))}
+    parts = {name: part for name, part in parts.items() if part > 0}
+    whole = max(1, sum(parts.values()))  # A fund that borrows lists more than all of itself.
+    holdings = tuple(
+        FundHolding(
+            re.sub(r"-([A-Z])$", r".\1", row.get("symbol") or ""),
+            row.get("holdingName") or "",
+            share(row.get("holdingPercent")),
+        )
+        for row in fund.get("holdings") or ()
+    )
+    sectors = {name: part / whole for name, part in parts.items()}
+    return Makeup(SOURCE, timezone.localdate(), sectors, holdings, sum(abs(row.weight) for row in holdings))
 
 
 def _currency(code: str) -> tuple[str, Decimal]:

@@ -23,7 +23,7 @@ def summary(results):
 def test_the_demo_keeps_to_its_own_home_and_spends_nothing(model_server):
     finished = run_process("demo", "--json", **model_server.environment)
     results = json.loads(finished.stdout)
-    assert summary(results) == EXPECTED
+    assert summary(results) == [*EXPECTED, ("SPY", "quiet", None, False)]
     assert not any(voice["struck"] for result in results for voice in result["opinions"])
     assert "The tripwire “gross margin below 42%” fired" in results[0]["text"]
     assert "fundamentals" in finished.stderr

@@ -60,12 +60,13 @@ class Command(base.Command):
         from briefings.check_report import report
         from briefings.terminal import show_reports
         from finagent.demo.coming import show_coming
+        from finagent.demo.exposure import load_fund, show_sectors
         from finagent.demo.loading import load_portfolio, show_comparisons
         from finagent.management.progress import LiveProgress
         from finagent.pipeline.rounds import run_round
 
         prepare_database()
-        companies = load_portfolio(timezone.now())
+        companies = [*load_portfolio(timezone.now()), load_fund(timezone.now())]
         with LiveProgress(self.progress) as progress:
             checks = run_round(companies, progress=progress)
         if options["serve"]:
@@ -74,7 +75,11 @@ class Command(base.Command):
         reports = [report(check) for check in checks]
         now = timezone.now()
         view = Group(
-            INTRODUCTION, show_reports(reports), show_comparisons(companies[0], now), show_coming(now)
+            INTRODUCTION,
+            show_reports(reports),
+            show_comparisons(companies[0], now),
+            show_coming(now),
+            show_sectors(now),
         )
         return base.Result(reports, view)
 
