@@ -9,6 +9,8 @@ from debate.claim_check.derivations import Derivation, Unsound, derive
 from debate.claim_check.direction import MOVE, backwards_change, reversed_verb
 from debate.claim_check.figures import Figure, Kind, read_evidence, read_figures
 from debate.claim_check.matching import matches
+from debate.claim_check.meaning import changed_meaning
+from debate.claim_check.own_arithmetic import own_results
 from debate.claim_check.quotes import invented_quote
 from debate.claim_check.substance import other_company, shares_words, without_subject_digits
 from debate.claim_check.support import figure_fault, rounded_both_ways
@@ -74,6 +76,7 @@ def _fault(
         else:
             sources += results
             notes.append(f"the declared {derivation.operation} gives {_show(results[0])}")
+    sources += own_results(claimed, sources)
     unclaimed = [source for source in sources if not any(matches(figure, source) for figure in claimed)]
     for figure in claimed:
         if fault := figure_fault(figure, sources, unclaimed):
@@ -84,6 +87,7 @@ def _fault(
         or backwards_change(claimed)
         or reversed_verb(claim, evidence)
         or other_company(claim, evidence, subject)
+        or changed_meaning(claim, claimed, evidence, sources, subject)
     ):
         return fault
     shares_amount = any(

@@ -34,6 +34,7 @@ OUTCOME = re.compile(
     r"(?: per share)?(?: (?:of|was|were|at|a|about|totaled))* $",
     re.IGNORECASE,
 )
+OUTCOME_AFTER = re.compile(r" (?:net |operating )?(?:(?P<up>profit)|loss)\b(?= (?:in|a|for|from|last)\b|[,.]|$)")
 ALLOWS_A_MINUS = re.compile(
     rf"\b(?:{DOWN}|loss\w*|deficit|negative|below|under|off|behind|trail\w+|outflows?|used|burn\w*|costs?"
     r"|charges?|expenses?|headwinds?|drag|hit|short|shed|gave|weak\w*|worse|move[ds]?|swing|deviations?|sigma)\b|σ",
@@ -94,7 +95,8 @@ def movement(figure: Figure) -> int:
 
 def _outcome(figure: Figure) -> int:
     """1 for a profit, -1 for a loss."""
-    return figure.sign or -figure.bracketed or _way(OUTCOME.search(figure.spot.before))
+    named = OUTCOME.search(figure.spot.before) or OUTCOME_AFTER.match(figure.spot.after)
+    return figure.sign or -figure.bracketed or _way(named)
 
 
 def opposed(claimed: Figure, source: Figure) -> bool:

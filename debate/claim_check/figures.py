@@ -46,6 +46,11 @@ class Figure:
         return self.spot.text.strip("( |") if not self.bracketed else self.spot.text
 
     @property
+    def value(self) -> Decimal:
+        """Its size at its likeliest scale."""
+        return self.number * self.scales[0]
+
+    @property
     def is_amount(self) -> bool:
         return self.kind in (Kind.PLAIN, Kind.MONEY, Kind.PERCENT)
 
@@ -70,11 +75,18 @@ def read_evidence(text: str) -> list[Figure]:
     figures = []
     for figure in read_figures(text):
         if figure.is_amount and figure.is_bare:
-            cell = "|" in figure.spot.before[-20:] + figure.spot.after[:4]
+            cell = _is_cell(figure.spot)
             scales = stated or (notation.TABLE_SCALES if cell else ())
             figure = replace(figure, scales=(*scales, ONE), cell=cell)
         figures.append(replace(figure, currency=figure.currency or currency))
     return figures
+
+
+def _is_cell(spot: Spot) -> bool:
+    """Whether a number stands in a table: beside a bar, or, as in a PDF's row, directly beside another number."""
+    if "|" in spot.before[-20:] + spot.after[:4]:
+        return True
+    return bool(notation.NUMBER_BEFORE.search(spot.before[-20:]) or notation.NUMBER_AFTER.match(spot.after))
 
 
 def _read(match: re.Match[str]) -> Iterator[Figure]:
@@ -107,6 +119,8 @@ def _amount(match: re.Match[str], spot: Spot) -> Figure:
             return Figure(spot, number, Kind.YEAR)
         if len(digits) <= 4 and (product := notation.PRODUCT.search(spot.before)):
             return Figure(spot, number, Kind.NAME, name=product[1].lower())
+        if len(digits) in (3, 4) and notation.OF_A_MODEL.match(spot.after):
+            return Figure(spot, number, Kind.NAME, name="model")
     mark = match["currency"] or match["currency_after"] or match["cents"]
     kind, scale = Kind.MONEY if mark else Kind.PLAIN, notation.scale(match["scale"] or "")
     if match["percent"] or match["basis_points"]:

@@ -17,6 +17,7 @@ ROUNDING_LIMIT = Decimal("0.05")
 HEDGED_LIMIT = Decimal("0.15")
 # Without a hedge, trailing zeros count as rounding only this closely: "$94,000 million" for 94,036.
 ZEROS_LIMIT = Decimal("0.005")
+FAR_APART = 20
 
 
 def matches(claimed: Figure, source: Figure) -> bool:
@@ -34,6 +35,11 @@ def comparable(claimed: Figure, source: Figure) -> bool:
     if claimed.is_amount and source.is_amount:
         return (claimed.kind is Kind.PERCENT) == (source.kind is Kind.PERCENT)
     return (claimed.kind, claimed.name) == (source.kind, source.name)
+
+
+def interchangeable(one: Figure, other: Figure) -> bool:
+    """Whether two amounts could be mistaken for each other. Nobody takes one per share for one in millions."""
+    return one.kind is other.kind and one.value / FAR_APART <= other.value <= one.value * FAR_APART
 
 
 def _same_label(claimed: Figure, source: Figure) -> bool:

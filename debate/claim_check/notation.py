@@ -87,6 +87,14 @@ RANGE_JOINT = re.compile(r" ?(?:-|–|to|and|or|vs\.?|versus) ?")
 PRODUCT = re.compile(
     rf"(?:(?<=[\w,] )(?=[A-Z][a-z])|\b(?=[a-z]{{1,8}}[A-Z]))(?!(?i:{_MONTH}|year|form) )([A-Za-z]{{2,20}}) $"
 )
+# Words that make the number before them a model's and not a count: "737 output".
+OF_A_MODEL = re.compile(
+    r"(?:'s|-\d{1,2})?[- ](?:output|production|program(?:me)?|family|series|line|fleet|model|platform|ramp|rate"
+    r"|backlog|certification|(?-i:MAX|Max))\b(?! \w+s\b(?<!ss)(?<!\bis)(?<!\b[hw]as) ?(?:[,.;]|$|and|in|at))",
+    re.IGNORECASE,
+)
+NUMBER_BEFORE = re.compile(r"(?:\d[,.]\d{1,3}|\$ ?\d+)\)?%? $")
+NUMBER_AFTER = re.compile(r" (?:\$ ?\(?\d|\(?\d{1,3}[,.]\d{1,3}\)?(?: |$))")
 
 
 def scale(word: str) -> Decimal:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from debate.claim_check.direction import clause_before, opposed, topics
 from debate.claim_check.figures import Figure, Kind
-from debate.claim_check.matching import comparable, matches
+from debate.claim_check.matching import comparable, interchangeable, matches
 from debate.claim_check.words import stems_of
 
 # By how much another figure's wording must fit the claim better before a match is taken for a coincidence.
@@ -46,7 +46,8 @@ def _rival(claimed: Figure, found: Sequence[Figure], unclaimed: Sequence[Figure]
     """Finds another figure that fits the claim's wording better: the iPhone's growth, not the Mac's."""
     if any(source.cell or not source.spot.text for source in found):
         return None  # A table cell or a derived figure has no wording to compare.
-    rivals = [source for source in unclaimed if comparable(claimed, source)]
+    alike = interchangeable if found and claimed.is_amount else comparable
+    rivals = [source for source in unclaimed if alike(claimed, source)]
     if not rivals:
         return None
     best = max(rivals, key=lambda source: claimed.spot.likeness(source.spot))

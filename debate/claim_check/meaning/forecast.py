@@ -1,0 +1,64 @@
+"""Tells guidance from results."""
+
+import re
+
+from debate.claim_check.statements import MARK, Statement
+
+FORECAST = re.compile(
+    r"\b(?:(?<!than )(?<!than-)(?<!as )(?<!we )(?:expected|anticipated|projected|forecasted|guided)(?= (?:to|at)\b)"
+    r"|expect(?:s|ing|ations? for)?|anticipat(?:es?|ing)|forecast(?:s|ing)?|projects? (?=a |that)|guid(?:es?|ing|ance)"
+    r"|outlook|(?:plans?|intends?|aims?) to|targets|targeting|should|will)\b",
+    re.I,
+)
+# Any word that could make a sentence look ahead.
+MAY_BE_FORECAST = re.compile(
+    r"\b(?:expect|anticipat|forecast|project(?:ed|ing|ion|s? (?:a|that))|guid|outlook|plan(?:s|ned|ning)?\b|inten[dt]"
+    r"|aim|target|goal|should|will|would|could|may\b(?! \d)|might|estimat|sees?\b|seen|assum|impl(?:y|ie)|on track"
+    r"|next|coming|ahead|going|budget|pledg|commit|promis|warn|flag|said|says|range|midpoint|consensus|likely|set\b"
+    r"|rais|lift|lower|cut|trim|narrow|reaffirm|reiterat|maintain|kept|look|due\b|pencil|call(?:s|ed) for|if\b)|'ll\b",
+    re.I,
+)
+HAPPENED = re.compile(
+    r"\b(?<!be )(?:was|were|had|rose|fell|grew|came|hit|spent|paid|bought|sold|made|took|ran|won|lost|beat|shrank|slid"
+    r"|(?:reach|deliver|post|report|record|achiev|generat|total|totall|earn|return|receiv|complet|increas|decreas"
+    r"|declin|dropp|climb|jump|slow|slipp|edg|improv|expand|end|clos|repurchas|exceed)ed)\b",
+    re.I,
+)
+# Beside these words, guidance is only the yardstick of a result.
+YARDSTICK = re.compile(
+    r"\b(?:beat\w*|exceed\w*|miss\w*|topp\w+|met|above|below|ahead of|within|line with|than|versus|end of)\b", re.I
+)
+NEW_SUBJECT = re.compile(r"\b(?:after|despite|above|below|(?<!more )(?<!less )than|given|following|(?<!range )from|because|since|(?<!return )on|as)\b|[;:]", re.I)
+
+
+def forecast_or_fact(claimed: Statement, source: Statement) -> str | None:
+    if claimed.is_earlier or source.is_earlier:
+        return None
+    if _is_forecast(source) and _is_result(claimed, claimed.lead + claimed.clause[1]):
+        return "as a forecast, not a result"
+    if _is_forecast(claimed) and _is_result(source, source.item):
+        return "as a result, not a forecast"
+    return None
+
+
+def _is_forecast(statement: Statement) -> bool:
+    if statement.in_table:
+        return bool(FORECAST.search(statement.scope)) and not re.search(r"(?i)actual|result", statement.scope)
+    if statement.in_range and MAY_BE_FORECAST.search(statement.lead) and not HAPPENED.search(statement.lead):
+        return True
+    cues = list(FORECAST.finditer(statement.lead))
+    if not cues:
+        return False
+    before, between = statement.lead[: cues[-1].start()], statement.lead[cues[-1].end() :]
+    own = between.rpartition(MARK)[2]
+    return not (
+        HAPPENED.search(between)
+        or HAPPENED.search(statement.phrase[1])
+        or YARDSTICK.search(before[-60:])
+        or NEW_SUBJECT.search(own)
+    )
+
+
+def _is_result(statement: Statement, context: str) -> bool:
+    """Whether the figure is told in the past tense, with no hint in `context` that it lies ahead."""
+    return bool(HAPPENED.search(statement.lead + statement.phrase[1])) and not MAY_BE_FORECAST.search(context)

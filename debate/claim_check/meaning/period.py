@@ -1,0 +1,99 @@
+"""Ties a figure to the period that it covers, and a change to the period that it is measured from."""
+
+import re
+
+from debate.claim_check.figures import Kind, read_figures
+from debate.claim_check.statements import COMPARED, MARK, PHRASE_END, Statement
+
+QUARTER, YEAR = "a quarter", "a year"
+TO_DATE, HALF, NINE = "the year to date", "six months", "nine months"
+SPAN = re.compile(
+    r"\b(?:(?P<to_date>year[- ]to[- ]date|YTD|so far this year)"
+    r"|(?P<half>(?:first|second)[- ]half|six[- ]months?|H[12]|[12]H)"
+    r"|(?P<nine>nine[- ]months?)"
+    r"|(?P<quarter>(?:(?:first|second|third|fourth)[- ](?:fiscal )?)?(?<!-over-)(?<!-on-)quarter(?:ly)?(?![- ]o[nv])"
+    r"|F?Q[1-4]|[1-4]Q|three[- ]months?)"
+    r"|(?P<year>full[- ](?:fiscal )?year|for the (?:fiscal )?year(?!-)|annual(?! (?:rec|contract|rate|run|growth))"
+    r"|(?:twelve|12)[- ]months?))(?:\d\d)?\b",
+    re.I,
+)
+SPANS = {"to_date": TO_DATE, "half": HALF, "nine": NINE, "quarter": QUARTER, "year": YEAR}
+MAY_ALSO_BE = {TO_DATE: {HALF, NINE, YEAR}, HALF: {TO_DATE}, NINE: {TO_DATE}}
+# A period after these words is what the figure is compared with, or is no period of the figure's.
+NOT_ITS_OWN = re.compile(
+    rf"\b(?:from|than|over|since|through|above|below|on|of|{COMPARED}|last|prior|previous|next|ago|straight"
+    r"|consecutive|best|by)(?: in)?(?: (?:the|a|its|our|same|fiscal|last year's|20\d\d))*[- ]$",
+    re.I,
+)
+# "Rose 5% to $4 in the quarter" dates the first figure after the second.
+SAME_FACT = re.compile(rf"^,? (?:to|or) {MARK}")
+ON_THE_YEAR, ON_THE_QUARTER, OVER_YEARS = "a year earlier", "the quarter before", "several years earlier"
+BASE = re.compile(
+    r"\b(?:(?P<years>(?:two|three|four|five|[2-5])[- ]years?|CAGR)"
+    r"|(?P<year>year[- ]o(?:ver|n)[- ]year|yoy|y/y|year[- ](?:ago|earlier|before)|(?:last|prior|previous)[- ]year"
+    r"|on the year|same (?:period|quarter))"
+    r"|(?P<quarter>sequential(?:ly)?|quarter[- ]o(?:ver|n)[- ]quarter|qoq|q/q|on the quarter|quarter (?:earlier|before)"
+    r"|(?:last|prior|previous|preceding|linked)[- ]quarter))\b",
+    re.I,
+)
+BASES = {"years": OVER_YEARS, "year": ON_THE_YEAR, "quarter": ON_THE_QUARTER}
+
+
+def other_period(claimed: Statement, source: Statement) -> str | None:
+    if claimed.is_earlier or source.is_earlier:
+        return None
+    lead, tail = claimed.clause
+    mine = _own_periods(lead + MARK + (PHRASE_END.split(SAME_FACT.sub("", tail))[0] or ""))
+    where = source.scope if source.in_table else MARK.join(source.clause)
+    if not _own_periods(where):
+        where = source.scope
+    if not mine or not (theirs := _own_periods(where)):
+        return None
+    named = SPAN.finditer(f"{where} {source.lead.partition(MARK)[0]}")
+    possible = {_span(match) for match in named if not match.string.endswith("through ", 0, match.start())}
+    possible |= {other for span in possible for other in MAY_ALSO_BE.get(span, ())}
+    if possible.isdisjoint(map(_span, mine)) and not (_quarters(mine) == {1} and TO_DATE in possible):
+        return f"for {_span(theirs[0])}, not {_span(mine[0])}"
+    wanted, given = _quarters(mine), _quarters(theirs)
+    if wanted and given and wanted.isdisjoint(given | _quarters(_own_periods(source.lead))):
+        return f"for Q{min(given)}, not Q{min(wanted)}"
+    return None
+
+
+def other_base(claimed: Statement, source: Statement) -> str | None:
+    mine, theirs = _bases(claimed), _bases(source)
+    if mine and theirs and mine.isdisjoint(theirs):
+        return f"against {min(theirs)}, not {min(mine)}"
+    return None
+
+
+def _span(match: re.Match[str]) -> str:
+    return SPANS[match.lastgroup or ""]
+
+
+def _own_periods(text: str) -> list[re.Match[str]]:
+    return [match for match in SPAN.finditer(text) if not NOT_ITS_OWN.search(text[: match.start()][-50:])]
+
+
+def _quarters(periods: list[re.Match[str]]) -> set[int]:
+    figures = read_figures(" ".join(match[0] for match in periods))
+    return {int(figure.number) for figure in figures if figure.kind is Kind.QUARTER}
+
+
+def _bases(statement: Statement) -> set[str]:
+    """Returns what a change, or the earlier figure of a comparison, is dated by."""
+    if statement.in_table or "respectively" in statement.sentence:
+        return set()
+    follows_one = re.search(rf"{MARK}[^,;]* (?:and|or) $", statement.lead)
+    if not (statement.is_change or statement.is_earlier or follows_one):
+        return set()
+    tail = SAME_FACT.sub("", statement.clause[1])
+    after = re.split(rf"[,;{MARK}]| and | but ", tail)[0]
+    if found := {BASES[match.lastgroup or ""] for match in BASE.finditer(f"{statement.phrase[0]} {after}")}:
+        return found
+    now = _quarters(_own_periods(statement.lead.partition(MARK)[0]))
+    then = _quarters(list(SPAN.finditer(after)))
+    compared = statement.is_earlier or not _own_periods(after)
+    if len(now) == len(then) == 1 and compared:
+        return {{0: ON_THE_YEAR, 1: ON_THE_QUARTER}.get((min(now) - min(then)) % 4, "")} - {""}
+    return set()

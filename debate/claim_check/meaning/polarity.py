@@ -1,0 +1,100 @@
+"""Finds "excluding" told as "including", and a "not" that was dropped or added."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from debate.claim_check.meaning.terms import naming_words
+from debate.claim_check.statements import MARK, Statement
+from debate.claim_check.words import stems_of
+
+INCLUSION = re.compile(
+    r"\b(?:(?P<out>exclud(?:ing|es?|ed)|exclusive of|ex(?=-)|(?:not|n't) (?:includ|count)\w*|without"
+    r"|(?:leaving|stripping|strips?) out)|includ(?:ing|es?|ed)|inclusive of)\b(?P<what>(?:[^,;.()]|[.,]\d){1,70})",
+    re.I,
+)
+NEGATION = re.compile(r"(?:\b(?:not(?! only| just)|no(?! (?:more|less))|never|cannot)|n't) (?=(?P<what>[^,;.]{1,60}))", re.I)
+# Any word by which a sentence could deny something without "not".
+MAY_DENY = re.compile(
+    r"\b(?:no|not|never|nor|neither|none|nothing|cannot|without|zero|little|hardly|yet|if|whether|only|outside|beyond|apart|other than|free|un\w+"
+    r"|(?:lack|fail|den[iy]|rul|absen|doubt|refus|declin|stop|halt|suspend|paus|exclu|avoid|withdr|dismiss|reject"
+    r"|cancel|scrap|limit|risk|may|might|could)\w*)\b|n't",
+    re.I,
+)
+DENIED_WORDS = 2
+NON = re.compile(r"\bnon(?:-|(?=cash|interest|perform|recurr|accru))(?!GAAP)(\w+)", re.I)
+BUYS = re.compile(r"\b(?:b(?:ought|uy\w*)|(?:re)?purchas\w+|acqui\w+)", re.I)
+SELLS = re.compile(r"\b(?:sold|sell\w*|sale of|divest\w+|dispos\w+|issu(?:ed|ance))", re.I)
+BEATS = re.compile(r"\b(?:beat\w*|exceed\w+|topped|above|ahead of|better than)\b", re.I)
+MISSES = re.compile(r"\b(?:miss(?:ed|es|ing)?|short of|shortfall|below|worse than)\b", re.I)
+# The first pattern is what a claim plainly says. The others are any way to say that, and its opposite.
+DEEDS = (
+    (re.compile(r"\b(?:bought|purchased|acquired|repurchased)\b", re.I), BUYS, SELLS),
+    (re.compile(r"\b(?:sold|divested|issued)\b", re.I), SELLS, BUYS),
+    (re.compile(r"\bbeat\b", re.I), BEATS, MISSES),
+    (re.compile(r"\bmissed\b", re.I), MISSES, BEATS),
+)
+
+
+def dropped_prefix(claimed: Statement, source: Statement) -> str | None:
+    """Objects to a "non-cash charge" told as a "cash charge"."""
+    if MAY_DENY.search(claimed.item) or NON.search(claimed.item):
+        return None
+    for marked in NON.finditer(MARK.join(source.clause)):
+        word = re.compile(rf"\b{re.escape(marked[1])}\b", re.I)
+        if word.search(" ".join(claimed.phrase)) and not word.search(NON.sub("", source.item)):
+            return f'as "{marked[0]}"'
+    return None
+
+
+def opposite_deed(claimed: Statement, source: Statement) -> str | None:
+    """Objects to a sale told as a purchase, or a miss as a beat."""
+    for plain, same, opposite in DEEDS:
+        mine, theirs = plain.search(claimed.phrase[0]), opposite.search(source.clause[0])
+        if mine and theirs and not same.search(source.item) and not opposite.search(claimed.item):
+            return f'with "{theirs[0]}", not "{mine[0]}"'
+    return None
+
+
+def reversed_inclusion(claim: str, evidence: Sequence[str]) -> str | None:
+    theirs = [match for item in evidence for match in INCLUSION.finditer(item)]
+    for mine in INCLUSION.finditer(claim):
+        what = naming_words(mine["what"])
+        same_thing = [other for other in theirs if _mostly_shared(what, naming_words(other["what"]))]
+        if same_thing and all(bool(other["out"]) != bool(mine["out"]) for other in same_thing):
+            # "EPS of $2 includes a $0.10 gain" supports "excluding the gain, EPS was $1.90".
+            if not _has_new_amount(claim, evidence):
+                return f'the cited evidence says "{same_thing[0][0].strip()}"'
+    return None
+
+
+def reversed_negation(claim: str, evidence: Sequence[str]) -> str | None:
+    whole = " ".join(evidence)
+    if not MAY_DENY.search(claim):
+        for words, phrase in _denials(whole):
+            if words in _stemmed(claim) and _stemmed(whole).count(words) == 1:
+                return f'the cited evidence says "{phrase}"'
+    for words, phrase in _denials(claim):
+        saying = [item for item in evidence if words in _stemmed(item)]
+        if saying and not any(map(MAY_DENY.search, saying)):
+            return f'the cited evidence says the opposite of "{phrase}"'
+    return None
+
+
+def _mostly_shared(mine: set[str], theirs: set[str]) -> bool:
+    return len(mine & theirs) * 2 >= min(len(mine), len(theirs)) > 0
+
+
+def _has_new_amount(claim: str, evidence: Sequence[str]) -> bool:
+    return any(all(number not in item for item in evidence) for number in re.findall(r"\d+\.\d+", claim))
+
+
+def _denials(text: str) -> Iterator[tuple[str, str]]:
+    """Yields the first words that each negation denies, as stems and as written."""
+    for match in list(NEGATION.finditer(text))[:50]:
+        stems = stems_of(match["what"])[:DENIED_WORDS]
+        if len(stems) == DENIED_WORDS:
+            yield f" {' '.join(stems)} ", (match[0] + match["what"]).strip()
+
+
+def _stemmed(text: str) -> str:
+    return f" {' '.join(stems_of(text))} "

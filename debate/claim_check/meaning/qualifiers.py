@@ -1,0 +1,78 @@
+"""Compares the small words around a figure: GAAP or adjusted, over or under, by or to."""
+
+import re
+
+from debate.claim_check.direction import MOVE
+from debate.claim_check.figures import Kind
+from debate.claim_check.meaning.measure import measure_of, subject_of
+from debate.claim_check.statements import HEDGES, Statement
+
+ADJUSTED, GAAP = "adjusted", "GAAP"
+BASIS = re.compile(r"\b(?:(?P<adjusted>non[- ]?GAAP|adjusted(?! for)|core(?= (?:EPS|earn|net)))|GAAP|unadjusted)\b", re.I)
+MAY_BE_ADJUSTED = re.compile(
+    r"adjust|\badj\b|non[- ]?GAAP|\bcore\b|exclu|\bex-|without|underlying|ongoing|normali[sz]ed|comparable|pro forma"
+    r"|operating (?:earnings|EPS)|special|before",
+    re.I,
+)
+TAX = re.compile(r"\b(?:(?P<before>pre-?tax|before[- ]tax)|after[- ]tax|net of tax)", re.I)
+BOUND = re.compile(
+    r"\b(?:(?P<above>more than|greater than|at least|in excess of|north of|exceed(?:s|ed|ing)?|above|over)"
+    r"|less than|fewer than|at most|under|below) (?:the )?$",
+    re.I,
+)
+NEW_LEVEL = re.compile(rf"{MOVE.pattern}(?: (?:by )?#,?)? to {HEDGES}$", re.I)
+
+
+def other_basis(claimed: Statement, source: Statement) -> str | None:
+    mine, theirs = _bases(claimed), _bases(source)
+    if len(mine) == 1 and theirs and mine.isdisjoint(theirs):
+        return f"as {min(theirs)}, not {min(mine)}"
+    # A release's unmarked earnings are GAAP.
+    earnings = any(term.lines == {"net_income"} for term in measure_of(source))
+    if mine == {ADJUSTED} and earnings and not source.in_range and not MAY_BE_ADJUSTED.search(source.item):
+        return "with no sign that it is adjusted"
+    taxed = [TAX.search(" ".join(statement.phrase)) for statement in (claimed, source)]
+    if taxed[0] and taxed[1] and bool(taxed[0]["before"]) != bool(taxed[1]["before"]):
+        return f'as "{taxed[1][0]}", not "{taxed[0][0]}"'
+    return None
+
+
+def other_bound(claimed: Statement, source: Statement) -> str | None:
+    mine, theirs = (BOUND.search(statement.lead[-30:]) for statement in (claimed, source))
+    negated = re.search(r"(?i)\b(?:no|not|never)\b|n't", claimed.phrase[0] + source.phrase[0])
+    same = claimed.figure.value == source.figure.value
+    if mine and theirs and same and not negated and bool(mine["above"]) != bool(theirs["above"]):
+        return f'with "{theirs[0].strip()}", not "{mine[0].strip()}"'
+    return None
+
+
+def level_or_change(claimed: Statement, source: Statement) -> str | None:
+    if Kind.MONEY is not claimed.figure.kind:
+        return None  # "Growth rose to 5%" is a level and a change at once.
+    if _is_level(claimed) and _is_step(source):
+        return "as a change, not a level"
+    if _is_step(claimed) and _is_level(source):
+        return "as a level, not a change"
+    return None
+
+
+def _bases(statement: Statement) -> set[str]:
+    if "|" in statement.lead:
+        # Of a row under both GAAP and adjusted headings, the column is unknown.
+        places = [statement.lead.partition("|")[0], statement.scope]
+    elif "respectively" in statement.sentence:
+        places = [statement.sentence]
+    else:
+        basis_after = re.match(r",? (?:on an? |in |of )?(?:non-)?\w+", statement.tail)
+        named_after = basis_after[0] if basis_after and not re.match(r",? (?:and|or|vs)", basis_after[0]) else ""
+        places = [named_after, statement.phrase[0], subject_of(statement)]
+    found = ({ADJUSTED if match["adjusted"] else GAAP for match in BASIS.finditer(place)} for place in places)
+    return next(filter(None, found), set())
+
+
+def _is_level(statement: Statement) -> bool:
+    return bool(NEW_LEVEL.search(statement.lead[-80:]))
+
+
+def _is_step(statement: Statement) -> bool:
+    return bool(re.search(rf"{MOVE.pattern}(?: by)? {HEDGES}$", statement.lead[-80:], re.I))

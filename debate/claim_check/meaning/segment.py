@@ -1,0 +1,100 @@
+"""Finds a segment's figure that is told as the whole company's."""
+
+import re
+
+from debate.claim_check.meaning.measure import measure_of, subject_of
+from debate.claim_check.meaning.terms import naming_words, terms_in
+from debate.claim_check.statements import MARK, Statement
+from debate.claim_check.words import stems_of
+
+WHOLE = re.compile(
+    r"\b(?:total|overall|consolidated|company-?wide|firm-?wide|worldwide|global|as a whole"
+    r"|(?<!the )company(?= (?:revenue|sales)))\b",
+    re.I,
+)
+# Words that mark a part wherever they stand in a subject.
+PART = re.compile(
+    r"\b(?:segment(?! (?:margin|profit|income))|division|unit(?! (?:sales|volume))|region|domestic|international"
+    r"|overseas|online|digital|e-?commerce|subscription|wholesale|U\.S\.|Americas?|EMEA|APAC|Europe|Asia|China)(?!\w)",
+    re.I,
+)
+SPLIT_BY_SEGMENT = {"revenue", "operating_income", "comparable_sales"}
+# Words that may stand before a measure's name without narrowing it.
+NEUTRAL = frozenset(
+    stems_of(
+        """net gross gaap non adjusted core organic operational operating underlying annual annualized average
+        consolidated global worldwide enterprise group firm systemwide system best highest time all today
+        segment strong healthy exceptional outstanding solid drove drive produce bring brought saw show
+        give gave get got had fx neutral pro forma trailing ttm ytd cumulative actual cash same store""",
+    )
+)
+
+
+def part_for_whole(claimed: Statement, source: Statement) -> str | None:
+    mine, theirs = subject_of(claimed), _subject(source)
+    if WHOLE.search(theirs) and not PART.search(theirs):
+        return None
+    said_whole = bool(WHOLE.search(mine))
+    part = _part(theirs, said_whole) or _part_named_earlier(source, said_whole)
+    if not part or naming_words(part) & set(stems_of(claimed.item)):
+        return None
+    terms = measure_of(claimed)
+    bare = any(term.lines <= SPLIT_BY_SEGMENT for term in terms) and not _narrowed(claimed, mine)
+    if bare or (said_whole and not PART.search(claimed.sentence) and not _names(claimed.sentence)):
+        return f'for "{part.strip()}", not for the whole company'
+    return None
+
+
+def whole_for_part(claimed: Statement, source: Statement) -> str | None:
+    whole, part = WHOLE.search(_subject(source)), PART.search(subject_of(claimed))
+    if not whole or not part or WHOLE.search(claimed.sentence) or PART.search(_subject(source)):
+        return None
+    if whole[0].lower() in ("total", "overall") or part[0].lower() in source.item.lower():
+        return None  # A segment has a total too.
+    return f'as "{whole[0]}", not for "{part[0]}"'
+
+
+def _part_named_earlier(source: Statement, said_whole: bool) -> str:
+    """Finds the part in "In our international business, revenue rose 5%"."""
+    marked = PART.search(source.lead) if MARK not in source.lead and not WHOLE.search(source.lead) else None
+    opens = re.match(r"(?:In|For|At|Within|Across) [^,]*$", source.lead[: marked.start()]) if marked else None
+    return source.lead.partition(",")[0] if marked and opens else marked[0] if marked and said_whole else ""
+
+
+def _subject(source: Statement) -> str:
+    return source.lead.partition("|")[0] if "|" in source.lead else subject_of(source)
+
+
+def _part(subject: str, said_whole: bool) -> str:
+    """Returns the words of the source's subject that make it a part, if any do."""
+    if marked := PART.search(subject):
+        named = naming_words(marked[0]) and marked[0].lower() not in ("segment", "division", "unit", "region")
+        return marked[0] if named else _without_terms(subject)
+    terms = terms_in(subject)
+    if not terms:
+        return subject if said_whole and _names(f"the {subject}") else ""
+    if not said_whole and not terms[0].lines <= SPLIT_BY_SEGMENT:
+        return ""
+    modifier = re.search(r"(?<![\w'])(?:[\w&/-]+ ){1,2}$", subject[: terms[0].start])
+    last = modifier[0].split()[-1] if modifier else ""
+    if not modifier or not naming_words(last) - NEUTRAL or re.search(r"(?:ed|ly)$", last) or len(last) < 3:
+        return ""
+    return modifier[0]
+
+
+def _narrowed(claimed: Statement, subject: str) -> bool:
+    """Whether the claim names any part, perhaps in other words than the evidence."""
+    elsewhere = claimed.lead.replace(subject, " ") + claimed.phrase[1]
+    others = naming_words(_without_terms(subject) + _without_terms(elsewhere)) - NEUTRAL
+    return bool(others or PART.search(claimed.item) or _names(claimed.sentence))
+
+
+def _without_terms(text: str) -> str:
+    for term in reversed(terms_in(text)):
+        text = text[: term.start] + text[term.end :]
+    return text
+
+
+def _names(text: str) -> bool:
+    """Whether a proper name stands inside the text."""
+    return bool(naming_words(" ".join(re.findall(r"(?<=\w )[A-Z]\w+", _without_terms(text)))) - NEUTRAL)
