@@ -4,6 +4,7 @@ The alterations use patterns of their own, so a figure that the check cannot rea
 """
 
 import json
+import os
 import random
 import re
 import sys
@@ -14,6 +15,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
+from benchmarks.natural_claims import pairs
 from debate.claim_check import Derivation, check_claim
 from debate.claim_check.derivations import EXPRESSION
 from tests.support.samples import SAMPLES
@@ -34,9 +36,10 @@ class Trial:
     evidence: tuple[str, ...]
     should_stand: bool
     derivations: tuple[Derivation, ...] = ()
+    subject: str = ""
 
     def passes(self) -> bool:
-        return check_claim(self.claim, self.evidence, self.derivations).stands == self.should_stand
+        return check_claim(self.claim, self.evidence, self.derivations, self.subject).stands == self.should_stand
 
 
 def alter_number(sentence: str, rng: random.Random, change: Callable[[Decimal, Decimal], Decimal]) -> str:
@@ -123,8 +126,17 @@ def tatqa_trials(samples: Path, part: str) -> Iterator[Trial]:
                 yield Trial(measure, claim, evidence, answer == right, derivations)
 
 
+def natural_trials(samples: Path, part: str) -> Iterator[Trial]:
+    """Yields true claims as a persona would write them, and twins with the same figures and another meaning."""
+    for pair in pairs(samples, part.replace(" ", "_")):
+        given = pair.derivations, pair.subject
+        yield Trial("natural claim stands", pair.true, pair.evidence, True, *given)
+        yield Trial("twisted twin struck", pair.twin, pair.evidence, False, *given)
+        yield Trial(f"twist of {pair.twist} struck", pair.twin, pair.evidence, False, *given)
+
+
 def trials(samples: Path, part: str) -> Iterator[Trial]:
-    for source in (transcript_trials, findver_trials, tatqa_trials):
+    for source in (transcript_trials, findver_trials, tatqa_trials, natural_trials):
         yield from source(samples, part)
 
 
@@ -149,11 +161,12 @@ def milliseconds(items: int) -> float:
 def main() -> None:
     samples = Path(sys.argv[1]) if len(sys.argv) > 1 else SAMPLES
     if not samples.is_dir():
-        sys.exit(f"{samples} is not a folder. Name the folder that holds transcripts/ and financebench/.")
+        sys.exit(f"{samples} is not a folder. Name the folder that holds transcripts/, financebench/ and wide/.")
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tests.settings")  # The parsers read the clock.
     results = [measure(samples, part) for part in PARTS]
     print(f"{'':38}" + "".join(f"{part:>18}" for part in PARTS))
-    for name in sorted(results[0]):
-        cells = (f"{sum(r[name]) / len(r[name]):.1%} of {len(r[name])}" for r in results)
+    for name in sorted({name for result in results for name in result}):
+        cells = (f"{sum(r[name]) / len(r[name]):.1%} of {len(r[name])}" if name in r else "" for r in results)
         print(f"{name:38}" + "".join(f"{cell:>18}" for cell in cells))
     for items in (3, 30, 300):
         print(f"{items} items of evidence: {milliseconds(items):.1f} ms")

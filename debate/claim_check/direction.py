@@ -51,6 +51,7 @@ LOWER_IS_BETTER = re.compile(r"cost|expense|loss|debt|deficit|ratio|rate|days|ch
 FACTUAL = re.compile(r"up|down|rose|fell|grew|shrank|slid|sank|[a-z]+ed")
 VERB_ENDS = re.compile(r"$|[.,;]| (?:to|in|year|from|last|this|again|on|and|but|\w+ly)\b")
 UNCERTAIN = re.compile(r"\b(?:will|would|may|might|could|should|can|if|unless|not|never|no|to)\b|n't", re.I)
+BELOW_ZERO = re.compile(r"\b(?:minus|negative) \d| -\d")  # "Growth was minus 2%" reports a fall.
 UNTOPICAL = frozenset(stems_of(GENERIC))
 ALIKE = 4  # The likeness at which two verbs speak of the same thing.
 
@@ -142,7 +143,12 @@ def backwards_change(figures: Sequence[Figure]) -> str | None:
 
 def reversed_verb(claim: str, evidence: Sequence[str]) -> str | None:
     """Finds a verb whose opposite the evidence has in the same words, or of the same subject."""
-    theirs = [verb for item in evidence for verb in _verbs(item)]
+    theirs = [
+        (spot, way)
+        for item in evidence
+        for spot, way in _verbs(item)
+        if way < 0 or not BELOW_ZERO.search(spot.after)
+    ]
     for spot, way in _verbs(claim):
         agreeing = [other for other, its in theirs if its == way]
         needed = max(ALIKE, 2 + max(map(spot.likeness, agreeing), default=0))

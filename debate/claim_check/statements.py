@@ -28,7 +28,7 @@ PHRASE_END = re.compile(
     re.I,
 )
 EARLIER = re.compile(rf"\b(?:(?<!range )(?<!ranges )(?<!ranging )from {HEDGES}|(?:{COMPARED}) (?:[\w'-]+ ){{0,7}})$", re.I)
-CHANGE = re.compile(rf"(?:{MOVE.pattern}(?: of)?|\bby) {HEDGES}$", re.I)
+CHANGE = re.compile(rf"(?:{MOVE.pattern}(?: of)?|\b(?:by|adds|added)) {HEDGES}$", re.I)
 
 
 @dataclass(frozen=True)
@@ -142,5 +142,6 @@ def _is_range(low: Figure, high: Figure) -> bool:
     if not RANGE_JOINT.fullmatch(joint) or (low.kind is Kind.PERCENT) != (high.kind is Kind.PERCENT):
         return False
     if joint.strip() == "to":
-        return not EARLIER.search(low.spot.before) and low.value <= high.value <= low.value * 2
+        is_move = EARLIER.search(low.spot.before) and "range" not in low.spot.before
+        return not is_move and low.value <= high.value <= low.value * 2
     return joint.strip() in "-–" or low.spot.before.endswith("between ")

@@ -48,6 +48,9 @@ def _rival(claimed: Figure, found: Sequence[Figure], unclaimed: Sequence[Figure]
         return None  # A table cell or a derived figure has no wording to compare.
     alike = interchangeable if found and claimed.is_amount else comparable
     rivals = [source for source in unclaimed if alike(claimed, source)]
+    # "Fell 5% to $4" does not mean the evidence's "fell 5% from $4.2", however alike their words are.
+    if any(_is_start(source) == _is_start(claimed) for source in found):
+        rivals = [source for source in rivals if _is_start(source) == _is_start(claimed)]
     if not rivals:
         return None
     best = max(rivals, key=lambda source: claimed.spot.likeness(source.spot))
@@ -59,6 +62,10 @@ def _rival(claimed: Figure, found: Sequence[Figure], unclaimed: Sequence[Figure]
             if subject <= topics(rival.spot.before) and rival.spot.likeness(found[0].spot) >= PARALLEL:
                 return rival
     return None
+
+
+def _is_start(figure: Figure) -> bool:
+    return figure.spot.before.endswith("from ")
 
 
 def _borrowed_subject(claimed: Figure, found: Sequence[Figure]) -> set[str]:

@@ -12,10 +12,10 @@ from debate.claim_check.matching import matches
 from debate.claim_check.meaning.forecast import forecast_or_fact
 from debate.claim_check.meaning.measure import other_measure
 from debate.claim_check.meaning.period import other_base, other_period
-from debate.claim_check.meaning.polarity import dropped_prefix, opposite_deed, reversed_inclusion, reversed_negation
+from debate.claim_check.meaning.polarity import dropped_prefix, opposite_deed, other_inclusion, reversed_inclusion, reversed_negation
 from debate.claim_check.meaning.qualifiers import level_or_change, other_basis, other_bound
 from debate.claim_check.meaning.segment import part_for_whole, whole_for_part
-from debate.claim_check.meaning.swaps import neighbours_figure, swapped
+from debate.claim_check.meaning.swaps import swapped
 from debate.claim_check.statements import Statement, is_quantity, statement_of
 
 Rule = Callable[[Statement, Statement], str | None]
@@ -31,9 +31,9 @@ RULES: tuple[Rule, ...] = (
     other_basis,
     other_bound,
     level_or_change,
+    other_inclusion,
     dropped_prefix,
     opposite_deed,
-    neighbours_figure,
 )
 MOST_SOURCES = 20
 """A figure that the evidence has more often than this is taken to fit one of its uses."""

@@ -2,7 +2,8 @@
 
 import re
 
-from debate.claim_check.statements import MARK, Statement
+from debate.claim_check.direction import MOVE
+from debate.claim_check.statements import HEDGES, MARK, Statement
 
 FORECAST = re.compile(
     r"\b(?:(?<!than )(?<!than-)(?<!as )(?<!we )(?:expected|anticipated|projected|forecasted|guided)(?= (?:to|at)\b)"
@@ -29,6 +30,7 @@ YARDSTICK = re.compile(
     r"\b(?:beat\w*|exceed\w*|miss\w*|topp\w+|met|above|below|ahead of|within|line with|than|versus|end of)\b", re.I
 )
 NEW_SUBJECT = re.compile(r"\b(?:after|despite|above|below|(?<!more )(?<!less )than|given|following|(?<!range )from|because|since|(?<!return )on|as)\b|[;:]", re.I)
+COMES_TO = re.compile(rf" (?:be|reach|total|come|hit|{MOVE.pattern})(?: (?:in|to|at|by|{MARK}))* {HEDGES}", re.I)
 
 
 def forecast_or_fact(claimed: Statement, source: Statement) -> str | None:
@@ -36,7 +38,7 @@ def forecast_or_fact(claimed: Statement, source: Statement) -> str | None:
         return None
     if _is_forecast(source) and _is_result(claimed, claimed.lead + claimed.clause[1]):
         return "as a forecast, not a result"
-    if _is_forecast(claimed) and _is_result(source, source.item):
+    if _is_forecast(claimed) and _is_what_is_forecast(claimed) and _is_result(source, source.item):
         return "as a result, not a forecast"
     return None
 
@@ -57,6 +59,17 @@ def _is_forecast(statement: Statement) -> bool:
         or YARDSTICK.search(before[-60:])
         or NEW_SUBJECT.search(own)
     )
+
+
+def _is_what_is_forecast(claimed: Statement) -> bool:
+    """False where a forecast only mentions the figure, as in "tariffs will erode the 46% margin"."""
+    cue = max(FORECAST.finditer(claimed.lead), key=re.Match.end, default=None)
+    if not cue:
+        return False
+    between = claimed.lead[cue.end() :]
+    if cue[0].lower() in ("will", "should"):
+        return bool(COMES_TO.fullmatch(between))
+    return not re.search(r"\b(?:the|its|their|this|that|[a-z]+ed by) (?:[\w-]+ ){0,2}(?:of )?$", between)
 
 
 def _is_result(statement: Statement, context: str) -> bool:

@@ -25,6 +25,7 @@ NOT_ITS_OWN = re.compile(
     r"|consecutive|best|by)(?: in)?(?: (?:the|a|its|our|same|fiscal|last year's|20\d\d))*[- ]$",
     re.I,
 )
+DATES_IT = re.compile(r"(?:^|\b(?:in|for|during|a|per|this))(?: the| its| fiscal)* $")
 # "Rose 5% to $4 in the quarter" dates the first figure after the second.
 SAME_FACT = re.compile(rf"^,? (?:to|or) {MARK}")
 ON_THE_YEAR, ON_THE_QUARTER, OVER_YEARS = "a year earlier", "the quarter before", "several years earlier"
@@ -42,8 +43,7 @@ BASES = {"years": OVER_YEARS, "year": ON_THE_YEAR, "quarter": ON_THE_QUARTER}
 def other_period(claimed: Statement, source: Statement) -> str | None:
     if claimed.is_earlier or source.is_earlier:
         return None
-    lead, tail = claimed.clause
-    mine = _own_periods(lead + MARK + (PHRASE_END.split(SAME_FACT.sub("", tail))[0] or ""))
+    mine = _claimed_periods(claimed)
     where = source.scope if source.in_table else MARK.join(source.clause)
     if not _own_periods(where):
         where = source.scope
@@ -73,6 +73,16 @@ def _span(match: re.Match[str]) -> str:
 
 def _own_periods(text: str) -> list[re.Match[str]]:
     return [match for match in SPAN.finditer(text) if not NOT_ITS_OWN.search(text[: match.start()][-50:])]
+
+
+def _claimed_periods(claimed: Statement) -> list[re.Match[str]]:
+    """Returns the periods that a claim plainly gives the figure: "Q3 sales were $5", "$5 in the quarter"."""
+    lead, tail = claimed.clause
+    after = PHRASE_END.split(SAME_FACT.sub("", tail))[0] or ""
+    following = [match for match in _own_periods(after) if DATES_IT.search(after[: match.start()])]
+    # "Annual growth" may be a quarter's growth on the year.
+    is_rate = claimed.figure.kind is Kind.PERCENT
+    return [match for match in _own_periods(lead) + following if not (is_rate and match[0].lower() == "annual")]
 
 
 def _quarters(periods: list[re.Match[str]]) -> set[int]:

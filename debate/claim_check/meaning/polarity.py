@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from debate.claim_check.figures import read_figures
 from debate.claim_check.meaning.terms import naming_words
-from debate.claim_check.statements import MARK, Statement
+from debate.claim_check.statements import MARK, Statement, is_quantity
 from debate.claim_check.words import stems_of
 
 INCLUSION = re.compile(
@@ -55,16 +56,26 @@ def opposite_deed(claimed: Statement, source: Statement) -> str | None:
     return None
 
 
+def other_inclusion(claimed: Statement, source: Statement) -> str | None:
+    if "would" in claimed.sentence:
+        return None
+    # "EPS includes a $0.10 gain" supports "excluding the $0.10 gain, ...".
+    mine = [
+        match
+        for match in _governing(claimed)
+        if not match.start() < len(claimed.lead) < match.end() or re.match(r"(?i)..clude", match[0])
+    ]
+    opposite = _opposite_inclusion(mine, _governing(source))
+    return opposite and f"with {opposite}"
+
+
 def reversed_inclusion(claim: str, evidence: Sequence[str]) -> str | None:
-    theirs = [match for item in evidence for match in INCLUSION.finditer(item)]
-    for mine in INCLUSION.finditer(claim):
-        what = naming_words(mine["what"])
-        same_thing = [other for other in theirs if _mostly_shared(what, naming_words(other["what"]))]
-        if same_thing and all(bool(other["out"]) != bool(mine["out"]) for other in same_thing):
-            # "EPS of $2 includes a $0.10 gain" supports "excluding the gain, EPS was $1.90".
-            if not _has_new_amount(claim, evidence):
-                return f'the cited evidence says "{same_thing[0][0].strip()}"'
-    return None
+    """Does the same for a claim with no figure, such as "The outlook includes tariffs"."""
+    if any(map(is_quantity, read_figures(claim))):
+        return None
+    mine = [match for match in INCLUSION.finditer(claim) if re.match(r"(?i)..clude|n.t", match[0])]
+    opposite = _opposite_inclusion(mine, [match for item in evidence for match in INCLUSION.finditer(item)])
+    return opposite and f"the cited evidence says {opposite}"
 
 
 def reversed_negation(claim: str, evidence: Sequence[str]) -> str | None:
@@ -80,12 +91,24 @@ def reversed_negation(claim: str, evidence: Sequence[str]) -> str | None:
     return None
 
 
+def _governing(statement: Statement) -> list[re.Match[str]]:
+    """Returns each "including" or "excluding" that comes before the figure, or after it and before the next."""
+    reach = len(statement.lead) + len(MARK) + len(statement.tail.partition(MARK)[0])
+    return [match for match in INCLUSION.finditer(statement.sentence) if match.start() < reach]
+
+
+def _opposite_inclusion(mine: Sequence[re.Match[str]], theirs: Sequence[re.Match[str]]) -> str | None:
+    for claimed in mine:
+        what = naming_words(claimed["what"])
+        same_thing = [other for other in theirs if _mostly_shared(what, naming_words(other["what"]))]
+        if same_thing and all(bool(other["out"]) != bool(claimed["out"]) for other in same_thing):
+            words = [match[0].removesuffix(match["what"]) for match in (same_thing[0], claimed)]
+            return f'"{words[0]}", not "{words[1]}"'
+    return None
+
+
 def _mostly_shared(mine: set[str], theirs: set[str]) -> bool:
     return len(mine & theirs) * 2 >= min(len(mine), len(theirs)) > 0
-
-
-def _has_new_amount(claim: str, evidence: Sequence[str]) -> bool:
-    return any(all(number not in item for item in evidence) for number in re.findall(r"\d+\.\d+", claim))
 
 
 def _denials(text: str) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,7 @@ import re
 from debate.claim_check.direction import MOVE
 from debate.claim_check.figures import Kind
 from debate.claim_check.meaning.measure import measure_of, subject_of
-from debate.claim_check.statements import HEDGES, Statement
+from debate.claim_check.statements import HEDGES, MARK, Statement
 
 ADJUSTED, GAAP = "adjusted", "GAAP"
 BASIS = re.compile(r"\b(?:(?P<adjusted>non[- ]?GAAP|adjusted(?! for)|core(?= (?:EPS|earn|net)))|GAAP|unadjusted)\b", re.I)
@@ -20,7 +20,7 @@ BOUND = re.compile(
     r"|less than|fewer than|at most|under|below) (?:the )?$",
     re.I,
 )
-NEW_LEVEL = re.compile(rf"{MOVE.pattern}(?: (?:by )?#,?)? to {HEDGES}$", re.I)
+NEW_LEVEL = re.compile(rf"(?<!the )(?<!an )(?!growth){MOVE.pattern}(?: (?:by )?{MARK},?)? to {HEDGES}$", re.I)
 
 
 def other_basis(claimed: Statement, source: Statement) -> str | None:

@@ -3,7 +3,7 @@
 import re
 
 from debate.claim_check.meaning.measure import measure_of, subject_of
-from debate.claim_check.meaning.terms import naming_words, terms_in
+from debate.claim_check.meaning.terms import naming_words, subject_words, terms_in
 from debate.claim_check.statements import MARK, Statement
 from debate.claim_check.words import stems_of
 
@@ -41,7 +41,7 @@ def part_for_whole(claimed: Statement, source: Statement) -> str | None:
     terms = measure_of(claimed)
     bare = any(term.lines <= SPLIT_BY_SEGMENT for term in terms) and not _narrowed(claimed, mine)
     if bare or (said_whole and not PART.search(claimed.sentence) and not _names(claimed.sentence)):
-        return f'for "{part.strip()}", not for the whole company'
+        return f'for "{subject_words(part)}", not for the whole company'
     return None
 
 

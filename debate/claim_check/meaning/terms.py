@@ -83,6 +83,7 @@ def terms_in(text: str) -> tuple[Term, ...]:
     found += [
         Term(frozenset({_line(each.measure)}), text[each.start : each.end], each.start, each.end)
         for each in mentions(text)
+        if text[each.start : each.end].lower() != "sale"
     ]
     kept: list[Term] = []
     for term in sorted(found, key=lambda term: -len(term.text)):
@@ -98,6 +99,13 @@ def lines_in(text: str) -> frozenset[str]:
 def naming_words(text: str) -> set[str]:
     """Returns the stems that say what is spoken of, without those of time, movement and reporting."""
     return topics(text) - TELLING
+
+
+def subject_words(text: str) -> str:
+    """Trims a phrase to the words that name something, for a reason to quote."""
+    words = text.split()
+    naming = [index for index, word in enumerate(words) if naming_words(word) or "." in word]
+    return " ".join(words[naming[0] : naming[-1] + 1] if naming else words)
 
 
 def _line(measure: Measure) -> str:
