@@ -17,7 +17,7 @@ DOWN = (
     r"down|f[ae]ll(?:s|en|ing)?|(?:declin|decreas|plung|tumbl|reduc)(?:e[ds]?|ing)|drop(?:s|ped|ping)?"
     r"|lower(?:ed)?|shr[aiu]nk(?:s|ing)?|slid(?:es?)?|(?:slip|dip)(?:s|ped)?|s[au]nk|slump(?:s|ed)?|lost|cut"
     r"|contracted|(?:contrac|reduc)tion|compress(?:ed|ion)|drawdown|sell-?off|underperform\w*|missed|lagged"
-    r"|narrow(?:s|ed)|worsened"
+    r"|narrow(?:s|ed)|eased|worsened"
 )
 MOVE = re.compile(rf"(?<![\w-])(?:(?P<up>{UP})|{DOWN})\b", re.IGNORECASE)
 MOVE_AFTER = re.compile(

@@ -119,7 +119,7 @@ def _amount(match: re.Match[str], spot: Spot) -> Figure:
             return Figure(spot, number, Kind.YEAR)
         if len(digits) <= 4 and (product := notation.PRODUCT.search(spot.before)):
             return Figure(spot, number, Kind.NAME, name=product[1].lower())
-        if len(digits) in (3, 4) and notation.OF_A_MODEL.match(spot.after):
+        if 2 <= len(digits) <= 4 and notation.OF_A_MODEL.match(spot.after):
             return Figure(spot, number, Kind.NAME, name="model")
     mark = match["currency"] or match["currency_after"] or match["cents"]
     kind, scale = Kind.MONEY if mark else Kind.PLAIN, notation.scale(match["scale"] or "")

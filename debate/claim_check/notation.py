@@ -61,7 +61,7 @@ FIGURE = re.compile(
     | \b(?!{_CODE})(?P<model>[a-z]{{1,12}}|(?-i:[A-Z]{{2,5}}-))
       (?P<model_number>\d{{1,9}}(?:\.\d{{1,3}})?)(?![\d%])
     | (?P<open>\(\ ?)?
-      (?P<sign>(?<![\w%)+/-])(?<![\d%]\ )(?:[-+]|–(?=\d))|\b(?:minus|negative)\ )?
+      (?P<sign>(?<![\w%)+/-])(?<![\d%]\ )(?:[-+]|–(?=\d))|\b(?:(?<!plus\ or\ )minus|negative)\ )?
       (?:(?P<currency>{_MARK})\ ?(?:\|\ )?(?P<inner_open>\(\ ?)?(?P<inner_sign>[-+])?)?
       (?:(?P<digits>(?:\d{{1,3}}(?:,\d{{3}}){{1,6}}(?!\d)|\d{{1,24}})(?:\.\d{{1,18}})?|(?<![\w.])\.\d{{1,18}})
         |\b(?P<spelled>(?:{_ONES}|a)\ hundred(?:\ (?:and\ )?{_BELOW_100})?|{_BELOW_100}(?:\ and\ a\ half)?

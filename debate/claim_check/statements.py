@@ -28,6 +28,8 @@ PHRASE_END = re.compile(
     re.I,
 )
 EARLIER = re.compile(rf"\b(?:(?<!range )(?<!ranges )(?<!ranging )from {HEDGES}|(?:{COMPARED}) (?:[\w'-]+ ){{0,7}})$", re.I)
+# The second of "from $4 last quarter and $3 a year ago" has the role of the first.
+LISTED_AFTER = re.compile(rf"(?:{MARK}(?:(?: [\w-]+){{0,8}},? (?:and|or) | \())+$")
 CHANGE = re.compile(rf"(?:{MOVE.pattern}(?: of)?|\b(?:by|adds|added)) {HEDGES}$", re.I)
 
 
@@ -72,12 +74,13 @@ class Statement:
     @property
     def is_earlier(self) -> bool:
         """Whether this is what another figure is compared with: "from $5", "against EPS of $5"."""
-        return bool(EARLIER.search(self.lead[-120:]))
+        return bool(EARLIER.search(LISTED_AFTER.sub("", self.lead[-200:])))
 
     @property
     def is_change(self) -> bool:
         """Whether this is the size of a move, and not a level: "rose $5", "a 5% increase"."""
-        return bool(CHANGE.search(self.lead[-80:]) or MOVE_AFTER.match(self.tail))
+        in_points = re.search(r"point|bp", self.figure.text)
+        return bool(in_points or CHANGE.search(self.lead[-80:]) or MOVE_AFTER.match(self.tail))
 
 
 def is_quantity(figure: Figure) -> bool:

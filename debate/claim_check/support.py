@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from math import ceil
 
 from debate.claim_check.direction import clause_before, opposed, topics
 from debate.claim_check.figures import Figure, Kind
@@ -10,6 +11,8 @@ from debate.claim_check.words import stems_of
 
 # By how much another figure's wording must fit the claim better before a match is taken for a coincidence.
 MARGIN = 4
+# And how much of the claim's wording it must share. A paraphrase resembles many figures by chance.
+COPIED = 0.75
 # The likeness at which two sentences of the evidence follow one pattern.
 PARALLEL = 2
 
@@ -46,26 +49,21 @@ def _rival(claimed: Figure, found: Sequence[Figure], unclaimed: Sequence[Figure]
     """Finds another figure that fits the claim's wording better: the iPhone's growth, not the Mac's."""
     if any(source.cell or not source.spot.text for source in found):
         return None  # A table cell or a derived figure has no wording to compare.
-    alike = interchangeable if found and claimed.is_amount else comparable
-    rivals = [source for source in unclaimed if alike(claimed, source)]
-    # "Fell 5% to $4" does not mean the evidence's "fell 5% from $4.2", however alike their words are.
-    if any(_is_start(source) == _is_start(claimed) for source in found):
-        rivals = [source for source in rivals if _is_start(source) == _is_start(claimed)]
+    rivals = [source for source in unclaimed if comparable(claimed, source)]
     if not rivals:
         return None
     best = max(rivals, key=lambda source: claimed.spot.likeness(source.spot))
-    fit = max((claimed.spot.likeness(source.spot) for source in found), default=0)
-    if claimed.spot.likeness(best.spot) >= fit + MARGIN:
+    needed = MARGIN + max((claimed.spot.likeness(source.spot) for source in found), default=0)
+    if found and claimed.is_amount:
+        needed = max(needed, ceil(COPIED * claimed.spot.likeness(claimed.spot)))
+    if claimed.spot.likeness(best.spot) >= needed:
         return best
     if found and claimed.is_amount and (subject := _borrowed_subject(claimed, found)):
         for rival in rivals:
-            if subject <= topics(rival.spot.before) and rival.spot.likeness(found[0].spot) >= PARALLEL:
+            parallel = interchangeable(claimed, rival) and rival.spot.likeness(found[0].spot) >= PARALLEL
+            if parallel and subject <= topics(rival.spot.before):
                 return rival
     return None
-
-
-def _is_start(figure: Figure) -> bool:
-    return figure.spot.before.endswith("from ")
 
 
 def _borrowed_subject(claimed: Figure, found: Sequence[Figure]) -> set[str]:

@@ -3,7 +3,7 @@
 import re
 
 from debate.claim_check.direction import MOVE
-from debate.claim_check.statements import HEDGES, MARK, Statement
+from debate.claim_check.statements import HEDGES, MARK, REACH, Statement
 
 FORECAST = re.compile(
     r"\b(?:(?<!than )(?<!than-)(?<!as )(?<!we )(?:expected|anticipated|projected|forecasted|guided)(?= (?:to|at)\b)"
@@ -20,9 +20,9 @@ MAY_BE_FORECAST = re.compile(
     re.I,
 )
 HAPPENED = re.compile(
-    r"\b(?<!be )(?:was|were|had|rose|fell|grew|came|hit|spent|paid|bought|sold|made|took|ran|won|lost|beat|shrank|slid"
+    r"\b(?<!be )(?:was|were|had|rose|fell|grew|came|hit|spent|(?:re)?paid|bought|sold|made|took|ran|won|lost|beat|shrank|slid"
     r"|(?:reach|deliver|post|report|record|achiev|generat|total|totall|earn|return|receiv|complet|increas|decreas"
-    r"|declin|dropp|climb|jump|slow|slipp|edg|improv|expand|end|clos|repurchas|exceed)ed)\b",
+    r"|declin|dropp|climb|jump|slow|slipp|edg|improv|expand|end|clos|repurchas|exceed|add|gain|result|open|widen)ed)\b",
     re.I,
 )
 # Beside these words, guidance is only the yardstick of a result.
@@ -30,6 +30,9 @@ YARDSTICK = re.compile(
     r"\b(?:beat\w*|exceed\w*|miss\w*|topp\w+|met|above|below|ahead of|within|line with|than|versus|end of)\b", re.I
 )
 NEW_SUBJECT = re.compile(r"\b(?:after|despite|above|below|(?<!more )(?<!less )than|given|following|(?<!range )from|because|since|(?<!return )on|as)\b|[;:]", re.I)
+# How a pool's item names the heading that it stood under, in the brackets that close it.
+UNDER_OUTLOOK = re.compile(r"; about (?![^;]*results)[^;]*\b(?:outlook|guidance)\b", re.I)
+REVISED = re.compile(r"\b(?:has|have|was|were|is) (?:been )?(?:increased|decreased|raised|lowered|cut|revised)\b")
 COMES_TO = re.compile(rf" (?:be|reach|total|come|hit|{MOVE.pattern})(?: (?:in|to|at|by|{MARK}))* {HEDGES}", re.I)
 
 
@@ -50,8 +53,9 @@ def _is_forecast(statement: Statement) -> bool:
         return True
     cues = list(FORECAST.finditer(statement.lead))
     if not cues:
-        return False
+        return bool(UNDER_OUTLOOK.search(statement.item[-REACH:])) and not HAPPENED.search(statement.sentence)
     before, between = statement.lead[: cues[-1].start()], statement.lead[cues[-1].end() :]
+    between = REVISED.sub("", between)
     own = between.rpartition(MARK)[2]
     return not (
         HAPPENED.search(between)

@@ -14,14 +14,17 @@ BEFORE_ITS_NAME = re.compile(
     r"(?:(?:net|total|adjusted|(?:non-)?GAAP|core|cash|common|quarterly|annual) ){0,2}",
     re.I,
 )
+CAUSE = re.compile(r"\b(?:driven|due to|because|reflecting)\b")
 PER_SHARE = re.compile(r" (?:per|a) (?:\w+ ){0,2}share")
 
 
 def other_measure(claimed: Statement, source: Statement) -> str | None:
     mine, theirs = measure_of(claimed), measure_of(source)
     wanted = {line for term in mine for line in term.lines}
-    if not mine or not theirs or any(wanted & term.lines for term in theirs):
+    if not mine or not theirs or _has_object(claimed) or any(wanted & term.lines for term in theirs):
         return None
+    if claimed.figure.kind is Kind.PERCENT and claimed.tail.startswith(" of ") and source.tail.startswith(" of "):
+        return None  # The part in "27% of sales" has many names.
     # Named anywhere but beside a figure of its own, the claim's measure may still be what the sentence is about.
     if wanted & lines_in(_unattached(source)):
         return None
@@ -61,6 +64,13 @@ def subject_of(statement: Statement) -> str:
     return next((phrase for phrase in phrases if naming_words(phrase) or terms_in(phrase)), "")
 
 
+def _has_object(claimed: Statement) -> bool:
+    """Whether the measure acts on something else, which has the figure: "A loss cut book value by 5%"."""
+    subject = subject_of(claimed)
+    rest = "".join(subject[term.end :] for term in terms_in(subject)[-1:])
+    return len(naming_words(rest)) > 1 and not re.match(r" (?:in|at|for|from|of) ", rest)
+
+
 def _joins_names(cut: re.Match[str]) -> bool:
     """Whether this is the "and" of "Network and Edge sales", and not one between two clauses."""
     before = PHRASE_END.split(cut.string[: cut.start()])[-1] or ""
@@ -69,8 +79,8 @@ def _joins_names(cut: re.Match[str]) -> bool:
 
 
 def _unattached(source: Statement) -> str:
-    """Returns the figure's scope without the measures that another amount directly follows."""
-    text = source.scope
+    """Returns the figure's scope without its causes, or the measures that another amount directly follows."""
+    text = source.scope if source.in_table else source.lead + MARK + CAUSE.split(source.tail)[0]
     for term in reversed(terms_in(text)):
         if re.match(rf"(?: [a-z]+){{1,2}} {MARK}", text[term.end :]):
             text = text[: term.start] + text[term.end :]

@@ -61,6 +61,9 @@ def other_period(claimed: Statement, source: Statement) -> str | None:
 
 
 def other_base(claimed: Statement, source: Statement) -> str | None:
+    # A level may be compared with any period.
+    if not any(each.is_change or each.is_earlier for each in (claimed, source)) and not _continues(source):
+        return None
     mine, theirs = _bases(claimed), _bases(source)
     if mine and theirs and mine.isdisjoint(theirs):
         return f"against {min(theirs)}, not {min(mine)}"
@@ -90,12 +93,14 @@ def _quarters(periods: list[re.Match[str]]) -> set[int]:
     return {int(figure.number) for figure in figures if figure.kind is Kind.QUARTER}
 
 
+def _continues(statement: Statement) -> bool:
+    """Whether this is the second of "up 1% on the quarter and 5% on the year"."""
+    return bool(re.search(rf"{MARK}[^,;]* (?:and|or) $", statement.lead))
+
+
 def _bases(statement: Statement) -> set[str]:
     """Returns what a change, or the earlier figure of a comparison, is dated by."""
     if statement.in_table or "respectively" in statement.sentence:
-        return set()
-    follows_one = re.search(rf"{MARK}[^,;]* (?:and|or) $", statement.lead)
-    if not (statement.is_change or statement.is_earlier or follows_one):
         return set()
     tail = SAME_FACT.sub("", statement.clause[1])
     after = re.split(rf"[,;{MARK}]| and | but ", tail)[0]

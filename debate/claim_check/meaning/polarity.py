@@ -25,12 +25,14 @@ DENIED_WORDS = 2
 NON = re.compile(r"\bnon(?:-|(?=cash|interest|perform|recurr|accru))(?!GAAP)(\w+)", re.I)
 BUYS = re.compile(r"\b(?:b(?:ought|uy\w*)|(?:re)?purchas\w+|acqui\w+)", re.I)
 SELLS = re.compile(r"\b(?:sold|sell\w*|sale of|divest\w+|dispos\w+|issu(?:ed|ance))", re.I)
+BOUGHT_BACK = re.compile(r"\b(?:repurchased|bought|returned|spent|completed)\b", re.I)
 BEATS = re.compile(r"\b(?:beat\w*|exceed\w+|topped|above|ahead of|better than)\b", re.I)
 MISSES = re.compile(r"\b(?:miss(?:ed|es|ing)?|short of|shortfall|below|worse than)\b", re.I)
 # The first pattern is what a claim plainly says. The others are any way to say that, and its opposite.
 DEEDS = (
     (re.compile(r"\b(?:bought|purchased|acquired|repurchased)\b", re.I), BUYS, SELLS),
     (re.compile(r"\b(?:sold|divested|issued)\b", re.I), SELLS, BUYS),
+    (BOUGHT_BACK, BOUGHT_BACK, re.compile(r"\bauthori[sz]\w+", re.I)),
     (re.compile(r"\bbeat\b", re.I), BEATS, MISSES),
     (re.compile(r"\bmissed\b", re.I), MISSES, BEATS),
 )

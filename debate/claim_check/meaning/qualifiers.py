@@ -66,6 +66,8 @@ def _bases(statement: Statement) -> set[str]:
         basis_after = re.match(r",? (?:on an? |in |of )?(?:non-)?\w+", statement.tail)
         named_after = basis_after[0] if basis_after and not re.match(r",? (?:and|or|vs)", basis_after[0]) else ""
         places = [named_after, statement.phrase[0], subject_of(statement)]
+        if MARK not in statement.lead and statement.lead.startswith("On a"):  # "On a GAAP basis, ..."
+            places.append(statement.lead)
     found = ({ADJUSTED if match["adjusted"] else GAAP for match in BASIS.finditer(place)} for place in places)
     return next(filter(None, found), set())
 

@@ -4,7 +4,7 @@ import re
 
 from debate.claim_check.meaning.measure import measure_of, subject_of
 from debate.claim_check.meaning.terms import naming_words, subject_words, terms_in
-from debate.claim_check.statements import MARK, Statement
+from debate.claim_check.statements import MARK, REACH, Statement
 from debate.claim_check.words import stems_of
 
 WHOLE = re.compile(
@@ -18,6 +18,8 @@ PART = re.compile(
     r"|overseas|online|digital|e-?commerce|subscription|wholesale|U\.S\.|Americas?|EMEA|APAC|Europe|Asia|China)(?!\w)",
     re.I,
 )
+# How a pool's item names its segment, in the brackets that close it.
+LABEL = re.compile(r"; segment: ([^;]+?)(?:;|\)$)")
 SPLIT_BY_SEGMENT = {"revenue", "operating_income", "comparable_sales"}
 # Words that may stand before a measure's name without narrowing it.
 NEUTRAL = frozenset(
@@ -34,8 +36,8 @@ def part_for_whole(claimed: Statement, source: Statement) -> str | None:
     mine, theirs = subject_of(claimed), _subject(source)
     if WHOLE.search(theirs) and not PART.search(theirs):
         return None
-    said_whole = bool(WHOLE.search(mine))
-    part = _part(theirs, said_whole) or _part_named_earlier(source, said_whole)
+    said_whole = bool(WHOLE.search(mine) or "as a whole" in claimed.lead)
+    part = _part(theirs, said_whole) or _part_named_earlier(source, said_whole) or _labelled_part(source)
     if not part or naming_words(part) & set(stems_of(claimed.item)):
         return None
     terms = measure_of(claimed)
@@ -59,6 +61,11 @@ def _part_named_earlier(source: Statement, said_whole: bool) -> str:
     marked = PART.search(source.lead) if MARK not in source.lead and not WHOLE.search(source.lead) else None
     opens = re.match(r"(?:In|For|At|Within|Across) [^,]*$", source.lead[: marked.start()]) if marked else None
     return source.lead.partition(",")[0] if marked and opens else marked[0] if marked and said_whole else ""
+
+
+def _labelled_part(source: Statement) -> str:
+    label = LABEL.search(source.item[-REACH:])
+    return label[1] if label else ""
 
 
 def _subject(source: Statement) -> str:

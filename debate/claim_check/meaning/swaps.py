@@ -31,7 +31,7 @@ def _crossed(first: Statement, one: Statement, second: Statement, other: Stateme
             return True
     only_one, only_other = _label(one) - _label(other), _label(other) - _label(one)
     only_first, only_second = _label(first) - _label(second), _label(second) - _label(first)
-    kept = (_near(first) - _near(second)) & only_one or (_near(second) - _near(first)) & only_other
+    kept = _own(first, only_first) & only_one or _own(second, only_second) & only_other
     return bool(only_first & only_other and only_second & only_one and not kept)
 
 
@@ -41,5 +41,5 @@ def _label(statement: Statement) -> set[str]:
     return before or after or naming_words(subject_of(statement))
 
 
-def _near(statement: Statement) -> set[str]:
-    return _label(statement) | naming_words(statement.phrase[1])
+def _own(statement: Statement, label: set[str]) -> set[str]:
+    return label | naming_words(statement.phrase[1])

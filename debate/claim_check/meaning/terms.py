@@ -87,7 +87,8 @@ def terms_in(text: str) -> tuple[Term, ...]:
     ]
     kept: list[Term] = []
     for term in sorted(found, key=lambda term: -len(term.text)):
-        if all(term.end <= other.start or other.end <= term.start for other in kept):
+        overlaps = any(term.start < other.end and other.start < term.end for other in kept)
+        if not overlaps and not text.endswith(("before ", "after ", "net of "), 0, term.start):
             kept.append(term)
     return tuple(sorted(kept, key=lambda term: term.start))
 
