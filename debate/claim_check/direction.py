@@ -37,7 +37,7 @@ OUTCOME = re.compile(
 OUTCOME_AFTER = re.compile(r" (?:net |operating )?(?:(?P<up>profit)|loss)\b(?= (?:in|a|for|from|last)\b|[,.]|$)")
 ALLOWS_A_MINUS = re.compile(
     rf"\b(?:{DOWN}|loss\w*|deficit|negative|below|under|off|behind|trail\w+|outflows?|used|burn\w*|costs?"
-    r"|charges?|expenses?|headwinds?|drag|hit|short|shed|gave|weak\w*|worse|move[ds]?|swing|deviations?|sigma)\b|σ",
+    r"|net cash|charges?|expenses?|headwinds?|drag|hit|short|shed|gave|weak\w*|worse|move[ds]?|swing|deviations?|sigma)\b|σ",
     re.IGNORECASE,
 )
 # What may stand between a verb and its figure: "rose a strong 5%", "cut margin by 5%", "grew sales 5%".
@@ -91,7 +91,11 @@ def movement(figure: Figure) -> int:
     # "Growth slowed to 5%" and "growth fell to 5%" both report growth.
     if verb and figure.kind is Kind.PERCENT and re.search(r"\bgrowth\b.* (?:to|from) $", verb.string, re.I):
         return 0
-    return _way(verb) or _way(MOVE_AFTER.match(figure.spot.after))
+    after = _way(MOVE_AFTER.match(figure.spot.after))
+    # In "from a decline to 5% growth", the earlier word is another figure's.
+    if verb and after and verb.string.endswith("to "):
+        return after
+    return _way(verb) or after
 
 
 def _outcome(figure: Figure) -> int:
@@ -151,7 +155,7 @@ def reversed_verb(claim: str, evidence: Sequence[str]) -> str | None:
     ]
     for spot, way in _verbs(claim):
         agreeing = [other for other, its in theirs if its == way]
-        needed = max(ALIKE, 2 + max(map(spot.likeness, agreeing), default=0))
+        needed = max(ALIKE, 2 + max(map(spot.likeness, agreeing), default=0), spot.copied)
         subject = _unsupported_subject(spot, way, evidence)
         for other, its in theirs:
             if its != way and (

@@ -63,6 +63,9 @@ def _scales_for(claimed: Figure, source: Figure) -> tuple[Decimal, ...]:
         return ()
     if source.cell:
         return (PERCENT, ONE) if source.number < 1 else (PERCENT,)
+    # The unit is often left off a second figure: "13.6 points were organic and 1.7 acquired".
+    if claimed.is_bare and claimed.number == source.number != source.number.to_integral_value():
+        return (ONE,)
     # A fraction may be written as a percentage, and the reverse: 0.465 and 46.5%.
     plain = source if claimed.kind is Kind.PERCENT else claimed
     return source.scales if plain.number != plain.number.to_integral_value() else ()

@@ -18,6 +18,7 @@ from debate.claim_check.words import Spot
 YEARLY_AFTER = re.compile(r" (?:an? |per |each )?(?:year|annual\w*|yearly|run[- ]rate)\b(?![- ](?:ago|earlier|over))", re.I)
 YEARLY_BEFORE = re.compile(rf"\b(?:annuali[sz]\w+|run[- ]rate|(?:annual|yearly) (?:pace|rate))(?: to| of| at| is)? {HEDGES}$", re.I)
 SHARE_AFTER = re.compile(r" (?:of|(?:\w+ )?margin)\b", re.I)
+TIMES = re.compile(r"x\b| times\b|-?fold\b")
 GAP = re.compile(rf"\b(?:beat|exceed|miss|top|trail)\w* .* by {HEDGES}$", re.I)
 MOST_AMOUNTS = 8
 
@@ -45,6 +46,8 @@ def _results(
     if wanted.figure.kind is Kind.MONEY and (YEARLY_AFTER.match(wanted.tail) or YEARLY_BEFORE.search(wanted.lead)):
         quarterly = [source for mine, source in cited if re.search(r"(?i)quarter|Q[1-4]", mine.item + source.spot.source)]
         yield from (_result(wanted, value * 4) for value in money if quarterly)
+    elif wanted.figure.kind is Kind.PLAIN and len(money) == 2 and all(money) and TIMES.match(wanted.tail):
+        yield _result(wanted, max(money) / min(money))
     elif wanted.figure.kind is Kind.MONEY and len(money) == 2 and GAP.search(wanted.lead):
         yield _result(wanted, abs(money[0] - money[1]))
     elif wanted.is_change:

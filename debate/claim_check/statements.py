@@ -18,16 +18,18 @@ ASIDE = re.compile(r' ?\("?[A-Z][A-Z&]{1,7}"?\)|(?<=\w)\(\d\)|\*')
 DURATION = re.compile(r"[- ](?:trading |fiscal )?(?:day|week|month|quarter|year)", re.I)
 HEDGES = r"(?:(?:about|around|roughly|approximately|nearly|almost|just|only|over|under|more than|an?|the) |~)*"
 COMPARED = r"compare[ds] (?:to|with)|versus|vs\.?|against"
+BESIDE = r"above|below|than|ahead of|behind|short of|exceed\w*|outpac\w+|dwarf\w+|cover(?:s|ed|ing)|twice|times"
 # A clause holds one fact with its details; a phrase is the part of it between commas or prepositions.
 CLAUSE_END = re.compile(
     rf";|\b(?:and|but|while|whereas|(?:al)?though|despite|with|after|which|{COMPARED})(?!\w)", re.I
 )
 PHRASE_END = re.compile(
     rf"{CLAUSE_END.pattern}|[,:(){MARK}]| [-–—]+ |\b(?:as(?! an? (?:percent|share|%)| of)|because|due|driven|led"
-    r"|reflect\w+|(?:in|ex)clud\w+|offset\w*|(?<!year )(?<!quarter )on(?! (?:average|equity|assets|tangible)))\b",
+    rf"|{BESIDE}|reflect\w+|(?:in|ex)clud\w+|offset\w*|(?<!year )(?<!quarter )on(?! (?:average|equity|assets|tangible)))\b",
     re.I,
 )
 EARLIER = re.compile(rf"\b(?:(?<!range )(?<!ranges )(?<!ranging )from {HEDGES}|(?:{COMPARED}) (?:[\w'-]+ ){{0,7}})$", re.I)
+YARDSTICK = re.compile(rf"\b(?<!more )(?<!less )(?:{BESIDE}) (?:[\w'-]+ ){{0,7}}$", re.I)
 # The second of "from $4 last quarter and $3 a year ago" has the role of the first.
 LISTED_AFTER = re.compile(rf"(?:{MARK}(?:(?: [\w-]+){{0,8}},? (?:and|or) | \())+$")
 CHANGE = re.compile(rf"(?:{MOVE.pattern}(?: of)?|\b(?:by|adds|added)) {HEDGES}$", re.I)
@@ -73,8 +75,9 @@ class Statement:
 
     @property
     def is_earlier(self) -> bool:
-        """Whether this is what another figure is compared with: "from $5", "against EPS of $5"."""
-        return bool(EARLIER.search(LISTED_AFTER.sub("", self.lead[-200:])))
+        """Whether this is what another figure is compared with: "from $5", "above Q1's $5"."""
+        lead = LISTED_AFTER.sub("", self.lead[-200:])
+        return bool(EARLIER.search(lead) or (MARK in lead and YARDSTICK.search(lead)))
 
     @property
     def is_change(self) -> bool:
@@ -89,7 +92,8 @@ def is_quantity(figure: Figure) -> bool:
         return figure.is_amount
     if figure.bracketed and figure.number < 10 and figure.spot.before[-1:].isalpha():
         return False  # A footnote's mark.
-    return any(map(str.isdigit, figure.text)) and not DURATION.match(figure.spot.after)
+    is_number = any(map(str.isdigit, figure.text)) or figure.spot.after.startswith(" times")
+    return is_number and not DURATION.match(figure.spot.after)
 
 
 def statement_of(figure: Figure, company: str = "") -> Statement:

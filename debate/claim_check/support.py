@@ -1,8 +1,8 @@
 """Finds the evidence for one figure of a claim, or says what is wrong with it."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
-from math import ceil
 
 from debate.claim_check.direction import clause_before, opposed, topics
 from debate.claim_check.figures import Figure, Kind
@@ -11,10 +11,9 @@ from debate.claim_check.words import stems_of
 
 # By how much another figure's wording must fit the claim better before a match is taken for a coincidence.
 MARGIN = 4
-# And how much of the claim's wording it must share. A paraphrase resembles many figures by chance.
-COPIED = 0.75
 # The likeness at which two sentences of the evidence follow one pattern.
 PARALLEL = 2
+MONTHS = re.compile(r"[- ]months?\b")
 
 
 def figure_fault(claimed: Figure, sources: Sequence[Figure], unclaimed: Sequence[Figure]) -> str | None:
@@ -54,8 +53,8 @@ def _rival(claimed: Figure, found: Sequence[Figure], unclaimed: Sequence[Figure]
         return None
     best = max(rivals, key=lambda source: claimed.spot.likeness(source.spot))
     needed = MARGIN + max((claimed.spot.likeness(source.spot) for source in found), default=0)
-    if found and claimed.is_amount:
-        needed = max(needed, ceil(COPIED * claimed.spot.likeness(claimed.spot)))
+    if found or _may_go_uncited(claimed, rivals):
+        needed = max(needed, claimed.spot.copied)
     if claimed.spot.likeness(best.spot) >= needed:
         return best
     if found and claimed.is_amount and (subject := _borrowed_subject(claimed, found)):
@@ -91,6 +90,8 @@ def _may_go_uncited(claimed: Figure, sources: Sequence[Figure]) -> bool:
             # Fiscal years and "a year earlier" lie next to the year of a full date.
             dated = any(source.kind is Kind.DAY for source in sources)
             return not peers or (dated and any(abs(peer.number - claimed.number) == 1 for peer in peers))
+    if claimed.number in (3, 6, 9, 12) and MONTHS.match(claimed.spot.after):  # A quarter, in other words.
+        return not any(MONTHS.match(peer.spot.after) for peer in peers)
     if claimed.kind is Kind.PLAIN and claimed.text.isalpha() and claimed.number < 10:
         counted = stems_of(claimed.spot.after)[:1]
         counts = [peer for peer in peers if peer.kind is Kind.PLAIN]

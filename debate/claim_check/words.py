@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import takewhile
+from math import ceil
 
 WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 SENTENCE_END = re.compile(r"[.!?](?=\s+[A-Z(\"])|\n")
@@ -12,6 +13,7 @@ TYPOGRAPHY = str.maketrans("‘’“”„«»−‐‑‒ıİ", '\'\'"""""----
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 REACH = 120  # Characters read on each side of a spot.
 NEIGHBOURS = 5  # Words kept on each side.
+COPIED = 0.75
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -103,6 +105,11 @@ class Spot:
     def neighbours(self) -> tuple[list[str], list[str]]:
         """The words on the left and on the right, nearest first."""
         return stems_of(self.before)[::-1][:NEIGHBOURS], stems_of(self.after)[:NEIGHBOURS]
+
+    @property
+    def copied(self) -> int:
+        """The likeness from which another spot has this one's wording. A paraphrase resembles many by chance."""
+        return ceil(COPIED * self.likeness(self))
 
     def likeness(self, other: "Spot") -> int:
         """Scores similarity: a point for each neighbour shared on a side, and one more while in order."""

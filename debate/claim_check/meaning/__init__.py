@@ -60,4 +60,6 @@ def changed_meaning(
 
 
 def _fault(claimed: Statement, source: Statement) -> str | None:
+    if "respectively" in claimed.sentence + source.sentence:
+        return None  # Its words stand far from their figures.
     return next(filter(None, (rule(claimed, source) for rule in RULES)), None)

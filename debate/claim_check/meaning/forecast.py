@@ -20,7 +20,7 @@ MAY_BE_FORECAST = re.compile(
     re.I,
 )
 HAPPENED = re.compile(
-    r"\b(?<!be )(?:was|were|had|rose|fell|grew|came|hit|spent|(?:re)?paid|bought|sold|made|took|ran|won|lost|beat|shrank|slid"
+    r"\b(?<!be )(?<!the )(?<!\ba )(?<!\ban )(?:was|were|had|rose|fell|grew|came|hit|spent|(?:re)?paid|bought|sold|made|took|ran|won|lost|beat|shrank|slid"
     r"|(?:reach|deliver|post|report|record|achiev|generat|total|totall|earn|return|receiv|complet|increas|decreas"
     r"|declin|dropp|climb|jump|slow|slipp|edg|improv|expand|end|clos|repurchas|exceed|add|gain|result|open|widen)ed)\b",
     re.I,

@@ -14,6 +14,7 @@ BEFORE_ITS_NAME = re.compile(
     r"(?:(?:net|total|adjusted|(?:non-)?GAAP|core|cash|common|quarterly|annual) ){0,2}",
     re.I,
 )
+TRAILS_AN_AMOUNT = re.compile(rf"{MARK} (?:of|in|per|for|at)\b")
 CAUSE = re.compile(r"\b(?:driven|due to|because|reflecting)\b")
 PER_SHARE = re.compile(r" (?:per|a) (?:\w+ ){0,2}share")
 
@@ -26,7 +27,8 @@ def other_measure(claimed: Statement, source: Statement) -> str | None:
     if claimed.figure.kind is Kind.PERCENT and claimed.tail.startswith(" of ") and source.tail.startswith(" of "):
         return None  # The part in "27% of sales" has many names.
     # Named anywhere but beside a figure of its own, the claim's measure may still be what the sentence is about.
-    if wanted & lines_in(_unattached(source)):
+    plain = _is_beside(mine, claimed) and _is_beside(theirs, source)
+    if wanted & lines_in(_unattached(source) if plain else source.scope):
         return None
     return f'as "{theirs[0].text}", not "{mine[0].text}"'
 
@@ -35,8 +37,6 @@ def measure_of(statement: Statement) -> tuple[Term, ...]:
     """Returns the terms that plainly say what the figure measures. None do where its subject is unknown."""
     if "|" in statement.lead:
         return terms_in(statement.lead.partition("|")[0])
-    if "respectively" in statement.sentence:
-        return ()
     for term in terms_in(statement.tail)[:1]:
         link = BEFORE_ITS_NAME.fullmatch(statement.tail, 0, term.start)
         if link and not (link["of"] and statement.figure.kind is Kind.PERCENT):
@@ -60,8 +60,16 @@ def subject_of(statement: Statement) -> str:
         if not any(term.start <= end.start() < term.end for term in named) and not _joins_names(end)
     ]
     starts, stops = [0, *(end.end() for end in cuts)], [*(end.start() for end in cuts), len(lead)]
-    phrases = (lead[start:stop] for start, stop in reversed(list(zip(starts, stops, strict=True))))
+    phrases = (
+        lead[start:stop]
+        for start, stop in reversed(list(zip(starts, stops, strict=True)))
+        if not TRAILS_AN_AMOUNT.match(lead, max(start - 1, 0))
+    )
     return next((phrase for phrase in phrases if naming_words(phrase) or terms_in(phrase)), "")
+
+
+def _is_beside(terms: tuple[Term, ...], statement: Statement) -> bool:
+    return statement.in_table or any(term.text in " ".join(statement.phrase) for term in terms)
 
 
 def _has_object(claimed: Statement) -> bool:

@@ -44,18 +44,16 @@ def other_period(claimed: Statement, source: Statement) -> str | None:
     if claimed.is_earlier or source.is_earlier:
         return None
     mine = _claimed_periods(claimed)
-    where = source.scope if source.in_table else MARK.join(source.clause)
-    if not _own_periods(where):
-        where = source.scope
+    where = _dating_words(source)
     if not mine or not (theirs := _own_periods(where)):
         return None
-    named = SPAN.finditer(f"{where} {source.lead.partition(MARK)[0]}")
-    possible = {_span(match) for match in named if not match.string.endswith("through ", 0, match.start())}
+    named = SPAN.finditer(where)
+    possible = {_span(match) for match in named if not where.endswith("through ", 0, match.start())}
     possible |= {other for span in possible for other in MAY_ALSO_BE.get(span, ())}
     if possible.isdisjoint(map(_span, mine)) and not (_quarters(mine) == {1} and TO_DATE in possible):
         return f"for {_span(theirs[0])}, not {_span(mine[0])}"
     wanted, given = _quarters(mine), _quarters(theirs)
-    if wanted and given and wanted.isdisjoint(given | _quarters(_own_periods(source.lead))):
+    if wanted and given and wanted.isdisjoint(given):
         return f"for Q{min(given)}, not Q{min(wanted)}"
     return None
 
@@ -68,6 +66,23 @@ def other_base(claimed: Statement, source: Statement) -> str | None:
     if mine and theirs and mine.isdisjoint(theirs):
         return f"against {min(theirs)}, not {min(mine)}"
     return None
+
+
+def _dating_words(source: Statement) -> str:
+    """Returns the narrowest part of the evidence that surely holds the figure's period."""
+    if source.in_table:
+        return _column_heading(source) or source.scope
+    after = source.phrase[1]
+    directly = any(DATES_IT.fullmatch(after[: match.start()].lstrip() or " ") for match in _own_periods(after))
+    return after if directly and not _own_periods(source.lead.partition(MARK)[0]) else source.sentence
+
+
+def _column_heading(cell: Statement) -> str:
+    """Returns the cell's period in a row of two like halves, under "Three Months Ended | Six Months Ended"."""
+    headings = list({_span(match): match[0] for match in SPAN.finditer(cell.scope)}.values())
+    before, after = cell.lead.count(MARK), cell.tail.partition(" (2")[0].count(MARK)
+    halves = len(headings) == 2 and (before + after) % 2 and before + after >= 3
+    return headings[before > after] if halves and all("month" in each.lower() for each in headings) else ""
 
 
 def _span(match: re.Match[str]) -> str:
@@ -100,7 +115,7 @@ def _continues(statement: Statement) -> bool:
 
 def _bases(statement: Statement) -> set[str]:
     """Returns what a change, or the earlier figure of a comparison, is dated by."""
-    if statement.in_table or "respectively" in statement.sentence:
+    if statement.in_table:
         return set()
     tail = SAME_FACT.sub("", statement.clause[1])
     after = re.split(rf"[,;{MARK}]| and | but ", tail)[0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from debate.claim_check.figures import read_figures
 from debate.claim_check.meaning.terms import naming_words
@@ -81,10 +82,10 @@ def reversed_inclusion(claim: str, evidence: Sequence[str]) -> str | None:
 
 
 def reversed_negation(claim: str, evidence: Sequence[str]) -> str | None:
-    whole = " ".join(evidence)
+    whole, mine = " ".join(evidence), _stemmed(claim)
     if not MAY_DENY.search(claim):
         for words, phrase in _denials(whole):
-            if words in _stemmed(claim) and _stemmed(whole).count(words) == 1:
+            if words in mine and _stemmed(whole).count(words) == 1:
                 return f'the cited evidence says "{phrase}"'
     for words, phrase in _denials(claim):
         saying = [item for item in evidence if words in _stemmed(item)]
@@ -121,5 +122,6 @@ def _denials(text: str) -> Iterator[tuple[str, str]]:
             yield f" {' '.join(stems)} ", (match[0] + match["what"]).strip()
 
 
+@lru_cache(maxsize=64)
 def _stemmed(text: str) -> str:
     return f" {' '.join(stems_of(text))} "

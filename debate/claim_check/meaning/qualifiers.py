@@ -9,6 +9,7 @@ from debate.claim_check.statements import HEDGES, MARK, Statement
 
 ADJUSTED, GAAP = "adjusted", "GAAP"
 BASIS = re.compile(r"\b(?:(?P<adjusted>non[- ]?GAAP|adjusted(?! for)|core(?= (?:EPS|earn|net)))|GAAP|unadjusted)\b", re.I)
+BASIS_AFTER = re.compile(r"(?: (?:per|a) (?:\w+ )?share)? \(?(?:on an? |in |of )?(?:non-)?\w+")
 MAY_BE_ADJUSTED = re.compile(
     r"adjust|\badj\b|non[- ]?GAAP|\bcore\b|exclu|\bex-|without|underlying|ongoing|normali[sz]ed|comparable|pro forma"
     r"|operating (?:earnings|EPS)|special|before",
@@ -25,7 +26,9 @@ NEW_LEVEL = re.compile(rf"(?<!the )(?<!an )(?!growth){MOVE.pattern}(?: (?:by )?{
 
 def other_basis(claimed: Statement, source: Statement) -> str | None:
     mine, theirs = _bases(claimed), _bases(source)
-    if len(mine) == 1 and theirs and mine.isdisjoint(theirs):
+    # Where the sentence has both, only a basis that stands right beside each figure is sure.
+    sure = all(BASIS.search(MARK.join(each.phrase)) for each in (claimed, source))
+    if len(mine) == 1 and theirs and mine.isdisjoint(theirs if sure else theirs | _named(source.sentence)):
         return f"as {min(theirs)}, not {min(mine)}"
     # A release's unmarked earnings are GAAP.
     earnings = any(term.lines == {"net_income"} for term in measure_of(source))
@@ -60,16 +63,16 @@ def _bases(statement: Statement) -> set[str]:
     if "|" in statement.lead:
         # Of a row under both GAAP and adjusted headings, the column is unknown.
         places = [statement.lead.partition("|")[0], statement.scope]
-    elif "respectively" in statement.sentence:
-        places = [statement.sentence]
     else:
-        basis_after = re.match(r",? (?:on an? |in |of )?(?:non-)?\w+", statement.tail)
-        named_after = basis_after[0] if basis_after and not re.match(r",? (?:and|or|vs)", basis_after[0]) else ""
-        places = [named_after, statement.phrase[0], subject_of(statement)]
+        named_after = BASIS_AFTER.match(statement.tail)
+        places = [named_after[0] if named_after else "", statement.phrase[0], subject_of(statement)]
         if MARK not in statement.lead and statement.lead.startswith("On a"):  # "On a GAAP basis, ..."
             places.append(statement.lead)
-    found = ({ADJUSTED if match["adjusted"] else GAAP for match in BASIS.finditer(place)} for place in places)
-    return next(filter(None, found), set())
+    return next(filter(None, map(_named, places)), set())
+
+
+def _named(text: str) -> set[str]:
+    return {ADJUSTED if match["adjusted"] else GAAP for match in BASIS.finditer(text)}
 
 
 def _is_level(statement: Statement) -> bool:

@@ -14,12 +14,13 @@ WHOLE = re.compile(
 )
 # Words that mark a part wherever they stand in a subject.
 PART = re.compile(
-    r"\b(?:segment(?! (?:margin|profit|income))|division|unit(?! (?:sales|volume))|region|domestic|international"
+    r"\b(?:segment(?! (?:margin|profit|income))|division|business(?=,)|unit(?! (?:sales|volume))|region|domestic|international"
     r"|overseas|online|digital|e-?commerce|subscription|wholesale|U\.S\.|Americas?|EMEA|APAC|Europe|Asia|China)(?!\w)",
     re.I,
 )
 # How a pool's item names its segment, in the brackets that close it.
 LABEL = re.compile(r"; segment: ([^;]+?)(?:;|\)$)")
+OPENING = re.compile(r"(?:In|For|At|Within|Across|Looking at|Turning to) [^,]+,|[^,:]{1,30}(?::| [-–—] )")
 SPLIT_BY_SEGMENT = {"revenue", "operating_income", "comparable_sales"}
 # Words that may stand before a measure's name without narrowing it.
 NEUTRAL = frozenset(
@@ -59,8 +60,10 @@ def whole_for_part(claimed: Statement, source: Statement) -> str | None:
 def _part_named_earlier(source: Statement, said_whole: bool) -> str:
     """Finds the part in "In our international business, revenue rose 5%"."""
     marked = PART.search(source.lead) if MARK not in source.lead and not WHOLE.search(source.lead) else None
-    opens = re.match(r"(?:In|For|At|Within|Across) [^,]*$", source.lead[: marked.start()]) if marked else None
-    return source.lead.partition(",")[0] if marked and opens else marked[0] if marked and said_whole else ""
+    opening = OPENING.match(source.lead)
+    if marked and opening and marked.end() <= opening.end():
+        return opening[0].strip(",:-–— ")
+    return marked[0] if marked and said_whole else ""
 
 
 def _labelled_part(source: Statement) -> str:
