@@ -39,7 +39,9 @@ class Trial:
     subject: str = ""
 
     def passes(self) -> bool:
-        return check_claim(self.claim, self.evidence, self.derivations, self.subject).stands == self.should_stand
+        return (
+            check_claim(self.claim, self.evidence, self.derivations, self.subject).stands == self.should_stand
+        )
 
 
 def alter_number(sentence: str, rng: random.Random, change: Callable[[Decimal, Decimal], Decimal]) -> str:
@@ -127,7 +129,7 @@ def tatqa_trials(samples: Path, part: str) -> Iterator[Trial]:
 
 
 def natural_trials(samples: Path, part: str) -> Iterator[Trial]:
-    """Yields true claims as a persona would write them, and twins with the same figures and another meaning."""
+    """Yields true claims as a persona would write them, and their twins with a changed meaning."""
     for pair in pairs(samples, part.replace(" ", "_")):
         given = pair.derivations, pair.subject
         yield Trial("natural claim stands", pair.true, pair.evidence, True, *given)
@@ -161,7 +163,9 @@ def milliseconds(items: int) -> float:
 def main() -> None:
     samples = Path(sys.argv[1]) if len(sys.argv) > 1 else SAMPLES
     if not samples.is_dir():
-        sys.exit(f"{samples} is not a folder. Name the folder that holds transcripts/, financebench/ and wide/.")
+        sys.exit(
+            f"{samples} is not a folder. Name the folder that holds transcripts/, financebench/ and wide/."
+        )
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tests.settings")  # The parsers read the clock.
     results = [measure(samples, part) for part in PARTS]
     print(f"{'':38}" + "".join(f"{part:>18}" for part in PARTS))

@@ -14,9 +14,9 @@ from pathlib import Path
 from debate.claim_check import Derivation
 from debate.decisions.evidence import Item
 from research.documents.parsers import parse
-from research.documents.sentences import table_context
+from research.documents.surroundings import surroundings
 from research.findings import Fact
-from research.parsed import CELL, ParsedDocument
+from research.parsed import ParsedDocument
 
 FOLDER = Path(__file__).with_name("claims")
 LETTER = re.compile(r"[A-Za-z0-9]")
@@ -35,7 +35,7 @@ class Pair:
 
 
 def locator(passage: str) -> str:
-    """Returns a passage's first letters, length and hash. Only letters and digits count, so layout may change."""
+    """Returns a passage's opening, length and hash. Only letters and digits count, so layout may change."""
     letters = "".join(LETTER.findall(passage))
     return f"{letters[:START]}:{len(letters)}:{hashlib.sha256(letters.encode()).hexdigest()[:8]}"
 
@@ -80,6 +80,10 @@ def pairs(samples: Path, name: str) -> Iterator[Pair]:
 
 def _item(document: ParsedDocument, span: tuple[int, int], day: date) -> Item:
     quote = " ".join(document.text[slice(*span)].split())
-    headings, unit = table_context(document.text, span[0]) if CELL in quote else ("", "")
-    period = headings or (f"period ended {document.period}" if document.period else "")
-    return Item("E1", Fact("signal.results", quote, "", day, 1, unit, period))
+    part_start = max((part.start for part in document.parts if part.start <= span[0]), default=0)
+    found = surroundings(document.text, *span, part_start)
+    period = found.headings or (f"period ended {document.period}" if document.period else "")
+    fact = Fact(
+        "signal.results", quote, "", day, 1, found.unit, period, segment=found.segment, subject=found.subject
+    )
+    return Item("E1", fact)

@@ -10,7 +10,8 @@ from debate.claim_check.words import GENERIC, Spot, stems_of
 
 UP = (
     r"up(?! to\b)|r[io]se[ns]?|rising|gr[eo]w(?:s|n|th|ing)?|increas(?:e[ds]?|ing)|gain(?:s|ed|ing)?|higher"
-    r"|(?:climb|jump|soar|expand)(?:s|ed|ing)?|surg(?:e[ds]?|ing)|rall(?:y|ied|ies)|expansion|rais(?:e[ds]?|ing)"
+    r"|(?:climb|jump|soar|expand)(?:s|ed|ing)?|surg(?:e[ds]?|ing)|rall(?:y|ied|ies)|expansion"
+    r"|rais(?:e[ds]?|ing)"
     r"|outperform\w*|beat|widen(?:s|ed)|improved"
 )
 DOWN = (
@@ -30,14 +31,18 @@ MOVE_AFTER = re.compile(
 # A verb does not reach past another figure or into the next clause.
 CLAUSE_BREAK = re.compile(r"[,;:|(]\s|(?<![A-Za-z\d])\d|\b(?:and|but|while|with|as|on|despite|after)\b")
 OUTCOME = re.compile(
-    r"\b(?:(?P<up>profit|income|gain|earnings|earned|surplus|inflow|positive)|loss|lost|deficit|outflow)(?:e?s)?"
+    r"\b(?:(?P<up>profit|income|gain|earnings|earned|surplus|inflow|positive)|loss|lost|deficit"
+    r"|outflow)(?:e?s)?"
     r"(?: per share)?(?: (?:of|was|were|at|a|about|totaled))* $",
     re.IGNORECASE,
 )
-OUTCOME_AFTER = re.compile(r" (?:net |operating )?(?:(?P<up>profit)|loss)\b(?= (?:in|a|for|from|last)\b|[,.]|$)")
+OUTCOME_AFTER = re.compile(
+    r" (?:net |operating )?(?:(?P<up>profit)|loss)\b(?= (?:in|a|for|from|last)\b|[,.]|$)"
+)
 ALLOWS_A_MINUS = re.compile(
     rf"\b(?:{DOWN}|loss\w*|deficit|negative|below|under|off|behind|trail\w+|outflows?|used|burn\w*|costs?"
-    r"|net cash|charges?|expenses?|headwinds?|drag|hit|short|shed|gave|weak\w*|worse|move[ds]?|swing|deviations?|sigma)\b|σ",
+    r"|net cash|charges?|expenses?|headwinds?|drag|hit|short|shed|gave|weak\w*|worse|move[ds]?|swing"
+    r"|deviations?|sigma)\b|σ",
     re.IGNORECASE,
 )
 # What may stand between a verb and its figure: "rose a strong 5%", "cut margin by 5%", "grew sales 5%".
@@ -102,6 +107,10 @@ def _outcome(figure: Figure) -> int:
     """1 for a profit, -1 for a loss."""
     named = OUTCOME.search(figure.spot.before) or OUTCOME_AFTER.match(figure.spot.after)
     return figure.sign or -figure.bracketed or _way(named)
+
+
+def is_loss(figure: Figure) -> bool:
+    return _outcome(figure) < 0
 
 
 def opposed(claimed: Figure, source: Figure) -> bool:

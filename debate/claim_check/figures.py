@@ -83,7 +83,7 @@ def read_evidence(text: str) -> list[Figure]:
 
 
 def _is_cell(spot: Spot) -> bool:
-    """Whether a number stands in a table: beside a bar, or, as in a PDF's row, directly beside another number."""
+    """Whether a number stands in a table: beside a bar or, as in a PDF's row, another number."""
     if "|" in spot.before[-20:] + spot.after[:4]:
         return True
     return bool(notation.NUMBER_BEFORE.search(spot.before[-20:]) or notation.NUMBER_AFTER.match(spot.after))

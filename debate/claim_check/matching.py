@@ -38,7 +38,7 @@ def comparable(claimed: Figure, source: Figure) -> bool:
 
 
 def interchangeable(one: Figure, other: Figure) -> bool:
-    """Whether two amounts could be mistaken for each other. Nobody takes one per share for one in millions."""
+    """Whether two amounts could be mistaken for each other. One per share and one in millions cannot."""
     return one.kind is other.kind and one.value / FAR_APART <= other.value <= one.value * FAR_APART
 
 

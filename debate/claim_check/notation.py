@@ -89,7 +89,8 @@ PRODUCT = re.compile(
 )
 # Words that make the number before them a model's and not a count: "737 output".
 OF_A_MODEL = re.compile(
-    r"(?:'s|-\d{1,2})?[- ](?:output|production|program(?:me)?|family|series|line|fleet|model|platform|ramp|rate"
+    r"(?:'s|-\d{1,2})?[- ](?:output|production|program(?:me)?|family|series|line|fleet|model|platform"
+    r"|ramp|rate"
     r"|backlog|certification|(?-i:MAX|Max))\b(?! \w+s\b(?<!ss)(?<!\bis)(?<!\b[hw]as) ?(?:[,.;]|$|and|in|at))",
     re.IGNORECASE,
 )

@@ -9,18 +9,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from debate.claim_check.direction import movement
+from debate.claim_check.direction import is_loss, movement
 from debate.claim_check.figures import ONE, PERCENT, Figure, Kind
 from debate.claim_check.matching import interchangeable, matches
 from debate.claim_check.statements import HEDGES, Statement, is_quantity, statement_of
 from debate.claim_check.words import Spot
 
-YEARLY_AFTER = re.compile(r" (?:an? |per |each )?(?:year|annual\w*|yearly|run[- ]rate)\b(?![- ](?:ago|earlier|over))", re.I)
-YEARLY_BEFORE = re.compile(rf"\b(?:annuali[sz]\w+|run[- ]rate|(?:annual|yearly) (?:pace|rate))(?: to| of| at| is)? {HEDGES}$", re.I)
+YEARLY_AFTER = re.compile(
+    r" (?:an? |per |each )?(?:year|annual\w*|yearly|run[- ]rate)\b(?![- ](?:ago|earlier|over))", re.I
+)
+YEARLY_BEFORE = re.compile(
+    rf"\b(?:annuali[sz]\w+|run[- ]rate|(?:annual|yearly) (?:pace|rate))(?: to| of| at| is)? {HEDGES}$", re.I
+)
 SHARE_AFTER = re.compile(r" (?:of|(?:\w+ )?margin)\b", re.I)
 TIMES = re.compile(r"x\b| times\b|-?fold\b")
 GAP = re.compile(rf"\b(?:beat|exceed|miss|top|trail)\w* .* by {HEDGES}$", re.I)
+QUARTER = re.compile(r"quarter|\bQ[1-4]\b|three months", re.I)
+LONGER = re.compile(r"(?:six|nine|twelve|12) months|full[- ]year|to date", re.I)
 MOST_AMOUNTS = 8
+
+Cited = Sequence[tuple[Statement, Figure]]
+"""Each amount of the claim that the evidence has, with its source."""
 
 
 def own_results(claimed: Sequence[Figure], sources: Sequence[Figure]) -> list[Figure]:
@@ -30,48 +39,59 @@ def own_results(claimed: Sequence[Figure], sources: Sequence[Figure]) -> list[Fi
         return []
     found = {figure: next((each for each in sources if matches(figure, each)), None) for figure in amounts}
     cited = [(statement_of(figure), source) for figure, source in found.items() if source]
-    return [
-        result
-        for figure, source in found.items()
-        if not source
-        for result in _results(statement_of(figure), cited, sources)
-        if matches(figure, result)
-    ]
+    uncited = [statement_of(figure) for figure, source in found.items() if not source]
+    results = [(each, _result(each, value)) for each in uncited for value in _values(each, cited, sources)]
+    return [result for wanted, result in results if matches(wanted.figure, result)]
 
 
-def _results(
-    wanted: Statement, cited: Sequence[tuple[Statement, Figure]], sources: Sequence[Figure]
-) -> Iterator[Figure]:
-    money = [_exact(mine.figure, source) for mine, source in cited if mine.figure.kind is Kind.MONEY]
-    if wanted.figure.kind is Kind.MONEY and (YEARLY_AFTER.match(wanted.tail) or YEARLY_BEFORE.search(wanted.lead)):
-        quarterly = [source for mine, source in cited if re.search(r"(?i)quarter|Q[1-4]", mine.item + source.spot.source)]
-        yield from (_result(wanted, value * 4) for value in money if quarterly)
-    elif wanted.figure.kind is Kind.PLAIN and len(money) == 2 and all(money) and TIMES.match(wanted.tail):
-        yield _result(wanted, max(money) / min(money))
-    elif wanted.figure.kind is Kind.MONEY and len(money) == 2 and GAP.search(wanted.lead):
-        yield _result(wanted, abs(money[0] - money[1]))
-    elif wanted.is_change:
-        for new, old, kind in _comparisons(cited, sources):
-            if movement(wanted.figure) * (new - old) < 0:
-                continue
-            if (kind is Kind.PERCENT) == (wanted.figure.kind is Kind.PERCENT):
-                yield _result(wanted, abs(new - old))
-            elif wanted.figure.kind is Kind.PERCENT and old:
-                yield _result(wanted, abs(new / old - 1))
-    elif wanted.figure.kind is Kind.PERCENT and len(money) == 2 and SHARE_AFTER.match(wanted.tail) and all(money):
-        yield _result(wanted, min(money) / max(money))
-    elif wanted.figure.kind is Kind.MONEY and len(money) > 1 and not any(mine.is_earlier for mine, _ in cited):
-        yield _result(wanted, sum(money, Decimal(0)))
+def _values(wanted: Statement, cited: Cited, sources: Sequence[Figure]) -> list[Decimal]:
+    """Returns what the figure would be, by the one operation that its wording names."""
+    kind = wanted.figure.kind
+    money = sorted(_exact(mine.figure, source) for mine, source in cited if mine.figure.kind is Kind.MONEY)
+    is_pair = len(money) == 2 and all(money)
+    if kind is Kind.MONEY and (YEARLY_AFTER.match(wanted.tail) or YEARLY_BEFORE.search(wanted.lead)):
+        return [_exact(mine.figure, source) * 4 for mine, source in cited if _is_quarterly(mine, source)]
+    if kind is Kind.PLAIN and is_pair and TIMES.match(wanted.tail):
+        return [money[1] / money[0]]
+    if kind is Kind.MONEY and is_pair and GAP.search(wanted.lead):
+        return [money[1] - money[0]]
+    if wanted.is_change:
+        return list(_changes(wanted, cited, sources))
+    if kind is Kind.PERCENT and is_pair and SHARE_AFTER.match(wanted.tail):
+        return [money[0] / money[1]]
+    if kind is Kind.MONEY and len(money) > 1 and not any(mine.is_earlier for mine, _ in cited):
+        return [sum(money, Decimal(0))]
+    return []
 
 
-def _comparisons(
-    cited: Sequence[tuple[Statement, Figure]], sources: Sequence[Figure]
-) -> Iterator[tuple[Decimal, Decimal, Kind]]:
+def _is_quarterly(claimed: Statement, source: Figure) -> bool:
+    theirs = statement_of(source).sentence
+    named = QUARTER.search(claimed.sentence) or QUARTER.search(theirs)
+    return claimed.figure.kind is Kind.MONEY and bool(named) and not LONGER.search(theirs)
+
+
+def _changes(wanted: Statement, cited: Cited, sources: Sequence[Figure]) -> Iterator[Decimal]:
+    is_percent = wanted.figure.kind is Kind.PERCENT
+    for new, old, kind in _comparisons(cited, sources):
+        if movement(wanted.figure) * (new - old) < 0:
+            continue
+        if (kind is Kind.PERCENT) == is_percent:
+            yield abs(new - old)
+        elif is_percent and old:
+            yield abs(new / old - 1)
+
+
+def _comparisons(cited: Cited, sources: Sequence[Figure]) -> Iterator[tuple[Decimal, Decimal, Kind]]:
     """Yields each level in the claim with what it is compared with, in the claim or else in its source."""
     for mine, source in cited:
-        if mine.is_earlier or mine.is_change:
+        # A change across zero has no plain size.
+        if mine.is_earlier or mine.is_change or is_loss(source):
             continue
-        earlier = [_exact(other.figure, its) for other, its in cited if other.is_earlier and interchangeable(mine.figure, other.figure)]
+        earlier = [
+            _exact(other.figure, its)
+            for other, its in cited
+            if other.is_earlier and interchangeable(mine.figure, other.figure) and not is_loss(its)
+        ]
         for old in earlier or _compared_in_evidence(source, sources):
             yield _exact(mine.figure, source), old, mine.figure.kind
 
@@ -83,12 +103,19 @@ def _compared_in_evidence(source: Figure, sources: Sequence[Figure]) -> list[Dec
         for other in sources
         if other.spot.source is spot.source and 0 < other.spot.start - spot.end < len(spot.after)
     )
-    return [other.value for other in following if interchangeable(source, other) and statement_of(other).is_earlier][:1]
+    return [
+        other.value
+        for other in following
+        if interchangeable(source, other) and statement_of(other).is_earlier and not is_loss(other)
+    ][:1]
 
 
 def _exact(claimed: Figure, source: Figure) -> Decimal:
     """Returns the evidence's digits, at the scale that the claim gave them."""
-    return min((source.number * scale for scale in (*source.scales, PERCENT)), key=lambda value: abs(value - claimed.value))
+    return min(
+        (source.number * scale for scale in (*source.scales, PERCENT)),
+        key=lambda value: abs(value - claimed.value),
+    )
 
 
 def _result(wanted: Statement, value: Decimal) -> Figure:

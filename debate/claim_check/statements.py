@@ -16,19 +16,27 @@ SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\bvs)(?<!\bInc)(?<!\bCorp)[.!?][\"')
 # An abbreviation or a footnote's mark: "(NOI)", "(3)", "*".
 ASIDE = re.compile(r' ?\("?[A-Z][A-Z&]{1,7}"?\)|(?<=\w)\(\d\)|\*')
 DURATION = re.compile(r"[- ](?:trading |fiscal )?(?:day|week|month|quarter|year)", re.I)
-HEDGES = r"(?:(?:about|around|roughly|approximately|nearly|almost|just|only|over|under|more than|an?|the) |~)*"
+HEDGES = (
+    r"(?:(?:about|around|roughly|approximately|nearly|almost|just|only|over|under|more than|an?|the) |~)*"
+)
 COMPARED = r"compare[ds] (?:to|with)|versus|vs\.?|against"
-BESIDE = r"above|below|than|ahead of|behind|short of|exceed\w*|outpac\w+|dwarf\w+|cover(?:s|ed|ing)|twice|times"
+BESIDE = (
+    r"above|below|than|ahead of|behind|short of|exceed\w*|outpac\w+|dwarf\w+|cover(?:s|ed|ing)|twice|times"
+)
 # A clause holds one fact with its details; a phrase is the part of it between commas or prepositions.
 CLAUSE_END = re.compile(
     rf";|\b(?:and|but|while|whereas|(?:al)?though|despite|with|after|which|{COMPARED})(?!\w)", re.I
 )
 PHRASE_END = re.compile(
-    rf"{CLAUSE_END.pattern}|[,:(){MARK}]| [-–—]+ |\b(?:as(?! an? (?:percent|share|%)| of)|because|due|driven|led"
-    rf"|{BESIDE}|reflect\w+|(?:in|ex)clud\w+|offset\w*|(?<!year )(?<!quarter )on(?! (?:average|equity|assets|tangible)))\b",
+    rf"{CLAUSE_END.pattern}|[,:(){MARK}]| [-–—]+ |\b(?:as(?! an? (?:percent|share|%)| of)|because|due"
+    r"|driven|led"
+    rf"|{BESIDE}|reflect\w+|(?:in|ex)clud\w+|offset\w*|(?<!year )(?<!quarter )on(?! (?:average|equity"
+    r"|assets|tangible)))\b",
     re.I,
 )
-EARLIER = re.compile(rf"\b(?:(?<!range )(?<!ranges )(?<!ranging )from {HEDGES}|(?:{COMPARED}) (?:[\w'-]+ ){{0,7}})$", re.I)
+EARLIER = re.compile(
+    rf"\b(?:(?<!range )(?<!ranges )(?<!ranging )from {HEDGES}|(?:{COMPARED}) (?:[\w'-]+ ){{0,7}})$", re.I
+)
 YARDSTICK = re.compile(rf"\b(?<!more )(?<!less )(?:{BESIDE}) (?:[\w'-]+ ){{0,7}}$", re.I)
 # The second of "from $4 last quarter and $3 a year ago" has the role of the first.
 LISTED_AFTER = re.compile(rf"(?:{MARK}(?:(?: [\w-]+){{0,8}},? (?:and|or) | \())+$")
@@ -73,7 +81,7 @@ class Statement:
     def phrase(self) -> tuple[str, str]:
         return PHRASE_END.split(self.lead)[-1] or "", PHRASE_END.split(self.tail)[0] or ""
 
-    @property
+    @cached_property
     def is_earlier(self) -> bool:
         """Whether this is what another figure is compared with: "from $5", "above Q1's $5"."""
         lead = LISTED_AFTER.sub("", self.lead[-200:])

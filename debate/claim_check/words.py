@@ -108,7 +108,7 @@ class Spot:
 
     @property
     def copied(self) -> int:
-        """The likeness from which another spot has this one's wording. A paraphrase resembles many by chance."""
+        """The likeness at which another spot has this wording. A paraphrase resembles many by chance."""
         return ceil(COPIED * self.likeness(self))
 
     def likeness(self, other: "Spot") -> int:

@@ -10,9 +10,10 @@ from debate.claim_check.direction import opposed
 from debate.claim_check.figures import Figure
 from debate.claim_check.matching import matches
 from debate.claim_check.meaning.forecast import forecast_or_fact
+from debate.claim_check.meaning.inclusion import other_inclusion, reversed_inclusion
 from debate.claim_check.meaning.measure import other_measure
 from debate.claim_check.meaning.period import other_base, other_period
-from debate.claim_check.meaning.polarity import dropped_prefix, opposite_deed, other_inclusion, reversed_inclusion, reversed_negation
+from debate.claim_check.meaning.polarity import dropped_prefix, opposite_deed, reversed_negation
 from debate.claim_check.meaning.qualifiers import level_or_change, other_basis, other_bound
 from debate.claim_check.meaning.segment import part_for_whole, whole_for_part
 from debate.claim_check.meaning.swaps import swapped
@@ -35,7 +36,7 @@ RULES: tuple[Rule, ...] = (
     dropped_prefix,
     opposite_deed,
 )
-MOST_SOURCES = 20
+MOST_SOURCES = 8
 """A figure that the evidence has more often than this is taken to fit one of its uses."""
 
 
@@ -50,13 +51,10 @@ def changed_meaning(
         if not found or len(found) > MOST_SOURCES or not all(source.spot.text for source in found):
             continue
         mine, theirs = statement_of(figure, subject), [statement_of(source, subject) for source in found]
-        faults = [_fault(mine, source) for source in theirs]
-        if all(faults):
-            return f"the cited evidence gives {figure.text} {faults[0]}"
+        if all(_fault(mine, source) for source in theirs):
+            return f"the cited evidence gives {figure.text} {_fault(mine, theirs[0])}"
         pairs.append((mine, theirs))
-    return (
-        swapped(pairs) or reversed_inclusion(claim, evidence) or reversed_negation(claim, evidence)
-    )
+    return swapped(pairs) or reversed_inclusion(claim, evidence) or reversed_negation(claim, evidence)
 
 
 def _fault(claimed: Statement, source: Statement) -> str | None:

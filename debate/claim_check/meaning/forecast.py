@@ -6,34 +6,52 @@ from debate.claim_check.direction import MOVE
 from debate.claim_check.statements import HEDGES, MARK, REACH, Statement
 
 FORECAST = re.compile(
-    r"\b(?:(?<!than )(?<!than-)(?<!as )(?<!we )(?:expected|anticipated|projected|forecasted|guided)(?= (?:to|at)\b)"
-    r"|expect(?:s|ing|ations? for)?|anticipat(?:es?|ing)|forecast(?:s|ing)?|projects? (?=a |that)|guid(?:es?|ing|ance)"
+    r"\b(?:(?<!than )(?<!than-)(?<!as )(?<!we )(?:expected|anticipated|projected|forecasted"
+    r"|guided)(?= (?:to|at)\b)"
+    r"|expect(?:s|ing|ations? for)?|anticipat(?:es?|ing)|forecast(?:s|ing)?|projects? (?=a |that)"
+    r"|guid(?:es?|ing|ance)"
     r"|outlook|(?:plans?|intends?|aims?) to|targets|targeting|should|will)\b",
     re.I,
 )
 # Any word that could make a sentence look ahead.
 MAY_BE_FORECAST = re.compile(
-    r"\b(?:expect|anticipat|forecast|project(?:ed|ing|ion|s? (?:a|that))|guid|outlook|plan(?:s|ned|ning)?\b|inten[dt]"
-    r"|aim|target|goal|should|will|would|could|may\b(?! \d)|might|estimat|sees?\b|seen|assum|impl(?:y|ie)|on track"
-    r"|next|coming|ahead|going|budget|pledg|commit|promis|warn|flag|said|says|range|midpoint|consensus|likely|set\b"
-    r"|rais|lift|lower|cut|trim|narrow|reaffirm|reiterat|maintain|kept|look|due\b|pencil|call(?:s|ed) for|if\b)|'ll\b",
+    r"\b(?:expect|anticipat|forecast|project(?:ed|ing|ion|s? (?:a|that))|guid|outlook"
+    r"|plan(?:s|ned|ning)?\b|inten[dt]"
+    r"|aim|target|goal|should|will|would|could|may\b(?! \d)|might|estimat|sees?\b|seen|assum|impl(?:y|ie)"
+    r"|on track"
+    r"|next|coming|ahead|going|budget|pledg|commit|promis|warn|flag|said|says|range|midpoint|consensus"
+    r"|likely|set\b"
+    r"|rais|lift|lower|cut|trim|narrow|reaffirm|reiterat|maintain|kept|look|due\b|pencil|call(?:s|ed) for"
+    r"|if\b)|'ll\b",
     re.I,
 )
 HAPPENED = re.compile(
-    r"\b(?<!be )(?<!the )(?<!\ba )(?<!\ban )(?:was|were|had|rose|fell|grew|came|hit|spent|(?:re)?paid|bought|sold|made|took|ran|won|lost|beat|shrank|slid"
-    r"|(?:reach|deliver|post|report|record|achiev|generat|total|totall|earn|return|receiv|complet|increas|decreas"
-    r"|declin|dropp|climb|jump|slow|slipp|edg|improv|expand|end|clos|repurchas|exceed|add|gain|result|open|widen)ed)\b",
+    r"\b(?<!be )(?<!the )(?<!\ba )(?<!\ban )(?:was|were|had|rose|fell|grew|came|hit|spent|(?:re)?paid"
+    r"|bought|sold|made|took|ran|won|lost|beat|shrank|slid"
+    r"|(?:reach|deliver|post|report|record|achiev|generat|total|totall|earn|return|receiv|complet|increas"
+    r"|decreas"
+    r"|declin|dropp|climb|jump|slow|slipp|edg|improv|expand|end|clos|repurchas|exceed|add|gain|result"
+    r"|open|widen)ed)\b",
     re.I,
 )
 # Beside these words, guidance is only the yardstick of a result.
 YARDSTICK = re.compile(
-    r"\b(?:beat\w*|exceed\w*|miss\w*|topp\w+|met|above|below|ahead of|within|line with|than|versus|end of)\b", re.I
+    r"\b(?:beat\w*|exceed\w*|miss\w*|topp\w+|met|above|below|ahead of|within|line with|than|versus|end of)\b",
+    re.I,
 )
-NEW_SUBJECT = re.compile(r"\b(?:after|despite|above|below|(?<!more )(?<!less )than|given|following|(?<!range )from|because|since|(?<!return )on|as)\b|[;:]", re.I)
+NEW_SUBJECT = re.compile(
+    r"\b(?:after|despite|above|below|(?<!more )(?<!less )than|given|following|(?<!range )from|because"
+    r"|since|(?<!return )on|as)\b|[;:]",
+    re.I,
+)
 # How a pool's item names the heading that it stood under, in the brackets that close it.
 UNDER_OUTLOOK = re.compile(r"; about (?![^;]*results)[^;]*\b(?:outlook|guidance)\b", re.I)
-REVISED = re.compile(r"\b(?:has|have|was|were|is) (?:been )?(?:increased|decreased|raised|lowered|cut|revised)\b")
-COMES_TO = re.compile(rf" (?:be|reach|total|come|hit|{MOVE.pattern})(?: (?:in|to|at|by|{MARK}))* {HEDGES}", re.I)
+REVISED = re.compile(
+    r"\b(?:has|have|was|were|is) (?:been )?(?:increased|decreased|raised|lowered|cut|revised)\b"
+)
+COMES_TO = re.compile(
+    rf" (?:be|reach|total|come|hit|{MOVE.pattern})(?: (?:in|to|at|by|{MARK}))* {HEDGES}", re.I
+)
 
 
 def forecast_or_fact(claimed: Statement, source: Statement) -> str | None:

@@ -10,7 +10,7 @@ from debate.claim_check.statements import MARK, PHRASE_END, Statement
 
 # What may stand between a figure and a measure named after it: "a 5% rise in net sales", "$2 of dividends".
 BEFORE_ITS_NAME = re.compile(
-    r" (?:(?:[\w-]+ )?(?:increase|decrease|rise|gain|drop|decline|fall|growth) in |(?P<of>of )|in )?"
+    r" (?:(?:[\w-]+ )?(?:increase|decrease|rise|gain|drop|decline|fall|growth) in |of |in )?"
     r"(?:(?:net|total|adjusted|(?:non-)?GAAP|core|cash|common|quarterly|annual) ){0,2}",
     re.I,
 )
@@ -24,9 +24,9 @@ def other_measure(claimed: Statement, source: Statement) -> str | None:
     wanted = {line for term in mine for line in term.lines}
     if not mine or not theirs or _has_object(claimed) or any(wanted & term.lines for term in theirs):
         return None
-    if claimed.figure.kind is Kind.PERCENT and claimed.tail.startswith(" of ") and source.tail.startswith(" of "):
+    if all(map(_is_share, (claimed, source))):
         return None  # The part in "27% of sales" has many names.
-    # Named anywhere but beside a figure of its own, the claim's measure may still be what the sentence is about.
+    # If the sentence also names the claim's measure, that may be what it is about.
     plain = _is_beside(mine, claimed) and _is_beside(theirs, source)
     if wanted & lines_in(_unattached(source) if plain else source.scope):
         return None
@@ -39,14 +39,16 @@ def measure_of(statement: Statement) -> tuple[Term, ...]:
         return terms_in(statement.lead.partition("|")[0])
     for term in terms_in(statement.tail)[:1]:
         link = BEFORE_ITS_NAME.fullmatch(statement.tail, 0, term.start)
-        if link and not (link["of"] and statement.figure.kind is Kind.PERCENT):
+        if link and not _is_share(statement):
             return (term,)
-    if naming_words(statement.phrase[1]) and not naming_words(statement.phrase[0]):
-        if not statement.is_change and not statement.is_earlier:
-            return ()  # "with a $5 million charge" is named by what follows.
+    before, after = map(naming_words, statement.phrase)
+    if after and not (before or statement.is_change or statement.is_earlier):
+        return ()  # "with a $5 million charge" is named by what follows.
     terms = terms_in(subject_of(statement))
     if PER_SHARE.match(statement.tail):  # An insurer's "operating income per share" is its EPS.
-        return tuple(replace(t, lines=t.lines | {"net_income"}) if "operating_income" in t.lines else t for t in terms)
+        return tuple(
+            replace(t, lines=t.lines | {"net_income"}) if "operating_income" in t.lines else t for t in terms
+        )
     return terms
 
 
@@ -66,6 +68,10 @@ def subject_of(statement: Statement) -> str:
         if not TRAILS_AN_AMOUNT.match(lead, max(start - 1, 0))
     )
     return next((phrase for phrase in phrases if naming_words(phrase) or terms_in(phrase)), "")
+
+
+def _is_share(statement: Statement) -> bool:
+    return statement.figure.kind is Kind.PERCENT and statement.tail.startswith(" of ")
 
 
 def _is_beside(terms: tuple[Term, ...], statement: Statement) -> bool:

@@ -11,9 +11,11 @@ SPAN = re.compile(
     r"\b(?:(?P<to_date>year[- ]to[- ]date|YTD|so far this year)"
     r"|(?P<half>(?:first|second)[- ]half|six[- ]months?|H[12]|[12]H)"
     r"|(?P<nine>nine[- ]months?)"
-    r"|(?P<quarter>(?:(?:first|second|third|fourth)[- ](?:fiscal )?)?(?<!-over-)(?<!-on-)quarter(?:ly)?(?![- ]o[nv])"
+    r"|(?P<quarter>(?:(?:first|second|third"
+    r"|fourth)[- ](?:fiscal )?)?(?<!-over-)(?<!-on-)quarter(?:ly)?(?![- ]o[nv])"
     r"|F?Q[1-4]|[1-4]Q|three[- ]months?)"
-    r"|(?P<year>full[- ](?:fiscal )?year|for the (?:fiscal )?year(?!-)|annual(?! (?:rec|contract|rate|run|growth))"
+    r"|(?P<year>full[- ](?:fiscal )?year|for the (?:fiscal )?year(?!-)"
+    r"|annual(?! (?:rec|contract|rate|run|growth))"
     r"|(?:twelve|12)[- ]months?))(?:\d\d)?\b",
     re.I,
 )
@@ -25,15 +27,18 @@ NOT_ITS_OWN = re.compile(
     r"|consecutive|best|by)(?: in)?(?: (?:the|a|its|our|same|fiscal|last year's|20\d\d))*[- ]$",
     re.I,
 )
+CONTEXT = re.compile(r" \((?:\d{4}-|undated|[A-Z])")  # The brackets that close an item.
 DATES_IT = re.compile(r"(?:^|\b(?:in|for|during|a|per|this))(?: the| its| fiscal)* $")
 # "Rose 5% to $4 in the quarter" dates the first figure after the second.
 SAME_FACT = re.compile(rf"^,? (?:to|or) {MARK}")
 ON_THE_YEAR, ON_THE_QUARTER, OVER_YEARS = "a year earlier", "the quarter before", "several years earlier"
 BASE = re.compile(
     r"\b(?:(?P<years>(?:two|three|four|five|[2-5])[- ]years?|CAGR)"
-    r"|(?P<year>year[- ]o(?:ver|n)[- ]year|yoy|y/y|year[- ](?:ago|earlier|before)|(?:last|prior|previous)[- ]year"
+    r"|(?P<year>year[- ]o(?:ver|n)[- ]year|yoy|y/y|year[- ](?:ago|earlier|before)"
+    r"|(?:last|prior|previous)[- ]year"
     r"|on the year|same (?:period|quarter))"
-    r"|(?P<quarter>sequential(?:ly)?|quarter[- ]o(?:ver|n)[- ]quarter|qoq|q/q|on the quarter|quarter (?:earlier|before)"
+    r"|(?P<quarter>sequential(?:ly)?|quarter[- ]o(?:ver|n)[- ]quarter|qoq|q/q|on the quarter"
+    r"|quarter (?:earlier|before)"
     r"|(?:last|prior|previous|preceding|linked)[- ]quarter))\b",
     re.I,
 )
@@ -41,6 +46,7 @@ BASES = {"years": OVER_YEARS, "year": ON_THE_YEAR, "quarter": ON_THE_QUARTER}
 
 
 def other_period(claimed: Statement, source: Statement) -> str | None:
+    """Objects to a year's figure told as a quarter's, or one quarter's as another's."""
     if claimed.is_earlier or source.is_earlier:
         return None
     mine = _claimed_periods(claimed)
@@ -59,6 +65,7 @@ def other_period(claimed: Statement, source: Statement) -> str | None:
 
 
 def other_base(claimed: Statement, source: Statement) -> str | None:
+    """Objects to a change on the year told as one on the quarter, and the reverse."""
     # A level may be compared with any period.
     if not any(each.is_change or each.is_earlier for each in (claimed, source)) and not _continues(source):
         return None
@@ -73,14 +80,16 @@ def _dating_words(source: Statement) -> str:
     if source.in_table:
         return _column_heading(source) or source.scope
     after = source.phrase[1]
-    directly = any(DATES_IT.fullmatch(after[: match.start()].lstrip() or " ") for match in _own_periods(after))
+    directly = any(
+        DATES_IT.fullmatch(after[: match.start()].lstrip() or " ") for match in _own_periods(after)
+    )
     return after if directly and not _own_periods(source.lead.partition(MARK)[0]) else source.sentence
 
 
 def _column_heading(cell: Statement) -> str:
-    """Returns the cell's period in a row of two like halves, under "Three Months Ended | Six Months Ended"."""
+    """Returns a cell's period in a row of two halves, under "Three Months Ended | Six Months Ended"."""
     headings = list({_span(match): match[0] for match in SPAN.finditer(cell.scope)}.values())
-    before, after = cell.lead.count(MARK), cell.tail.partition(" (2")[0].count(MARK)
+    before, after = cell.lead.count(MARK), CONTEXT.split(cell.tail)[0].count(MARK)
     halves = len(headings) == 2 and (before + after) % 2 and before + after >= 3
     return headings[before > after] if halves and all("month" in each.lower() for each in headings) else ""
 
@@ -100,7 +109,9 @@ def _claimed_periods(claimed: Statement) -> list[re.Match[str]]:
     following = [match for match in _own_periods(after) if DATES_IT.search(after[: match.start()])]
     # "Annual growth" may be a quarter's growth on the year.
     is_rate = claimed.figure.kind is Kind.PERCENT
-    return [match for match in _own_periods(lead) + following if not (is_rate and match[0].lower() == "annual")]
+    return [
+        match for match in _own_periods(lead) + following if not (is_rate and match[0].lower() == "annual")
+    ]
 
 
 def _quarters(periods: list[re.Match[str]]) -> set[int]:

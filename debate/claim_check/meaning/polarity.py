@@ -1,24 +1,21 @@
-"""Finds "excluding" told as "including", and a "not" that was dropped or added."""
+"""Finds a claim that says the opposite: a "not" dropped or added, or a sale told as a purchase."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from debate.claim_check.figures import read_figures
-from debate.claim_check.meaning.terms import naming_words
-from debate.claim_check.statements import MARK, Statement, is_quantity
+from debate.claim_check.statements import MARK, Statement
 from debate.claim_check.words import stems_of
 
-INCLUSION = re.compile(
-    r"\b(?:(?P<out>exclud(?:ing|es?|ed)|exclusive of|ex(?=-)|(?:not|n't) (?:includ|count)\w*|without"
-    r"|(?:leaving|stripping|strips?) out)|includ(?:ing|es?|ed)|inclusive of)\b(?P<what>(?:[^,;.()]|[.,]\d){1,70})",
-    re.I,
+NEGATION = re.compile(
+    r"(?:\b(?:not(?! only| just)|no(?! (?:more|less))|never|cannot)|n't) (?=(?P<what>[^,;.]{1,60}))", re.I
 )
-NEGATION = re.compile(r"(?:\b(?:not(?! only| just)|no(?! (?:more|less))|never|cannot)|n't) (?=(?P<what>[^,;.]{1,60}))", re.I)
 # Any word by which a sentence could deny something without "not".
 MAY_DENY = re.compile(
-    r"\b(?:no|not|never|nor|neither|none|nothing|cannot|without|zero|little|hardly|yet|if|whether|only|outside|beyond|apart|other than|free|un\w+"
-    r"|(?:lack|fail|den[iy]|rul|absen|doubt|refus|declin|stop|halt|suspend|paus|exclu|avoid|withdr|dismiss|reject"
+    r"\b(?:no|not|never|nor|neither|none|nothing|cannot|without|zero|little|hardly|yet|if|whether|only"
+    r"|outside|beyond|apart|other than|free|un\w+"
+    r"|(?:lack|fail|den[iy]|rul|absen|doubt|refus|declin|stop|halt|suspend|paus|exclu|avoid|withdr"
+    r"|dismiss|reject"
     r"|cancel|scrap|limit|risk|may|might|could)\w*)\b|n't",
     re.I,
 )
@@ -59,28 +56,6 @@ def opposite_deed(claimed: Statement, source: Statement) -> str | None:
     return None
 
 
-def other_inclusion(claimed: Statement, source: Statement) -> str | None:
-    if "would" in claimed.sentence:
-        return None
-    # "EPS includes a $0.10 gain" supports "excluding the $0.10 gain, ...".
-    mine = [
-        match
-        for match in _governing(claimed)
-        if not match.start() < len(claimed.lead) < match.end() or re.match(r"(?i)..clude", match[0])
-    ]
-    opposite = _opposite_inclusion(mine, _governing(source))
-    return opposite and f"with {opposite}"
-
-
-def reversed_inclusion(claim: str, evidence: Sequence[str]) -> str | None:
-    """Does the same for a claim with no figure, such as "The outlook includes tariffs"."""
-    if any(map(is_quantity, read_figures(claim))):
-        return None
-    mine = [match for match in INCLUSION.finditer(claim) if re.match(r"(?i)..clude|n.t", match[0])]
-    opposite = _opposite_inclusion(mine, [match for item in evidence for match in INCLUSION.finditer(item)])
-    return opposite and f"the cited evidence says {opposite}"
-
-
 def reversed_negation(claim: str, evidence: Sequence[str]) -> str | None:
     whole, mine = " ".join(evidence), _stemmed(claim)
     if not MAY_DENY.search(claim):
@@ -92,26 +67,6 @@ def reversed_negation(claim: str, evidence: Sequence[str]) -> str | None:
         if saying and not any(map(MAY_DENY.search, saying)):
             return f'the cited evidence says the opposite of "{phrase}"'
     return None
-
-
-def _governing(statement: Statement) -> list[re.Match[str]]:
-    """Returns each "including" or "excluding" that comes before the figure, or after it and before the next."""
-    reach = len(statement.lead) + len(MARK) + len(statement.tail.partition(MARK)[0])
-    return [match for match in INCLUSION.finditer(statement.sentence) if match.start() < reach]
-
-
-def _opposite_inclusion(mine: Sequence[re.Match[str]], theirs: Sequence[re.Match[str]]) -> str | None:
-    for claimed in mine:
-        what = naming_words(claimed["what"])
-        same_thing = [other for other in theirs if _mostly_shared(what, naming_words(other["what"]))]
-        if same_thing and all(bool(other["out"]) != bool(claimed["out"]) for other in same_thing):
-            words = [match[0].removesuffix(match["what"]) for match in (same_thing[0], claimed)]
-            return f'"{words[0]}", not "{words[1]}"'
-    return None
-
-
-def _mostly_shared(mine: set[str], theirs: set[str]) -> bool:
-    return len(mine & theirs) * 2 >= min(len(mine), len(theirs)) > 0
 
 
 def _denials(text: str) -> Iterator[tuple[str, str]]:

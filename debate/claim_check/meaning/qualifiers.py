@@ -8,10 +8,13 @@ from debate.claim_check.meaning.measure import measure_of, subject_of
 from debate.claim_check.statements import HEDGES, MARK, Statement
 
 ADJUSTED, GAAP = "adjusted", "GAAP"
-BASIS = re.compile(r"\b(?:(?P<adjusted>non[- ]?GAAP|adjusted(?! for)|core(?= (?:EPS|earn|net)))|GAAP|unadjusted)\b", re.I)
+BASIS = re.compile(
+    r"\b(?:(?P<adjusted>non[- ]?GAAP|adjusted(?! for)|core(?= (?:EPS|earn|net)))|GAAP|unadjusted)\b", re.I
+)
 BASIS_AFTER = re.compile(r"(?: (?:per|a) (?:\w+ )?share)? \(?(?:on an? |in |of )?(?:non-)?\w+")
 MAY_BE_ADJUSTED = re.compile(
-    r"adjust|\badj\b|non[- ]?GAAP|\bcore\b|exclu|\bex-|without|underlying|ongoing|normali[sz]ed|comparable|pro forma"
+    r"adjust|\badj\b|non[- ]?GAAP|\bcore\b|exclu|\bex-|without|underlying|ongoing|normali[sz]ed"
+    r"|comparable|pro forma"
     r"|operating (?:earnings|EPS)|special|before",
     re.I,
 )
@@ -25,6 +28,7 @@ NEW_LEVEL = re.compile(rf"(?<!the )(?<!an )(?!growth){MOVE.pattern}(?: (?:by )?{
 
 
 def other_basis(claimed: Statement, source: Statement) -> str | None:
+    """Objects to an adjusted figure told as GAAP, or one after tax as before, and the reverse."""
     mine, theirs = _bases(claimed), _bases(source)
     # Where the sentence has both, only a basis that stands right beside each figure is sure.
     sure = all(BASIS.search(MARK.join(each.phrase)) for each in (claimed, source))
@@ -34,13 +38,14 @@ def other_basis(claimed: Statement, source: Statement) -> str | None:
     earnings = any(term.lines == {"net_income"} for term in measure_of(source))
     if mine == {ADJUSTED} and earnings and not source.in_range and not MAY_BE_ADJUSTED.search(source.item):
         return "with no sign that it is adjusted"
-    taxed = [TAX.search(" ".join(statement.phrase)) for statement in (claimed, source)]
+    taxed = [TAX.match(each.tail.lstrip(", ")) or TAX.search(each.phrase[0]) for each in (claimed, source)]
     if taxed[0] and taxed[1] and bool(taxed[0]["before"]) != bool(taxed[1]["before"]):
         return f'as "{taxed[1][0]}", not "{taxed[0][0]}"'
     return None
 
 
 def other_bound(claimed: Statement, source: Statement) -> str | None:
+    """Objects to "over 20%" told as "under 20%"."""
     mine, theirs = (BOUND.search(statement.lead[-30:]) for statement in (claimed, source))
     negated = re.search(r"(?i)\b(?:no|not|never)\b|n't", claimed.phrase[0] + source.phrase[0])
     same = claimed.figure.value == source.figure.value
@@ -50,7 +55,8 @@ def other_bound(claimed: Statement, source: Statement) -> str | None:
 
 
 def level_or_change(claimed: Statement, source: Statement) -> str | None:
-    if Kind.MONEY is not claimed.figure.kind:
+    """Objects to "rose by $2" told as "rose to $2", and the reverse."""
+    if claimed.figure.kind is not Kind.MONEY:
         return None  # "Growth rose to 5%" is a level and a change at once.
     if _is_level(claimed) and _is_step(source):
         return "as a change, not a level"

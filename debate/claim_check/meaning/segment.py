@@ -14,8 +14,10 @@ WHOLE = re.compile(
 )
 # Words that mark a part wherever they stand in a subject.
 PART = re.compile(
-    r"\b(?:segment(?! (?:margin|profit|income))|division|business(?=,)|unit(?! (?:sales|volume))|region|domestic|international"
-    r"|overseas|online|digital|e-?commerce|subscription|wholesale|U\.S\.|Americas?|EMEA|APAC|Europe|Asia|China)(?!\w)",
+    r"\b(?:segment(?! (?:margin|profit|income))|division|business(?=,)|unit(?! (?:sales|volume))|region"
+    r"|domestic|international"
+    r"|overseas|online|digital|e-?commerce|subscription|wholesale|U\.S\.|Americas?|EMEA|APAC|Europe|Asia"
+    r"|China)(?!\w)",
     re.I,
 )
 # How a pool's item names its segment, in the brackets that close it.

@@ -25,13 +25,14 @@ def _crossed(first: Statement, one: Statement, second: Statement, other: Stateme
     """Whether each of the claim's two figures is described as the evidence describes the other."""
     if "respectively" in one.sentence + other.sentence:
         return False
-    same_sentence = one.sentence == other.sentence
-    if same_sentence and first.is_earlier != second.is_earlier and one.is_earlier == second.is_earlier:
-        if other.is_earlier == first.is_earlier and "from " in first.sentence:
-            return True
+    is_move = "from " in first.sentence and first.is_earlier != second.is_earlier
+    reversed_in_time = (one.is_earlier, other.is_earlier) == (second.is_earlier, first.is_earlier)
+    if is_move and reversed_in_time and one.sentence == other.sentence:
+        return True
     only_one, only_other = _label(one) - _label(other), _label(other) - _label(one)
     only_first, only_second = _label(first) - _label(second), _label(second) - _label(first)
-    kept = _own(first, only_first) & only_one or _own(second, only_second) & only_other
+    after_first, after_second = (naming_words(each.phrase[1]) for each in (first, second))
+    kept = (only_first | after_first) & only_one or (only_second | after_second) & only_other
     return bool(only_first & only_other and only_second & only_one and not kept)
 
 
@@ -39,7 +40,3 @@ def _label(statement: Statement) -> set[str]:
     """Returns the words that say what the figure is of."""
     before, after = map(naming_words, statement.phrase)
     return before or after or naming_words(subject_of(statement))
-
-
-def _own(statement: Statement, label: set[str]) -> set[str]:
-    return label | naming_words(statement.phrase[1])

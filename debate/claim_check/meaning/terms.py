@@ -23,7 +23,7 @@ SAME_LINE = {
     "tax_rate": "income_tax",
 }
 PROFITS = "net_income operating_income pretax_income ebitda ffo gross_profit"
-# Words that the table leaves out, because they are vague or name nothing that we extract, and what each may mean.
+# What the table leaves out: vague words, and lines that we do not extract. Each has its possible meanings.
 PROSE = {
     r"(?:operating|core|adjusted) (?:earnings|EPS)": "net_income operating_income",
     r"earnings(?! (?:call|release|report|date))|profits?|earned": PROFITS,
@@ -53,13 +53,14 @@ MEANINGS = [frozenset(lines.split()) for lines in PROSE.values()]
 # Words that tell of a figure, and do not say what it measures.
 TELLING = frozenset(
     stems_of(
-        """reach reached hit came come stood stand total totaled totalled amount amounted represent represents
-        deliver delivered generate generated report reported post posted record recorded achieve achieved
-        approximately range diluted basic common share prior previous period comparable sequential sequentially
-        yoy change first second third fourth half full nine six three twelve week date end level point basis
-        compared compare slightly sharply only flat now made make run ran remain remains held constant currency
-        january february march april june july august september october november december fy versus
-        expect anticipate improve improvement ease edge robust solid modest""",
+        """reach reached hit came come stood stand total totaled totalled amount amounted represent
+        represents deliver delivered generate generated report reported post posted record recorded
+        achieve achieved approximately range diluted basic common share prior previous period comparable
+        sequential sequentially yoy change first second third fourth half full nine six three twelve
+        week date end level point basis compared compare slightly sharply only flat now made make run
+        ran remain remains held constant currency january february march april june july august
+        september october november december fy versus expect anticipate improve improvement ease edge
+        robust solid modest""",
     )
 )
 
@@ -75,7 +76,7 @@ class Term:
 
 @lru_cache(maxsize=1024)
 def terms_in(text: str) -> tuple[Term, ...]:
-    """Finds the words that name measures, in order. Of two that overlap, the longer wins, or else the prose."""
+    """Finds the words that name measures, in order. Of two that overlap, the longer wins."""
     found = [
         Term(MEANINGS[(match.lastindex or 1) - 1], match[0], *match.span())
         for match in IN_PROSE.finditer(text)
