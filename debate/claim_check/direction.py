@@ -147,9 +147,10 @@ def backwards_change(figures: Sequence[Figure]) -> str | None:
         if not re.fullmatch(rf"[^,;.]*,? {'to' if lead[1] == 'from' else 'from'} ", between):
             continue
         change = second.number * second.scales[0] - first.number * first.scales[0]
-        if change * (1 if lead[1] == "from" else -1) * _way(_verb_before(first)) < 0 and not MOVE.search(
-            between
-        ):
+        verb = _verb_before(first)
+        if not verb or verb[0].lower() == "growth" or MOVE.search(between):  # Growth may slow.
+            continue
+        if change * (1 if lead[1] == "from" else -1) * _way(verb) < 0:
             return f"the change between {first.text} and {second.text} goes the other way"
     return None
 
@@ -164,7 +165,9 @@ def reversed_verb(claim: str, evidence: Sequence[str]) -> str | None:
     ]
     for spot, way in _verbs(claim):
         agreeing = [other for other, its in theirs if its == way]
-        needed = max(ALIKE, 2 + max(map(spot.likeness, agreeing), default=0), spot.copied)
+        needed = max(ALIKE, 2 + max(map(spot.likeness, agreeing), default=0))
+        if _shares_figure(spot, agreeing):
+            needed = max(needed, spot.copied)
         subject = _unsupported_subject(spot, way, evidence)
         for other, its in theirs:
             if its != way and (
@@ -173,6 +176,12 @@ def reversed_verb(claim: str, evidence: Sequence[str]) -> str | None:
                 figure = re.match(r" (?:by |to )?\S*\d\S*(?<![,.;])", spot.after)
                 return f'"{spot.text}{figure[0] if figure else ""}" reverses the cited "{other.text}"'
     return None
+
+
+def _shares_figure(verb: Spot, others: Sequence[Spot]) -> bool:
+    """Whether the verb's figure also follows one of the others."""
+    number = re.match(r"\D{0,20}(\d[\d,.]*\d|\d)", verb.after)
+    return bool(number and any(number[1] in other.after[:60] for other in others))
 
 
 def _unsupported_subject(verb: Spot, way: int, evidence: Sequence[str]) -> set[str]:

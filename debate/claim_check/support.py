@@ -7,6 +7,7 @@ from itertools import pairwise
 from debate.claim_check.direction import clause_before, opposed, topics
 from debate.claim_check.figures import Figure, Kind
 from debate.claim_check.matching import comparable, interchangeable, matches
+from debate.claim_check.statements import is_quantity, statement_of
 from debate.claim_check.words import stems_of
 
 # By how much another figure's wording must fit the claim better before a match is taken for a coincidence.
@@ -49,11 +50,13 @@ def _rival(claimed: Figure, found: Sequence[Figure], unclaimed: Sequence[Figure]
     if any(source.cell or not source.spot.text for source in found):
         return None  # A table cell or a derived figure has no wording to compare.
     rivals = [source for source in unclaimed if comparable(claimed, source)]
+    if found and claimed.kind is Kind.MONEY:
+        rivals = [source for source in rivals if source.kind is Kind.MONEY or source.cell]
     if not rivals:
         return None
     best = max(rivals, key=lambda source: claimed.spot.likeness(source.spot))
     needed = MARGIN + max((claimed.spot.likeness(source.spot) for source in found), default=0)
-    if found or _may_go_uncited(claimed, rivals):
+    if (found and not _is_outdated(claimed, found)) or _may_go_uncited(claimed, rivals):
         needed = max(needed, claimed.spot.copied)
     if claimed.spot.likeness(best.spot) >= needed:
         return best
@@ -63,6 +66,13 @@ def _rival(claimed: Figure, found: Sequence[Figure], unclaimed: Sequence[Figure]
             if parallel and subject <= topics(rival.spot.before):
                 return rival
     return None
+
+
+def _is_outdated(claimed: Figure, found: Sequence[Figure]) -> bool:
+    """Whether the claim gives as current what the evidence only compares with."""
+    if not is_quantity(claimed) or statement_of(claimed).is_earlier:
+        return False
+    return all(statement_of(source).is_earlier for source in found[:8])
 
 
 def _borrowed_subject(claimed: Figure, found: Sequence[Figure]) -> set[str]:
@@ -90,7 +100,7 @@ def _may_go_uncited(claimed: Figure, sources: Sequence[Figure]) -> bool:
             # Fiscal years and "a year earlier" lie next to the year of a full date.
             dated = any(source.kind is Kind.DAY for source in sources)
             return not peers or (dated and any(abs(peer.number - claimed.number) == 1 for peer in peers))
-    if claimed.number in (3, 6, 9, 12) and MONTHS.match(claimed.spot.after):  # A quarter, in other words.
+    if claimed.number in (3, 6, 9) and MONTHS.match(claimed.spot.after):  # Quarters, in other words.
         return not any(MONTHS.match(peer.spot.after) for peer in peers)
     if claimed.kind is Kind.PLAIN and claimed.text.isalpha() and claimed.number < 10:
         counted = stems_of(claimed.spot.after)[:1]

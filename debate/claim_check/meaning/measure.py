@@ -6,7 +6,7 @@ from dataclasses import replace
 from debate.claim_check.direction import MOVE
 from debate.claim_check.figures import Kind
 from debate.claim_check.meaning.terms import Term, lines_in, naming_words, terms_in
-from debate.claim_check.statements import MARK, PHRASE_END, Statement
+from debate.claim_check.statements import HEDGES, MARK, PHRASE_END, Statement
 
 # What may stand between a figure and a measure named after it: "a 5% rise in net sales", "$2 of dividends".
 BEFORE_ITS_NAME = re.compile(
@@ -15,6 +15,7 @@ BEFORE_ITS_NAME = re.compile(
     re.I,
 )
 TRAILS_AN_AMOUNT = re.compile(rf"{MARK} (?:of|in|per|for|at)\b")
+CARRIES_OVER = re.compile(rf"{MARK},? (?:to|or|up|down|rose|fell|grew) {HEDGES}$")
 CAUSE = re.compile(r"\b(?:driven|due to|because|reflecting)\b")
 PER_SHARE = re.compile(r" (?:per|a) (?:\w+ ){0,2}share")
 
@@ -22,7 +23,9 @@ PER_SHARE = re.compile(r" (?:per|a) (?:\w+ ){0,2}share")
 def other_measure(claimed: Statement, source: Statement) -> str | None:
     mine, theirs = measure_of(claimed), measure_of(source)
     wanted = {line for term in mine for line in term.lines}
-    if not mine or not theirs or _has_object(claimed) or any(wanted & term.lines for term in theirs):
+    if not mine or not theirs or not _is_sure(mine, claimed):
+        return None
+    if any(term.lines & (wanted | lines_in(claimed.phrase[1])) for term in theirs):
         return None
     if all(map(_is_share, (claimed, source))):
         return None  # The part in "27% of sales" has many names.
@@ -76,6 +79,12 @@ def _is_share(statement: Statement) -> bool:
 
 def _is_beside(terms: tuple[Term, ...], statement: Statement) -> bool:
     return statement.in_table or any(term.text in " ".join(statement.phrase) for term in terms)
+
+
+def _is_sure(terms: tuple[Term, ...], claimed: Statement) -> bool:
+    """Whether the claim's measure stands beside the figure, or carries over as in "rose 5% to $4"."""
+    carried = CARRIES_OVER.search(claimed.lead) or MARK not in claimed.lead
+    return bool(carried or _is_beside(terms, claimed)) and not _has_object(claimed)
 
 
 def _has_object(claimed: Statement) -> bool:
