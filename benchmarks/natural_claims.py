@@ -4,6 +4,7 @@ The documents are third parties', so a file points at each passage by a locator 
 """
 
 import hashlib
+import json
 import re
 import tomllib
 from collections.abc import Iterator
@@ -60,8 +61,7 @@ def locate(wanted: str, text: str) -> tuple[int, int]:
 def pairs(samples: Path, name: str) -> Iterator[Pair]:
     """Yields the pairs of one file, with their evidence as a debate's check would see it."""
     for company in tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))["company"]:
-        path = samples / company["file"]
-        document = parse(path.read_bytes(), path.name)
+        document = _document(samples, company["file"])
         items = {
             key: _item(document, locate(wanted, document.text), company["date"])
             for key, wanted in company["passages"].items()
@@ -76,6 +76,17 @@ def pairs(samples: Path, name: str) -> Iterator[Pair]:
                 (Derivation(operation, tuple(operands)),) if operation else (),
                 company["subject"],
             )
+
+
+def _document(samples: Path, file: str) -> ParsedDocument:
+    """Parses a sample. After a "#" comes the name of a report whose pages FinanceBench's file quotes."""
+    name, _, report = file.partition("#")
+    content = (samples / name).read_bytes()
+    if not report:
+        return parse(content, Path(name).name)
+    rows = [row for row in map(json.loads, content.splitlines()) if row["doc_name"] == report]
+    pages = (" ".join(page["evidence_text_full_page"].split()) for row in rows for page in row["evidence"])
+    return ParsedDocument("filing", report, "\n".join(pages))
 
 
 def _item(document: ParsedDocument, span: tuple[int, int], day: date) -> Item:
