@@ -12,6 +12,7 @@ from debate.claim_check.matching import matches
 from debate.claim_check.meaning import changed_meaning
 from debate.claim_check.own_arithmetic import own_results
 from debate.claim_check.quotes import invented_quote
+from debate.claim_check.statements import is_quantity
 from debate.claim_check.substance import other_company, shares_words, without_subject_digits
 from debate.claim_check.support import figure_fault, rounded_both_ways
 from debate.claim_check.words import clean
@@ -85,7 +86,7 @@ def _fault(
         invented_quote(claim, evidence)
         or rounded_both_ways(claimed, sources)
         or backwards_change(claimed)
-        or reversed_verb(claim, evidence)
+        or reversed_verb(claim, evidence, [figure for figure in claimed if is_quantity(figure)])
         or other_company(claim, evidence, subject)
         or changed_meaning(claim, claimed, evidence, sources, subject)
     ):

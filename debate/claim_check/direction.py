@@ -58,6 +58,7 @@ VERB_ENDS = re.compile(r"$|[.,;]| (?:to|in|year|from|last|this|again|on|and|but|
 UNCERTAIN = re.compile(r"\b(?:will|would|may|might|could|should|can|if|unless|not|never|no|to)\b|n't", re.I)
 BELOW_ZERO = re.compile(r"\b(?:minus|negative) \d| -\d")  # "Growth was minus 2%" reports a fall.
 UNTOPICAL = frozenset(stems_of(GENERIC))
+NEAR = 20  # Characters from a verb to its figure.
 ALIKE = 4  # The likeness at which two verbs speak of the same thing.
 
 
@@ -97,8 +98,8 @@ def movement(figure: Figure) -> int:
     if verb and figure.kind is Kind.PERCENT and re.search(r"\bgrowth\b.* (?:to|from) $", verb.string, re.I):
         return 0
     after = _way(MOVE_AFTER.match(figure.spot.after))
-    # In "from a decline to 5% growth", the earlier word is another figure's.
-    if verb and after and verb.string.endswith("to "):
+    # In "the fall was due to a 5% rise in costs", the earlier word is another figure's.
+    if verb and after and verb.string[verb.end() :].strip() not in ("", "by"):
         return after
     return _way(verb) or after
 
@@ -155,8 +156,11 @@ def backwards_change(figures: Sequence[Figure]) -> str | None:
     return None
 
 
-def reversed_verb(claim: str, evidence: Sequence[str]) -> str | None:
-    """Finds a verb whose opposite the evidence has in the same words, or of the same subject."""
+def reversed_verb(claim: str, evidence: Sequence[str], checked: Sequence[Figure] = ()) -> str | None:
+    """Finds a verb whose opposite the evidence has in the same words, or of the same subject.
+
+    `checked` are the claim's amounts whose direction has already been compared with the evidence's.
+    """
     theirs = [
         (spot, way)
         for item in evidence
@@ -166,7 +170,7 @@ def reversed_verb(claim: str, evidence: Sequence[str]) -> str | None:
     for spot, way in _verbs(claim):
         agreeing = [other for other, its in theirs if its == way]
         needed = max(ALIKE, 2 + max(map(spot.likeness, agreeing), default=0))
-        if _shares_figure(spot, agreeing):
+        if any(0 < figure.spot.start - spot.end < NEAR for figure in checked):
             needed = max(needed, spot.copied)
         subject = _unsupported_subject(spot, way, evidence)
         for other, its in theirs:
@@ -176,12 +180,6 @@ def reversed_verb(claim: str, evidence: Sequence[str]) -> str | None:
                 figure = re.match(r" (?:by |to )?\S*\d\S*(?<![,.;])", spot.after)
                 return f'"{spot.text}{figure[0] if figure else ""}" reverses the cited "{other.text}"'
     return None
-
-
-def _shares_figure(verb: Spot, others: Sequence[Spot]) -> bool:
-    """Whether the verb's figure also follows one of the others."""
-    number = re.match(r"\D{0,20}(\d[\d,.]*\d|\d)", verb.after)
-    return bool(number and any(number[1] in other.after[:60] for other in others))
 
 
 def _unsupported_subject(verb: Spot, way: int, evidence: Sequence[str]) -> set[str]:

@@ -23,7 +23,7 @@ YEARLY_BEFORE = re.compile(
 )
 SHARE_AFTER = re.compile(r" (?:of|(?:\w+ )?margin)\b", re.I)
 TIMES = re.compile(r"x\b| times\b|-?fold\b")
-GAP = re.compile(rf"\b(?:beat|exceed|miss|top|trail)\w* .* by {HEDGES}$", re.I)
+GAP = re.compile(rf"\b(?:(?:beat|exceed|miss|top|trail)\w* .* by|add(?:s|ed)?|gap of) {HEDGES}$", re.I)
 QUARTER = re.compile(r"quarter|\bQ[1-4]\b|three months", re.I)
 LONGER = re.compile(r"(?:six|nine|twelve|12) months|full[- ]year|to date", re.I)
 MOST_AMOUNTS = 8

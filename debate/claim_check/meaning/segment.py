@@ -29,7 +29,7 @@ NEUTRAL = frozenset(
     stems_of(
         """net gross gaap non adjusted core organic operational operating underlying annual annualized average
         consolidated global worldwide enterprise group firm systemwide system best highest time all today
-        segment strong healthy exceptional outstanding solid drove drive produce bring brought saw show
+        results highlights segment strong healthy exceptional outstanding solid drove drive produce bring brought saw show
         give gave get got had fx neutral pro forma trailing ttm ytd cumulative actual cash same store""",
     )
 )
@@ -91,7 +91,8 @@ def _part(subject: str, said_whole: bool) -> str:
     last = modifier[0].split()[-1] if modifier else ""
     if not modifier or not naming_words(last) - NEUTRAL or re.search(r"(?:ed|ly)$", last) or len(last) < 3:
         return ""
-    return modifier[0]
+    # A heading that ran into the sentence ends before a capital: "2022 Results Net sales were".
+    return "" if terms[0].text[0].isupper() and terms[0].text[1:].islower() and " " in terms[0].text else modifier[0]
 
 
 def _narrowed(claimed: Statement, subject: str) -> bool:
