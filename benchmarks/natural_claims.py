@@ -79,14 +79,14 @@ def pairs(samples: Path, name: str) -> Iterator[Pair]:
 
 
 def _document(samples: Path, file: str) -> ParsedDocument:
-    """Parses a sample. After a "#" comes the name of a report whose pages FinanceBench's file quotes."""
+    """Parses a sample. After a "#" comes the name of a report that FinanceBench or FinDVer quotes."""
     name, _, report = file.partition("#")
     content = (samples / name).read_bytes()
     if not report:
         return parse(content, Path(name).name)
-    rows = [row for row in map(json.loads, content.splitlines()) if row["doc_name"] == report]
-    pages = (" ".join(page["evidence_text_full_page"].split()) for row in rows for page in row["evidence"])
-    return ParsedDocument("filing", report, "\n".join(pages))
+    rows = [row for row in map(json.loads, content.splitlines()) if report in row.values()]
+    pages = [page.get("evidence_text_full_page") or page["text"] for row in rows for page in row["evidence"]]
+    return ParsedDocument("filing", report, "\n".join(" ".join(page.split()) for page in pages))
 
 
 def _item(document: ParsedDocument, span: tuple[int, int], day: date) -> Item:

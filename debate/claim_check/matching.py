@@ -91,7 +91,9 @@ def _rounds_to(claimed: Figure, source: Figure, actual: Decimal) -> bool:
             return True
     if error <= last_digit / 2:
         return error <= actual * ROUNDING_LIMIT or (claimed.kind is Kind.PERCENT and written > 0)
-    return written % 10 == 0 and error <= round_unit / 2 and error <= actual * ZEROS_LIMIT
+    # "$36,000" is "$36K" written out.
+    limit = ROUNDING_LIMIT if written % 1000 == 0 and round_unit == 1000 else ZEROS_LIMIT
+    return written % 10 == 0 and error <= round_unit / 2 and error <= actual * limit
 
 
 def _round_unit(whole: Decimal) -> Decimal:

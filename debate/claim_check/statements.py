@@ -14,7 +14,9 @@ MARK = "#"
 """Stands for an amount, or for a range of them, in a statement's words."""
 SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\bvs)(?<!\bInc)(?<!\bCorp)[.!?][\"')]?\s+(?=[A-Z(\"])|\n|[•▪■]")
 # An abbreviation, a definition or a footnote's mark: "(NOI)", "(stores open for a year)", "(3)", "*".
-ASIDE = re.compile(r' ?\((?:"?[A-Z][A-Z&]{1,7}"?|(?!(?:in|ex)clu|[Ii]n |\d)[^()#|;]{25,200})\)(?! *$)|(?<=\w)\(\d\)|\*')
+ASIDE = re.compile(
+    r' ?\((?:"?[A-Z][A-Z&]{1,7}"?|(?!(?:in|ex)clu|[Ii]n |\d)[^()#|;]{25,200})\)(?! *$)|(?<=\w)\(\d\)|\*'
+)
 DURATION = re.compile(r"[- ](?:trading |fiscal )?(?:day|week|month|quarter|year)", re.I)
 HEDGES = (
     r"(?:(?:about|around|roughly|approximately|nearly|almost|just|only|over|under|more than|an?|the) |~)*"
@@ -35,7 +37,8 @@ PHRASE_END = re.compile(
     re.I,
 )
 EARLIER = re.compile(
-    rf"\b(?:(?<!range )(?<!ranges )(?<!ranging )from {HEDGES}(?:(?:[\w-]+ ){{0,2}}\w+'s )?|(?:{COMPARED}) (?:[\w'-]+ ){{0,7}})$", re.I
+    rf"\b(?:(?<!range )(?<!ranges )(?<!ranging )from {HEDGES}(?:(?:[\w-]+ ){{0,2}}\w+'s )?|(?:{COMPARED}) (?:[\w'-]+ ){{0,7}})$",
+    re.I,
 )
 YARDSTICK = re.compile(rf"\b(?<!more )(?<!less )(?:{BESIDE}) (?:[\w'-]+ ){{0,7}}$", re.I)
 # The second of "from $4 last quarter and $3 a year ago" has the role of the first.

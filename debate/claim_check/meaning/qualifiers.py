@@ -47,7 +47,7 @@ def other_basis(claimed: Statement, source: Statement) -> str | None:
 def other_bound(claimed: Statement, source: Statement) -> str | None:
     """Objects to "over 20%" told as "under 20%"."""
     mine, theirs = (BOUND.search(statement.lead[-30:]) for statement in (claimed, source))
-    if source.lead.endswith("up to ") and claimed.lead.endswith("down to "):
+    if source.lead.endswith("up to ") and claimed.lead.endswith("down to "):  # A ceiling told as a floor.
         return 'with "up to", not "down to"'
     negated = re.search(r"(?i)\b(?:no|not|never)\b|n't", claimed.phrase[0] + source.phrase[0])
     same = claimed.figure.value == source.figure.value

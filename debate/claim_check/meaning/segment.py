@@ -92,7 +92,11 @@ def _part(subject: str, said_whole: bool) -> str:
     if not modifier or not naming_words(last) - NEUTRAL or re.search(r"(?:ed|ly)$", last) or len(last) < 3:
         return ""
     # A heading that ran into the sentence ends before a capital: "2022 Results Net sales were".
-    return "" if terms[0].text[0].isupper() and terms[0].text[1:].islower() and " " in terms[0].text else modifier[0]
+    return (
+        ""
+        if terms[0].text[0].isupper() and terms[0].text[1:].islower() and " " in terms[0].text
+        else modifier[0]
+    )
 
 
 def _narrowed(claimed: Statement, subject: str) -> bool:
