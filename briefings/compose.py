@@ -38,6 +38,7 @@ def compose(
     *,
     told: Told | None = None,
     rules_only: bool = False,
+    followed: Sequence[Section] = (),
     sessions: Mapping[str, date] | None = None,
 ) -> Composition:
     """Builds the briefing's headline, summary and sections.
@@ -56,7 +57,7 @@ def compose(
     veto = [_veto(points, ruling, items, today, told)] if ruling.veto else []
     if told:
         sections.append(_change(told, ruling, opinions, points, veto, today))
-    sections += veto
+    sections += [*followed, *veto]
     for name, title, side in (
         ("for", "Best case for", "bullish"),
         ("against", "Best case against", "bearish"),

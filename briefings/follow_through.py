@@ -10,15 +10,13 @@ from debate.inputs.follow_through import Watch, watches_of
 from debate.models import Debate
 from research import wording
 
-HAPPENED, STILL_WATCHED = "happened", "still_watched"
-
 
 def follow_through(debate: Debate) -> list[Section]:
     """Returns a section on the conditions of the last briefing that the owner was told, if it had any."""
     if not (debate.last_told and (last := last_told_debate(debate))):
         return []
     watches, today = watches_of(last, debate.as_of), new_york_day(debate.as_of)
-    name = HAPPENED if any(watch.happened_on for watch in watches) else STILL_WATCHED
+    name = "happened" if any(watch.happened_on for watch in watches) else "still_watched"
     lines = tuple(Line(_words(watch, today)) for watch in watches)
     return [Section(name, "What they were watching", lines)] if lines else []
 

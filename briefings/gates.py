@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from briefings.compose import Composition, compose
+from briefings.compose import Composition, Section, compose
+from briefings.follow_through import follow_through
 from briefings.vote import PASS_MARK, JudgeRun, claims_to_remove, outcome_of
 from debate.decisions.evidence import Item
 from debate.decisions.review import Review, votes_of
@@ -27,6 +28,8 @@ class Case:
     failed_checks: Sequence[str] = ()
     told: Told | None = None
     rules_only: bool = False
+    followed: Sequence[Section] = ()
+    """What became of the conditions that the last briefing's analysts named."""
     sessions: Mapping[str, date] = field(default_factory=dict)
     """By an event's text, the first trading day whose close could reflect it."""
 
@@ -45,6 +48,7 @@ class Case:
                 for each in debate.events
                 if "session" in each
             },
+            followed=follow_through(debate),
         )
 
     def compose(self, ruling: Ruling, opinions: Mapping[str, Review]) -> Composition:
@@ -57,6 +61,7 @@ class Case:
             self.gaps,
             told=self.told,
             rules_only=self.rules_only,
+            followed=self.followed,
             sessions=self.sessions,
         )
 

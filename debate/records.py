@@ -17,8 +17,8 @@ from debate.decisions.pool import FrozenPool
 from debate.decisions.review import Review, votes_of
 from debate.decisions.rulebook import Ruling, Told, apply_rulebook
 from debate.decisions.triage import Triage
-from debate.decisions.tripwires import MEASURES
 from debate.decisions.version import RULES_VERSION
+from debate.decisions.watchable import values_of
 from debate.inputs.event_rows import mark_debated
 from debate.look import Look
 from debate.models import Check, Debate, Opinion, Pool, Verdict
@@ -37,7 +37,7 @@ def save_check(look: Look, decision: Triage, *, historical: bool, debate: Debate
         "events": _events_json(decision.events),
         "gaps": list(look.findings.gaps),
         "unavailable": list(look.unavailable),
-        "measures": {key: value for key in MEASURES if (value := look.findings.value(key)) is not None},
+        "measures": values_of(look.findings.facts),
     }
     record("check", ticker=look.company.ticker, debate_id=debate.pk if debate else None, **fields)
     return Check.objects.create(company=look.company, debate=debate, **fields)

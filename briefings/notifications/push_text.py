@@ -5,11 +5,11 @@ from briefings.push.message import cut
 from debate.citations import without_citations
 
 LONGEST_LINE = 280
-LABELS = {"for": "For", "against": "Against", "watch": "Watch"}
+LABELS = {"happened": "Follow-up", "for": "For", "against": "Against", "watch": "Watch"}
 """Shorter names for these sections."""
 UNLABELLED = ("new", "price")
-ON_THE_PAGE_ONLY = ("old_veto",)
-"""A warning that was pushed once is not pushed again."""
+ON_THE_PAGE_ONLY = ("old_veto", "still_watched")
+"""A warning that was pushed once is not pushed again, nor is a watched condition that has not happened."""
 
 
 def push_text(ticker: str, composition: Composition) -> tuple[str, str]:

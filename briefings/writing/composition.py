@@ -40,7 +40,8 @@ class Line:
 @dataclass(frozen=True)
 class Section:
     name: str
-    """One of `BEFORE_THE_CALL`, or change, veto, old_veto, for, against, thesis or watch."""
+    """One of `BEFORE_THE_CALL`, or change, happened, still_watched, veto, old_veto, for, against, thesis
+    or watch."""
     title: str
     lines: tuple[Line, ...]
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from decimal import Decimal
 
 from research.figures.cells import Number, is_blank, number_in
 from research.figures.columns import Column
@@ -48,7 +47,7 @@ def across(cells: Sequence[str]) -> list[Number | None]:
 
 def adds_up(parts: Sequence[Number | None], total: Number) -> bool:
     """Whether the parts make the total, allowing for each one's rounding."""
-    slack = Decimal(len(parts) // 2).scaleb(-total.places)
+    slack = len(parts) // 2 * total.step
     return abs(sum(part.value for part in parts if part) - total.value) <= slack
 
 
@@ -94,7 +93,7 @@ def _without_paired_changes(numbers: list[Number | None], columns: Sequence[Colu
 
 def _is_change(change: Number, now: Number, before: Number) -> bool:
     """Whether `change` is the difference or the growth between two numbers, to within their rounding."""
-    rounding, shown = (Decimal(1).scaleb(-number.places) for number in (now, change))
+    rounding, shown = now.step, change.step
     difference, size = abs(now.value - before.value), abs(change.value)
     if now.is_percent and abs(size / 100 - difference) <= rounding:
         return True  # In basis points.

@@ -11,7 +11,7 @@ MONTH = (
     "oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
 _SYMBOL = r"(?:[A-Z]{0,3}\$|[€£¥])"
-_DIGITS = r"(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+"
+_DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,3}|\d{1,12})(?:\.\d{1,4})?|\.\d{1,4}"
 _NUMBER = re.compile(
     rf"(?P<signs>(?:{_SYMBOL} ?|[(+−–-] ?){{0,3}})(?P<digits>{_DIGITS}) ?"
     r"(?P<after>(?:[)%] ?|bps?\b ?|p?pts?\b\.? ?|pp\b ?){0,3})(?:\*{1,3}|\([a-z1-9]\))?"
@@ -37,6 +37,11 @@ class Number:
     @property
     def places(self) -> int:
         return -int(self.value.as_tuple().exponent)
+
+    @property
+    def step(self) -> Decimal:
+        """What it is rounded to."""
+        return Decimal(1).scaleb(-self.places)
 
 
 def number_in(cell: str) -> Number | None:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from research.figures.cells import Number
 from research.figures.columns import QUARTER
 from research.figures.figure import GAAP, UNCLEAR, Figure
 from research.figures.labels import plain
@@ -32,7 +33,7 @@ _ONLY_OF_THE_WHOLE = {"eps", "ffo_per_share", "affo_per_share", "free_cash_flow"
 _ONLY_OF_THE_WHOLE |= {"net_interest_margin", "efficiency_ratio", "comparable_sales", "book_value_per_share"}
 _OTHER_INCOME = re.compile(r"total other (?:operating )?income")
 """What some banks call their noninterest income."""
-_IN_PROSE = re.compile(r"[$€£] ?(\d[\d,]*(?:\.\d+)?) (million|billion)\b")
+_IN_PROSE = re.compile(r"[$€£] ?(\d[\d,]{0,6}(?:\.\d{1,4})?) (million|billion)\b")
 _ALL_AMOUNTS_IN = re.compile(
     r"(?:amounts|figures|results)[^.\n]{0,60} in (Canadian|Australian) dollars", re.I
 )
@@ -71,7 +72,9 @@ def _scale(main: Statement, text: str) -> int | None:
 
     def is_borne_out(scale: int) -> bool:
         return any(
-            amount >= 1 and amount.as_tuple().digits[1:] and (value * scale / size).quantize(amount) == amount
+            amount >= 1
+            and amount.as_tuple().digits[1:]
+            and abs(value * scale / size - amount) <= Number(amount).step / 2
             for value in values
             for amount, size in amounts
         )
@@ -264,7 +267,7 @@ class _Reader:
         figure = Figure(
             measure, self.period, now, now, self.text[slice(*span)], span, basis, segment, self.currency
         )
-        line = Line(figure, before, Decimal(scale).scaleb(-entry.now.places))
+        line = Line(figure, before, scale * entry.now.step)
         return line.signed(1) if measure == "capital_spending" else line
 
 

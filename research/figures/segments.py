@@ -8,6 +8,7 @@ from research.figures.labels import plain
 from research.figures.measures import measure_named
 from research.figures.statement import Entry
 
+MOST_PARTS = 60
 _NOT_A_PART = re.compile(
     r"\bcosts?\b|expense|adjust|gaap|impact|currency|charge|gain|loss|amortiz|depreciat|gross|interest|"
     r"recogni[sz]ed|transferred|allowance|discount|\bless\b|premiums|income"
@@ -51,7 +52,7 @@ def _by_section(entries: Sequence[Entry], total: Entry) -> list[tuple[str, Entry
 def _above(entries: Sequence[Entry], at: int) -> list[tuple[str, Entry]]:
     """Returns the named rows above `entries[at]` that add up to it. A subtotal stands for its rows."""
     parts: list[tuple[str, Entry]] = []
-    for name, entry in _outermost(entries[:at]):
+    for name, entry in _outermost(entries[max(0, at - MOST_PARTS) : at]):
         parts.insert(0, (name, entry))
         if len(parts) > 1 and _add_up([entry for _, entry in parts], entries[at]):
             named = [(name, entry) for name, entry in parts if not _LEFT_OVER.search(plain(name))]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from research.figures.alignment import across, in_columns
 from research.figures.cells import Number, split_row
@@ -12,6 +13,8 @@ from research.parsed import CELL
 LONGEST_HEADING = 30
 """In lines. A PDF breaks each column's heading over several."""
 LONGEST_LINE = 600
+MOST_TABLES, MOST_ROWS = 300, 200
+"""More than any report has. Comparing tables takes time with the square of each."""
 
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "000": 10**3}
 _SCALES |= {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9}
@@ -50,6 +53,7 @@ _UNDER_PER_SHARE = re.compile(
 _LONE_FIGURE = re.compile(r"(?:\d[.,]\d+\)?|\d\d\)|\$)$")
 _TOTAL_COLUMN = re.compile(r"\| (?:(?:total|consolidated|company) ?){1,2}$", re.I)
 _NOT_SEGMENTS = re.compile(r"gaap|adjust|reported|pro.?forma|predecessor|\b20\d\d\b", re.I)
+_A_TITLE = re.compile(r"\b(?:statements?|reconciliations?) of\b|\bsupplementa", re.I)
 PAGE_HEADER = re.compile(r"\b(?:reports|announces|(?:earnings|press|news) release)\b", re.I)
 
 
@@ -87,7 +91,7 @@ class Table:
 
 
 def tables_in(text: str) -> list[Table]:
-    return [_table(heading, rows) for heading, rows in _blocks(text)]
+    return [_table(heading, rows[:MOST_ROWS]) for heading, rows in islice(_blocks(text), MOST_TABLES)]
 
 
 def _blocks(text: str) -> Iterator[tuple[list[str], list[Row]]]:
@@ -103,7 +107,7 @@ def _blocks(text: str) -> Iterator[tuple[list[str], list[Row]]]:
         if above and rows and _is_start_of(above[-1][0], label):
             label, start = f"{above[-1][0]} {label}".strip(), above.pop().start()
         between = [match[0] for match in above[-LONGEST_HEADING:]]
-        if not rows or any(_NEW_TABLE.search(each) or _is_prose(each) for each in between):
+        if not rows or any(_is_prose(each) or _NEW_TABLE.search(each) for each in between):
             if rows:
                 yield heading, rows
             last_paragraph = max((at for at, each in enumerate(between) if _is_prose(each)), default=0)
@@ -122,7 +126,8 @@ def _blocks(text: str) -> Iterator[tuple[list[str], list[Row]]]:
 
 
 def _is_prose(line: str) -> bool:
-    return CELL not in line and (len(line) > 220 or (len(line) > 70 and line.endswith(".")))
+    is_long = len(line) > 220 or (len(line) > 70 and line.endswith("."))
+    return len(line) > LONGEST_LINE or (is_long and CELL not in line)
 
 
 def _is_start_of(line: str, label: str) -> bool:
@@ -194,4 +199,7 @@ def _best_columns(
             fitted = {row: in_columns(row.cells, columns, whole) for row in rows}
             if sum(map(bool, fitted.values())) > sum(map(bool, numbers.values())):
                 best, numbers = columns, fitted
+        # A PDF may set the previous page's headings after its rows, just above this table's title.
+        if _A_TITLE.search(heading[first]) and re.search(r"\b20\d\d\b", " ".join(heading[first:])):
+            break
     return best, numbers

@@ -268,3 +268,7 @@ def test_a_pdfs_rows_need_no_marks_between_their_cells():
         (440 * M, 400 * M),
         (-0.88, 1),
     )
+
+
+def test_a_heading_left_over_from_the_page_before_does_not_make_a_year_a_quarter():
+    assert read(f"FOURTH QUARTER\n{TITLE}2025 | 2024\n{ROWS}") == {}
