@@ -43,12 +43,12 @@ class Case:
             debate.failed_checks,
             debate.told(),
             debate.rules_only,
+            follow_through(debate),
             {
                 each["text"]: date.fromisoformat(each["session"])
                 for each in debate.events
                 if "session" in each
             },
-            followed=follow_through(debate),
         )
 
     def compose(self, ruling: Ruling, opinions: Mapping[str, Review]) -> Composition:

@@ -52,7 +52,8 @@ def latest_of_each(
         snapshot=Subquery(stored.order_by("-as_of").values("pk")[:1])
     )
     rows = MarketSnapshot.objects.filter(pk__in=newest).values_list("company", "as_of", "data")
-    return {company: (new_york_day(at), _adapter(kind).validate_python(data)) for company, at, data in rows}
+    adapter = _adapter(kind)
+    return {company: (new_york_day(at), adapter.validate_python(data)) for company, at, data in rows}
 
 
 @cache
