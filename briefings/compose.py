@@ -150,7 +150,8 @@ def _thesis(pool: Sequence[Item], points: Sequence[Point], sections: Sequence[Se
     if thesis is None:
         return Section("thesis", "Your thesis", ())
     shown = [line for section in sections for line in section.lines if line.persona]
-    views, lines = [], []
+    views: list[str] = []
+    lines: list[Line] = []
     for effect, verb in (("supports", "supported"), ("weakens", "weakened")):
         tied = [point for point in points if point.line.thesis == effect]
         if count := len({point.line.persona for point in tied}):

@@ -140,7 +140,7 @@ class Rerun:
         self.panel = PanelRun("replay", debate.pool, debate.subject, debate.routes)
 
     def requests(self) -> list[ModelRequest]:
-        """Returns its first model requests. Until the personas answer, the judge's has the stored briefing."""
+        """Returns its first model requests. Until the personas answer, the judge reads the old briefing."""
         try:
             gates, requests = self._gates(self._opinions(replace(self.panel, may_pay=False))), []
         except Stopped:

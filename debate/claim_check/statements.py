@@ -37,7 +37,8 @@ PHRASE_END = re.compile(
     re.I,
 )
 EARLIER = re.compile(
-    rf"\b(?:(?<!range )(?<!ranges )(?<!ranging )from {HEDGES}(?:(?:[\w-]+ ){{0,2}}\w+'s )?|(?:{COMPARED}) (?:[\w'-]+ ){{0,7}})$",
+    rf"\b(?:(?<!range )(?<!ranges )(?<!ranging )from {HEDGES}(?:(?:[\w-]+ ){{0,2}}\w+'s )?"
+    rf"|(?:{COMPARED}) (?:[\w'-]+ ){{0,7}})$",
     re.I,
 )
 YARDSTICK = re.compile(rf"\b(?<!more )(?<!less )(?:{BESIDE}) (?:[\w'-]+ ){{0,7}}$", re.I)

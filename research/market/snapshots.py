@@ -1,6 +1,6 @@
 """Stores chains, quotes, estimates and ratios under the time that they describe."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from functools import cache
 from typing import Any, TypeVar
@@ -56,8 +56,10 @@ def latest_of_each(
     return {company: (new_york_day(at), adapter.validate_python(data)) for company, at, data in rows}
 
 
-@cache
-def _adapter(kind: type) -> Any:
+def _new_adapter(kind: type) -> Any:
     from pydantic import TypeAdapter
 
     return TypeAdapter(kind)
+
+
+_adapter: Callable[[type], Any] = cache(_new_adapter)

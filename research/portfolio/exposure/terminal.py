@@ -17,7 +17,8 @@ def show_exposure(exposure: Exposure) -> RenderableType:
         _table("Security", exposure.securities[:MOST_LISTED]),
     ]
     notes = [
-        f"{fund.ticker}: known holdings cover {fund.covered_pct:.1f}% of the fund ({fund.source}, {fund.as_of})."
+        f"{fund.ticker}: known holdings cover {fund.covered_pct:.1f}% of the fund "
+        f"({fund.source}, {fund.as_of})."
         if fund.as_of
         else f"{fund.ticker}: none of its holdings is known."
         for fund in exposure.funds

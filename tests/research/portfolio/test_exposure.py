@@ -32,7 +32,8 @@ def nport(day, *rows):
         or [("Apple Inc", "037833100", 60, "EC"), ("Bill", "N/A", 30, "DBT")]
     )
     return (
-        '<edgarSubmission xmlns="http://www.sec.gov/edgar/nport"><formData><genInfo><regName>A Trust</regName>'
+        '<edgarSubmission xmlns="http://www.sec.gov/edgar/nport"><formData><genInfo>'
+        "<regName>A Trust</regName>"
         f"<regCik>77</regCik><repPdDate>{day}</repPdDate></genInfo><invstOrSecs>{listed}</invstOrSecs>"
         "</formData></edgarSubmission>"
     )
