@@ -11,6 +11,8 @@ FLOORS = {
     "FinDVer supported stands": 0.92,
     "TAT-QA result stands": 0.92,
     "TAT-QA wrong result struck": 0.95,
+    "natural claim stands": 0.98,
+    "twisted twin struck": 0.5,
 }
 
 
