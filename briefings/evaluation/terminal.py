@@ -53,6 +53,7 @@ def _table(contestants: list[dict[str, Any]]) -> Table:
     table = Table(
         "", "Right", "95%\ninterval", "False\nalarms", "Missed", "Struck\nclaims", "Judge\nremoved", box=None
     )
+    table.padding, table.columns[0].no_wrap = (0, 1, 0, 0), True
     for each in contestants:
         table.add_row(
             each["name"],

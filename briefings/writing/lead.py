@@ -19,6 +19,7 @@ LONGEST_QUOTE = 240
 SAME_RESULTS = timedelta(days=7)
 """Figures published within this time of a release, call or report are that event's."""
 RESULTS_EVENTS = ("event.earnings", "event.call", "event.report")
+OTHER_FILINGS = ("event.filing", "event.red_flag")
 HEADLINE = "results.headline"
 GUIDANCE_CHANGE = "results.guidance_change"
 REACTIONS = ("price.move", "price.extended")
@@ -52,9 +53,11 @@ class News:
 
     @property
     def results_event(self) -> Item | None:
-        """The release, the call or the report; or new figures, if only the price's move was an event."""
+        """The release, the call or the report; or new figures, unless another filing is the news."""
         published = (item for topic in RESULTS_EVENTS for item in self.events if item.fact.topic == topic)
-        return next(chain(published, (item for item in self._about(HEADLINE) if item.new)), None)
+        has_other_news = any(item.fact.topic in OTHER_FILINGS for item in self.events)
+        figures = (item for item in self._about(HEADLINE) if item.new and not has_other_news)
+        return next(chain(published, figures), None)
 
     def sections(self) -> list[Section]:
         """Returns the sections that state facts. The first line of the first is the briefing's lead."""

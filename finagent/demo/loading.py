@@ -17,6 +17,8 @@ from finagent.demo.portfolio import COMPANIES, DemoCompany
 from research.comparisons import compare_pending
 from research.comparisons.guidance.track_record import track_record
 from research.comparisons.reports.changes import comparisons_of
+from research.comparisons.results.card import results_card
+from research.comparisons.results.terminal import show_card
 from research.comparisons.terminal import show_changes, show_track_record
 from research.documents.ingest import ingest
 from research.market.fundamentals import store_company_facts
@@ -42,9 +44,13 @@ def load_portfolio(now: datetime) -> list[Company]:
 
 
 def show_comparisons(company: Company, now: datetime) -> Group:
-    """Renders what `changes` and `guidance` would print, since the owner's home lacks this company."""
-    comparison = comparisons_of(company, now)[0]
+    """Renders what `results`, `changes` and `guidance` would print: the owner's home lacks this company."""
+    comparison, card = comparisons_of(company, now)[0], results_card(company, now)
+    assert card.release
     return Group(
+        Rule(f"finagent results {company.ticker}"),
+        show_card(company.name, card, card.release),
+        "",
         Rule(f"finagent changes {company.ticker}"),
         show_changes(comparison, [change for change in comparison.changes.all() if not change.is_routine]),
         "",
@@ -58,8 +64,6 @@ def _load(demo: DemoCompany, now: datetime) -> Company:
     company = Company.objects.create(ticker=demo.ticker, name=demo.name)
     Holding.objects.create(company=company, quantity=demo.quantity)
     set_thesis(company, demo.thesis)
-    for condition in demo.tripwires:
-        add_tripwire(company, condition)
     bars = _bars(demo.ticker, last_day, demo.price, demo.daily_drift_pct, demo.last_move_pct, noise_pct=1.2)
     store_bars(company, bars, SOURCE)
     store_chain(company, _chain(bars[-1], demo.last_move_pct))
@@ -71,10 +75,13 @@ def _load(demo: DemoCompany, now: datetime) -> Company:
         quarter_end, filed = quarter_end - A_QUARTER, shift(last_day, -min(demo.documents.values()))
     store_company_facts(company, _company_facts(demo, quarter_end, filed))
     ends = {"quarter_end": quarter_end, "previous_end": quarter_end - A_QUARTER, "soon": shift(last_day, 25)}
+    ends["year_ago_end"] = quarter_end - 4 * A_QUARTER
     for name, days_ago in demo.documents.items():
         template = Template(files("finagent.demo").joinpath("documents", name).read_text(encoding="utf-8"))
         text = template.substitute({key: f"{day:%B} {day.day}, {day.year}" for key, day in ends.items()})
         ingest(text.encode(), name, company, closing_time(shift(last_day, -days_ago)))
+    for condition in demo.tripwires:  # A segment can be named only once a release has it.
+        add_tripwire(company, condition)
     return company
 
 

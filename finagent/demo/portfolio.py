@@ -48,7 +48,7 @@ COMPANIES = (
             "ZBRN_10-Q.html": 0,
         },
         thesis="Grocers have to automate their warehouses, and Brindlemoor can name its price.",
-        tripwires=("gross margin below 42%", "price below 40"),
+        tripwires=("gross margin below 42%", "Service growth below 12%", "price below 40"),
     ),
     DemoCompany(
         ticker="ZHLV",

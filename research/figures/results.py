@@ -24,6 +24,8 @@ class Line:
     """How it was worked out, if no row states it."""
     split: int = 0
     """The same for segments that together make one total, since a company may split it in several ways."""
+    stated_growth: float | None = None
+    """In per cent, where a sentence gives it in place of the amount of a year earlier."""
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -34,7 +36,7 @@ class Line:
         """The change in a year: points for a percentage, else per cent. None across a loss."""
         now, before = self.figure.value, self.year_ago
         if before is None:
-            return None
+            return self.stated_growth
         if MEASURES[self.figure.measure].unit == Unit.PERCENT:
             return float(now - before)
         return float(now / before - 1) * 100 if before > 0 and now >= 0 else None

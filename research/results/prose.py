@@ -4,11 +4,12 @@ Sentences are less certain than tables, so one counts only if it plainly reports
 """
 
 import re
+from dataclasses import replace
 
 from research.documents.figures.extraction import all_figures_in
 from research.documents.figures.stated import Stated
 from research.figures.figure import GAAP, UNCLEAR, Figure
-from research.figures.measures import REPORTED
+from research.figures.measures import GROWTH, REPORTED
 from research.figures.prose.amounts import PERCENT
 from research.figures.prose.periods import QUARTER_NAME, THIS_QUARTER, quarter_label
 from research.figures.release import OPENING
@@ -30,6 +31,10 @@ def results_in_prose(text: str) -> Results | None:
     for each in all_figures_in(text, [], len(text)):
         if each.period.startswith(periods) and (line := _line(each, text)):
             found.setdefault(line.key, line)
+    for (measure, basis, segment), line in list(found.items()):
+        growth = found.get((measure + GROWTH, basis, segment))
+        if growth and growth.figure.span == line.figure.span:
+            found[line.key] = replace(line, stated_growth=float(found.pop(growth.key).figure.value))
     has_headline = {("revenue", GAAP, ""), ("eps", GAAP, "")} & found.keys()
     return completed(Results(None, tuple(found.values()))) if has_headline else None
 

@@ -43,7 +43,7 @@ def test_another_holdings_words_and_results_enter_the_pool_as_its_own(acme, bolt
 
     mention, results = [item for item in pool.items if item.fact.company]
     assert mention.fact.text == NAMES_ACME == call.text[slice(*mention.fact.span)]
-    assert results.fact.text.startswith("BOLT reported quarterly revenue of $600.00 million")
+    assert results.fact.text.startswith("BOLT reported quarterly revenue of $600 million")
     assert all("another company: Bolt Gears (BOLT)" in item.line for item in (mention, results))
     assert not (mention.new or results.new or results.fact.values)
     assert "## From other companies" in pool.text
@@ -93,7 +93,7 @@ def test_a_claim_may_not_tell_another_companys_item_as_this_ones(claim, cited, s
         return Item(f"E{number}", Fact(topic, text, "Release", None, 0.5, company=company))
 
     items = (
-        item(1, "peer.results", "BOLT reported quarterly revenue of $600.00 million, up 20.0%."),
+        item(1, "peer.results", "BOLT reported quarterly revenue of $600 million, up 20.0%."),
         item(2, "signal.results", "Revenue fell 5%.", company=""),
         item(3, "peer.mention", NAMES_ACME),
     )

@@ -71,6 +71,7 @@ def assert_nothing_later(pool, now, last_day):
 def test_it_uses_nothing_later_raises_only_unusual_moves_and_tells_each_event_once(
     samples, yahoo_server, sec_server, panel, spy, settings
 ):
+    settings.FINAGENT_SENSITIVITY = "high"  # These moves are all too small for the default.
     # A scripted reader would find nothing in the real filings and news.
     settings.FINAGENT_SLOT_MODELS = {**settings.FINAGENT_SLOT_MODELS, "reader": ["rules"]}
     run_json("ingest", samples / "transcripts/AAPL_FY2025Q4_2025-10-30.txt", "--ticker", "AAPL")

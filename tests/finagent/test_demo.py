@@ -36,3 +36,18 @@ def test_the_demo_tells_the_same_story_on_any_day(now):
     with time_machine.travel(moment(now)):
         load_portfolio(moment(now) - timedelta(seconds=1))
         assert summary(run_json("brief")) == EXPECTED
+
+
+def test_the_demo_shows_what_comes_after_a_briefing():
+    shown = " ".join(run_process("demo", COLUMNS="200").stdout.split())
+    for words in (
+        "Revenue $412 million $463 million down 11.0%",
+        "because of price cuts and idle factory capacity",
+        "Service revenue growth below 12% (14",
+        "What would change the analysts' minds",
+        "Oakhollow Water (ZOAK): The company has postponed its order",
+        "Tripwires at stake",
+        "The week of",
+        "known holdings cover 35.0% of the fund",
+    ):
+        assert words in shown

@@ -61,6 +61,7 @@ class Command(base.Command):
         from briefings.terminal import show_reports
         from finagent.demo.coming import show_coming
         from finagent.demo.exposure import load_fund, show_sectors
+        from finagent.demo.follow_up import ask_a_question, show_follow_up
         from finagent.demo.loading import load_portfolio, show_comparisons
         from finagent.management.progress import LiveProgress
         from finagent.pipeline.rounds import run_round
@@ -70,6 +71,7 @@ class Command(base.Command):
         with LiveProgress(self.progress) as progress:
             checks = run_round(companies, progress=progress)
         if options["serve"]:
+            ask_a_question(companies[0])
             self._serve(options["port"], as_json=options["json"])
             return None
         reports = [report(check) for check in checks]
@@ -78,6 +80,7 @@ class Command(base.Command):
             INTRODUCTION,
             show_reports(reports),
             show_comparisons(companies[0], now),
+            show_follow_up(companies[0], now),
             show_coming(now),
             show_sectors(now),
         )

@@ -1,5 +1,6 @@
 """Lists what a company has guided, with how each figure changed from the one before."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -182,6 +183,7 @@ def _with_announced(figure: Guided, revisions: Sequence[GuidanceRevision]) -> Gu
         for row in own
         if row.measure in subjects
         and row.action != WITHDRAWN
+        and not (row.action == KEPT and re.search(r"\bnow\b", figure.quote))  # "We now expect" is a change.
         and is_a_quarter(row.period) == _is_quarterly(figure)
     )
     return figure if figure.action or figure.segment else replace(figure, action=next(said, ""))

@@ -59,7 +59,8 @@ def summary(card: Card) -> str:
         for row in rows
     )
     compared = " on a year earlier" if rows[-1].change else " a year earlier" * bool(rows[-1].year_ago)
-    return f"{card.ticker} reported quarterly {', and '.join(figures)}{compared}."
+    joint = ", and " if rows[0].change or rows[0].year_ago else " and "
+    return f"{card.ticker} reported quarterly {joint.join(figures)}{compared}."
 
 
 def _headline(card: Card) -> list[Row]:

@@ -13,6 +13,8 @@ NON_GAAP = "non_gaap"
 """The basis of an unadjusted measure that accounting standards do not define, such as EBITDA."""
 NOTABLE_PCT, NOTABLE_POINTS = 3, 1
 LARGEST_SHOWN_PCT = 200
+_IDLE_ZEROS = re.compile(r"(?:\.00|(?<=\.\d)0)(?= million)")
+_PLURAL = re.compile(r"[a-rt-z]s$")
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,8 @@ class Row:
         # Growth from next to nothing says less than the two amounts do.
         if (change := self.line.change) is None or change > LARGEST_SHOWN_PCT:
             return ""
+        if self.line.year_ago is None:  # As the company rounded it.
+            return wording.up_or_down(change).replace(".0%", "%")
         return wording.points(change) if self._is_percent else wording.up_or_down(change)
 
     @property
@@ -92,7 +96,7 @@ class Row:
         if "growth" in measure.label:
             return wording.lean(float(line.figure.value), NOTABLE_PCT) * measure.better
         if line.year_ago is None:
-            return 0
+            return wording.lean(line.stated_growth or 0, NOTABLE_PCT) * measure.better
         change, notable = line.change, NOTABLE_POINTS if self._is_percent else NOTABLE_PCT
         if change is None:
             change = float(line.figure.value - line.year_ago) / (abs(float(line.year_ago)) or 0.01) * 100
@@ -101,10 +105,11 @@ class Row:
     @property
     def statement(self) -> str:
         """Such as "revenue was $4.66 billion, up 9.2% from $4.26 billion a year earlier"."""
+        stated = f"{self.label} {'were' if _PLURAL.search(self.label) else 'was'} {self.value}"
         if not self.year_ago:
-            return f"{self.label} was {self.value}"
+            return f"{stated}, {self.change} on a year earlier" if self.change else stated
         comparison = f"{self.change} from" if self.change else "against"
-        return f"{self.label} was {self.value}, {comparison} {self.year_ago} a year earlier"
+        return f"{stated}, {comparison} {self.year_ago} a year earlier"
 
     @property
     def _is_percent(self) -> bool:
@@ -115,5 +120,5 @@ class Row:
         # A bank's margin moves by hundredths of a point.
         if self._is_percent and self.line.step == Decimal("0.01") and value >= 0:
             return f"{value:.2f}%"
-        # A table in whole millions has no hundredths of one to show.
-        return re.sub(r"\.00(?= million)", "", written(figure.measure, value, figure.currency))
+        # A table in whole millions, or in tenths, has no hundredths of one to show.
+        return _IDLE_ZEROS.sub("", written(figure.measure, value, figure.currency))

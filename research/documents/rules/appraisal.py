@@ -78,6 +78,8 @@ def _event(sentence: str) -> Appraisal | None:
         return Appraisal("management", 0.92 if top else 0.55, -1, top)
     if _asserted(words.APPOINTMENT, sentence):
         return Appraisal("management", 0.75 if top else 0.45, 0, top)
+    if words.CUSTOMER_LEAVES.search(sentence) and not is_hypothetical(sentence):
+        return Appraisal("risk", 0.9, -1, True)
     if _asserted(words.PAYOUT_CUT, sentence):
         return Appraisal("capital", 0.9, -1, True)
     return None

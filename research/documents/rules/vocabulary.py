@@ -83,6 +83,11 @@ ALARM_IN_THE_ABSTRACT = re.compile(
     rf"\bor (?:\w+ ){{0,2}}{ALARM.pattern})",
     re.I,
 )
+CUSTOMER_LEAVES = _words(
+    r"(?:largest|biggest|principal|major) customer\b.{0,80}\b(?:(?:gave|given|served) (?:\w+ )?notice|"
+    r"terminat(?:ed|es)|cancell?ed|(?:will|intends to|decided to) (?:terminate|end|stop|cease|not renew))|"
+    r"lost (?:its|our) (?:largest|biggest|principal) customer"
+)
 PROFIT_WARNING = _words(r"profit warning")
 FORECAST = _words(
     r"(?:we|company|management|it)(?: \w+ly| also| now| still| do| continues? to)* "

@@ -41,7 +41,8 @@ _WORDS = {
 }
 _COMPARED = re.compile(
     r"(?:compared? (?:to|with)|versus|\bvs\b|\b(?:from|over|above|below) (?:the|our|last|Q\d|fiscal|20\d\d)|"
-    r"\bthan\b(?! \$?\d)|\bfrom \$?\d\S*(?: [mb]illion)? in\b|similar to|relative to|against)(?:[^,;]|,\d)*",
+    r"\bthan\b(?! \$?\d)|\bfrom \$?\d\S*(?: [mb]illion)? in\b|similar to|relative to|against)"
+    r"(?:[^,;]|,\d|, 20\d\d\b)*",
     re.I,
 )
 _A_QUARTER = r"(?:three[- ]months?|1[34][- ]weeks?|quarter)(?: period)?"

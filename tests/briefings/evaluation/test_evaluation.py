@@ -20,7 +20,7 @@ from tests.support.model_server import Answer
 from tests.support.off_the_record import live_record, run_failing
 from tests.support.panel import claim, opinion, scores
 
-DAYS = ("beat-and-raise", "miss-and-cut", "director-retires")
+DAYS = ("beat-and-raise", "miss-and-cut", "asked-about-a-steady-company")
 
 
 class Terminal(io.StringIO):
@@ -66,7 +66,7 @@ def test_with_no_key_the_rules_run_alone_and_leave_no_trace():
         "beat-and-raise": ("unjudged", True),
         "miss-and-cut": ("unjudged", True),
         "nothing-happened": ("quiet", True),
-        "director-retires": ("unjudged", False),
+        "asked-about-a-steady-company": ("unjudged", False),
         "year-old-prices": ("not_checked", True),
     }
     rules = result["contestants"][0]
@@ -80,7 +80,7 @@ def test_models_are_set_against_one_persona_and_the_rules(panel, model_server):
     panel.roles["bull"] = lambda asked: opinion(asked, "bullish")
     panel.roles["market"] = lambda asked: opinion(asked, claims=[claim("Support is at $181.30.", "E1")])
     panel.roles["judge"] = lambda asked: scores(
-        0.2 if "ZZDG" in asked.text or "do not raise" in asked.text else 0.9
+        0.2 if "ZZPL" in asked.text or "do not raise" in asked.text else 0.9
     )
     before = live_record()
     result = run_json("eval", *DAYS, "sound-warning", "added-not", "swapped-measure", "--yes")

@@ -52,7 +52,7 @@ def test_struck_claims_abstentions_and_the_judges_refusal_are_shown_as_such(owne
     hold_with_results()
     panel.roles.update(bull=half_invented, market="No.", judge=scores(0.3, "It omits the tariffs."))
     run_json("brief")
-    assert words(owner_client.get("/"), "h1") == "1 holding was held back"
+    assert words(owner_client.get("/"), "h1") == "1 holding needs you"
     response = owner_client.get(Briefing.objects.get().get_absolute_url())
 
     assert words(response, "main > .notice").startswith("Held back. The judge scored it 0.30")

@@ -44,5 +44,5 @@ def test_a_briefing_that_never_reached_the_phone_says_why(owner_client, panel):
 
 
 def test_a_signal_opens_its_passage(owner_client, briefing):
-    link = parsed(owner_client.get("/holdings/ACME/")).css_first("a[href$='#passage']")
+    link = parsed(owner_client.get("/holdings/ACME/")).css_first("a[href$='#passage']:has(.quote)")
     assert link.css_first(".quote").text() == f"“{words(owner_client.get(link.attributes['href']), 'mark')}”"

@@ -18,7 +18,7 @@ def test_a_tap_on_a_citation_shows_the_highlighted_quote(owner_account, site, ch
 
     page.goto(site + briefing.get_absolute_url())
     log_in(page)
-    expect(page.locator(".votes")).to_be_in_viewport(timeout=30_000)
+    expect(page.locator(".glance")).to_be_in_viewport(timeout=30_000)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
     citation = page.locator(".case .citation[href$='#passage']").first

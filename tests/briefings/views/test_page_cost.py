@@ -43,8 +43,8 @@ def test_more_stored_means_no_more_queries(owner_client, briefing):
     few = [queries(owner_client, url) for url in pages()]
     for number, ticker in enumerate(("BOLT", "COG")):
         hold_with_results(ticker, f"{ticker} Inc.")
-        results = RESULTS.replace("18%", f"2{number}%")
-        publish(Company.objects.get(ticker="ACME"), results, kind="release", story=ticker)
+        flag = {"form": "8-K", "items": (f"4.0{number + 1}",)}
+        publish(Company.objects.get(ticker="ACME"), f"{RESULTS} ({ticker})", kind="filing", **flag)
         run_json("brief")
     assert Briefing.objects.count() == 5
     assert [queries(owner_client, url) for url in pages()] == few

@@ -268,5 +268,6 @@ def test_the_days_options_and_estimates_are_kept_once_after_the_close(clock, yah
     assert ("options", "ACME") not in yahoo_server.asked
     for later in ("16:15", "21:00"):
         control_worker.sync_portfolio(clock(f"2026-03-10T{later}"))
-    assert [yahoo_server.asked.count((kind, "ACME")) for kind in ("options", "summary")] == [1, 1]
+    estimates = [each for each in yahoo_server.requests if "earningsTrend" in each.query.get("modules", "")]
+    assert (yahoo_server.asked.count(("options", "ACME")), len(estimates)) == (1, 1)
     assert str(PortfolioSnapshot.objects.get().date) == "2026-03-10"

@@ -36,7 +36,7 @@ def test_fresh_results_become_a_judged_briefing(panel, model_server):
     result = brief()
     assert (result["outcome"], result["call"], result["contested"]) == ("briefed", "strong bullish", False)
     assert [voice["persona"] for voice in result["opinions"]] == list(PERSONA_SLOTS)
-    assert "Inc. published its results. “Revenue for the third quarter rose 18%" in result["text"]
+    assert result["text"].startswith("Acme Sensors reported quarterly revenue of $412 million, up 18% on")
     assert result["cost_usd"] == pytest.approx(float(model_server.bill - reader_cost()), abs=1e-5)
     assert panel.asked["judge"][0].temperature == 0
     assert Debate.objects.get().pool.text in panel.asked["judge"][0].text

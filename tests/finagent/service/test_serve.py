@@ -103,7 +103,7 @@ def test_a_new_filing_becomes_a_debate_with_no_command_typed(start, sec_server):
     sec_server.file("ACME", "8-K", words, timezone.now(), items=["5.02"])
     LastFetch.objects.filter(kind="filings").update(succeeded_at=None)  # As if ten minutes had passed.
     briefing = wait_until(Briefing.objects.first, PATIENCE)
-    assert "8-K" in briefing.debate.trigger
+    assert "chief financial officer resigned" in briefing.debate.trigger
     assert Tick.objects.filter(checks__debate=briefing.debate).exists()
 
     family = service.children(recursive=True)
@@ -141,7 +141,7 @@ def test_at_the_cap_only_the_model_worker_stops_and_a_killed_serve_leaves_no_orp
 def test_pings_outlast_hung_personas_stop_for_a_wedged_worker_and_the_debate_survives(
     start, redis_server, model_server, panel, notify_socket
 ):
-    file_8k(held_since_yesterday(), "5.02")
+    file_8k(held_since_yesterday(), "2.06")
     panel.everyone(Answer(hang=True, first_token=0))
     panel.roles["bull"] = Answer("{}", latency=3600)  # It begins, which lets the other four go.
     variables = {

@@ -31,6 +31,7 @@ def read(text, *companies, **fields):
         ("We lowered our guidance based upon weaker demand.", "guidance", -1),
         ("The company, led by a former banker, filed for bankruptcy.", "risk", -1),
         ("The board suspended the quarterly dividend.", "capital", -1),
+        ("Our largest customer told us that it will not renew its contract.", "risk", -1),
     ],
 )
 def test_grave_news_is_material(acme, text, topic, direction):

@@ -140,3 +140,16 @@ def test_a_cut_that_a_heading_announces_and_a_sentence_gives_is_one_row():
     )
     (row,) = run_json("guidance", "ACME")
     assert (row["measure"], row["change"], row["expected"]["high"]) == ("revenue", "cut", 1.65e9)
+
+
+def test_guidance_that_was_kept_until_now_is_not_told_as_kept():
+    first_quarter("We maintained our guidance all year. For the full year, we now expect EPS of $5 to $6.")
+
+    assert [row["change"] for row in run_json("guidance", "ACME") if row["expected"]["low"]] == [None]
+
+
+def test_the_year_that_guidance_is_compared_with_is_not_its_period():
+    first_quarter("We expect net sales to rise 9% to 10% compared to the year ended December 31, 2024.")
+
+    (row,) = run_json("guidance", "ACME")
+    assert "2024" not in row["period"]

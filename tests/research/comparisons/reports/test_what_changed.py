@@ -160,13 +160,13 @@ def test_a_report_that_was_skipped_is_not_called_the_previous_one():
     assert "since the 10-Q for the period ended 2025-03-31" in fact.text
 
 
-def test_nothing_new_costs_three_queries():
+def test_nothing_new_costs_four_queries():
     for ended in (MARCH, JUNE, SEPTEMBER):
         file_report(ended)
     compare_pending(timezone.now())
     with CaptureQueriesContext(connection) as queries:
         compare_pending(timezone.now())
-    assert (len(queries), Comparison.objects.count()) == (3, 2)
+    assert (len(queries), Comparison.objects.count()) == (4, 2)
 
 
 def test_it_says_what_it_lacks():

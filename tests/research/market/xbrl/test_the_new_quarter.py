@@ -81,7 +81,7 @@ def test_the_pool_opens_with_the_new_quarter_and_states_it_from_one_source(acme,
     facts = [item.fact for item in freeze_look(look_at(acme, MORNING)).items]
 
     first = next(fact for fact in facts if not fact.topic.startswith("event."))
-    assert "revenue of $600.00 million" in first.text
+    assert "revenue of $600 million" in first.text
     assert "fundamentals.growth" not in {fact.topic for fact in facts}
     assert "operating cash flow for the quarter ended 2025-06-30" in " ".join(fact.text for fact in facts)
     assert 0 < sum("product" in fact.text for fact in facts) <= 4
