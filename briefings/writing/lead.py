@@ -72,7 +72,7 @@ class News:
             Section("tripwire", "Your tripwire", tuple(fired)),
             Section("new", "What is new", tuple(new)),
             Section("results", "Results", tuple(self._details())),
-            Section("guidance", "Guidance", tuple(self._stated(item) for item in guidance[:MOST_LINES])),
+            Section("guidance", "Guidance", tuple(self._guidance_lines(guidance))),
             Section("price", "The price", tuple(price)),
         ]
 
@@ -156,6 +156,15 @@ class News:
                 :MOST_QUOTES
             ]
         return _one_a_measure(read)
+
+    def _guidance_lines(self, guidance: Sequence[Item]) -> list[Line]:
+        """A push shows the first line alone, so "guidance was raised" is joined to the first figure."""
+        lines = [self._stated(item) for item in guidance]
+        with_figures = next((at for at, item in enumerate(guidance) if item.has_figures), 0)
+        if with_figures:
+            figures = lines.pop(with_figures)
+            lines[0] = Line(f"{lines[0].text} {figures.text}", lines[0].evidence + figures.evidence)
+        return lines[:MOST_LINES]
 
     def _reaction(self, said: set[str]) -> list[Line]:
         """Returns the price's answer to the news: its first session, and any later move that is an event."""

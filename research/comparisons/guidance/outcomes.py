@@ -112,8 +112,16 @@ def outcomes(promises: Sequence[Cited], results: Sequence[Cited]) -> list[Outcom
 def earlier_than(promise: Cited, promises: Sequence[Cited]) -> Cited | None:
     """Returns the guidance that `promise` replaces or repeats."""
     before = (each for each in promises if promise.day - each.day > ONE_ANNOUNCEMENT)
-    alike = (each for each in before if each.is_worded_like(promise) and _is_plausible(each, promise))
+    alike = (each for each in before if each.is_worded_like(promise) and _may_follow(each, promise))
     return max(alike, key=lambda each: each.day, default=None)
+
+
+def _may_follow(earlier: Cited, later: Cited) -> bool:
+    """An amount that halves or doubles unannounced is more likely a quarter's taken for the year's."""
+    old, new = earlier.amount.middle, later.amount.middle
+    if later.amount.kind == Unit.PERCENT or min(old, new) <= 0:
+        return True
+    return PLAUSIBLE[0] <= new / old <= PLAUSIBLE[1]
 
 
 def _place(promise: Cited) -> tuple[str, int, str]:

@@ -87,7 +87,7 @@ _JOIN = re.compile(
     re.I,
 )
 _FLAT_TO = re.compile(rf"\b(?:flat|break-?even) to (?:an? )?(?:(?P<fall>{_FALL})|{_RISE})? ?(?:of )?$", re.I)
-_TO_FLAT = re.compile(r" to (?:flat|break-?even)\b")
+_TO_FLAT = re.compile(rf"(?: {_FALL})? to (?:flat|break-?even)\b")
 _FLOOR = re.compile(
     r"(?:at least|(?:more|greater|better) than|in excess of|exceed|above|over|north of) $", re.I
 )

@@ -80,7 +80,10 @@ class Clause:
             and between.strip() in ("of", "of our", "of total")
         ):
             return
-        if not links.DETACHES.search(lead[-70:]) and not self.subject.per_share_only:
+        # "$0.15 in EPS" is how an effect on earnings is put, wherever the sentence names the effect.
+        may_be_an_effect = amount.range.kind == Unit.PER_SHARE and between.startswith(" in ")
+        context = self.sentence if may_be_an_effect else lead[-70:]
+        if not links.DETACHES.search(context) and not self.subject.per_share_only:
             link = between + name if is_a_change else ""
             placed = scope.segment_after(self.sentence[self.subject.end :])
             segment = scope.name_in(scope.modifiers(links.MOVE.sub("", between))) or placed

@@ -134,3 +134,13 @@ def test_what_to_watch_has_its_dates():
 def test_a_calendar_that_still_holds_todays_report_is_not_the_next_date():
     stale = fact("fundamentals.next_earnings", "ACME's next earnings report is scheduled for 2026-04-30.")
     assert "around Jul 30" in lines_of(briefing_of(fact("event.earnings", RELEASED), stale), "watch")[0]
+
+
+def test_a_push_does_not_say_that_guidance_was_raised_and_leave_out_the_figure():
+    briefing = briefing_of(
+        fact("event.earnings", RELEASED),
+        fact("results.guidance_change", "ACME's guidance for the full year was raised."),
+        fact("results.guidance", "ACME's guidance for revenue in 2026 is about $2 billion."),
+        events=[RELEASED],
+    )
+    assert "year was raised. ACME's guidance for revenue in 2026 is about" in push_text("ACME", briefing)[1]

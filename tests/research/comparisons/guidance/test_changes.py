@@ -153,3 +153,26 @@ def test_the_year_that_guidance_is_compared_with_is_not_its_period():
 
     (row,) = run_json("guidance", "ACME")
     assert "2024" not in row["period"]
+
+
+def test_an_effect_on_earnings_is_not_guidance_for_them():
+    first_quarter(
+        "For the full year, we expect to absorb headwinds, which come from lost sales abroad and from the "
+        "stronger dollar, of $1.1 billion in sales and $0.15 in adjusted earnings per share."
+    )
+
+    assert not [row for row in run_json("guidance", "ACME") if row["measure"] == "eps"]
+
+
+def test_an_amount_far_from_the_last_is_not_called_a_change_unless_the_company_says_so():
+    first_quarter("For the full year, we expect EPS of $0.72 to $0.76.")
+    second_quarter("For the full year, we expect EPS of $3.52 to $3.72.")
+
+    assert changes("2025-07-25") == []
+
+
+def test_a_range_may_end_at_flat():
+    first_quarter("For the full year, we expect net sales in the range of a 2% decline to flat.")
+
+    (row,) = run_json("guidance", "ACME")
+    assert (row["expected"]["low"], row["expected"]["high"]) == (-2, 0)
