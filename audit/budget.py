@@ -101,6 +101,11 @@ def release(calls: QuerySet[ModelCall], why: str) -> int:
     )
 
 
+def postpone(debate_id: int, deadline: datetime) -> None:
+    """Keeps a debate's reservations until then, where they would have been released as abandoned."""
+    ModelCall.objects.filter(debate_id=debate_id, state=State.RESERVED).update(deadline=deadline)
+
+
 def release_unused(debate_id: int) -> None:
     release(ModelCall.objects.filter(debate_id=debate_id), NOT_NEEDED)
 

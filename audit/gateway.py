@@ -44,9 +44,14 @@ def call(request: ModelRequest) -> Reply | Failure:
     return Failure(failures[-1].cause, " Then: ".join(details), all(each.turned_away for each in failures))
 
 
-def admit(requests: Sequence[ModelRequest], keep_usd: Decimal = Decimal(0)) -> Failure | None:
-    """Reserve all the requests or none, leaving `keep_usd` of the day's cap unspent."""
-    failure = _reserve_all(requests, keep_usd)
+def admit(
+    requests: Sequence[ModelRequest], keep_usd: Decimal = Decimal(0), *, shared: bool = False
+) -> Failure | None:
+    """Reserves all the requests or none, leaving `keep_usd` of the day's cap unspent.
+
+    Each gets its worst case. If `shared`, they get less, and near the cap are sent one after another.
+    """
+    failure = _reserve_all(requests, keep_usd, shared)
     if failure:
         first = requests[0]
         record(
@@ -57,6 +62,12 @@ def admit(requests: Sequence[ModelRequest], keep_usd: Decimal = Decimal(0)) -> F
             detail=failure.detail,
         )
     return failure
+
+
+def worst_case(request: ModelRequest) -> Decimal:
+    """Returns the most that the request can cost on the first model that it would try."""
+    models = _candidates(request)
+    return Decimal(0) if isinstance(models, Failure) else models[0].worst_case(request)
 
 
 def wait_until_begun(key: str, give_up: datetime) -> None:
@@ -80,7 +91,7 @@ def warm_up(slots: Iterable[str]) -> None:
             continue  # Rules need nothing, and a call reports any other mistake.
 
 
-def _reserve_all(requests: Sequence[ModelRequest], keep_usd: Decimal) -> Failure | None:
+def _reserve_all(requests: Sequence[ModelRequest], keep_usd: Decimal, shared: bool) -> Failure | None:
     plans = []
     for request in requests:
         if routing.uses_rules(request.slot):
@@ -90,7 +101,7 @@ def _reserve_all(requests: Sequence[ModelRequest], keep_usd: Decimal) -> Failure
             plans.append((request, models[0]))
         elif not ledger.stored_reply(request.key):
             return models
-    return ledger.reserve_together(plans, keep_usd)
+    return ledger.reserve_together(plans, keep_usd, shared=shared)
 
 
 def _candidates(request: ModelRequest) -> list[PricedModel] | Failure:
@@ -136,7 +147,7 @@ def _note_first_token(call: ModelCall) -> None:
 
 
 def _begin(request: ModelRequest, model: PricedModel, models_left: int) -> ModelCall | Reply | Failure:
-    """Claim the key, waiting for anyone who is asking it now."""
+    """Claims the key, waiting for anyone who is asking it now, or who holds the room that it needs."""
     while (now := timezone.now()) < request.deadline:
         try:
             return ledger.begin(request, model, _share_of_time(now, request.deadline, models_left))

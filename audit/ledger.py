@@ -18,7 +18,7 @@ from audit.log import loggable, record
 from audit.model_io import Cause, Failure, ModelRequest, Reply, ToolCall
 from audit.models import ModelCall
 from audit.pause import is_paused
-from audit.pricing import PricedModel
+from audit.pricing import PricedModel, shared_holds
 from audit.providers.outcomes import Completion, Fault
 
 State = ModelCall.State
@@ -29,7 +29,7 @@ OUT_OF_TIME = Failure(Cause.DEADLINE, "The deadline passed before a model could 
 
 
 class InFlight(Exception):
-    """Another thread or process is asking the same key now."""
+    """The call must wait for another: one that asks the same key, or whose reservation leaves no room."""
 
 
 def stored_reply(key: str) -> Reply | None:
@@ -38,12 +38,17 @@ def stored_reply(key: str) -> Reply | None:
 
 
 @queued_transaction()
-def reserve_together(plans: Sequence[tuple[ModelRequest, PricedModel]], keep_usd: Decimal) -> Failure | None:
+def reserve_together(
+    plans: Sequence[tuple[ModelRequest, PricedModel]], keep_usd: Decimal, *, shared: bool = False
+) -> Failure | None:
     live = ModelCall.objects.filter(state__in=LIVE)
     covered = set(live.filter(key__in=[request.key for request, _ in plans]).values_list("key", flat=True))
     now = timezone.now()
-    calls = {r.key: _reservation(r, model, now) for r, model in plans if r.key not in covered}.values()
-    if failure := _obstacle(list(calls), now, keep_usd):
+    new = list({plan[0].key: plan for plan in plans if plan[0].key not in covered}.values())
+    calls = [_reservation(request, model, now) for request, model in new]
+    for call, hold in zip(calls, shared_holds(new) if shared else (), strict=False):
+        call.cost_usd = call.reserved_usd = hold
+    if failure := _obstacle(calls, now, keep_usd):
         return failure
     ModelCall.objects.bulk_create(calls)
     return None
@@ -61,9 +66,11 @@ def begin(request: ModelRequest, model: PricedModel, deadline: datetime) -> Mode
     if deadline <= now:  # The wait for the database, or a jump of the clock, has used up its time.
         return OUT_OF_TIME
     call = _reservation(request, model, now)
-    # The prompt or the model may have changed since admission, so only the difference must fit.
+    # Admission may have held less, or for another prompt or model, so the difference must fit.
     credit = held.cost_usd if held and held.day == call.day else Decimal(0)
     if failure := _obstacle([call], now, credit=credit):
+        if held and failure.cause == Cause.BUDGET and _would_fit_later(call, credit):
+            raise InFlight
         return failure
     if held:
         call.pk = held.pk
@@ -132,6 +139,12 @@ def _obstacle(
     amount = sum((call.cost_usd for call in calls), -credit)
     backlog = sum((call.cost_usd for call in calls if call.backlog), -credit)
     return budget.shortfall(new_york_day(now), amount, backlog, keep_usd)
+
+
+def _would_fit_later(call: ModelCall, credit: Decimal) -> bool:
+    """Whether the calls now in flight could leave room for this one, by costing less than they reserved."""
+    in_flight = budget.total_cost(ModelCall.objects.filter(day=call.day, state=State.SENT))
+    return in_flight > 0 and call.cost_usd - credit <= budget.remaining_on(call.day) + in_flight
 
 
 def _row(request: ModelRequest, now: datetime) -> ModelCall:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from decimal import ROUND_UP, Decimal
 from typing import Literal
@@ -81,9 +82,30 @@ class PricedModel:
 
         No tokenizer makes more tokens than bytes, and no token costs more than a cache write.
         """
-        parts = [request.system, request.schema, *map(asdict, request.messages), *map(asdict, request.tools)]
-        size = len(json.dumps(parts, ensure_ascii=False).encode(errors="replace"))
-        return self.cost(Usage(cache_write=size + HIDDEN_PROMPT_TOKENS, output=self.max_tokens(request)))
+        prompt = _bytes_in(request) + HIDDEN_PROMPT_TOKENS
+        return self.cost(Usage(cache_write=prompt, output=self.max_tokens(request)))
+
+    def likely_cost(self, request: ModelRequest) -> Decimal:
+        """Returns a guess for planning, never for the cap: no cache hit, and a third of the longest reply."""
+        return self.cost(Usage(input=_bytes_in(request) // 4, output=self.max_tokens(request) // 3))
+
+
+def shared_holds(plans: Sequence[tuple[ModelRequest, PricedModel]]) -> list[Decimal]:
+    """Returns what to hold for each of some calls that can wait for each other.
+
+    The dearest holds its worst case and the others their likely cost. Each must still fit its own worst
+    case before it is sent, and what the dearest did not spend makes the room for that.
+    """
+    worst = [model.worst_case(request) for request, model in plans]
+    holds = [model.likely_cost(request) for request, model in plans]
+    if worst:
+        holds[worst.index(max(worst))] = max(worst)
+    return holds
+
+
+def _bytes_in(request: ModelRequest) -> int:
+    parts = [request.system, request.schema, *map(asdict, request.messages), *map(asdict, request.tools)]
+    return len(json.dumps(parts, ensure_ascii=False).encode(errors="replace"))
 
 
 def _rates(text: str) -> Rates:

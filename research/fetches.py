@@ -2,7 +2,9 @@
 
 import logging
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -21,6 +23,10 @@ REST_AFTER_RATE_LIMIT = timedelta(minutes=10)
 # Without it, a service that hangs would cost every holding a timeout for each kind of data.
 REST_AFTER_TIMEOUT = timedelta(minutes=2)
 
+NEWS = "news"
+"""Headlines come from a server of their own, so its refusals must not stop prices."""
+
+_unchanged: ContextVar[dict[tuple[str, ...], dict[str, list[Any]]]] = ContextVar("unchanged fetches")
 _in_progress: dict[tuple[str, str, str], threading.RLock] = {}
 
 
@@ -46,7 +52,8 @@ def _refresh(
     identity: dict[str, Any] = {"service": service, "kind": kind, "subject": subject}
     if LastFetch.objects.filter(**identity, error="", succeeded_at__range=(now - max_age, now)).exists():
         return None
-    if resting := LastFetch.objects.filter(service=service, rest_until__gt=now).first():
+    rests = LastFetch.objects.filter(service=service, rest_until__gt=now)
+    if resting := (rests if kind == NEWS else rests.exclude(kind=NEWS)).first():
         return RateLimited(resting.error)
 
     try:
@@ -59,8 +66,27 @@ def _refresh(
         return failure
     outcome = {"attempted_at": now, "succeeded_at": now, "error": "", "rest_until": None}
     LastFetch.objects.update_or_create(defaults=outcome, **identity)
-    record("fetch", ticker=subject[:20], **identity, fetched=dict(fetched))
+    if fetched.get("new") == 0 and (unchanged := _unchanged.get(None)) is not None:
+        unchanged.setdefault((service, kind, *fetched), {})[subject] = list(fetched.values())
+    else:
+        record("fetch", ticker=subject[:20], **identity, fetched=dict(fetched))
     return None
+
+
+@contextmanager
+def logging_unchanged_together() -> Iterator[None]:
+    """Logs the block's fetches that found nothing new as one event of each kind, and not one apiece.
+
+    Most polls find nothing, and an event's hashes and indexes take more room than what it says.
+    """
+    token = _unchanged.set({})
+    try:
+        yield
+    finally:
+        unchanged = _unchanged.get()
+        _unchanged.reset(token)
+        for (service, kind, *columns), rows in unchanged.items():
+            record("fetch.unchanged", service=service, kind=kind, columns=columns, rows=rows)
 
 
 def _rest_until(failure: SourceError) -> datetime | None:

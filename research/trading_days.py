@@ -55,6 +55,10 @@ def last_closed_day(at: datetime) -> date:
     return day if is_trading_day(day) and closing_time(day) <= at else shift(day, -1)
 
 
+def age_since_the_close(now: datetime) -> timedelta:
+    return now - last_close(now)
+
+
 def fresh_since(at: datetime) -> datetime:
     """The start of the last three finished trading days: what was published since then is fresh."""
     return day_start(shift(last_closed_day(at), 1 - FRESH_TRADING_DAYS))

@@ -26,6 +26,13 @@ def wait_for(file: IO[str] | int, *, shared: bool = False) -> None:
     fcntl.flock(file, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
 
 
+def pace(name: str, per_second: float) -> None:
+    """Limits a rate across threads and processes. Each holds the lock for one interval, so needs no clock."""
+    with _open(f"{name}-requests") as file:
+        wait_for(file)
+        time.sleep(1 / per_second)
+
+
 def try_lock(file: IO[str] | int) -> bool:
     """Locks an open file until it is closed, unless someone else holds it."""
     return _lock(file, fcntl.LOCK_EX)

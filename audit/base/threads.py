@@ -1,13 +1,16 @@
 """Runs a few calls at once, for work that waits on the network."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
 from typing import TypeVar
 
 from django.db import connections
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 
@@ -16,6 +19,17 @@ def in_parallel(calls: Sequence[Callable[[], T]], at_once: int = 8) -> list[T]:
     with ThreadPoolExecutor(at_once) as pool:
         futures = [pool.submit(copy_context().run, _run, call) for call in calls]
         return [future.result() for future in futures]
+
+
+def ahead(work: Callable[[S], T], subjects: Iterable[S], at_once: int) -> Iterator[Future[T]]:
+    """Yields each subject's future in order, with the next few already under way on threads."""
+    started: deque[Future[T]] = deque()
+    with ThreadPoolExecutor(at_once) as pool:
+        for subject in subjects:
+            started.append(pool.submit(copy_context().run, _run, partial(work, subject)))
+            if len(started) == at_once:
+                yield started.popleft()
+        yield from started
 
 
 def within(seconds: float, call: Callable[[], T]) -> T:

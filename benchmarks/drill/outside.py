@@ -50,6 +50,7 @@ class Outside:
         self.sec, self.yahoo, self.ntfy = SecServer(samples=None), YahooServer(), Ntfy()
         self.models, self.langfuse = ModelServer(self._script, latency=0.05), LangfuseServer()
         self.servers = (self.sec, self.yahoo, self.ntfy, self.models, self.langfuse)
+        self.sec.feed.now = clock.now
         self._ciks = {self.sec.add_company(ticker): ticker for ticker in TICKERS}
         self._dice, self._call = random.Random(seed), threading.local()
         self._taken: set[int] = set()

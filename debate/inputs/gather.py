@@ -1,6 +1,7 @@
 """The six fetches behind a look at one holding, run in parallel and cache-first."""
 
 import logging
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -48,6 +49,8 @@ logger = logging.getLogger(__name__)
 # A live quote is stamped a moment after the look began, and still belongs to it.
 FETCHING_TIME = timedelta(minutes=1)
 NOTHING = Findings()
+# Looks run side by side, but one reading already makes as many model calls at once as is allowed.
+_reading = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -153,9 +156,10 @@ def _documents(
     if no_news := refresh_news(company):
         gaps.append(f"News: {no_news}")
     since = reach_of(company, as_of, historical=is_historical(as_of)).documents
-    unread = read_pending(company, as_of, on_progress=on_reading, by_model=by_model, since=since)
+    with _reading:
+        unread = read_pending(company, as_of, on_progress=on_reading, by_model=by_model, since=since)
+        compare_pending(as_of, company)
     failures += [(NotChecked.UNREAD, gap) for gap in unread]
-    compare_pending(as_of, company)
     findings = signal_findings(company, as_of) + comparison_findings(company, as_of)
     return Fetched(findings + Findings(gaps=(*gaps, *unread)), tuple(failures), ("news",) * bool(no_news))
 

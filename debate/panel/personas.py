@@ -120,10 +120,14 @@ def first_turn(sitting: PanelContext, persona: str) -> ModelRequest:
 def _reserve_tool_turn(request: ModelRequest, key: str) -> bool:
     """Reserves budget for the call after a tool use, and returns whether it fits.
 
-    It runs before the tool is offered: a later refusal would leave no money for the answer.
+    It runs before the tool is offered: a later refusal would leave no money for the answer. It leaves
+    room for all the personas' own calls, since it is held until the debate ends.
     """
     turn = replace(request, key=key, messages=(*request.messages, _TOOL_TURN_ALLOWANCE))
-    return bool(request.tools) and gateway.admit([turn]) is None
+    return (
+        bool(request.tools)
+        and gateway.admit([turn], len(PERSONA_SLOTS) * gateway.worst_case(request)) is None
+    )
 
 
 def _wait_for_leader(context: PanelContext, persona: str) -> None:

@@ -14,6 +14,7 @@ from briefings.scorecard.upkeep import update_scorecard
 from finagent.monitoring import ping
 from research.companies import find_company
 from research.comparisons import compare_pending
+from research.fetches import logging_unchanged_together
 from research.market.fundamentals import refresh_estimates
 from research.market.options import refresh_options
 from research.market.prices import refresh_prices
@@ -41,12 +42,12 @@ def deliver(now: datetime) -> None:
 
 def poll(now: datetime) -> None:
     """Polls filings and other sources under separate locks: a podcast can take an hour to transcribe."""
-    with locks.attempt("filings") as mine:
+    with locks.attempt("filings") as mine, logging_unchanged_together():
         if mine:
             for source in followed.sources(now, eager=False):
                 _try(source.poll)
             _try(compare_pending, now)
-    with locks.attempt("poll") as mine:
+    with locks.attempt("poll") as mine, logging_unchanged_together():
         if mine:
             _try(poll_all, now)
 

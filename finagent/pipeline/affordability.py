@@ -1,4 +1,4 @@
-"""Whether the day's budget can still pay for a debate."""
+"""Whether the day's budget can still pay for a debate, and reserving it."""
 
 from datetime import datetime
 from decimal import Decimal
@@ -6,14 +6,20 @@ from decimal import Decimal
 from django.conf import settings
 from django.utils import timezone
 
-from audit import routing
+from audit import gateway, routing
 from audit.base.days import new_york_day
-from audit.budget import dollars, remaining_on
+from audit.budget import dollars, postpone, remaining_on, remaining_today
+from audit.model_io import Failure
+from audit.pricing import shared_holds
 from audit.routing import current_routes
-from briefings.judge import judge_reservations
+from briefings.judge import judge_reservations, longest_hearing
 from debate.models import Debate, Pool
 from debate.panel.personas import first_turns
+from debate.records import log
 from research.models import Company
+
+EXTRA_TIME_NEAR_THE_CAP = 2
+"""As a multiple of the usual deadline."""
 
 
 def why_no_debate_fits(at: datetime) -> str:
@@ -31,5 +37,21 @@ def _smallest_reservation() -> Decimal:
     """What a debate on an empty pool would have to reserve."""
     debate = Debate(company=Company(), pool=Pool(), routes=current_routes(), deadline=timezone.now())
     requests = [*first_turns(debate), *judge_reservations(debate)]
-    costs = (routing.route(r.slot, r.temperature_zero)[0].worst_case(r) for r in requests)
-    return sum(costs, Decimal(0))
+    plans = [(request, routing.route(request.slot, request.temperature_zero)[0]) for request in requests]
+    return sum(shared_holds(plans), Decimal(0))
+
+
+def admit_debate(debate: Debate, keep_usd: Decimal = Decimal(0)) -> Failure | None:
+    """Reserves the calls that a debate still needs. If they will have to take turns, it gets more time."""
+    answered = set(debate.opinions.values_list("persona", flat=True))
+    turns = [turn for turn in first_turns(debate) if turn.slot not in answered]
+    if not (requests := [*turns, *judge_reservations(debate)]):
+        return None
+    if refusal := gateway.admit(requests, keep_usd, shared=True):
+        return refusal
+    if sum(map(gateway.worst_case, turns[1:])) > remaining_today():
+        debate.deadline += (debate.deadline - timezone.now()) * EXTRA_TIME_NEAR_THE_CAP
+        debate.save(update_fields=["deadline"])
+        postpone(debate.pk, debate.deadline + longest_hearing())
+        log(debate, "debate.extended", deadline=debate.deadline)
+    return None

@@ -14,10 +14,10 @@ from audit.base import locks
 from audit.model_io import PERSONA_SLOTS
 from audit.models import Event, ModelCall
 from briefings.conclusion import conclude
-from briefings.judge import judge_reservations, longest_hearing
+from briefings.judge import longest_hearing
 from debate.models import Debate
-from debate.panel.personas import first_turns
 from debate.records import log
+from finagent.pipeline.affordability import admit_debate
 from finagent.pipeline.chord import start_chord
 
 RESUMED = "debate.resumed"
@@ -89,9 +89,5 @@ def _reopen(debate: Debate) -> bool:
             return False
         debate.deadline = deadline
         log(debate, RESUMED, deadline=deadline)
-        answered = set(debate.opinions.values_list("persona", flat=True))
-        requests = [turn for turn in first_turns(debate) if turn.slot not in answered]
-        # Refused, it still runs: stored replies are free, and each new call must fit by itself.
-        if requests := requests + judge_reservations(debate):
-            gateway.admit(requests)
+        admit_debate(debate)  # Refused, it still runs: stored replies are free, and a new call must fit.
     return True

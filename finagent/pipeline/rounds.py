@@ -12,9 +12,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from audit import gateway
+from audit.base.threads import ahead
 from audit.log import record
 from audit.model_io import PERSONA_SLOTS, Cause
-from briefings.judge import judge_reservations
 from briefings.judge_retry import debate_awaiting_judge
 from briefings.last_told import last_told
 from debate.decisions.causes import NotChecked
@@ -25,8 +25,8 @@ from debate.inputs.event_search import take_in_portfolio_events
 from debate.inputs.gather import freeze_look, look_at
 from debate.look import Look
 from debate.models import Check, Debate
-from debate.panel.personas import first_turns
 from debate.records import save_check, save_debate
+from finagent.pipeline.affordability import admit_debate
 from finagent.pipeline.chord import in_process_app, start_chord
 from finagent.pipeline.recovery import wait_for
 from research.findings import Findings
@@ -35,6 +35,9 @@ from research.portfolio.positions import weights
 from research.trading_days import last_close
 
 logger = logging.getLogger(__name__)
+
+LOOKS_AT_ONCE = 6
+"""Enough to keep the services' rate limits filled."""
 
 
 class Progress:
@@ -87,7 +90,7 @@ def run_round(
 ) -> list[Check]:
     """Checks each company, and returns one Check for each, in the order given.
 
-        each holding:       look_at -> triage -> quiet or not checked, saved at once
+        several at once:    look_at -> triage -> quiet or not checked, saved at once
         after all of them:  the portfolio's own move
         most urgent first:  open_debate_or_record -> start_chord -> wait_for
 
@@ -113,10 +116,13 @@ def run_round(
             record("check.crashed", ticker=company.ticker, error=repr(error))
             keep(_crashed(company, as_of or timezone.now(), error, historical))
 
-    for company in companies:
+    def look_at_one(company: Company) -> Look:
+        return limits.amend(look_at(company, as_of, progress.reading, by_model=limits.by_model))
+
+    for company, looked in zip(companies, ahead(look_at_one, companies, LOOKS_AT_ONCE), strict=True):
         progress.looking(company)
         with isolated(company):
-            look = limits.amend(look_at(company, as_of, progress.reading, by_model=limits.by_model))
+            look = looked.result()
             decision = _triage(look, named, historical)
             if decision.outcome == "debate":
                 contenders.append((look, decision))
@@ -208,7 +214,6 @@ def _open(look: Look, pool: FrozenPool, decision: Triage, historical: bool, keep
         raise _Refused(look.unsafe, look.unsafe_cause)
     told = last_told(look.company, look.as_of, historical=historical)
     debate = save_debate(look, pool, decision, told, historical=historical)
-    requests = [*first_turns(debate), *judge_reservations(debate)]
-    if requests and (refusal := gateway.admit(requests, keep_usd)):
+    if refusal := admit_debate(debate, keep_usd):
         raise _Refused(refusal.detail, REFUSALS.get(refusal.cause, ""))
     return debate

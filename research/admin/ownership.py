@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from audit.base.admin import ReadOnlyAdmin
 from audit.editable_admin import DelegatingAdmin
-from research.models import FilingCursor, Manager, ManagerReport, WantedFiling
+from research.models import CurrentFilingsCursor, FilingCursor, Manager, ManagerReport, WantedFiling
 
 
 @admin.register(Manager)
@@ -39,6 +39,11 @@ class ManagerReportAdmin(ReadOnlyAdmin):
 class FilingCursorAdmin(ReadOnlyAdmin):
     list_display = ["company", "checked_to"]
     list_select_related = ["company"]
+
+
+@admin.register(CurrentFilingsCursor)
+class CurrentFilingsCursorAdmin(ReadOnlyAdmin):
+    list_display = ["newest_entry", "unbroken_since"]
 
 
 @admin.register(WantedFiling)

@@ -8,12 +8,16 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
+from django.utils import timezone
+
 from audit.base.days import NEW_YORK, new_york_day
 from research.errors import SourceError
 from research.fetches import refresh
 from research.findings import Fact, Findings
 from research.market import filed_facts, quoted_facts, series, snapshots, xbrl, yahoo
 from research.market.prices import bars_as_of, refresh_prices
+from research.market.quotes import ASK_AGAIN as QUOTE_ASK_AGAIN
+from research.market.quotes import refresh_quote
 from research.market.splits import share_ratio
 from research.market.types import Bar, Estimates, Quote, Ratios
 from research.market.xbrl import cross_checks
@@ -25,11 +29,11 @@ from research.market.xbrl.store import last_filing_day as last_filing_day
 from research.market.xbrl.store import store_company_facts as store_company_facts
 from research.models import Company
 from research.results.releases import SAME_QUARTER, Release, releases_of
-from research.trading_days import fresh_since
+from research.trading_days import age_since_the_close, fresh_since
 
 OLDEST_PERIOD = timedelta(days=200)
 OLDEST_SNAPSHOT = timedelta(days=45)
-ASK_YAHOO_AGAIN = timedelta(hours=4)
+ASK_YAHOO_AGAIN = timedelta(hours=24)
 _QUARTERLY = (*HEADLINE, "gross_profit", "net_interest_income", "operating_cash_flow")
 _VALUATION = "fundamentals.valuation"
 _OF_THE_LATEST_QUARTER_ONLY = ("fundamentals.surprise", "fundamentals.bank")
@@ -107,16 +111,17 @@ def refresh_estimates(company: Company) -> SourceError | None:
     """Stores Yahoo's quote, estimates and ratios. Yahoo drops a consensus once the results are out."""
 
     def fetch() -> dict[str, Any]:
-        quote = yahoo.quote(company.ticker)
-        rows = [snapshots.save(company, quote, quote.as_of)]
+        if failure := refresh_quote(company, min(QUOTE_ASK_AGAIN, since_the_close)):
+            raise failure
+        as_of = snapshots.time_of_latest(company, Quote)
         estimates, ratios = yahoo.summary(company.ticker)
-        if estimates:
-            rows.append(snapshots.save(company, estimates, quote.as_of))
-        if ratios:
-            rows.append(snapshots.save(company, ratios, quote.as_of))
-        return {"snapshots": rows, "as_of": quote.as_of}
+        rows = [snapshots.save(company, estimates, as_of)] if estimates else []
+        rows += [snapshots.save(company, ratios, as_of)] if ratios else []
+        return {"snapshots": rows, "as_of": as_of}
 
-    return refresh(yahoo.SERVICE, "fundamentals", company.ticker, fetch, max_age=ASK_YAHOO_AGAIN)
+    since_the_close = age_since_the_close(timezone.now())
+    max_age = min(ASK_YAHOO_AGAIN, since_the_close)
+    return refresh(yahoo.SERVICE, "fundamentals", company.ticker, fetch, max_age=max_age)
 
 
 def _one_a_topic(facts: Sequence[Fact]) -> tuple[Fact, ...]:

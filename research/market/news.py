@@ -7,19 +7,26 @@ from typing import Any
 from research.documents.mentions import mentions
 from research.documents.store import store_document
 from research.errors import SourceError
+from research.fetches import NEWS
 from research.market.services import Service, refresh_from_any
 from research.market.types import NewsItem
 from research.models import Company, Document
 from research.parsed import ParsedDocument
 
 ASK_AGAIN = timedelta(minutes=30)
+POLLS_A_DAY = 720
+"""For all holdings together, since Yahoo gives one company's news at a time."""
+
+
+def polling_interval(holdings: int) -> timedelta:
+    return max(ASK_AGAIN, timedelta(days=holdings / POLLS_A_DAY))
 
 
 def refresh_news(company: Company, max_age: timedelta = ASK_AGAIN) -> SourceError | None:
     def fetch(service: Service) -> dict[str, Any]:
         return _store(company, service.news(company.ticker))
 
-    return refresh_from_any("news", company.ticker, fetch, max_age)
+    return refresh_from_any(NEWS, company.ticker, fetch, max_age)
 
 
 def _store(company: Company, items: Sequence[NewsItem]) -> dict[str, Any]:

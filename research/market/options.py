@@ -15,7 +15,7 @@ from research.market import snapshots
 from research.market.services import Service, refresh_from_any
 from research.market.types import Contract, OptionChain
 from research.models import Company, MarketSnapshot
-from research.trading_days import closing_time, last_closed_day
+from research.trading_days import age_since_the_close, last_closed_day, opening_time, shift
 
 DAYS_AHEAD = 5
 """Nearer expiries are mostly day trading, and say little."""
@@ -62,7 +62,7 @@ def implied_move_past(company: Company, day: date, as_of: datetime) -> tuple[flo
 
 
 def refresh_options(company: Company) -> SourceError | None:
-    """Fetches and stores the option chain.
+    """Fetches and stores the option chain: hourly while it trades, and once between sessions.
 
     Bids vanish overnight, so a morning briefing has options only if this ran the day before.
     """
@@ -72,7 +72,9 @@ def refresh_options(company: Company) -> SourceError | None:
         return store_chain(company, chain or OptionChain(timezone.now(), Decimal(0), (), service.SERVICE))
 
     now = timezone.now()
-    max_age = min(ASK_AGAIN, now - closing_time(last_closed_day(now)))
+    max_age = age_since_the_close(now)
+    if now >= opening_time(shift(last_closed_day(now), 1)):
+        max_age = ASK_AGAIN
     return refresh_from_any("options", company.ticker, fetch, max_age)
 
 

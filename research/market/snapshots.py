@@ -41,6 +41,10 @@ def latest(
     return next(recent(company, kind, as_of, max_age), None)
 
 
+def time_of_latest(company: Company, kind: type[Snapshot]) -> datetime:
+    return MarketSnapshot.objects.filter(company=company, kind=kind.__name__).latest("as_of").as_of
+
+
 def latest_of_each(
     companies: Sequence[Company], kind: type[Snapshot], as_of: datetime, max_age: timedelta
 ) -> dict[int, tuple[date, Snapshot]]:

@@ -1,23 +1,16 @@
 """Yahoo Finance, through yfinance. Every function returns our own types or raises a SourceError."""
 
-import logging
 import math
 import re
-import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
-from functools import lru_cache
-from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import urlsplit
 
-from django.conf import settings
 from django.utils import timezone
 
 from audit.base.days import new_york_day
-from research.errors import RateLimited, SourceError, UnknownSymbol, Unresponsive
+from research.errors import SourceError, UnknownSymbol
 from research.market.types import (
     BONDS,
     CASH,
@@ -31,23 +24,21 @@ from research.market.types import (
     Quote,
     Ratios,
 )
+from research.market.yahoo_client import asking_about, get_json, last_reply_had_errors, unknown
+from research.market.yahoo_client import symbol as symbol
 
 SERVICE = "Yahoo"
 SOURCE = "Yahoo Finance"
 MINOR_UNITS = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ILA": "ILS"}
 NEWS_COUNT = 20
-_API = "https://query2.finance.yahoo.com"
-
-_setting_up = threading.Lock()
-_QUERY_ERRORS = re.compile(rb'"errors"\s*:\s*\[\s*[^\]\s]')
-_last_reply = threading.local()
+QUOTES_A_REQUEST = 50
 
 
 def daily_bars(ticker: str, since: date) -> tuple[list[Bar], str]:
     """Returns the bars of finished days, adjusted for splits but not dividends, and their currency."""
     years = (timezone.now().date() - since).days / 365
     period = next((f"{span}y" for span in (2, 5, 10) if years <= span), "max")
-    with _asking_about(ticker) as security:
+    with asking_about(ticker) as security:
         frame = security.history(period=period, auto_adjust=False)
         meta = security.history_metadata
         if meta.get("dataGranularity", "1d") != "1d":
@@ -73,7 +64,7 @@ def daily_bars(ticker: str, since: date) -> tuple[list[Bar], str]:
 
 def option_chain(ticker: str, days_ahead: int) -> OptionChain | None:
     """Returns the chain for the nearest expiry and the first at least `days_ahead` away; None if unlisted."""
-    with _asking_about(ticker) as security:
+    with asking_about(ticker) as security:
         pages = [security.option_chain()]
         if pages[0].calls is None:
             return None
@@ -101,12 +92,25 @@ def option_chain(ticker: str, days_ahead: int) -> OptionChain | None:
 
 
 def quote(ticker: str) -> Quote:
-    with _asking_about(ticker) as security:
-        found = _get_json("/v7/finance/quote", symbols=security.ticker)["quoteResponse"]["result"]
+    if not (found := quotes([ticker])):
+        raise unknown(ticker)
+    return found[ticker]
+
+
+def quotes(tickers: Sequence[str]) -> dict[str, Quote]:
+    """Returns the quotes that Yahoo has, in one request for every `QUOTES_A_REQUEST` tickers."""
+    rows = {}
+    for first in range(0, len(tickers), QUOTES_A_REQUEST):
+        asked = [symbol(ticker) for ticker in tickers[first : first + QUOTES_A_REQUEST]]
+        with asking_about(tickers[first]):
+            found = get_json("/v7/finance/quote", symbols=",".join(asked))["quoteResponse"]["result"]
+        rows |= {asked[0] if len(asked) == 1 else row.get("symbol"): row for row in found or ()}
     # A symbol that died long ago is still answered, with no price.
-    if not found or not found[0].get("regularMarketPrice"):
-        raise _unknown(ticker)
-    row = found[0]
+    priced = (ticker for ticker in tickers if rows.get(symbol(ticker), {}).get("regularMarketPrice"))
+    return {ticker: _quote(rows[symbol(ticker)]) for ticker in priced}
+
+
+def _quote(row: Mapping[str, Any]) -> Quote:
     currency, unit = _currency(row.get("currency") or "USD")
     latest = max(("regular", "pre", "post"), key=lambda session: row.get(f"{session}MarketTime", 0))
     as_of = _time(row.get(f"{latest}MarketTime", 0))
@@ -129,8 +133,8 @@ def quote(ticker: str) -> Quote:
 def summary(ticker: str) -> tuple[Estimates | None, Ratios | None]:
     """Returns Yahoo's estimates and ratios. Either may be None, as for a company that no analyst covers."""
     try:
-        with _asking_about(ticker) as security:
-            reply = _get_json(
+        with asking_about(ticker) as security:
+            reply = get_json(
                 f"/v10/finance/quoteSummary/{security.ticker}",
                 modules="earningsTrend,financialData,defaultKeyStatistics,calendarEvents",
             )
@@ -143,8 +147,8 @@ def summary(ticker: str) -> tuple[Estimates | None, Ratios | None]:
 def makeup(ticker: str) -> Makeup | None:
     """Returns a stock's sector, or a fund's sectors and ten largest holdings. None if Yahoo has neither."""
     try:
-        with _asking_about(ticker) as security:
-            reply = _get_json(
+        with asking_about(ticker) as security:
+            reply = get_json(
                 f"/v10/finance/quoteSummary/{security.ticker}", modules="assetProfile,topHoldings"
             )
     except UnknownSymbol:
@@ -157,10 +161,10 @@ def makeup(ticker: str) -> Makeup | None:
 
 
 def news(ticker: str) -> list[NewsItem]:
-    with _asking_about(ticker) as security:
+    with asking_about(ticker) as security:
         stories = [article["content"] for article in security.get_news(count=NEWS_COUNT, tab="all")]
     # yfinance reads a refused query, which still comes as HTTP 200, as "there is no news".
-    if not stories and _last_reply.has_errors:
+    if not stories and last_reply_had_errors():
         raise SourceError("Yahoo refused the request for news. Try again later, or upgrade yfinance.")
     return [
         NewsItem(
@@ -174,91 +178,6 @@ def news(ticker: str) -> list[NewsItem]:
         for story in stories
         if story["title"]
     ]
-
-
-def symbol(ticker: str) -> str:
-    """Returns Yahoo's symbol, with a dash for a share class (BRK-B).
-
-    L, T, V and F after a dot are exchanges.
-    """
-    return re.sub(r"\.(?![LTVF])([A-Z])$", r"-\1", ticker)
-
-
-@contextmanager
-def _asking_about(ticker: str) -> Iterator[Any]:
-    """Yields a yfinance Ticker, and turns whatever goes wrong into a named error."""
-    import yfinance
-
-    with _setting_up:
-        session = _session(settings.FINAGENT_HOME)
-    _last_reply.status, _last_reply.has_errors = 0, False
-    try:
-        yield yfinance.Ticker(symbol(ticker), session=session)
-    except Exception as raised:
-        # It would otherwise keep an error page as the answer for the life of the process.
-        yfinance.data.YfData.cache_get.cache_clear()
-        raise _named_error(ticker, raised) from raised
-    # yfinance reads an error reply to an options or news request as "there are none".
-    if _last_reply.status >= 400:
-        raise _named_error(ticker, None)
-
-
-def _named_error(ticker: str, raised: Exception | None) -> SourceError:
-    from curl_cffi.requests import exceptions
-    from yfinance.exceptions import YFPricesMissingError
-
-    status = _last_reply.status
-    if isinstance(raised, exceptions.Timeout):
-        return Unresponsive("Yahoo did not answer in time. Try again in a few minutes.")
-    if status == 0:
-        return SourceError("Yahoo could not be reached. Check the network connection.")
-    if status == 429:
-        return RateLimited("Yahoo is rate limiting us. Try again in ten minutes.")
-    if status == 404:
-        return _unknown(ticker)
-    if isinstance(raised, YFPricesMissingError) and status in {200, 400}:
-        return SourceError(f"Yahoo has no prices for {ticker} in that period. Use `prices import`.")
-    if status >= 400:
-        return SourceError(f"Yahoo answered with an error (HTTP {status}). Try again later.")
-    return SourceError("Yahoo sent a reply that could not be read. Try again later, or upgrade yfinance.")
-
-
-def _unknown(ticker: str) -> UnknownSymbol:
-    return UnknownSymbol(f"Yahoo does not know {ticker}. Check the spelling, or whether it was delisted.")
-
-
-@lru_cache(maxsize=1)
-def _session(home: Path) -> Any:
-    """Sets up yfinance's one HTTP client per process. It has no setting for its address or most timeouts."""
-    import yfinance
-    from curl_cffi.requests import Session
-
-    class YahooSession(Session):
-        def request(self, method: Any, url: str, *args: Any, **options: Any) -> Any:
-            if settings.FINAGENT_YAHOO_URL:
-                url = settings.FINAGENT_YAHOO_URL + urlsplit(url)._replace(scheme="", netloc="").geturl()
-            options["timeout"] = settings.FINAGENT_YAHOO_TIMEOUT_SECONDS
-            _last_reply.status = 0
-            reply = super().request(method, url, *args, **options)
-            _last_reply.status = reply.status_code
-            _last_reply.has_errors = bool(_QUERY_ERRORS.search(reply.content))
-            return reply
-
-    yfinance.config.debug.hide_exceptions = False
-    yfinance.set_tz_cache_location(str(home / "cache" / "yfinance"))
-    for noisy in ("yfinance", "bs4.dammit"):  # It reads Yahoo's consent page with Beautiful Soup.
-        logging.getLogger(noisy).disabled = True
-    return YahooSession(impersonate="chrome")
-
-
-def _get_json(path: str, **query: str) -> Any:
-    """Makes one request with yfinance's cookie and crumb.
-
-    `Ticker.info` makes three, and fails if any does.
-    """
-    from yfinance.data import YfData
-
-    return YfData().get_raw_json(_API + path, params={**query, "formatted": "false"})
 
 
 def _contract(row: Mapping[str, Any], session: date) -> Contract | None:

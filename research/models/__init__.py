@@ -4,7 +4,14 @@ from research.models.dates import DateReading
 from research.models.documents import Document, Reading, Signal
 from research.models.feeds import Feed, FeedItem, InboxFile, LatestCall
 from research.models.market import MarketSnapshot, PriceBar, ReportedFigure, TaggedReport
-from research.models.ownership import FilingCursor, ListedFiling, Manager, ManagerReport, WantedFiling
+from research.models.ownership import (
+    CurrentFilingsCursor,
+    FilingCursor,
+    ListedFiling,
+    Manager,
+    ManagerReport,
+    WantedFiling,
+)
 from research.models.portfolio import AccountPosition, HoldingsImport, PortfolioSnapshot, SyncedHolding
 
 __all__ = [
@@ -12,6 +19,7 @@ __all__ = [
     "Change",
     "Company",
     "Comparison",
+    "CurrentFilingsCursor",
     "DateReading",
     "Document",
     "Feed",

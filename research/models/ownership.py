@@ -15,6 +15,16 @@ class FilingCursor(models.Model):
         return self.company.ticker
 
 
+class CurrentFilingsCursor(models.Model):
+    """How far the SEC's feed of current filings has been read. There is one row."""
+
+    unbroken_since = models.DateTimeField(help_text="No entry has been missed since this time.")
+    newest_entry = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Read to {self.newest_entry}"
+
+
 class WantedFiling(models.Model):
     """A filing queued for fetching. It is saved first, so neither a crash nor a broken file loses it."""
 

@@ -19,6 +19,7 @@ from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
+from django.utils.dateparse import parse_date
 
 from audit.base import locks
 from audit.base.days import NEW_YORK
@@ -27,12 +28,14 @@ from audit.log import record
 from research.errors import RateLimited, SourceError
 from research.fetches import REST_AFTER_RATE_LIMIT
 from research.models import LastFetch
-from research.sec.listing import Filing, Listing, read_filings
+from research.sec.listing import FeedPage, Filing, Listing, read_feed, read_filings
 
 logger = logging.getLogger(__name__)
 
 SERVICE = "SEC"
 MAX_BYTES = 100_000_000
+FEED_PAGE = 100
+"""The most entries that the SEC gives in one page."""
 _ARCHIVE_HOST, _DATA_HOST = "https://www.sec.gov", "https://data.sec.gov"
 _ATTEMPTS = 2
 _MAX_OLDER_PAGES = 20
@@ -84,6 +87,7 @@ class Index:
     files: tuple[File, ...]
     """The main document first."""
     url: str
+    period: date | None = None
 
 
 def find_cik(ticker: str) -> tuple[int, str] | None:
@@ -113,6 +117,12 @@ def list_filings(cik: int, since: date) -> Listing:
     return Listing(reply["name"], tuple(sorted(filings, key=lambda filing: filing.accepted_at, reverse=True)))
 
 
+def current_filings(page: int) -> FeedPage:
+    """Returns one page of the latest filings of all filers. Page 0 is the newest."""
+    query = f"action=getcurrent&owner=include&output=atom&count={FEED_PAGE}&start={page * FEED_PAGE}"
+    return read_feed(_get(_ARCHIVE_HOST, f"/cgi-bin/browse-edgar?{query}", "feed of current filings"))
+
+
 def read_index(filing: Filing) -> Index:
     from edgar.attachments import Attachments, FilingHomepage, parse_homepage_html
 
@@ -128,7 +138,8 @@ def read_index(filing: Filing) -> Index:
     )
     if not files or not (dates := page.get_filing_dates()):
         raise SourceError(f"The SEC's index page for {filing.accession} lists no document.")
-    return Index(datetime.fromisoformat(dates[1]).replace(tzinfo=NEW_YORK), files, _ARCHIVE_HOST + path)
+    accepted_at = datetime.fromisoformat(dates[1]).replace(tzinfo=NEW_YORK)
+    return Index(accepted_at, files, _ARCHIVE_HOST + path, parse_date(dates[2] or ""))
 
 
 def download(file: File) -> bytes:
@@ -202,7 +213,7 @@ def _back_off() -> None:
 def _request(url: str, attempts: int = _ATTEMPTS) -> tuple[int, bytes]:
     from httpxthrottlecache import httpx  # Whichever of httpx and httpx2 it runs on.
 
-    _wait_for_turn()
+    locks.pace("sec", settings.FINAGENT_SEC_REQUESTS_PER_SECOND)
     try:
         status, body = _request_once(url)
     except httpx.HTTPError as error:
@@ -233,18 +244,11 @@ def _request_once(url: str) -> tuple[int, bytes]:
 def _connections() -> Any:
     from edgar.httpclient import get_http_mgr
 
-    # Its limiter sees one process only, so it is opened wide and `_wait_for_turn` sets the pace.
+    # Its limiter sees one process only, so it is opened wide and `locks.pace` sets the pace.
     manager = get_http_mgr(cache_enabled=False, request_per_sec_limit=1000)
     manager.user_agent_factory = None  # The default prompts on stdin.
     manager.httpx_params.pop("timeout", None)  # Each request brings its own.
     return manager
-
-
-def _wait_for_turn() -> None:
-    """Rate-limits requests: each thread or process holds one lock for one interval, so no clock is shared."""
-    with (_folder() / "turn.lock").open("a") as lock:
-        locks.wait_for(lock)
-        time.sleep(1 / settings.FINAGENT_SEC_REQUESTS_PER_SECOND)
 
 
 def _folder() -> Path:

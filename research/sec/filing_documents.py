@@ -27,7 +27,7 @@ def store_filing(filing: Filing, companies: list[Company]) -> None:
     """Stores every file that can be had, then raises for the first that could not."""
     index = edgar.read_index(filing)
     # The index page's time is exact, where the listing's zone had to be worked out.
-    filing = replace(filing, accepted_at=index.accepted_at)
+    filing = replace(filing, accepted_at=index.accepted_at, period=filing.period or index.period)
     readers = [(index.files[0], _read_main)]
     for place, file in enumerate(_exhibits(filing, index)):
         readers.append((file, _read_results if place == 0 and "2.02" in filing.items else _read_exhibit))

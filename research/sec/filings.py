@@ -10,7 +10,7 @@ from django.utils import timezone
 from research.errors import RateLimited, SourceError
 from research.fetches import refresh
 from research.models import Company, FilingCursor, WantedFiling
-from research.sec import edgar, filing_choice, ticker_changes
+from research.sec import current_filings, edgar, filing_choice, ticker_changes
 from research.sec.filing_documents import store_filing
 from research.sec.insider_clusters import note_sale_clusters
 from research.sec.listed_filings import store_listing
@@ -18,6 +18,7 @@ from research.sec.listing import Filing
 from research.trading_days import fresh_since
 
 MAX_AGE = timedelta(minutes=10)
+_AT_ONCE = timedelta(seconds=-1)
 _STILL_NOW = timedelta(hours=1)
 # A filing can reach the list well after it was accepted.
 _OVERLAP = timedelta(days=5)
@@ -38,14 +39,25 @@ def refresh_filings(company: Company, as_of: datetime) -> SourceError | None:
     live = as_of > now - _STILL_NOW
     # A fetch for a past date must not count as one for the present, or the reverse.
     kind = "filings" if live else f"filings {as_of.astimezone(UTC):%y%m%dT%H%M}"
-    until = now if live else as_of
-    failure = refresh(edgar.SERVICE, kind, company.ticker, lambda: _poll(company, until), max_age=MAX_AGE)
+    max_age = _oldest_list(company) if live else MAX_AGE
+    until = timezone.now() if live else as_of
+    failure = refresh(edgar.SERVICE, kind, company.ticker, lambda: _poll(company, until), max_age=max_age)
     if failure is None and not Company.objects.filter(pk=company.pk, cik__isnull=False).exists():
         return NotAFiler(
             f"The SEC lists no company under {company.ticker}, so its filings are not checked. "
             "If it does file there, enter its CIK in the admin."
         )
     return failure
+
+
+def _oldest_list(company: Company) -> timedelta:
+    """Reads the feed of all filers, and returns how old the company's own list may be beside it."""
+    since, now = current_filings.vouched_since(), timezone.now()
+    waiting = WantedFiling.objects.filter(company=company, stored=False, accepted_at__lte=now)
+    due = [wanted for wanted in waiting if _is_due(wanted, now)]
+    if any(not wanted.failures for wanted in due):
+        return _AT_ONCE
+    return MAX_AGE if due or not since else max(MAX_AGE, now - since + timedelta(seconds=1))
 
 
 def _poll(company: Company, as_of: datetime) -> dict[str, Any]:
@@ -89,6 +101,8 @@ def _note_new_filings(company: Company, cik: int, as_of: datetime) -> None:
     _note_filings(company, cik, as_of, after)
     if cursor is None or cursor.checked_to < as_of:
         FilingCursor.objects.update_or_create(company=company, defaults={"checked_to": as_of})
+    if cursor is None and as_of > timezone.now() - _STILL_NOW and current_filings.vouched_since():
+        current_filings.refresh_feed(_AT_ONCE)  # The last reading passed over this company.
 
 
 def _note_filings(company: Company, cik: int, as_of: datetime, after: datetime | None) -> None:
@@ -100,7 +114,9 @@ def _note_filings(company: Company, cik: int, as_of: datetime, after: datetime |
         if after
         else filing_choice.first_sight(listed, as_of)
     )
-    WantedFiling.objects.bulk_create([_wanted(company, filing) for filing in chosen], ignore_conflicts=True)
+    WantedFiling.objects.bulk_create(
+        [current_filings.wanted(company, filing) for filing in chosen], ignore_conflicts=True
+    )
 
 
 def _fetch_all(due: list[WantedFiling], cik: int, share_classes: list[Company]) -> list[str]:
@@ -125,7 +141,7 @@ def _fetch_all(due: list[WantedFiling], cik: int, share_classes: list[Company]) 
         suspect = False
         stored.append(filing.accession)
         WantedFiling.objects.bulk_create(
-            [_wanted(company, filing, stored=True) for company in share_classes],
+            [current_filings.wanted(company, filing, stored=True) for company in share_classes],
             update_conflicts=True,
             unique_fields=["company", "accession"],
             update_fields=["stored", "error"],
@@ -153,17 +169,4 @@ def _filing(wanted: WantedFiling, cik: int) -> Filing:
         wanted.accepted_at,
         wanted.period,
         tuple(wanted.items),
-    )
-
-
-def _wanted(company: Company, filing: Filing, stored: bool = False) -> WantedFiling:
-    return WantedFiling(
-        company=company,
-        cik=filing.cik,
-        accession=filing.accession,
-        form=filing.form,
-        accepted_at=filing.accepted_at,
-        period=filing.period,
-        items=list(filing.items),
-        stored=stored,
     )

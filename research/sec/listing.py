@@ -1,14 +1,20 @@
-"""EDGAR's list of one filer's filings, in our own types."""
+"""EDGAR's list of one filer's filings, and its feed of everyone's latest, in our own types."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, tzinfo
 from typing import Any
 
+from defusedxml.ElementTree import fromstring
+
 from audit.base.days import NEW_YORK
 
 _OPENS, _DAY_ENDS, _CLOSES = time(6), time(17, 30), time(22)
 _SAME_DAY_UNTIL_CLOSE = {"3", "4", "5", "144"}
+_ATOM = {"": "http://www.w3.org/2005/Atom"}
+_FEED_TITLE = re.compile(r"(?P<form>.+?) - .*\((?P<cik>\d{10})\) \([^()]+\)", re.S)
+_FEED_ITEM = re.compile(r"Item (\d\.\d\d):")
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,29 @@ class Listing:
     name: str
     filings: tuple[Filing, ...]
     """Newest first."""
+
+
+@dataclass(frozen=True)
+class FeedPage:
+    made_at: datetime
+    filings: tuple[Filing, ...]
+    """A filing is there once for each party to it, such as an insider and their company."""
+
+
+def read_feed(atom: bytes) -> FeedPage:
+    """Raises if any entry cannot be read, since that one might be a holding's."""
+    feed = fromstring(atom)
+    filings = []
+    for entry in feed.iterfind("entry", _ATOM):
+        title, summary, updated, name = (
+            entry.findtext(tag, "", _ATOM).strip() for tag in ("title", "summary", "updated", "id")
+        )
+        if not (about := _FEED_TITLE.fullmatch(title)):
+            raise ValueError(f"an entry is titled {title!r}")
+        accession, items = name.rpartition("=")[2], tuple(_FEED_ITEM.findall(summary))
+        accepted_at = datetime.fromisoformat(updated).astimezone(NEW_YORK)
+        filings.append(Filing(int(about["cik"]), accession, about["form"], accepted_at, items=items))
+    return FeedPage(datetime.fromisoformat(feed.findtext("updated", "", _ATOM)), tuple(filings))
 
 
 def read_filings(cik: int, columns: Mapping[str, list[Any]]) -> list[Filing]:

@@ -1,10 +1,10 @@
 """Polls filings and news for each holding, and 13F reports for each manager, each at its own interval."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
 from research.market import yahoo
-from research.market.news import refresh_news
+from research.market.news import ASK_AGAIN, polling_interval, refresh_news
 from research.models import Company, Manager
 from research.sec import edgar
 from research.sec.filings import NotAFiler, refresh_filings
@@ -19,7 +19,10 @@ def sources(now: datetime, eager: bool) -> list[Source]:
         for c in held
         if not c.is_fund
     ]
-    news = [Source("news", c.ticker, partial(_news, c), (yahoo.SERVICE, "news", c.ticker)) for c in held]
+    every = ASK_AGAIN if eager else polling_interval(len(held))
+    news = [
+        Source("news", c.ticker, partial(_news, c, every), (yahoo.SERVICE, "news", c.ticker)) for c in held
+    ]
     managers = [
         Source("13F", str(m), partial(_reports, m), (edgar.SERVICE, "13F", f"CIK {m.cik}"))
         for m in Manager.objects.all()
@@ -32,8 +35,8 @@ def _filings(company: Company, now: datetime) -> Outcome:
     return Outcome(notes=(str(failure),)) if isinstance(failure, NotAFiler) else Outcome.of(failure)
 
 
-def _news(company: Company) -> Outcome:
-    return Outcome.of(refresh_news(company))
+def _news(company: Company, every: timedelta) -> Outcome:
+    return Outcome.of(refresh_news(company, every))
 
 
 def _reports(manager: Manager) -> Outcome:

@@ -6,6 +6,7 @@ from datetime import datetime, time, timedelta
 import pytest
 
 from audit.base.days import NEW_YORK
+from tests.support import sec_feed
 from tests.support.loopback import LoopbackServer, Response
 from tests.support.samples import SAMPLES
 
@@ -59,6 +60,9 @@ class SecServer(LoopbackServer):
         self._names, self._tickers, self._rows, self._failures = {}, {}, {}, {}
         self._samples = samples / "sec" if samples and samples.is_dir() else None
         self.routes["/files/company_tickers.json"] = self._ticker_list
+        self.routes[sec_feed.PATH] = self.feed = sec_feed.CurrentFeed()
+        self.not_yet_listed = set()
+        """Accessions that the feed has, and that their company's list still lacks."""
         if self._samples:
             self._serve_samples()
 
@@ -90,7 +94,8 @@ class SecServer(LoopbackServer):
         stamp = f"{accepted:%Y-%m-%dT%H:%M:%S}.000Z"
         self._rows[cik].append((accession, str(filed), str(period), stamp, form, ",".join(items)))
         files = {form: body, **(exhibits or {})}
-        self._serve_filing(cik, accession, f"{accepted:%Y-%m-%d %H:%M:%S}", files)
+        self._serve_filing(cik, accession, f"{accepted:%Y-%m-%d %H:%M:%S}", files, period)
+        self.feed.add(cik, self._names[cik], accession, form, accepted, items)
         return accession
 
     def fail(self, error, containing=""):
@@ -114,11 +119,12 @@ class SecServer(LoopbackServer):
         return Response(dict(enumerate(rows)))
 
     def _submissions(self, cik):
-        rows = sorted(self._rows[cik], key=lambda row: row[3], reverse=True)
+        listed = (row for row in self._rows[cik] if row[0] not in self.not_yet_listed)
+        rows = sorted(listed, key=lambda row: row[3], reverse=True)
         recent = {name: [row[index] for row in rows] for index, name in enumerate(COLUMNS)}
         return Response({"name": self._names[cik], "filings": {"recent": recent, "files": []}})
 
-    def _serve_filing(self, cik, accession, accepted, files):
+    def _serve_filing(self, cik, accession, accepted, files, period=""):
         folder = f"/Archives/edgar/data/{cik}/{accession.replace('-', '')}"
         rows = []
         for number, (kind, body) in enumerate(files.items(), 1):
@@ -132,7 +138,8 @@ class SecServer(LoopbackServer):
         self.routes[f"{folder}/{accession}-index.html"] = Response(
             f'<html><body><div class="formGrouping"><div class="infoHead">Filing Date</div>'
             f'<div class="info">{accepted[:10]}</div><div class="infoHead">Accepted</div>'
-            f'<div class="info">{accepted}</div></div>'
+            f'<div class="info">{accepted}</div></div><div class="formGrouping">'
+            f'<div class="infoHead">Period of Report</div><div class="info">{period}</div></div>'
             f'<table class="tableFile"><tr><th>Seq</th></tr>{"".join(rows)}</table></body></html>'
         )
 
@@ -155,7 +162,9 @@ class SecServer(LoopbackServer):
                     )
                     files = {row[4]: cover, "EX-99.1": files[row[4]]}
                 self._rows[cik].append((*row[:3], f"{accepted.replace(' ', 'T')}.000Z", *row[4:]))
-                self._serve_filing(cik, row[0], accepted, files)
+                self._serve_filing(cik, row[0], accepted, files, row[2])
+                at = datetime.fromisoformat(accepted).replace(tzinfo=NEW_YORK)
+                self.feed.add(cik, real["name"], row[0], row[4], at, filter(None, row[5].split(",")))
 
 
 @pytest.fixture

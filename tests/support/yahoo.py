@@ -80,10 +80,22 @@ class YahooServer(LoopbackServer):
         if kind is None:
             return Response("crumb" if request.path.endswith("getcrumb") else "")
         self.asked.append((kind, symbol))
+        if kind == "quote" and "," in symbol and not {(kind, None), (None, None)} & self.failures.keys():
+            return self._joint_quotes(symbol.split(","))
         for key in [(kind, symbol), (kind, None), (None, symbol), (None, None)]:
             if key in self.failures:
                 return self.failures[key] or self._hang()
         return self.replies.get((kind, symbol), UNKNOWN[kind])
+
+    def _joint_quotes(self, symbols):
+        """As Yahoo does, it leaves out without a word each symbol that it cannot answer for."""
+        rows = []
+        for symbol in symbols:
+            reply = self.replies.get(("quote", symbol))
+            if reply and reply.status == 200 and not {("quote", symbol), (None, symbol)} & set(self.failures):
+                body = reply.body if isinstance(reply.body, dict) else json.loads(reply.body)
+                rows += [{**row, "symbol": symbol} for row in body["quoteResponse"]["result"]]
+        return Response({"quoteResponse": {"result": rows, "error": None}})
 
     def _hang(self):
         self.closing.wait()
@@ -171,6 +183,7 @@ def yahoo_outage():
 def never_the_real_yahoo(yahoo_outage, settings, monkeypatch):
     """yfinance connects from C, past the guard on Python's sockets."""
     settings.FINAGENT_YAHOO_URL = yahoo_outage.url
+    settings.FINAGENT_YAHOO_REQUESTS_PER_SECOND = 500
     monkeypatch.setenv("FINAGENT_YAHOO_URL", yahoo_outage.url)
 
 

@@ -30,7 +30,8 @@ NEUTRAL = frozenset(
         """net gross gaap non adjusted core organic operational operating underlying annual annualized average
         consolidated global worldwide enterprise group firm systemwide system best highest time all today
         results highlights segment strong healthy exceptional outstanding solid drove drive produce bring
-        brought saw show give gave get got had fx neutral pro forma trailing ttm ytd cumulative actual cash same store""",
+        brought saw show give gave get got had fx neutral pro forma trailing ttm ytd cumulative actual
+        cash same store""",
     )
 )
 

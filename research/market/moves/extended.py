@@ -2,22 +2,20 @@
 
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
-from typing import Any
 
 from django.utils import timezone
 
 from audit.base.days import NEW_YORK, day_start
 from research.errors import SourceError
-from research.fetches import refresh
 from research.findings import Findings
-from research.market import snapshots, yahoo
+from research.market import snapshots
 from research.market.moves.record import NOTABLE_PCT, ExtendedMove
+from research.market.quotes import ASK_AGAIN, refresh_quote
 from research.market.types import Quote
 from research.models import Company
 from research.tickers import BENCHMARK
 from research.trading_days import closing_time, last_closed_day, opening_time, shift
 
-ASK_AGAIN = timedelta(minutes=15)
 PRE_MARKET_OPENS = time(4)
 AFTER_HOURS = timedelta(hours=4)
 SAME_MOMENT = timedelta(hours=1)
@@ -73,11 +71,6 @@ def _refresh_quote(company: Company, as_of: datetime) -> SourceError | None:
     max_age = ASK_AGAIN
     if now < datetime.combine(session, PRE_MARKET_OPENS, NEW_YORK):
         max_age = max(max_age, now - closing_time(closed) - AFTER_HOURS)
-
-    def fetch() -> dict[str, Any]:
-        quote = yahoo.quote(company.ticker)
-        return {"snapshot": snapshots.save(company, quote, quote.as_of), "price": quote.extended_price}
-
-    failure = refresh(yahoo.SERVICE, "extended hours", company.ticker, fetch, max_age=max_age)
+    failure = refresh_quote(company, max_age)
     # Yahoo keeps no past quotes, so a look at the past is no worse off when it fails.
     return failure if as_of >= now - ASK_AGAIN else None

@@ -165,9 +165,9 @@ def test_a_hang_ends_at_the_timeout_and_is_not_waited_for_twice(acme, yahoo_serv
     settings.FINAGENT_YAHOO_TIMEOUT_SECONDS = 0.3
     yahoo_server.fail(None)
 
-    assert isinstance(refresh_news(acme), Unresponsive)
-    assert "did not answer in time" in str(refresh_prices(acme, MORNING))
-    assert ("chart", "ACME") not in yahoo_server.asked
+    assert isinstance(refresh_prices(acme, MORNING), Unresponsive)
+    assert "did not answer in time" in str(refresh_news(acme))
+    assert ("news", "ACME") not in yahoo_server.asked
 
 
 def test_an_error_page_is_not_remembered_after_yahoo_recovers(yahoo_server):

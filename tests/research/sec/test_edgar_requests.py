@@ -81,7 +81,7 @@ def test_a_request_waits_while_another_process_has_the_turn(sec_server, home):
     cik = sec_server.add_company("ZZZT", facts={"facts": {}})
     edgar.company_facts(cik)
     with ThreadPoolExecutor() as threads:
-        with (home / "edgar/turn.lock").open() as lock:
+        with (home / "run/sec-requests.lock").open() as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             asking = threads.submit(edgar.company_facts, cik)
             assert not wait([asking], timeout=0.3).done

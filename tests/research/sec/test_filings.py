@@ -200,7 +200,7 @@ def test_share_classes_share_documents_whenever_they_are_added(sec_server):
     poll(first, hours=2)
     sec_server.requests.clear()
     poll(second, hours=2)
-    assert len(sec_server.requests) == 1
+    assert sec_server.requests == []
     assert Document.objects.count() == first.documents.count() == second.documents.count() == 2
 
 
