@@ -1,6 +1,7 @@
 """The `finagent` entry point: Django's management commands, with our own help and one-line errors."""
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -63,6 +64,9 @@ NEED_DATABASE = {"changepassword", "createsuperuser", "migrate"}
 
 
 def main() -> None:
+    if sys.argv[1:2] != ["serve"]:  # Which has memory to save, and not time.
+        # At Python's default of 700, the collector walks the modules again and again while they load.
+        gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a character still gets the rest.
     try:
@@ -96,6 +100,12 @@ def _run(arguments: list[str]) -> None:
 
 def _execute(typed: str, arguments: list[str]) -> None:
     _load_settings()
+    if typed == "demo" and arguments in ([], ["--json"]):  # It would set Django up only to start again.
+        from django.conf import settings
+
+        from finagent.demo.home import restart_in
+
+        restart_in(settings.FINAGENT_HOME / "demo")
 
     import sqlite3
 

@@ -1,34 +1,17 @@
 import json
-import os
 import secrets
-import shutil
-import sys
 from argparse import SUPPRESS, ArgumentParser
-from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.utils import timezone
 
-from audit.base.errors import UserError
-from finagent.database import prepare_database
+from finagent.demo.home import MARKER, prepare_demo_database, restart_in
+from finagent.demo.home import OWNERS_SETTINGS as OWNERS_SETTINGS
 from finagent.management import base
 from finagent.service import web_server
 
-MARKER = "this-is-the-demo"
-# None of the owner's keys, phones or services may reach the demo.
-OWNERS_SETTINGS = (
-    "FINAGENT_",
-    "ANTHROPIC_",
-    "OPENAI_",
-    "GEMINI_",
-    "LANGFUSE_",
-    "ALPACA_",
-    "APCA_",
-    "REDIS_URL",
-    "CREDENTIALS_DIRECTORY",
-)
 INTRODUCTION = (
     "A fictional portfolio: the companies, documents and prices are invented. The analysis is real.\n"
 )
@@ -53,7 +36,7 @@ class Command(base.Command):
         if options["serve"]:
             web_server.check_port(web_server.LOOPBACK, options["port"])
         if not (options["in_demo_home"] and (settings.FINAGENT_HOME / MARKER).exists()):
-            _restart_in(settings.FINAGENT_HOME / "demo")
+            restart_in(settings.FINAGENT_HOME / "demo")
 
         from rich.console import Group
 
@@ -66,7 +49,7 @@ class Command(base.Command):
         from finagent.management.progress import LiveProgress
         from finagent.pipeline.rounds import run_round
 
-        prepare_database()
+        prepare_demo_database()
         companies = [*load_portfolio(timezone.now()), load_fund(timezone.now())]
         with LiveProgress(self.progress) as progress:
             checks = run_round(companies, progress=progress)
@@ -99,20 +82,3 @@ class Command(base.Command):
         self.stdout.write(json.dumps(login) if as_json else INTRODUCTION + INVITATION.format(**login))
         self.stdout.flush()
         web_server.run_web(web_server.LOOPBACK, port)
-
-
-def _restart_in(home: Path) -> NoReturn:
-    """Re-executes the command in a fresh demo home, since settings are read only at start."""
-    try:
-        if (home / MARKER).exists():
-            shutil.rmtree(home)
-        home.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        home.mkdir()
-        (home / MARKER).touch()
-    except OSError as error:
-        raise UserError(
-            f"Cannot make the demo's home, {home} ({error.strerror}). Set FINAGENT_HOME."
-        ) from error
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(OWNERS_SETTINGS)}
-    environment |= {"FINAGENT_HOME": str(home), "FINAGENT_OFFLINE": "1"}
-    os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:], "--in-demo-home"], environment)
