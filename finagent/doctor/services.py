@@ -14,8 +14,9 @@ from finagent.doctor.machine import Skipped
 from finagent.doctor.models import model_trials as model_trials
 from finagent.first_run.questions import apprise_urls
 from finagent.monitoring import ping
+from research.documents.parsers import parse
 from research.market import alpaca
-from research.market.yahoo import daily_bars
+from research.market.yahoo import daily_bars, news, quote
 from research.sec import edgar
 
 APPLE_CIK = 320193
@@ -26,11 +27,31 @@ def _require_online() -> None:
         raise Skipped("FINAGENT_OFFLINE is set.")
 
 
-def sec() -> str:
+def _require_contact() -> None:
     _require_online()
     if not settings.FINAGENT_SEC_CONTACT:
         raise Skipped("No filing is fetched until you give the SEC a contact. Run `finagent init`.")
+
+
+def sec() -> str:
+    _require_contact()
     return f"It listed the filings of {edgar.list_filings(APPLE_CIK, timezone.localdate()).name}"
+
+
+def sec_filing() -> str:
+    _require_contact()
+    listed = edgar.list_filings(APPLE_CIK, timezone.localdate()).filings
+    if not (filing := next((each for each in listed if each.form == "8-K"), None)):
+        raise UserError("The SEC's list has no 8-K, where there should be many. Try again later.")
+    main = edgar.read_index(filing).files[0]
+    return f"It read {len(parse(edgar.download(main), main.name).text):,} characters of a {filing}."
+
+
+def sec_feed() -> str:
+    _require_contact()
+    if not (filings := edgar.current_filings(0).filings):
+        raise UserError("The feed of current filings is empty, so each holding is asked for by itself.")
+    return f"It has {len(filings)} entries, up to {timezone.localtime(filings[0].accepted_at):%F %H:%M %Z}."
 
 
 def yahoo() -> str:
@@ -39,6 +60,19 @@ def yahoo() -> str:
     if not bars:
         raise UserError("Yahoo sent no prices for SPY. Try again later.")
     return f"It has prices for SPY up to {bars[-1].date}."
+
+
+def yahoo_quote() -> str:
+    _require_online()
+    found = quote("SPY")
+    return f"It quotes SPY at {found.price}, as of {timezone.localtime(found.as_of):%F %H:%M %Z}."
+
+
+def yahoo_news() -> str:
+    _require_online()
+    if not (stories := news("SPY")):
+        raise UserError("Yahoo sent no headline for SPY, which always has some. Upgrade yfinance.")
+    return f"It has {len(stories)} headlines for SPY."
 
 
 def broker() -> str:

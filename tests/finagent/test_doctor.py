@@ -1,11 +1,16 @@
 import shutil
 from decimal import Decimal
 
+import pytest
+
+from audit.base.errors import UserError
 from audit.budget import spent_today
 from audit.pause import pause
 from tests.support.exit_status import run_for_status
+from tests.support.holdings import hold
 from tests.support.loopback import Response
 from tests.support.model_server import Answer
+from tests.support.off_the_record import run_failing
 from tests.support.panel import Panel, in_turn, opinion
 from tests.support.redis_server import free_port
 
@@ -117,3 +122,39 @@ def test_a_disk_that_is_nearly_full(monkeypatch, home):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: nearly_full)
 
     assert doctor()["Disk"].startswith("failed: Only 40 MB free")
+
+
+def test_a_real_filing_quote_and_news_list_are_read(sec_server, yahoo_server):
+    sec_server.add_company("AAPL", "Apple Inc.", cik=320193)
+    sec_server.file("AAPL", "8-K", "Item 8.01 Other Events. A plant was opened.", "2026-03-02T09:00")
+    yahoo_server.serve_prices("SPY", [500.0] * 5, "2025-09-02")
+    yahoo_server.serve_news("SPY", [{"id": "1", "title": "Stocks rise"}])
+    found = doctor()
+    assert found["SEC filing"] == "ok: It read 43 characters of a Form 8-K of 2026-03-02."
+    assert found["SEC feed"].startswith("ok: It has 100 entries")
+    assert found["Yahoo quote"].startswith("ok: It quotes SPY at 500")
+    assert found["Yahoo news"] == "ok: It has 1 headlines for SPY."
+
+    sec_server.fail("missing", "/Archives/")
+    yahoo_server.serve("news", "SPY", {"errors": [{"message": "Refused"}], "data": None})
+    found = doctor()
+    assert [found[name][:2] for name in ("SEC", "SEC filing", "Yahoo", "Yahoo news")] == ["ok", "fa"] * 2
+
+
+def test_the_report_names_the_fault_and_nothing_of_the_owners(
+    model_server, alpaca_server, owner_account, settings, tmp_path, home
+):
+    hold("ZQXW", "Zephyr Quay Inc.", quantity=7351)
+    model_server.script = lambda asked: Answer(status=401)
+    settings.FINAGENT_NOTIFY_URLS = "ntfys://my-private-topic"
+    settings.FINAGENT_BASE_URL = "http://my-own-server.example"
+    report = tmp_path / "report.txt"
+
+    run_failing("doctor", "--report", report)
+
+    text = report.read_text()
+    assert "failed  claude-sonnet-5-5: " in text and "litellm 1." in text
+    private = ("ZQXW", "Zephyr", "7351", "my-private", "my-own", str(home), "owner", model_server.key)
+    assert [words for words in private if words in text] == []
+    with pytest.raises(UserError, match="name a new file"):
+        run_failing("doctor", "--report", report)
