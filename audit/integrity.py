@@ -10,7 +10,8 @@ from django.db import connection, transaction
 
 from audit import log_head
 from audit.log import FIRST_HASH, hash_of
-from audit.models import Event
+from audit.long_values import unpack
+from audit.models import Event, LongValue
 
 RECENT_EVENTS = 500
 
@@ -19,6 +20,8 @@ _GUARDS = {
     "audit_event_no_delete": "BEFORE DELETE ON audit_event",
     # INSERT OR REPLACE fires no delete trigger on a connection with SQLite's default settings.
     "audit_event_no_replace": "BEFORE INSERT ON audit_event WHEN NEW.id IN (SELECT id FROM audit_event)",
+    "audit_longvalue_no_update": "BEFORE UPDATE ON audit_longvalue",
+    "audit_longvalue_no_delete": "BEFORE DELETE ON audit_longvalue",
 }
 TRIGGERS = {
     name: f"CREATE TRIGGER {name} {when} BEGIN SELECT RAISE(ABORT, 'the event log is append-only'); END"
@@ -44,7 +47,7 @@ def install_triggers() -> None:
 
     It runs after every migration, since SQLite drops a table's triggers when Django rebuilds it.
     """
-    if Event._meta.db_table not in connection.introspection.table_names():
+    if LongValue._meta.db_table not in connection.introspection.table_names():
         return
     with connection.cursor() as cursor:
         for name, statement in TRIGGERS.items():
@@ -107,7 +110,7 @@ def _events_in(database: sqlite3.Connection) -> Iterator[Event]:
     rows = database.execute(f"SELECT {columns} FROM audit_event ORDER BY id")
     for pk, at, kind, ticker, debate_id, payload, *hashes in rows:
         time = datetime.fromisoformat(at).replace(tzinfo=UTC)
-        yield Event(pk, time, kind, ticker, debate_id, json.loads(payload), *hashes)
+        yield Event(pk, time, kind, ticker, debate_id, unpack(json.loads(payload), database), *hashes)
 
 
 def _walk(after: int, last_id: int) -> tuple[int, str, str]:

@@ -1,5 +1,19 @@
 from django.db import models
 
+from audit.long_values import CompactJSONField
+
+PROMPT_PARTS = ("system", "schema", "tools", "shared_prefix", "text")
+
+
+class LongValue(models.Model):
+    """A value that a `CompactJSONField` refers to, as compressed JSON."""
+
+    hash = models.CharField(max_length=32, unique=True)
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.hash
+
 
 class Event(models.Model):
     """One line of the append-only log. Its hash covers its content and the hash before it."""
@@ -9,7 +23,7 @@ class Event(models.Model):
     ticker = models.CharField(max_length=20, blank=True, db_index=True)
     # A plain number, since this app knows nothing of debates.
     debate_id = models.BigIntegerField(null=True, blank=True, db_index=True)
-    payload = models.JSONField()
+    payload = CompactJSONField(apart=PROMPT_PARTS, within="request")
     previous_hash = models.CharField(max_length=64)
     hash = models.CharField(max_length=64)
 
@@ -70,7 +84,7 @@ class ModelCall(models.Model):
     outage = models.BooleanField(default=False, help_text="The provider was down, slow or rate-limiting.")
     status = models.PositiveSmallIntegerField(null=True, blank=True, help_text="A refusal's HTTP status.")
     # The two large columns come last, so that SQLite can sum the ledger without reading them.
-    request = models.JSONField(null=True, blank=True)
+    request = CompactJSONField(apart=PROMPT_PARTS, null=True, blank=True)
     reply = models.JSONField(null=True, blank=True)
 
     class Meta:

@@ -158,7 +158,7 @@ class Outside:
         query = "SELECT id, payload FROM audit_event WHERE kind = 'model_request' ORDER BY id DESC LIMIT 40"
         with self._matching:
             for event, text in self.saboteur.service.rows(query):
-                logged = json.loads(text)
+                logged = self.saboteur.service.payload(text)
                 parts = (m[part] for m in logged["request"]["messages"] for part in ("shared_prefix", "text"))
                 if (
                     event not in self._taken

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 
+from audit.long_values import unpack
 from tests.support.redis_server import free_port
 
 ROOT = Path(__file__).parents[2]
@@ -95,6 +96,10 @@ class Service:
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
         with self._reading:
             return self._reader.execute(query, values).fetchall()
+
+    def payload(self, stored: str) -> dict:
+        with self._reading:
+            return unpack(json.loads(stored), self._reader)
 
     def last_event(self) -> int:
         return self.rows("SELECT coalesce(max(id), 0) FROM audit_event")[0][0]

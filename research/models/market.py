@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from audit.long_values import CompactJSONField
 from research.models.companies import Company
 from research.models.documents import Document
 
@@ -33,7 +34,7 @@ class MarketSnapshot(models.Model):
     kind = models.CharField(max_length=20, db_index=True)
     as_of = models.DateTimeField(db_index=True, help_text="The time that it describes.")
     fetched_at = models.DateTimeField(default=timezone.now)
-    data = models.JSONField()
+    data = CompactJSONField(apart=["contracts"])
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["company", "kind", "as_of"], name="one_snapshot")]
