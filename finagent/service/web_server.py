@@ -1,11 +1,13 @@
 """Serves the pages with gunicorn."""
 
 import errno
+import gc
 import socket
 from contextlib import suppress
 
 from django.conf import settings
 from django.db import connections
+from django.urls import get_resolver
 
 from audit.base.errors import UserError
 from briefings.push.address import remember
@@ -66,6 +68,8 @@ def run_web(bind: str = LOOPBACK, port: int = DEFAULT_PORT) -> None:
     check_port(bind, port)
     adopt_address(bind, port)
     connections.close_all()  # An SQLite connection must not cross a fork.
+    get_resolver().url_patterns  # noqa: B018 (loaded before the fork, the pages are in memory only once)
+    gc.freeze()
     Server().run()
 
 
