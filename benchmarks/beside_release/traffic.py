@@ -128,7 +128,6 @@ def growth_in_a_year(tree: Tree) -> Iterator[tuple[str, str]]:
             service.clock.jump(3 * FIVE_MINUTES)
             service.step("command", "brief", ticker)
     year = sum((Counter({k: v * A_YEAR[name] for k, v in grown[name].items()}) for name in grown), Counter())
-    print(year.most_common(14), {k: v.most_common(7) for k, v in grown.items()})  # TMP
     yield "A year's growth for 15 holdings", f"{year.total() / 1e6:.0f} MB"
     yield from ((f"  {name}, {A_YEAR[name]} times", f"{grown[name].total() / 1e3:,.0f} kB") for name in grown)
     yield "  of the year's, the event log", f"{year['audit_event'] / 1e6:.0f} MB"

@@ -132,6 +132,10 @@ def _slide(
     record: PriceRecord, starts: Sequence[date], day: date, limits: Thresholds
 ) -> MaterialEvent | None:
     stock, market = record.stock, record.market
+    growth = stock.growth
+    highest = max((growth.get(start, 0) for start in starts), default=0)
+    if growth.get(day, 0) > highest * (1 - limits.slide / 100) + 1e-9:  # As on most days, and quickly seen.
+        return None
     measurable = [start for start in starts if market.return_pct(start, day) is not None] or starts
     falls = []
     for start in measurable:

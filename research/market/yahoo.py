@@ -99,7 +99,7 @@ def quote(ticker: str) -> Quote:
 
 def quotes(tickers: Sequence[str]) -> dict[str, Quote]:
     """Returns the quotes that Yahoo has, in one request for every `QUOTES_A_REQUEST` tickers."""
-    rows = {}
+    rows: dict[str, Any] = {}
     for first in range(0, len(tickers), QUOTES_A_REQUEST):
         asked = [symbol(ticker) for ticker in tickers[first : first + QUOTES_A_REQUEST]]
         with asking_about(tickers[first]):

@@ -100,8 +100,9 @@ def _session(home: Path) -> Any:
                 return CURL_WRITEFUNC_ERROR if len(body) > MAX_BYTES else len(chunk)
 
             locks.pace("yahoo", settings.FINAGENT_YAHOO_REQUESTS_PER_SECOND)
+            options["content_callback"] = take
             try:
-                reply = super().request(method, url, *args, **options, content_callback=take)
+                reply = super().request(method, url, *args, **options)
             finally:
                 _last_reply.too_large = len(body) > MAX_BYTES
             reply.content = bytes(body)

@@ -39,7 +39,7 @@ def vouched_since() -> datetime | None:
     if last.filter(attempted_at__range=(now - ASK_AGAIN, now)).exclude(error="").exists() or refresh_feed():
         return None
     cursor = CurrentFilingsCursor.objects.first()
-    return cursor and max(cursor.unbroken_since, _last_reconciliation(now))
+    return max(cursor.unbroken_since, _last_reconciliation(now)) if cursor else None
 
 
 def refresh_feed(max_age: timedelta = ASK_AGAIN) -> SourceError | None:

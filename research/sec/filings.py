@@ -19,6 +19,7 @@ from research.trading_days import fresh_since
 
 MAX_AGE = timedelta(minutes=10)
 _AT_ONCE = timedelta(seconds=-1)
+"""As a greatest age: nothing stored is that young."""
 _STILL_NOW = timedelta(hours=1)
 # A filing can reach the list well after it was accepted.
 _OVERLAP = timedelta(days=5)
