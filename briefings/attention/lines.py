@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from audit.base.days import NEW_YORK, new_york_day
+from briefings.writing.dates import with_plain_dates
 from debate.decisions.events import PRICE_KINDS, Level
 from debate.models import HoldingEvent
 
@@ -85,6 +86,8 @@ def short_date(day: date) -> str:
 
 def _clause(part: HoldingEvent, story_day: date, *, after_news: bool) -> str:
     clause, day = part.headline or part.fact.text, new_york_day(part.at)
+    if part.kind == "tripwire":
+        clause = with_plain_dates(clause, day)
     if after_news and part.kind in PRICE_KINDS:
         clause = clause.partition("; ")[0]  # What follows names the news, which has just been stated.
     return clause if day == story_day else f"{clause.removesuffix('.')} ({short_date(day)})"

@@ -4,8 +4,9 @@ import pytest
 import time_machine
 
 from audit.base.errors import UserError
+from briefings.attention.lines import dated_line
 from debate.decisions.tripwires import parse_condition
-from debate.models import Crossing, Debate, Tripwire
+from debate.models import Crossing, Debate, HoldingEvent, Tripwire
 from finagent.management.base import moment
 from research.models import Company
 from tests.support.commands import run_json
@@ -94,6 +95,7 @@ def test_a_tripwire_fires_once_for_each_crossing_and_leads_the_briefing():
     assert (
         leading.lines[0].text == "The tripwire “price below 199.8” fired: ACME's price was 199.70 on Mar 3."
     )
+    assert dated_line(HoldingEvent.objects.filter(kind="tripwire").earliest("at")).endswith("on Mar 3.")
     assert run_json("thesis", "show", "ACME")["tripwires"][0]["fired"]
 
 
