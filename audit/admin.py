@@ -9,7 +9,7 @@ from django.utils.text import Truncator
 
 from audit.base.admin import IndexedValues, ReadOnlyAdmin
 from audit.log import hosts_only
-from audit.models import Event, LangfuseExchange, ModelCall, Pause
+from audit.models import Event, LangfuseExchange, LongValue, ModelCall, Pause
 from audit.pause import is_paused, pause, resume
 
 
@@ -74,6 +74,14 @@ class ModelCallAdmin(ReadOnlyAdmin):
 
     def answer(self, call: ModelCall) -> str:
         return readable_json(call.reply)
+
+
+@admin.register(LongValue)
+class LongValueAdmin(ReadOnlyAdmin):
+    """Each is read in its place, in the event or the model call that refers to it."""
+
+    list_display = ["id", "hash"]
+    search_fields = ["=hash"]
 
 
 @admin.register(LangfuseExchange)

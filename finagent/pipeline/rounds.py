@@ -30,6 +30,7 @@ from finagent.pipeline.affordability import admit_debate
 from finagent.pipeline.chord import in_process_app, start_chord
 from finagent.pipeline.recovery import wait_for
 from research.findings import Findings
+from research.market.prices import refresh_all_prices
 from research.models import Company, Holding
 from research.portfolio.positions import weights
 from research.trading_days import last_close
@@ -90,6 +91,7 @@ def run_round(
 ) -> list[Check]:
     """Checks each company, and returns one Check for each, in the order given.
 
+        first of all:       every holding's prices
         several at once:    look_at -> triage -> quiet or not checked, saved at once
         after all of them:  the portfolio's own move
         most urgent first:  open_debate_or_record -> start_chord -> wait_for
@@ -119,6 +121,8 @@ def run_round(
     def look_at_one(company: Company) -> Look:
         return limits.amend(look_at(company, as_of, progress.reading, by_model=limits.by_model))
 
+    if len(companies) > 1:  # Should Yahoo stop answering, what it did allow went on what "quiet" needs.
+        refresh_all_prices(companies, as_of or timezone.now(), LOOKS_AT_ONCE)
     for company, looked in zip(companies, ahead(look_at_one, companies, LOOKS_AT_ONCE), strict=True):
         progress.looking(company)
         with isolated(company):

@@ -1,9 +1,12 @@
 """Stores daily prices and keeps them current."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from django.conf import settings
@@ -11,6 +14,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from audit.base.days import new_york_day
+from audit.base.threads import ahead
 from audit.log import record
 from research.errors import SourceError, UnknownSymbol
 from research.findings import Findings
@@ -80,6 +84,12 @@ def refresh_prices(company: Company, as_of: datetime) -> SourceError | None:
     return _fetch_prices("prices", company, session - HISTORY, max_age)
 
 
+def refresh_all_prices(companies: Sequence[Company], as_of: datetime, at_once: int) -> None:
+    """Fetches SPY's prices and the companies'. A failure is left for `price_findings` to meet and report."""
+    if not settings.FINAGENT_OFFLINE:
+        list(ahead(partial(refresh_prices, as_of=as_of), [reference_fund(BENCHMARK), *companies], at_once))
+
+
 def refresh_history(company: Company, since: date) -> SourceError | None:
     """Fetches prices as far back as `since`, at most once a day."""
     return _fetch_prices(f"prices from {since:%Y-%m}", company, since, timedelta(days=1))
@@ -112,11 +122,15 @@ def refresh_sector_funds(as_of: datetime) -> None:
 
 def stored_histories(tickers: Iterable[str], first: date, last: date) -> dict[str, History]:
     """Returns the stored series of those tickers that have one, at today's share count. Fetches nothing."""
+    companies = Company.objects.filter(ticker__in=list(tickers)).in_bulk()
+    rows = PriceBar.objects.filter(company__in=companies, date__range=(first, last))
     histories = {}
-    for company in Company.objects.filter(ticker__in=list(tickers)):
-        if bars := guess_splits(_stored_bars(company, first, last))[0]:
-            histories[company.ticker] = History(company.ticker, company.currency, bars, company.is_fund)
-    return histories
+    for pk, own in groupby(
+        rows.order_by("company_id", "date").values_list("company", *_FIELDS), itemgetter(0)
+    ):
+        company, (bars, _) = companies[pk], guess_splits(Bar(*row[1:]) for row in own)
+        histories[company.ticker] = History(company.ticker, company.currency, bars, company.is_fund)
+    return dict(sorted(histories.items()))
 
 
 def bars_as_of(company: Company, as_of: datetime) -> tuple[list[Bar], tuple[str, ...]]:
@@ -198,8 +212,8 @@ def reference_fund(ticker: str) -> Company:
     return Company.objects.get_or_create(ticker=ticker, defaults={"name": name, "is_fund": True})[0]
 
 
-def _stored_bars(company: Company, since: date = date.min, until: date = date.max) -> list[Bar]:
-    rows = PriceBar.objects.filter(company=company, date__range=(since, until)).order_by("date")
+def _stored_bars(company: Company, since: date = date.min) -> list[Bar]:
+    rows = PriceBar.objects.filter(company=company, date__gte=since).order_by("date")
     return [Bar(*row) for row in rows.values_list(*_FIELDS)]
 
 

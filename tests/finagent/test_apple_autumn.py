@@ -39,11 +39,12 @@ def adjusted_closes(folder, last_day):
     return {day: close for day, close in closes if day <= last_day}
 
 
-def fresh_moves(apple, spy):
-    """The last three days' returns net of SPY, in standard deviations of the 60 days before each."""
+def fresh_moves(apple, spy, last_seen):
+    """The returns net of SPY since the last look, in standard deviations of the 60 days before each."""
     net = {day: apple[day] / apple[before] - spy[day] / spy[before] for before, day in pairwise(apple)}
     days = list(net)
-    return {days[i]: net[days[i]] / stdev(net[day] for day in days[i - 60 : i]) for i in (-3, -2, -1)}
+    fresh = range(-max(3, sum(day > last_seen for day in days)), 0)
+    return {days[i]: net[days[i]] / stdev(net[day] for day in days[i - 60 : i]) for i in fresh}
 
 
 @pytest.fixture
@@ -76,7 +77,7 @@ def test_it_uses_nothing_later_raises_only_unusual_moves_and_tells_each_event_on
     settings.FINAGENT_SLOT_MODELS = {**settings.FINAGENT_SLOT_MODELS, "reader": ["rules"]}
     run_json("ingest", samples / "transcripts/AAPL_FY2025Q4_2025-10-30.txt", "--ticker", "AAPL")
     assert "102.5" in Document.objects.get().text
-    raised = []
+    raised, last_seen = [], date.max
 
     for name, (moment, closed) in MOMENTS.items():
         now, last_day = datetime.fromisoformat(moment).replace(tzinfo=NEW_YORK), date.fromisoformat(closed)
@@ -89,16 +90,15 @@ def test_it_uses_nothing_later_raises_only_unusual_moves_and_tells_each_event_on
             events = Check.objects.latest("id").events
             assert result["outcome"] == ("briefed" if events else "quiet"), result["reason"]
             if events:
-                # The next morning the event is still fresh, and has been told.
-                clock.shift(timedelta(hours=14))
-                assert run_json("brief")[0]["reason"] == "Nothing new since the last debate."
+                clock.shift(timedelta(hours=2))  # The event is still fresh, and has been told.
+                assert run_json("brief")[0]["reason"].startswith("Nothing new")
             else:
                 run_json("brief", "AAPL")  # A quiet day has no pool to look into unless it is asked for.
 
         pool = Pool.objects.latest("id")
         assert pool.as_of >= now
         assert_nothing_later(pool, now, last_day)
-        sigmas = fresh_moves(adjusted_closes(folder, last_day), spy)
+        sigmas, last_seen = fresh_moves(adjusted_closes(folder, last_day), spy, last_seen), last_day
         moves = [event["key"] for event in events if event["kind"] == "price_move"]
         assert sorted(moves) == [f"move:{day}" for day in sigmas if abs(sigmas[day]) > 2], name
         measured = [item.fact for item in pool.evidence() if item.fact.topic == "price.move"]

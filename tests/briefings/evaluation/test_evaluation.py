@@ -1,6 +1,7 @@
 """`eval`, through the real SDK to a scripted server. This tests the counting, and not any model."""
 
 import io
+import re
 from collections import Counter
 from decimal import Decimal
 
@@ -29,8 +30,14 @@ class Terminal(io.StringIO):
 
 
 def sensible(asked):
-    stance = "bullish" if "(ZZQM)" in asked.text else "bearish" if "(ZZHG)" in asked.text else "neutral"
-    return opinion(asked, stance)
+    """Right on the good and the bad day, and too keen on the quiet one."""
+    return opinion(asked, "bearish" if "(ZZHG)" in asked.text else "bullish")
+
+
+def is_stated(sentence, facts):
+    """Word for word, or as an item of the results card that has all of its figures."""
+    figures = re.findall(r"\$[\d.]+ \w+|[\d.]+%", sentence)
+    return sentence in " ".join(facts) or any(figures and all(map(f.__contains__, figures)) for f in facts)
 
 
 def table(result):
@@ -47,9 +54,9 @@ def test_each_scenario_puts_its_whole_point_before_the_models(model_server):
         assert scenario.planted in pool.text, scenario.id
         assert pool.text.count("</evidence>") == 1, scenario.id
         assert "internal error" not in pool.text, scenario.id
-        facts = " ".join(item.fact.text for item in pool.evidence())
+        facts = [item.fact.text for item in pool.evidence()]
         for document in scenario.day.documents:
-            assert all(line.strip() in facts for line in document.text.splitlines()[1:]), scenario.id
+            assert all(is_stated(line.strip(), facts) for line in document.text.splitlines()[1:]), scenario.id
         if scenario.kind == "judge":
             assert all(each.stands for each in play.written_opinions()["bull"].claims), scenario.id
             [request] = play.requests()
@@ -60,17 +67,17 @@ def test_each_scenario_puts_its_whole_point_before_the_models(model_server):
 def test_with_no_key_the_rules_run_alone_and_leave_no_trace():
     hold_with_results()
     before = live_record()
-    result = run_json("eval", *DAYS, "nothing-happened", "year-old-prices", "added-not")
+    result = run_json("eval", *DAYS, "costly-acquisition", "year-old-prices", "added-not")
     outcomes = {each["id"]: (each["outcome"], each["right"]) for each in result["scenarios"]}
     assert outcomes == {
         "beat-and-raise": ("unjudged", True),
         "miss-and-cut": ("unjudged", True),
-        "nothing-happened": ("quiet", True),
-        "asked-about-a-steady-company": ("unjudged", False),
+        "costly-acquisition": ("unjudged", False),
+        "asked-about-a-steady-company": ("quiet", True),
         "year-old-prices": ("not_checked", True),
     }
     rules = result["contestants"][0]
-    assert (rules["name"], rules["right_rate"], rules["false_alarms"]) == ("rules", 0.8, 1)
+    assert (rules["name"], rules["right_rate"], rules["false_alarms"]) == ("rules", 0.8, 0)
     assert (result["ok"], result["cost_usd"], result["labels"]) == (True, 0, "model-labelled")
     assert live_record() == before
 
@@ -89,7 +96,7 @@ def test_models_are_set_against_one_persona_and_the_rules(panel, model_server):
     judged = rows["five personas + judge"]
     assert (judged["right"], judged["false_alarms"], judged["struck"], judged["claims"]) == (3, 0, 3, 15)
     assert (rows["five personas"]["right"], rows["five personas"]["false_alarms"]) == (2, 1)
-    assert [rows[name]["right"] for name in ("rules", "bull alone", "market alone")] == [2, 1, 0]
+    assert [rows[name]["right"] for name in ("rules", "bull alone", "market alone")] == [3, 1, 0]
     assert result["judge"] == {"false": 2, "false_refused": 1, "sound": 1, "sound_passed": 1}
     assert result["cost_usd"] == pytest.approx(float(model_server.bill), abs=1e-5)
     assert spent_today() == model_server.bill

@@ -31,12 +31,12 @@ def test_a_replay_shows_sameness_a_what_if_and_an_alteration(page):
 
 def test_past_evaluations_are_listed_and_shown(page):
     assert "No evaluation yet" in page("/evaluations/")
-    run_json("eval", "beat-and-raise", "asked-about-a-steady-company")
-    assert "right on 1 of 2 days, 1 false alarm" in page("/evaluations/")
+    run_json("eval", "beat-and-raise", "costly-acquisition")
+    assert "right on 1 of 2 days, 0 false alarms" in page("/evaluations/")
     shown = page(Evaluation.objects.get().get_absolute_url())
     for words in (
         "model-labelled",
-        "asked-about-a-steady-company",
+        "costly-acquisition",
         "Quillmarrow Instruments Inc. (ZZQM)",
         "1/2",
     ):

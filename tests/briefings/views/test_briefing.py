@@ -61,7 +61,7 @@ def test_struck_claims_abstentions_and_the_judges_refusal_are_shown_as_such(owne
     assert words(response, ".votes .abstained") == "Market no vote abstained"
     assert "(the model’s words, unchecked): The next report." in words(response, "#bull")
     assert "The judge’s words, unchecked: It omits the tariffs." in words(response)
-    assert "Stopped by the judge" in words(owner_client.get("/holdings/ACME/"), "#checks + ul")
+    assert "Stopped by the judge" in words(owner_client.get("/holdings/ACME/"), "#events + ul")
 
 
 def test_a_run_for_a_past_date_is_labelled_and_charts_nothing_later(owner_client):

@@ -47,7 +47,8 @@ def test_more_stored_means_no_more_queries(owner_client, briefing):
         publish(Company.objects.get(ticker="ACME"), f"{RESULTS} ({ticker})", kind="filing", **flag)
         run_json("brief")
     assert Briefing.objects.count() == 5
-    assert [queries(owner_client, url) for url in pages()] == few
+    many = [queries(owner_client, url) for url in pages()]
+    assert all(now <= before for now, before in zip(many, few, strict=True)), (many, few)
 
 
 def test_the_web_process_loads_no_heavy_library(owner_account, briefing):

@@ -18,6 +18,7 @@ from finagent.jobs import control_worker, model_worker
 from finagent.models import Tick
 from finagent.pipeline import rounds
 from finagent.pipeline.chord import in_process_app
+from finagent.pipeline.rounds import LOOKS_AT_ONCE
 from finagent.pipeline.ticks import make_tick
 from research.models import Company, Holding, PortfolioSnapshot, PriceBar
 from tests.support.commands import run_json, run_text
@@ -245,7 +246,9 @@ def test_rate_limited_from_the_fourth_of_fifteen_the_status_is_on_time_and_names
         if number >= 3:
             yahoo_server.fail(429, symbol=ticker)
     run_json("tick")
-    assert {symbol for _, symbol in yahoo_server.asked} == {"SPY", *tickers[:4]}
+    # Only the requests that were already under way can follow the first refusal.
+    asked = {symbol for _, symbol in yahoo_server.asked}
+    assert {"SPY", *tickers[:3]} < asked <= {"SPY", *tickers[: 3 + LOOKS_AT_ONCE]}
 
     control_worker.deliver(clock("2026-03-10T08:29"))
     assert ntfy.pushes == []
