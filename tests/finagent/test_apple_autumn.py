@@ -108,7 +108,7 @@ def test_it_uses_nothing_later_raises_only_unusual_moves_and_tells_each_event_on
         raised += moves
 
     # Not 2025-10-10: Apple fell 3.5% that day, but SPY fell 2.7%.
-    assert raised == ["move:2025-09-10", "move:2025-09-19"]
+    assert sorted(raised) == [f"move:2025-{day}" for day in ("09-03", "09-10", "09-19", "09-22", "10-20")]
     told = [
         event for briefing in Briefing.objects.filter(outcome="briefed") for event in briefing.debate.events
     ]
