@@ -10,6 +10,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 
@@ -30,6 +31,7 @@ def outcomes(folder: Path) -> Iterator[tuple[str, str, str, str]]:
     """Yields each label's half, file, measure and outcome. Companies go to the halves in turn, by name."""
     from django.utils import timezone
 
+    from audit.base.errors import UserError
     from research.comparisons.results.card import results_card
     from research.documents.ingest import ingest
     from research.models import Company
@@ -39,7 +41,8 @@ def outcomes(folder: Path) -> Iterator[tuple[str, str, str, str]]:
     companies = sorted({company_of(label["file"]) for label in labels})
     for number, label in enumerate(labels):
         name, company = label["file"], Company.objects.create(ticker=f"R{number}")
-        ingest((folder / name).read_bytes(), name, company)
+        with suppress(UserError):  # A file that is refused has its figures counted as missing.
+            ingest((folder / name).read_bytes(), name, company)
         card = results_card(company, timezone.now())
         for measure in MEASURES:
             row, expected = card.row(measure), Decimal(label[measure]) if label[measure] else None
