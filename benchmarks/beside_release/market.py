@@ -61,14 +61,19 @@ class Market:
         self._priced_to, self._news_at = day, story
 
     def take_request_counts(self) -> tuple[int, int]:
-        counts = len(self.sec.requests), len(self.yahoo.requests)
+        counts = len(self.sec.requests), sum(not _is_for_a_cookie(each) for each in self.yahoo.requests)
         self.sec.requests.clear()
         self.yahoo.requests.clear()
         return counts
 
     def _after_a_while(self, respond: Callable[[Request], Response], request: Request) -> Response:
-        time.sleep(self.seconds_away)
+        time.sleep(0 if _is_for_a_cookie(request) else self.seconds_away)
         return respond(request)
+
+
+def _is_for_a_cookie(request: Request) -> bool:
+    """yfinance keeps only a cookie from Yahoo's own domain, so on loopback the release asks far too often."""
+    return (request.method, request.path) == ("GET", "/")
 
 
 def _story(ticker: str, number: int) -> dict[str, str]:

@@ -18,6 +18,7 @@ from research.errors import RateLimited, SourceError, UnknownSymbol, Unresponsiv
 MAX_BYTES = 20_000_000
 """Sixty years of daily prices take a tenth of this."""
 _API = "https://query2.finance.yahoo.com"
+_COOKIE_PAGE = "https://fc.yahoo.com"
 
 _setting_up = threading.Lock()
 _QUERY_ERRORS = re.compile(rb'"errors"\s*:\s*\[\s*[^\]\s]')
@@ -86,10 +87,15 @@ def _session(home: Path) -> Any:
     """Sets up yfinance's one HTTP client per process. It has no setting for its address or most timeouts."""
     import yfinance
     from curl_cffi.curl import CURL_WRITEFUNC_ERROR
-    from curl_cffi.requests import Session
+    from curl_cffi.requests import Response, Session
 
     class YahooSession(Session):
+        is_accepted = False
+
         def request(self, method: Any, url: str, *args: Any, **options: Any) -> Any:
+            # Given no cookie that it can keep, yfinance would ask for one again before every request.
+            if url == _COOKIE_PAGE and self.is_accepted:
+                return Response()
             if settings.FINAGENT_YAHOO_URL:
                 url = settings.FINAGENT_YAHOO_URL + urlsplit(url)._replace(scheme="", netloc="").geturl()
             options["timeout"] = settings.FINAGENT_YAHOO_TIMEOUT_SECONDS
@@ -107,6 +113,7 @@ def _session(home: Path) -> Any:
                 _last_reply.too_large = len(body) > MAX_BYTES
             reply.content = bytes(body)
             _last_reply.status = reply.status_code
+            self.is_accepted = reply.ok and body.startswith(b"{")  # Data, and not a consent page or a crumb.
             _last_reply.has_errors = bool(_QUERY_ERRORS.search(reply.content))
             return reply
 

@@ -94,3 +94,19 @@ def test_each_request_waits_its_turn(held, yahoo_server, settings, monkeypatch):
     yahoo.quote("ACME"), yahoo.news("ACME")
 
     assert waits == [1 / 8] * len(yahoo_server.requests)
+
+
+def test_a_cookie_is_asked_for_again_only_after_a_refusal(held, yahoo_server):
+    def cookie_requests():
+        return sum((each.method, each.path) == ("GET", "/") for each in yahoo_server.requests)
+
+    first, second, third = (company.ticker for company in held[:3])
+    yahoo.quote(first)
+    yahoo_server.requests.clear()
+    yahoo.quote(second)
+    assert len(yahoo_server.requests) == 1
+
+    yahoo_server.fail(401, symbol=third)
+    with pytest.raises(SourceError):
+        yahoo.quote(third)
+    assert cookie_requests() > 0
