@@ -1,5 +1,6 @@
 """The service's memory (PSS) once it has fetched, read, debated, judged and pushed a filing."""
 
+import re
 import sqlite3
 import subprocess
 from collections.abc import Iterator
@@ -26,13 +27,15 @@ PATIENCE = 120
 
 
 def service_memory(tree: Tree) -> Iterator[tuple[str, str]]:
-    apart = _megabytes(tree, {part: ["--only", part] for part in PARTS})
+    unit = (tree.root / "deploy" / "finagent@.service").read_text(encoding="utf-8")
+    tuning = dict(re.findall(r"^Environment=(MALLOC_\w+)=(\w+)$", unit, re.M))
+    apart = _megabytes(tree, {part: ["--only", part] for part in PARTS}, **tuning)
     yield "The service's memory as systemd runs it", f"{sum(apart.values()):.0f} MB"
     yield from ((f"  {part}", f"{size:.0f} MB") for part, size in apart.items())
     yield "The same under `serve`", f"{_megabytes(tree, {'serve': []})['serve']:.0f} MB"
 
 
-def _megabytes(tree: Tree, parts: dict[str, list[str]]) -> dict[str, float]:
+def _megabytes(tree: Tree, parts: dict[str, list[str]], **tuning: str) -> dict[str, float]:
     with ExitStack() as stack:
         servers = folder(), Market(15, timezone.localtime), ModelServer(Panel()), LangfuseServer(), Ntfy()
         home, market, models, langfuse, ntfy = map(stack.enter_context, servers)
@@ -40,7 +43,7 @@ def _megabytes(tree: Tree, parts: dict[str, list[str]]) -> dict[str, float]:
         market.sec.file(
             market.tickers[0], "8-K", cover, timezone.now(), items=["2.02"], exhibits={"EX-99.1": RESULTS}
         )
-        variables = market.environment | models.environment | langfuse.environment
+        variables = market.environment | models.environment | langfuse.environment | tuning
         variables["FINAGENT_NOTIFY_URLS"] = ntfy.apprise_url
         with tree.probe(home, **variables) as step:
             step("hold", *market.tickers)

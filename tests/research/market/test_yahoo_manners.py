@@ -100,13 +100,12 @@ def test_a_cookie_is_asked_for_again_only_after_a_refusal(held, yahoo_server):
     def cookie_requests():
         return sum((each.method, each.path) == ("GET", "/") for each in yahoo_server.requests)
 
-    first, second, third = (company.ticker for company in held[:3])
-    yahoo.quote(first)
+    yahoo.quote("ACME")
     yahoo_server.requests.clear()
-    yahoo.quote(second)
-    assert len(yahoo_server.requests) == 1
+    yahoo.quote("BOLT")
+    assert cookie_requests() == 0
 
-    yahoo_server.fail(401, symbol=third)
+    yahoo_server.fail(401)
     with pytest.raises(SourceError):
-        yahoo.quote(third)
+        yahoo.quote("BOLT")
     assert cookie_requests() > 0
