@@ -26,6 +26,7 @@ class Tree:
     def variables(self, home: Path, **more: str) -> dict[str, str]:
         if self.revision == RELEASE:  # Its form of a schema gives empty answers beside a tool.
             more["FINAGENT_DRILL_IN"] = "0"
+        more["PYTHONDONTWRITEBYTECODE"] = ""  # Warm means compiled.
         return environment(PYTHONPATH=str(self.root), FINAGENT_HOME=str(home), **more)
 
     def command(self, *arguments: object) -> list[str]:
