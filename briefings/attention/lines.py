@@ -24,7 +24,12 @@ class Story:
     day: date
     sentence: str
     flags: tuple[str, ...]
-    source_path: str
+    leading: HoldingEvent
+
+    @property
+    def source_path(self) -> str:
+        """Worked out only for a page, since it loads all the views."""
+        return self.leading.source_path
 
 
 def stories_of(events: Sequence[HoldingEvent]) -> list[Story]:
@@ -39,7 +44,7 @@ def stories_of(events: Sequence[HoldingEvent]) -> list[Story]:
         day = new_york_day(min(part.at for part in parts))
         clauses = [_clause(part, day, after_news=parts[0].kind not in PRICE_KINDS) for part in parts]
         flags = tuple(flag for part in parts for flag in part.flags)
-        stories.append(Story(day, _sentence(clauses), flags, parts[0].source_path))
+        stories.append(Story(day, _sentence(clauses), flags, parts[0]))
     return stories
 
 

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -127,5 +128,9 @@ _IN_OTHER_UNIT = {
 @cache
 def _any_wording() -> re.Pattern[str]:
     wordings = sorted((words for words, m in _BY_WORDING.items() if m.group != MARKET), key=len, reverse=True)
-    choices = "|".join(r"[\s,-]+".join(map(re.escape, words.split())) for words in wordings)
+    # Grouped by first letter, which spares trying hundreds of wordings at each word.
+    endings = defaultdict(list)
+    for words in wordings:
+        endings[words[0]].append(r"[\s,-]+".join(map(re.escape, words[1:].split(" "))))
+    choices = "|".join(f"{re.escape(first)}(?:{'|'.join(rest)})" for first, rest in endings.items())
     return re.compile(rf"\b(?:{choices})s?\b", re.I)
