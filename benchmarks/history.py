@@ -34,6 +34,8 @@ DAY = timedelta(days=1)
 IDS_A_MINUTE = 1_000
 FIRST_ID = 10**12
 UNIQUE_TEXT = {"content_hash", "key"}
+ONCE_ONLY = {"debate.Watch", "audit.LongValue"}
+"""Tables whose rows a repeat would update or share, and not add to."""
 APPS = ("finagent", "briefings", "debate", "research", "audit")
 
 Table = type[models.Model]
@@ -125,6 +127,8 @@ def _copy(routine: Routine, ages: list[timedelta]) -> None:
     minutes = str([age // timedelta(minutes=1) for age in ages])
     with connection.cursor() as cursor:
         for table, (first, last) in routine.ids.items():
+            if table._meta.label in ONCE_ONLY:
+                continue
             fields, name = table._meta.concrete_fields, table._meta.db_table
             cursor.execute(
                 f"INSERT INTO {name} ({', '.join(connection.ops.quote_name(f.column) for f in fields)}) "
