@@ -17,12 +17,13 @@ from django.db import connection, models, transaction
 from audit.base.days import NEW_YORK
 from benchmarks import rig
 from benchmarks.made_up import publish_a_read_quarter, publish_unread
+from debate.models import HoldingEvent
 from finagent.pipeline.rounds import run_round
 from finagent.pipeline.ticks import make_tick
 from research.comparisons import compare_pending
 from research.market import snapshots
 from research.market.types import Contract, Estimates, OptionChain, Quote
-from research.models import Company, Comparison, Holding, PriceBar
+from research.models import Company, Comparison, Document, Holding, PriceBar
 from research.portfolio.snapshots import take_snapshot
 from tests.support.holdings import calm_closes
 
@@ -73,10 +74,12 @@ def live_once() -> list[Routine]:
     def debates(at: datetime) -> None:
         for company in held:
             rig.debate_here(company)
+        HoldingEvent.objects.update(told_at=at)  # As if pushed. This owner never opens or dismisses one.
 
     def day(at: datetime) -> None:
         for company in held:
-            publish_unread(company, "news", 4, at - timedelta(hours=1))
+            headline = publish_unread(company, "news", 4, at - timedelta(hours=1))
+            Document.objects.filter(pk=headline.pk).update(external_id=f"yahoo:{headline.pk}")
             _store_market_data(company, at - timedelta(minutes=30))
         for _window in ("morning", "afternoon"):
             run_round(held)

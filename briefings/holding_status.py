@@ -26,6 +26,8 @@ NOT_LOOKED = "It has not been looked at since the market closed"
 STILL_DEBATING = "Its debate has not ended yet."
 WAITING = "Its news waits for a debate."
 NOTHING_SINCE = "Nothing new since its last briefing."
+KEPT_UNREAD = timedelta(days=100)
+"""Or Today would grow without end, for an owner who reads only the pushes."""
 
 
 @dataclass(frozen=True)
@@ -97,12 +99,12 @@ standings = holding_statuses
 def events_to_tell(now: datetime, *, until_read: bool = False) -> list[HoldingEvent]:
     """Returns the unread events that today's note has to state, the most material first.
 
-    `until_read` adds the interruptions that an earlier note stated.
+    `until_read` adds the interruptions that an earlier note stated, for up to `KEPT_UNREAD`.
     """
     since_the_last_note = Q(noted_at=None) & (Q(told_at=None) | Q(told_at__gt=_reported_until(now)))
     due = since_the_last_note | Q(noted_at__gte=day_start(new_york_day(now)))
     if until_read:
-        due |= Q(level=Level.INTERRUPT)
+        due |= Q(level=Level.INTERRUPT) & ~Q(told_at__lt=now - KEPT_UNREAD)
     unread = HoldingEvent.objects.live().filter(due, read_at=None, found_at__lte=now)
     return list(unread.select_related("company").order_by("-materiality", "-at", "id"))
 
@@ -115,11 +117,10 @@ def _unread_briefings(now: datetime, events: Sequence[HoldingEvent], until_read:
     if not until_read:
         debates = {event.debate_id for event in events if event.debate_id}
         unread = unread.filter(Q(created_at__gte=_reported_until(now)) | Q(debate__in=debates))
-    ranked = sorted(
-        unread.select_related("debate__verdict").defer("text"),
-        key=lambda briefing: (NEWS.index(briefing.outcome), briefing.created_at),
-    )
-    return {briefing.debate.company_id: briefing for briefing in ranked}
+    rows = unread.order_by("created_at").values_list("debate__company", "pk", "outcome")
+    chosen = {company: pk for company, pk, _ in sorted(rows, key=lambda row: NEWS.index(row[2]))}
+    briefings = Briefing.objects.filter(pk__in=chosen.values()).select_related("debate__verdict")
+    return {briefing.debate.company_id: briefing for briefing in briefings.defer("text")}
 
 
 def _latest_look(company: Company, check: Check | None, closed: datetime) -> HoldingStatus:

@@ -1,9 +1,11 @@
 """Finds what the owner's other companies say that bears on one holding. Uses stored rows only."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+
+from django.db.models import Q
 
 from audit.base.days import new_york_day
 from research.comparisons.results.facts import results_findings
@@ -35,7 +37,7 @@ def read_across(company: Company, as_of: datetime) -> Findings:
     if company.is_fund or not others:
         return Findings()
     named_by = {other: _mentions(company, other, as_of) for other in others}
-    reported = {other: fact for other in others if (fact := _fresh_results(other, as_of))}
+    reported = {other: fact for other in _published(others, as_of) if (fact := _fresh_results(other, as_of))}
     sectors = _sectors([company, *reported], as_of) if reported else {}
     peers = [
         fact
@@ -62,9 +64,16 @@ def _of_substance(facts: Iterator[Fact]) -> Iterator[Fact]:
     return (fact for fact in facts if _DEALINGS.search(fact.text))
 
 
+def _published(companies: Iterable[Company], as_of: datetime) -> list[Company]:
+    """Returns those with a recent document that could hold results, which a fetched headline does not."""
+    recent = Document.objects.filter(published_at__range=(as_of - RESULTS_WITHIN, as_of))
+    recent = recent.filter(~Q(kind=Document.Kind.NEWS) | Q(external_id=""))
+    links = Document.companies.through.objects.filter(document__in=recent)
+    found = set(links.values_list("company", flat=True))
+    return [company for company in companies if company.pk in found]
+
+
 def _fresh_results(other: Company, as_of: datetime) -> Fact | None:
-    if not other.documents.filter(published_at__range=(as_of - RESULTS_WITHIN, as_of)).exists():
-        return None
     headline = results_findings(other, as_of).fact("results.headline")
     if not (headline and headline.date and new_york_day(as_of) - headline.date <= RESULTS_WITHIN):
         return None

@@ -40,8 +40,8 @@ class FigureReadingAdmin(ReadOnlyAdmin):
 @admin.register(StatedFigure)
 class StatedFigureAdmin(ReadOnlyAdmin):
     list_display = ["measure", "segment", "basis", "period", "is_guidance", "low", "high", "unit", "quote"]
-    list_filter = ["reading__document__companies", "is_guidance", "measure"]
-    search_fields = ["quote"]
+    list_filter = ["reading__document__companies", "is_guidance"]
+    search_fields = ["quote", "=measure"]
 
 
 @admin.register(GuidanceRevision)

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from audit.base.days import new_york_day
 from research.comparisons.guidance.changes import Guided
+from research.comparisons.guidance.figures import GUIDED_WITHIN
 from research.comparisons.guidance.measures import measure_of
 from research.comparisons.guidance.outcomes import ONE_ANNOUNCEMENT, WITHIN, Cited, Outcome
 from research.comparisons.guidance.track_record import Surprise, TrackRecord, track_record
@@ -18,7 +19,7 @@ MOST_CHANGES, MOST_CURRENT = 4, 6
 
 def promise_facts(company: Company, as_of: datetime) -> list[Fact]:
     """Returns facts on the latest results against guidance, and on guidance that stands or has changed."""
-    record = track_record(company, as_of)
+    record = track_record(company, as_of, since=new_york_day(as_of) - GUIDED_WITHIN)
     judged = [(outcome, outcome.result) for outcome in record.outcomes if outcome.result and outcome.verdict]
     results = [*(result for _, result in judged), *(surprise.result for surprise in record.surprises)]
     latest = max((result.period.end for result in results), default=None)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
-from audit.base.days import new_york_day
+from audit.base.days import day_start, new_york_day
 from audit.model_io import RULES
 from research.comparisons.guidance import periods
 from research.comparisons.guidance.measures import MEASURES, Range
@@ -25,6 +25,8 @@ from research.market.xbrl.store import filed_figures
 from research.models import Company, Document, FigureReading, GuidanceRevision, PriceBar, StatedFigure
 from research.models.documents import visible_at
 
+GUIDED_WITHIN = timedelta(days=550)
+"""Enough for a year's first guidance to meet its result, while that result is still news."""
 TWO_YEARS = timedelta(days=730)
 """Growth needs the year before, and a fourth quarter needs the three before it."""
 LATEST_RESULTS = timedelta(days=75)
@@ -57,10 +59,13 @@ class Figures:
         return None
 
 
-def figures_of(company: Company, as_of: datetime) -> Figures:
+def figures_of(company: Company, as_of: datetime, *, since: date | None = None) -> Figures:
+    """Returns what the company's documents have guided and reported: all of them, or those since a day."""
     # Found from the indexes alone, which spares reading each of the company's headlines.
     links = Document.companies.through.objects.filter(company=company).values("document")
     theirs = FigureReading.objects.filter(document__in=links).values("pk")
+    if since:
+        theirs = theirs.exclude(document__published_at__lt=day_start(since))
     readings = list(
         FigureReading.objects.filter(visible_at(as_of, "document__"), pk__in=theirs)
         .select_related("document")
@@ -87,9 +92,9 @@ def figures_of(company: Company, as_of: datetime) -> Figures:
     return figures
 
 
-def figures_for_todays_share(company: Company, as_of: datetime) -> Figures:
+def figures_for_todays_share(company: Company, as_of: datetime, *, since: date | None = None) -> Figures:
     """Returns `figures_of`, less the guidance for a share that has since been split."""
-    figures = figures_of(company, as_of)
+    figures = figures_of(company, as_of, since=since)
     splits = PriceBar.objects.filter(company=company, split__gt=0, date__lte=new_york_day(as_of))
     last_split = max(splits.values_list("date", flat=True), default=date.min)
     valid = [

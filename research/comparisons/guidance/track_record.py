@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import datetime, time
+from datetime import date, datetime, time
 from decimal import Decimal
 
 from audit.base.days import NEW_YORK, new_york_day
@@ -77,8 +77,8 @@ class TrackRecord:
         return [each for each in self.guided if not each.amount]
 
 
-def track_record(company: Company, as_of: datetime) -> TrackRecord:
-    figures = figures_for_todays_share(company, as_of)
+def track_record(company: Company, as_of: datetime, *, since: date | None = None) -> TrackRecord:
+    figures = figures_for_todays_share(company, as_of, since=since)
     guided = all_guided(figures)
     return TrackRecord(
         [_with_its_fate(outcome, figures, guided) for outcome in outcomes(figures.promises, figures.results)],

@@ -6,6 +6,7 @@ from datetime import datetime, time
 from decimal import Decimal
 
 from audit.base.days import NEW_YORK
+from research.comparisons.guidance.figures import GUIDED_WITHIN
 from research.comparisons.guidance.measures import Range
 from research.comparisons.guidance.outcomes import SIGNS, Cited, verdict_on
 from research.comparisons.guidance.periods import Period
@@ -72,7 +73,7 @@ def results_card(company: Company, as_of: datetime) -> Card:
         gaps.append(f"Results: found no {' or '.join(lacking)} for the {release.period}")
     guidance = [
         outcome.promise
-        for outcome in track_record(company, as_of).outcomes
+        for outcome in track_record(company, as_of, since=release.day - GUIDED_WITHIN).outcomes
         if not (outcome.period.is_year or outcome.withdrawn)
         and release.covers(outcome.period.end)
         and outcome.promise.day < release.day

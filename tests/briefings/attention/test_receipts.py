@@ -1,8 +1,11 @@
 """A briefing stays on Today until it is read, and no longer."""
 
+from datetime import timedelta
+
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
+from django.utils import timezone
 
 from briefings.models import Briefing
 from debate.models import HoldingEvent
@@ -40,6 +43,18 @@ def test_it_stays_until_read(read, briefing, clock, owner_client):
     assert words(owner_client.get("/"), "h1") == "1 holding needs you"
     read(owner_client, briefing)
     assert words(owner_client.get("/"), "h1") == "Nothing needs you"
+
+
+def test_after_months_unread_the_facts_leave_today_and_the_briefing_stays(briefing, owner_client):
+    def facts():
+        return parsed(owner_client.get("/")).css("article input[name=event]")
+
+    long_ago = timezone.now() - timedelta(days=101)
+    HoldingEvent.objects.update(found_at=long_ago)
+    assert len(facts()) == 1  # However old, it had not been told.
+    HoldingEvent.objects.update(told_at=long_ago)
+    assert facts() == []
+    assert briefing.get_absolute_url() in owner_client.get("/").text
 
 
 def test_what_a_reviewer_sees_is_neither_told_nor_read(briefing):
