@@ -9,6 +9,7 @@ from typing import Any
 
 from django.conf import settings
 
+from briefings.push.apprise_child import notify, service_at
 from briefings.push.message import TIMEOUT_SECONDS, Message, Recipient, Undelivered
 
 # Past either of these, ntfy shows an attached file instead of the text.
@@ -25,26 +26,14 @@ def recipients() -> list[Recipient]:
 
 
 def send(recipient: Recipient, message: Message) -> None:
-    from apprise import Apprise, AppriseAsset, NotifyFormat
-
     logging.getLogger("apprise").propagate = False  # Its warnings name topics and hosts.
-    no_logo = AppriseAsset(image_url_mask="", image_url_logo="")
-    service: Any = Apprise.instantiate(recipient.address, asset=no_logo)
-    if service is None:
+    if (service := service_at(recipient.address)) is None:
         raise Undelivered(
             "Apprise cannot read this URL in FINAGENT_NOTIFY_URLS. Write it like ntfys://TOPIC."
         )
-    if service.service_name == "ntfy":
-        service.click = service.click or message.url
     message = message.cut_to(partial(_fits, service))
-    # Declared as text, so that Apprise escapes it for a service that reads Markdown or HTML.
-    result = Apprise(service).notify(
-        _body(message), message.title, body_format=NotifyFormat.TEXT, timeout=2 * TIMEOUT_SECONDS
-    )
-    if not result:
-        code = re.search(r"error=(\d{3})", " ".join(entry.message for entry in result.logs()))
-        cause = f"refused it (error {code[1]})" if code else "could not be reached, or refused it"
-        raise Undelivered(f"{service.service_name} {cause}. Check FINAGENT_NOTIFY_URLS.")
+    if fault := notify(recipient.address, message.title, _body(message), message.url, 2 * TIMEOUT_SECONDS):
+        raise Undelivered(f"{service.service_name} {fault}. Check FINAGENT_NOTIFY_URLS.")
 
 
 def _recipient(url: str) -> Recipient:
