@@ -5,6 +5,7 @@ threads, and no push would leave again. The child runs this file by its path, an
 """
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -21,20 +22,23 @@ def service_at(url: str) -> Any:
 
 def notify(url: str, title: str, body: str, link: str, seconds: float) -> str:
     """Returns what went wrong, to follow the service's name, or "" if it was sent."""
-    job = json.dumps([url, title, body, link, seconds])  # Not as arguments, which other users can read.
+    # Not as arguments, which other users can read.
+    job = json.dumps([url, title, body, link, seconds, os.getpid()])
     child = subprocess.run([sys.executable, "-P", __file__], input=job, capture_output=True, text=True)
     if child.returncode == -signal.SIGALRM:
         return "did not answer in time"
     return child.stdout if child.returncode == 0 else "could not be sent to"
 
 
-def _notify(url: str, title: str, body: str, link: str, seconds: float) -> str:
+def _notify(url: str, title: str, body: str, link: str, seconds: float, parent: int) -> str:
     from apprise import Apprise, NotifyFormat
 
     service = service_at(url)
     if service.service_name == "ntfy":
         service.click = service.click or link
-    signal.setitimer(signal.ITIMER_REAL, seconds)  # Which ends the child even if its parent has died.
+    if os.getppid() != parent:  # Nobody is left to note the receipt, so it would be sent again.
+        sys.exit(1)
+    signal.setitimer(signal.ITIMER_REAL, seconds)  # Which ends the child even if its parent dies now.
     # Declared as text, so that Apprise escapes it for a service that reads Markdown or HTML.
     if result := Apprise(service).notify(body, title, body_format=NotifyFormat.TEXT):
         return ""
