@@ -1,4 +1,4 @@
-"""The Celery tasks. Each imports its job when it runs, so a worker loads only what it needs."""
+"""The Celery tasks. Each imports its job when it runs, so a process that only sends one stays light."""
 
 import logging
 import os

@@ -6,6 +6,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 from celery import signals
@@ -23,6 +24,13 @@ from finagent.service import watchdog
 
 # More than there are jobs, and no job runs twice at once: the watchdog's task always finds a thread.
 CONTROL_THREADS = 12
+JOB_MODULES = (
+    "finagent.jobs.tick",
+    "finagent.jobs.questions",
+    "briefings.conclusion",
+    "debate.panel.personas",
+)
+"""Loaded before a worker's threads start: two that import parts of one package at once can deadlock."""
 SETTLING_SECONDS = 25
 """How long a stopping worker waits for the model calls that it has already paid for."""
 
@@ -72,6 +80,8 @@ def _run_worker(queue: str, threads: int, task: str, on_ready: Callable[[], None
         watchdog.notify("READY=1")
         threading.Thread(target=pulse, name="pulse", daemon=True).start()
 
+    for name in JOB_MODULES:
+        import_module(name)
     app: Any = broker.service_app()
 
     class Worker(app.Worker):

@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from audit.budget import spent_today
 from audit.models import Event, ModelCall
-from briefings.models import Briefing
 from debate.models import Debate
 from tests.support.commands import run_json, run_text
 from tests.support.holdings import hold_with_results
@@ -29,8 +28,10 @@ def test_most_of_the_cap_is_spent_and_the_rest_is_told_as_facts(panel, model_ser
 
     outcomes = {each["ticker"]: each["outcome"] for each in run_json("brief")}
 
-    assert set(outcomes.values()) == {"briefed", "not_checked"}
-    assert Debate.objects.count() == Briefing.objects.filter(outcome="briefed").count()
+    assert {"briefed", "not_checked"} <= set(outcomes.values())
+    # The last to be admitted may run out of money, as these replies are far longer than usual.
+    *afforded, _ = Debate.objects.order_by("pk")
+    assert len(afforded) >= 3 and {debate.briefing.outcome for debate in afforded} == {"briefed"}
     assert cap - Decimal("0.20") < model_server.bill == spent_today() <= cap
     note = run_text("morning")
     for ticker in outcomes:
