@@ -8,7 +8,7 @@ from typing import Any
 
 from audit.base.days import NEW_YORK, new_york_day
 from briefings.writing.dates import with_plain_dates
-from debate.decisions.events import PRICE_KINDS, Level
+from debate.decisions.events import PRICE_KINDS, TRIPWIRE, Level
 from debate.models import HoldingEvent
 
 SAY_NOTHING_MORE = ("call", "report")
@@ -91,7 +91,7 @@ def short_date(day: date) -> str:
 
 def _clause(part: HoldingEvent, story_day: date, *, after_news: bool) -> str:
     clause, day = part.headline or part.fact.text, new_york_day(part.at)
-    if part.kind == "tripwire":
+    if part.kind == TRIPWIRE:
         clause = with_plain_dates(clause, day)
     if after_news and part.kind in PRICE_KINDS:
         clause = clause.partition("; ")[0]  # What follows names the news, which has just been stated.

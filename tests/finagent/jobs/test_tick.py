@@ -18,7 +18,6 @@ from finagent.jobs import control_worker, model_worker
 from finagent.models import Tick
 from finagent.pipeline import rounds
 from finagent.pipeline.chord import in_process_app
-from finagent.pipeline.rounds import LOOKS_AT_ONCE
 from finagent.pipeline.ticks import make_tick
 from research.models import Company, Holding, PortfolioSnapshot, PriceBar
 from tests.support.commands import run_json, run_text
@@ -248,7 +247,7 @@ def test_rate_limited_from_the_fourth_of_fifteen_the_status_is_on_time_and_names
     run_json("tick")
     # Only the requests that were already under way can follow the first refusal.
     asked = {symbol for _, symbol in yahoo_server.asked}
-    assert {"SPY", *tickers[:3]} < asked <= {"SPY", *tickers[: 3 + LOOKS_AT_ONCE]}
+    assert {"SPY", *tickers[:3]} < asked <= {"SPY", *tickers[: 3 + rounds.LOOKS_AT_ONCE]}
 
     control_worker.deliver(clock("2026-03-10T08:29"))
     assert ntfy.pushes == []
