@@ -1,6 +1,6 @@
 """Maps a CUSIP to a ticker, from the tables that ship inside edgartools. Nothing is fetched.
 
-The tables are read directly: importing edgartools would load pandas, which the pages must not.
+They are all that edgartools is installed for. It is never imported, since it would load pandas.
 """
 
 from functools import cache

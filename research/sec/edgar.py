@@ -1,35 +1,31 @@
-"""Fetches from the SEC's EDGAR, through edgartools' HTTP client and page readers.
-
-Its `Company` and `Filing` objects are deliberately not used: they cache in memory and on disk, prompt for an
-identity, and mistake a refusal page for a document. Here every request goes through one function, and the
-database is the only cache of filings.
-"""
+"""Fetches from the SEC's EDGAR. Every request goes through one function, and only the database caches."""
 
 import json
 import logging
 import os
 import re
 import time
-from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import ParseError
 
 from django.conf import settings
 from django.utils import timezone
-from django.utils.dateparse import parse_date
 
 from audit.base import locks
-from audit.base.days import NEW_YORK
 from audit.base.errors import UserError
 from audit.log import record
 from research.errors import RateLimited, SourceError
 from research.fetches import REST_AFTER_RATE_LIMIT
 from research.models import LastFetch
+from research.sec.index_page import ARCHIVE_HOST, File, Index, read_index_page
 from research.sec.listing import FeedPage, Filing, Listing, read_feed, read_filings
+
+if TYPE_CHECKING:
+    import httpx
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +33,7 @@ SERVICE = "SEC"
 MAX_BYTES = 100_000_000
 FEED_PAGE = 100
 """The most entries that the SEC gives in one page."""
-_ARCHIVE_HOST, _DATA_HOST = "https://www.sec.gov", "https://data.sec.gov"
+_DATA_HOST = "https://data.sec.gov"
 _ATTEMPTS = 2
 _MAX_OLDER_PAGES = 20
 _TICKERS_MAX_AGE = timedelta(hours=6)
@@ -68,33 +64,6 @@ class NotFound(SourceError):
 
 OUTAGES = (NoContact, Refused, RateLimited, Unreachable)
 """After one of these the next request would fare no better."""
-
-
-@dataclass(frozen=True)
-class File:
-    type: str
-    """As the filer declared it: `8-K`, `EX-99.1`, `INFORMATION TABLE`."""
-    path: str
-
-    @property
-    def name(self) -> str:
-        return self.path.rpartition("/")[2]
-
-    @property
-    def url(self) -> str:
-        return _ARCHIVE_HOST + self.path
-
-
-@dataclass(frozen=True)
-class Index:
-    """What a filing's index page says. Its time is always New York's, unlike the listing's."""
-
-    accepted_at: datetime
-    files: tuple[File, ...]
-    """The main document first."""
-    url: str
-    period: date | None = None
-    filed_on: date | None = None
 
 
 def find_cik(ticker: str) -> tuple[int, str] | None:
@@ -128,7 +97,7 @@ def current_filings(page: int, *, insiders: bool = True) -> FeedPage:
     """Returns one page of the latest filings of all filers. Page 0 is the newest."""
     owner = "include" if insiders else "exclude"
     query = f"action=getcurrent&owner={owner}&output=atom&count={FEED_PAGE}&start={page * FEED_PAGE}"
-    atom = _get(_ARCHIVE_HOST, f"/cgi-bin/browse-edgar?{query}", "feed of current filings")
+    atom = _get(ARCHIVE_HOST, f"/cgi-bin/browse-edgar?{query}", "feed of current filings")
     try:
         return read_feed(atom)
     except (ValueError, ParseError):
@@ -136,26 +105,17 @@ def current_filings(page: int, *, insiders: bool = True) -> FeedPage:
 
 
 def read_index(filing: Filing) -> Index:
-    from edgar.attachments import Attachments, FilingHomepage, parse_homepage_html
-
     folder = f"/Archives/edgar/data/{filing.cik}/{filing.accession.replace('-', '')}"
     path = f"{folder}/{filing.accession}-index.html"
-    root = parse_homepage_html(_get(_ARCHIVE_HOST, path, f"index page for {filing.accession}"))
-    page = FilingHomepage(path, root, Attachments.load(root))
-    files = tuple(
-        File(row.document_type, f"{folder}/{row.path.rpartition('/')[2]}")
-        for row in page.documents
-        # An XML form is listed twice: as filed, and as a style sheet draws it.
-        if row.document_type and "/xsl" not in row.path and not row.path.endswith("/")
-    )
-    if not files or not (dates := page.get_filing_dates()):
-        raise SourceError(f"The SEC's index page for {filing.accession} lists no document.")
-    accepted_at = datetime.fromisoformat(dates[1]).replace(tzinfo=NEW_YORK)
-    return Index(accepted_at, files, _ARCHIVE_HOST + path, parse_date(dates[2] or ""), parse_date(dates[0]))
+    page = _get(ARCHIVE_HOST, path, f"index page for {filing.accession}")
+    try:
+        return read_index_page(page, path)
+    except ValueError:
+        raise SourceError(f"The SEC's index page for {filing.accession} lists no document.") from None
 
 
 def download(file: File) -> bytes:
-    return _get(_ARCHIVE_HOST, file.path, f"file {file.name}")
+    return _get(ARCHIVE_HOST, file.path, f"file {file.name}")
 
 
 def failure_of(filing: Filing, error: Exception) -> str:
@@ -170,7 +130,7 @@ def _tickers() -> dict[str, Any]:
     saved = _folder() / "company_tickers.json"
     if saved.exists() and abs(time.time() - saved.stat().st_mtime) < _TICKERS_MAX_AGE.total_seconds():
         return json.loads(saved.read_bytes())
-    tickers = _get_json(_ARCHIVE_HOST, "/files/company_tickers.json", "list of tickers")
+    tickers = _get_json(ARCHIVE_HOST, "/files/company_tickers.json", "list of tickers")
     # Kept, an empty list would say for hours that no holding files with the SEC.
     if not tickers or not all(isinstance(row, dict) and "ticker" in row for row in tickers.values()):
         raise SourceError("The SEC's list of tickers names no company. Try again later.")
@@ -226,7 +186,7 @@ def _back_off() -> RateLimited:
 
 
 def _request(url: str, attempts: int = _ATTEMPTS) -> tuple[int, bytes]:
-    from httpxthrottlecache import httpx  # Whichever of httpx and httpx2 it runs on.
+    import httpx
 
     locks.pace("sec", settings.FINAGENT_SEC_REQUESTS_PER_SECOND)
     try:
@@ -244,10 +204,7 @@ def _request_once(url: str) -> tuple[int, bytes]:
     deadline = time.monotonic() + 6 * timeout
     identity = {"User-Agent": " ".join(settings.FINAGENT_SEC_CONTACT.split()).encode()}
     body = bytearray()
-    with (
-        _connections().http_client() as client,
-        client.stream("GET", url, headers=identity, timeout=timeout, follow_redirects=True) as response,
-    ):
+    with _client().stream("GET", url, headers=identity, timeout=timeout) as response:
         for chunk in response.iter_bytes():
             body += chunk
             if len(body) > MAX_BYTES or time.monotonic() > deadline:
@@ -256,14 +213,10 @@ def _request_once(url: str) -> tuple[int, bytes]:
 
 
 @cache
-def _connections() -> Any:
-    from edgar.httpclient import get_http_mgr
+def _client() -> "httpx.Client":
+    import httpx
 
-    # Its limiter sees one process only, so it is opened wide and `locks.pace` sets the pace.
-    manager = get_http_mgr(cache_enabled=False, request_per_sec_limit=1000)
-    manager.user_agent_factory = None  # The default prompts on stdin.
-    manager.httpx_params.pop("timeout", None)  # Each request brings its own.
-    return manager
+    return httpx.Client(follow_redirects=True)
 
 
 def _folder() -> Path:

@@ -12,6 +12,7 @@ from research.documents.store import store_document
 from research.models import Company, Document
 from research.parsed import Arrival, ParsedDocument
 from research.sec import edgar
+from research.sec.index_page import File, Index
 from research.sec.listing import Filing
 
 _WITH_EXHIBITS = {"8-K", "6-K", "40-F"}
@@ -58,7 +59,7 @@ def store_filing(filing: Filing, companies: list[Company]) -> None:
         raise failures[0]
 
 
-def _exhibits(filing: Filing, index: edgar.Index) -> list[edgar.File]:
+def _exhibits(filing: Filing, index: Index) -> list[File]:
     if filing.base_form not in _WITH_EXHIBITS:
         return []
     attached = [file for file in index.files[1:] if file.type.upper().startswith("EX-99")]
@@ -67,7 +68,7 @@ def _exhibits(filing: Filing, index: edgar.Index) -> list[edgar.File]:
     return (readable or [file for file in attached if file.name.lower().endswith(".pdf")])[:_MAX_EXHIBITS]
 
 
-def _parse(content: bytes, file: edgar.File) -> ParsedDocument:
+def _parse(content: bytes, file: File) -> ParsedDocument:
     if not file.name.lower().endswith(_HTML):
         return parsers.parse(content, file.name)
     # Left to guess, the registry may take a bare exhibit for a web article, and drop its tables.
@@ -77,7 +78,7 @@ def _parse(content: bytes, file: edgar.File) -> ParsedDocument:
     return parsed
 
 
-def _read_main(file: edgar.File, filing: Filing, filer: str) -> ParsedDocument | None:
+def _read_main(file: File, filing: Filing, filer: str) -> ParsedDocument | None:
     parsed = _parse(edgar.download(file), file)
     if filing.base_form in _ABOUT_AN_ISSUER and parsed.cik not in (None, filing.cik):
         return None  # The company is the owner here: these are its dealings in another's shares.
@@ -93,11 +94,11 @@ def _read_main(file: edgar.File, filing: Filing, filer: str) -> ParsedDocument |
     )
 
 
-def _read_results(file: edgar.File, filing: Filing, filer: str) -> ParsedDocument:
+def _read_results(file: File, filing: Filing, filer: str) -> ParsedDocument:
     return _as_exhibit(_parse(edgar.download(file), file), file, filing, filer, is_results=True)
 
 
-def _read_exhibit(file: edgar.File, filing: Filing, filer: str) -> ParsedDocument | None:
+def _read_exhibit(file: File, filing: Filing, filer: str) -> ParsedDocument | None:
     content = edgar.download(file)
     try:
         parsed = _parse(content, file)
@@ -109,7 +110,7 @@ def _read_exhibit(file: edgar.File, filing: Filing, filer: str) -> ParsedDocumen
 
 
 def _as_exhibit(
-    parsed: ParsedDocument, file: edgar.File, filing: Filing, filer: str, *, is_results: bool
+    parsed: ParsedDocument, file: File, filing: Filing, filer: str, *, is_results: bool
 ) -> ParsedDocument:
     has_headline = parsed.kind == "release" and parsed.company_name
     return replace(

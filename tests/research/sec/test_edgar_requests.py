@@ -188,3 +188,17 @@ def test_a_real_index_page_gives_the_time_and_the_files(sec_server, samples):
         ("8-K", f"{folder}/adbe-20230315.htm"),
         ("EX-99.1", f"{folder}/adbeex991q123.htm"),
     ]
+
+
+@pytest.mark.parametrize("page", ["<html><body>Sign in to this network</html>", "<table class=tableFile>"])
+def test_a_page_in_place_of_the_index_is_named(sec_server, page):
+    sec_server.fail(Response(page))
+    with pytest.raises(SourceError, match="lists no document"):
+        edgar.read_index(Filing(7, "0000000007-26-000001", "8-K", timezone.now()))
+
+
+def test_a_reply_past_the_size_limit_is_dropped(sec_server, monkeypatch):
+    cik = sec_server.add_company("ZZZT", facts={"facts": {"padding": "x" * 2000}})
+    monkeypatch.setattr(edgar, "MAX_BYTES", 1000)
+    with pytest.raises(SourceError, match="too large"):
+        edgar.company_facts(cik)
