@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from enum import StrEnum
 
+from research.events.event import Event
 from research.financials.figure import Figure
 
 NEWS_FOR = timedelta(days=120)
@@ -59,6 +60,8 @@ class Fact:
     """What it states, for a briefing to word in its own way."""
     core: str = ""
     """Its main sentence alone, or the words that it quotes, where the text says more."""
+    event: Event | None = None
+    """The event that it states, with its terms."""
 
     @property
     def is_quote(self) -> bool:

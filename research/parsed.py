@@ -6,6 +6,8 @@ from enum import IntEnum, StrEnum
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from research.events.event import Event
+
 CELL = " | "
 """Stands between the cells of a table row."""
 BOILERPLATE = "boilerplate"
@@ -107,6 +109,8 @@ class ParsedDocument:
     cik: int | None = None
     company_name: str = ""
     signals: tuple[ComputedSignal, ...] = ()
+    events: tuple[Event, ...] = ()
+    """What a form's structure states of its company. Each quote must occur in the text."""
     needs_reading: bool = True
     """False when `signals` say it all, so that no model is paid to read it."""
     tagged_facts: tuple[TaggedFact, ...] = ()
@@ -128,6 +132,7 @@ class ParsedDocument:
             period=None,
             story="",
             signals=(),
+            events=(),
             needs_reading=True,
             tagged_facts=(),
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+from research.events.event import Event
 from research.financials.figure import Figure
 from research.findings import Fact, FactKind
 from research.parsed import CELL
@@ -55,6 +56,7 @@ class Item:
     def to_json(self) -> dict[str, Any]:
         day, figures = self.fact.date, [figure.to_stored() for figure in self.fact.figures]
         stored = {**vars(self.fact), "date": day and day.isoformat(), "figures": figures}
+        stored["event"] = self.fact.event and self.fact.event.to_stored()
         return {"id": self.id, "new": self.new, **stored}
 
     @classmethod
@@ -64,6 +66,7 @@ class Item:
         fields["date"] = fields["date"] and date.fromisoformat(fields["date"])
         fields["span"] = fields["span"] and tuple(fields["span"])
         fields["figures"] = tuple(map(Figure.from_stored, fields.get("figures", ())))
+        fields["event"] = Event.from_stored(fields["event"]) if fields.get("event") else None
         # In formats 1 and 2 only its reader's confidence marks a quote.
         old_kind = FactKind.QUOTE if "confidence" in fields["values"] else FactKind.COMPUTED
         fields["kind"] = FactKind(fields.get("kind", old_kind))

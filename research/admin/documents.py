@@ -15,6 +15,7 @@ from research.models import (
     ListedFiling,
     Reading,
     Signal,
+    StatedEvent,
     StatedFigure,
     TaggedReport,
 )
@@ -64,6 +65,13 @@ class ReadingAdmin(AboutADocumentAdmin):
 class TaggedReportAdmin(AboutADocumentAdmin):
     list_display = ["document"]
     list_select_related = ["document"]
+
+
+@admin.register(StatedEvent)
+class StatedEventAdmin(AboutADocumentAdmin):
+    list_display = ["document", "company", "kind", "reader", "superseded"]
+    list_filter = ["kind", "company", "superseded"]
+    list_select_related = ["document", "company"]
 
 
 @admin.register(DateReading)

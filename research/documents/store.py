@@ -11,6 +11,7 @@ from django.db.models.functions import Left
 from audit.log import hosts_only, record
 from research.documents.search import index_document
 from research.documents.similarity import same_story
+from research.documents.stated_events import add_events
 from research.models import Company, Document, Signal, TaggedReport
 from research.parsed import Arrival, Authority, ComputedSignal, ParsedDocument
 
@@ -30,6 +31,8 @@ def store_document(parsed: ParsedDocument, companies: Iterable[Company]) -> tupl
         document = _complete(known, parsed) if known else _create(parsed, companies)
         document.companies.add(*companies)
         _add_parsers_signals(document, parsed.signals, companies)
+        for company in companies if parsed.events else ():
+            add_events(document, company, parsed.events, CODE)
         if parsed.tagged_facts:
             TaggedReport.objects.get_or_create(document=document, defaults={"facts": parsed.tagged_facts})
     return document, known is None

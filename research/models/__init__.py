@@ -1,5 +1,6 @@
 from research.models.companies import Company, Holding, LastFetch
 from research.models.documents import DateReading, Document, Reading, Signal
+from research.models.events import StatedEvent
 from research.models.feeds import Feed, FeedItem, InboxFile, LatestCall
 from research.models.figures import (
     FigureReading,
@@ -48,6 +49,7 @@ __all__ = [
     "Reading",
     "ReportedFigure",
     "Signal",
+    "StatedEvent",
     "StatedFigure",
     "TaggedReport",
     "WantedFiling",

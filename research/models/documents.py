@@ -148,6 +148,9 @@ class Reading(models.Model):
     tried_by = models.TextField(blank=True, help_text="The models that failed. Others start afresh.")
     dropped = models.PositiveIntegerField(default=0, help_text="A model's quotes that were not in the text.")
     error = models.TextField(blank=True)
+    events_version = models.PositiveSmallIntegerField(
+        default=0, help_text="Of the rules that read its events."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "company"], name="one_reading")]

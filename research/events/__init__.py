@@ -1,0 +1,1 @@
+"""What happens to a company besides its results: the kinds of event, their terms, and their wording."""
