@@ -29,7 +29,7 @@ from research.text.quotes import find_quote
 PROMPT = (files("research") / "prompts" / "reader.txt").read_text(encoding="utf-8")
 FIGURES_PROMPT = (files("research") / "prompts" / "reader_figures.txt").read_text(encoding="utf-8")
 TOKENS_A_SIGNAL = 180
-TOKENS_A_FIGURE = 130
+TOKENS_A_FIGURE = 145
 _DIRECTIONS = {"good": 1, "positive": 1, "bullish": 1, "bad": -1, "negative": -1, "bearish": -1, "neutral": 0}
 
 
@@ -145,7 +145,8 @@ def _figure(note: FigureNote, document: Document, section: Section) -> Figure | 
     span = find_quote(document.text, note.quote, section.start, section.end)
     if not span or document.part_at(span[0]).role in ("analyst", "operator"):
         return None
-    return verified(note, document.text, span, usual_currency(document.text))
+    names = [name for company in document.companies.all() for name in (company.name, company.ticker)]
+    return verified(note, document.text, span, usual_currency(document.text), names)
 
 
 def _briefing(document: Document, section: Section, subjects: Sequence[Subject]) -> str:

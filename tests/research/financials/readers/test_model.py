@@ -1,7 +1,9 @@
 import pytest
 
 from audit.models import ModelCall
+from audit.replies import schema_of
 from research.documents.reading import read_pending
+from research.financials.readers.model import FigureNote, verified
 from research.models import FigureReading, Signal, StatedFigure
 from research.parsed import Part
 from tests.research.documents.conftest import MORNING, hold, store
@@ -102,3 +104,54 @@ def test_a_row_that_was_paid_for_outlives_new_rules_and_has_its_currency_correct
 
     assert (row["measure"], row["unit"], row["expected"]["high"]) == ("free_cash_flow", "JPY", 80e6)
     assert ModelCall.objects.count() == 1
+
+
+def test_no_choice_in_the_schema_is_empty_and_a_reply_that_leaves_one_empty_is_read(acme, model_server):
+    (row,) = proposed(model_server, acme, {**CASH, "basis": "", "change": ""})
+
+    assert (row.basis, row.action) == ("", "")
+    fields = schema_of(FigureNote)["properties"]
+    assert all("" not in field.get("enum", ()) for field in fields.values())
+
+
+def checked(text, **note):
+    """Verifies a note whose quote is the text's last line."""
+    start = text.rfind("\n") + 1
+    note = FigureNote(quote=text[start:], **{"kind": "guidance", **note})
+    return verified(note, text, (start, len(text)), "USD", ["Acme Robotics Inc."])
+
+
+@pytest.mark.parametrize(
+    ("text", "note", "expected"),
+    [
+        (
+            "Net sales were $412 million, compared with $463 million a year ago.",
+            {"measure": "revenue", "amount": "$412 million", "year_ago": "$463 million", "period": "Q2"},
+            ("revenue", "this quarter", 412e6, 463e6),
+        ),
+        (
+            "(In millions)\n | Q2 2025 | Q2 2024\nTotal revenues | 412.5 | 463.0",
+            {"measure": "total revenue", "amount": "412.5", "year_ago": "463.0", "period": "Q2 FY2025"},
+            ("revenue", "Q2 FY2025", 412.5e6, 463e6),
+        ),
+        (
+            "(In millions)\n | Q2 2025 | Q2 2024\nEarnings per share:\nDiluted | (0.25) | 0.10",
+            {"measure": "diluted EPS", "amount": "(0.25)", "year_ago": "0.10", "period": "Q2 FY2025"},
+            ("eps", "Q2 FY2025", -0.25, 0.10),
+        ),
+        (
+            "Acme revenue for the first half was €1.2 billion.",
+            {"measure": "revenue", "amount": "€1.2 billion", "year_ago": "€1 billion", "period": "H1 2025"},
+            ("revenue", "six months", 1.2e9, None),
+        ),
+    ],
+)
+def test_a_model_may_propose_the_headline_results(text, note, expected):
+    figure = checked(text, kind="result", **note)
+    year_ago = figure.year_ago and float(figure.year_ago)
+    assert (figure.measure, figure.period.code, float(figure.value), year_ago) == expected
+
+
+def test_a_years_result_cannot_pass_for_the_quarters():
+    text = "Revenue for the full year was $1.6 billion."
+    assert not checked(text, kind="result", measure="revenue", amount="$1.6 billion", period="Q4")
