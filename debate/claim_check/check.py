@@ -34,6 +34,8 @@ OMISSION = re.compile(r"\.\.\.|\[[^\]]{0,60}\]")
 class ClaimResult:
     stands: bool
     reason: str
+    doubt: str | None = None
+    """An objection that may be wrong. The claim stands, and is not told unless a judge upholds it."""
 
 
 def check_claim(

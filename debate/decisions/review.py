@@ -37,6 +37,8 @@ class Claim:
     """Why the persona thinks that it matters. It holds no figure or quotation that `text` lacks."""
     thesis: str = ""
     """`supports` or `weakens` the owner's thesis, or empty."""
+    doubt: str = ""
+    """The check's objection to a claim that stands. It is not told unless the judge upholds it."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ def _check(draft: "DraftClaim", items: Mapping[str, Item], subject: str) -> Clai
     has_thesis = any(item.fact.topic == "portfolio.thesis" for item in items.values())
     thesis = draft.thesis if has_thesis and draft.thesis != "none" else ""
     why = _opinion(without_citations(draft.why), f"{subject} {text}")
-    return Claim(text, ids, draft.leans, result.stands, result.reason, why, thesis)
+    return Claim(text, ids, draft.leans, result.stands, result.reason, why, thesis, result.doubt or "")
 
 
 def _opinion(why: str, fact: str) -> str:

@@ -34,8 +34,8 @@ def saved(tmp_path):
 )
 def test_a_file_is_read_however_it_was_saved(saved, text, encoding):
     assert run_json("verify-claims", saved(text, encoding)) == [
-        {"stands": True, "reason": "it agrees with the cited evidence"},
-        {"stands": False, "reason": "€70B is not in the cited evidence"},
+        {"stands": True, "reason": "it agrees with the cited evidence", "doubt": None},
+        {"stands": False, "reason": "€70B is not in the cited evidence", "doubt": None},
     ]
 
 
