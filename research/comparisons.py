@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from research.documents.calls import call_gaps
 from research.documents.upcoming import read_dates
 from research.financials.as_of import Figures
 from research.financials.card.facts import results_findings
@@ -26,4 +27,4 @@ def compare_pending(now: datetime, company: Company | None = None) -> None:
 def comparison_findings(figures: Figures) -> Findings:
     """Returns the latest results, how they met guidance, and the main report changes. Fetches nothing."""
     compared = (*guidance_facts(figures), *change_facts(figures.company, figures.as_of))
-    return results_findings(figures) + Findings(compared)
+    return results_findings(figures) + Findings(compared, gaps=call_gaps(figures.company, figures.as_of))

@@ -42,6 +42,7 @@ def examine() -> Iterator[Finding]:
         "SEC": services.sec,
         "SEC filing": services.sec_filing,
         "SEC feed": services.sec_feed,
+        "Alpha Vantage": services.transcripts,
         "Yahoo": services.yahoo,
         "Yahoo quote": services.yahoo_quote,
         "Yahoo news": services.yahoo_news,

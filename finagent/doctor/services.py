@@ -17,6 +17,7 @@ from research.documents.parsers import parse
 from research.market import alpaca
 from research.market.yahoo import daily_bars, news, quote
 from research.sec import edgar
+from research.sources import alpha_vantage
 
 APPLE_CIK = 320193
 
@@ -51,6 +52,17 @@ def sec_feed() -> str:
     if not (filings := edgar.current_filings(0).filings):
         raise UserError("The feed of current filings is empty, so each holding is asked for by itself.")
     return f"It has {len(filings)} entries, up to {timezone.localtime(filings[0].accepted_at):%F %H:%M %Z}."
+
+
+def transcripts() -> str:
+    _require_online()
+    if not settings.ALPHAVANTAGE_API_KEY:
+        raise Skipped("No earnings call is fetched without a free Alpha Vantage key. Run `finagent init`.")
+    if alpha_vantage.requests_left() < 1:
+        raise Skipped("The day's requests are used up.")
+    if not (turns := alpha_vantage.try_key()):
+        raise UserError("Alpha Vantage sent no transcript of a call that it has. Check the key.")
+    return f"It sent a call of {turns} turns. Requests left today: {alpha_vantage.requests_left()}."
 
 
 def yahoo() -> str:

@@ -6,7 +6,14 @@ from django.utils import timezone
 
 from audit.base.days import new_york_day
 from audit.models import Event
-from research.models import Document
+from finagent.doctor import services
+from finagent.doctor.machine import Skipped
+from research.comparisons import comparison_findings
+from research.documents.store import store_document
+from research.errors import SourceError
+from research.financials.as_of import figures_as_of
+from research.models import Document, FilingCursor
+from research.parsed import Arrival, ParsedDocument
 from research.sources import alpha_vantage
 from research.sources.alpha_vantage import fiscal_quarter
 from tests.research.sources.publishing import poll
@@ -116,3 +123,76 @@ def test_with_no_key_there_is_no_such_source(hold, settings):
     settings.ALPHAVANTAGE_API_KEY = ""
     hold("AAPL")
     assert poll_each() == []
+
+
+def report_results(company):
+    text = f"Item 2.02. {company.ticker} furnishes its release of {timezone.now()}."
+    filed = {"form": "8-K", "items": ("2.02",), "published_at": timezone.now(), "arrival": Arrival.SEC}
+    store_document(ParsedDocument("filing", "8-K", text, **filed), [company])
+
+
+def test_a_holding_that_has_just_reported_goes_first(replies, web_server, hold, settings):
+    settings.FINAGENT_TRANSCRIPT_REQUESTS_A_DAY = 2
+    hold("AAAA"), report_results(hold("ZZZZ"))
+    poll_each()
+    assert {request.query["symbol"] for request in web_server.requests} == {"ZZZZ"}
+
+
+def test_after_results_it_is_asked_again_that_day_until_the_call_comes(replies, web_server, hold, clock):
+    company = hold("AAPL")
+    replies["EARNINGS"] = {**EARNINGS, "quarterlyEarnings": EARNINGS["quarterlyEarnings"][1:]}
+    poll_each()
+    replies["EARNINGS_CALL_TRANSCRIPT"] = {"transcript": []}
+    clock.shift(timedelta(minutes=5))
+    report_results(company)
+    asked = {}
+    for hour in range(24):
+        web_server.requests.clear()
+        if hour == 2:
+            replies["EARNINGS"] = EARNINGS
+        if hour == 5:
+            replies["EARNINGS_CALL_TRANSCRIPT"] = {"transcript": TURNS[1:]}
+        poll_each()
+        if web_server.requests:
+            asked[hour] = [request.query.get("quarter", "which") for request in web_server.requests]
+        clock.shift(timedelta(hours=1))
+    assert asked == {0: ["which"], 3: ["which", "2025Q3"], 6: ["2025Q3"]}
+    assert Document.objects.filter(kind="transcript").count() == 2
+
+
+def test_a_filer_s_requests_are_saved_for_its_results_day(replies, web_server, hold, clock):
+    FilingCursor.objects.create(company=hold("AAPL"), checked_to=timezone.now())
+    poll_each()
+    clock.shift(timedelta(days=90))
+    poll_each()
+    assert len(web_server.requests) == 2
+    clock.shift(timedelta(days=10))
+    poll_each()
+    assert len(web_server.requests) == 3
+
+
+def test_results_without_their_call_say_so_until_it_is_stored(replies, hold, settings):
+    def call_gaps():
+        gaps = comparison_findings(figures_as_of(company, timezone.now())).gaps
+        return [gap for gap in gaps if gap.startswith("Earnings call")]
+
+    company = hold("AAPL")
+    assert not call_gaps()
+    report_results(company)
+    missing = "Earnings call: none was read with the results of 2025-08-01."
+    assert call_gaps() == [f"{missing} No transcript has arrived."]
+    settings.ALPHAVANTAGE_API_KEY = ""
+    assert call_gaps() == [f"{missing} Transcripts need a free Alpha Vantage key: run `finagent init`."]
+    settings.ALPHAVANTAGE_API_KEY = "hush"
+    poll_each()
+    assert not call_gaps()
+
+
+def test_doctor_tries_the_key_with_one_request(replies, settings):
+    assert services.transcripts() == "It sent a call of 3 turns. Requests left today: 24."
+    replies["EARNINGS_CALL_TRANSCRIPT"] = {"Error Message": "the parameter apikey is invalid or missing."}
+    with pytest.raises(SourceError, match="apikey is invalid"):
+        services.transcripts()
+    settings.ALPHAVANTAGE_API_KEY = ""
+    with pytest.raises(Skipped, match="finagent init"):
+        services.transcripts()
