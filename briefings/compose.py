@@ -1,6 +1,7 @@
 """Writes the briefing from a template and the claims that passed the check, with no model call.
 
 what happened, results, guidance, price   facts, written by code or quoted
+facts that lean neither way               the personas' claims
 the call, against last time, the veto     the rulebook's ruling
 for, against, the thesis                  the personas' claims
 what to watch                             dates
@@ -15,7 +16,7 @@ from briefings.writing.call import against_last_time, call_words, forecast, who_
 from briefings.writing.case import Case
 from briefings.writing.composition import Composition, Line, Section
 from briefings.writing.lead import News
-from briefings.writing.points import Point, best_points, points_of, with_their_sources
+from briefings.writing.points import NEUTRAL, Point, agreed_fact, best_points, points_of, with_their_sources
 from briefings.writing.watch import what_to_watch
 from debate.decisions.evidence import Item
 from debate.decisions.review import Review
@@ -24,6 +25,7 @@ from research.text.dates import with_plain_dates
 from research.tickers import BENCHMARK
 
 LONGEST_THESIS = 160
+MOST_NEUTRAL = 2
 SIDES = {"for": "bullish", "against": "bearish"}
 
 
@@ -33,8 +35,11 @@ def compose(case: Case, ruling: Ruling, opinions: Mapping[str, Review]) -> Compo
     pool, news = list(items.values()), News.of(case)
 
     sections = [_since_told(section, case) for section in news.sections()]
-    facts = with_their_sources([line for section in sections for line in section.lines], items)
     points = points_of(opinions, items, today)
+    if news.lacks_terms and not case.rules_only and (agreed := agreed_fact(points, _lines(sections))):
+        sections = [_led_by(agreed, section) for section in sections]
+    facts = with_their_sources(_lines(sections), items)
+    after_the_facts = len(sections)
     veto = [_veto(points, ruling, items, today, told)] if ruling.veto else []
     if told:
         sections.append(_change(told, ruling, opinions, points, veto, today))
@@ -43,6 +48,7 @@ def compose(case: Case, ruling: Ruling, opinions: Mapping[str, Review]) -> Compo
         own = [point for point in points if point.side == side]
         lines = best_points(own, facts=facts, argued=_argued(sections, points, side))
         sections.append(Section(name, f"Best case {name}", tuple(lines)))
+    sections.insert(after_the_facts, _neutral(points, facts, sections))
     sections.append(_thesis(pool, points, sections))
     reported_on = news.results_event.fact.date if news.results_event else None
     sections.append(Section("watch", "What to watch", tuple(what_to_watch(pool, today, reported_on))))
@@ -57,6 +63,22 @@ def compose(case: Case, ruling: Ruling, opinions: Mapping[str, Review]) -> Compo
         gaps=(*case.gaps, *_abstentions(opinions)),
         position=with_plain_dates(position, today),
     )
+
+
+def _lines(sections: Sequence[Section]) -> list[Line]:
+    return [line for section in sections for line in section.lines]
+
+
+def _led_by(line: Line, section: Section) -> Section:
+    return replace(section, lines=(line, *section.lines)) if section.name == "new" else section
+
+
+def _neutral(points: Sequence[Point], facts: Sequence[Line], sections: Sequence[Section]) -> Section:
+    """Returns the new facts that lean neither way."""
+    new = [point for point in points if point.side == NEUTRAL and point.is_new]
+    shown = [line for line in _lines(sections) if line.persona]
+    lines = best_points(new, facts=facts, argued=shown, most=MOST_NEUTRAL)
+    return Section("neutral", "Also worth knowing", tuple(lines))
 
 
 def _count_sources(sections: Sequence[Section], items: Mapping[str, Item]) -> int:

@@ -8,7 +8,7 @@ from briefings.writing.lead import HEADLINE, RESULTS_EVENTS
 from debate.claim_check.words import without_citations
 
 LONGEST_LINE = 280
-LABELS = {"happened": "Follow-up", "for": "For", "against": "Against", "watch": "Watch"}
+LABELS = {"neutral": "Also", "happened": "Follow-up", "for": "For", "against": "Against", "watch": "Watch"}
 """Shorter names for these sections."""
 UNLABELLED = ("new", "price")
 ON_THE_PAGE_ONLY = ("old_veto", "still_watched")

@@ -8,8 +8,8 @@ from research.text.wording import counted
 
 LEADING = ("tripwire", "new")
 """The sections whose first line can lead the briefing."""
-BEFORE_THE_CALL = (*LEADING, "results", "guidance", "price")
-"""The sections that code wrote or quoted. They state facts, and carry no stance."""
+BEFORE_THE_CALL = (*LEADING, "results", "guidance", "price", "neutral")
+"""The sections that state facts, and carry no stance."""
 UNSUPPORTED_VETO = "The judge found the reason given for it unsupported, so that is left out."
 
 

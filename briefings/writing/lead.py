@@ -61,6 +61,12 @@ class News:
         figures = (item for item in self._about(HEADLINE) if item.new and not has_other_news)
         return next(chain(published, figures), None)
 
+    @property
+    def lacks_terms(self) -> bool:
+        """Whether the news is a document's, and code knows too little of it to say what happened."""
+        told = [item for item in self.events if item.fact.document_id]
+        return bool(told) and not self.results_event and not any(map(_is_red_flag, told))
+
     def sections(self) -> list[Section]:
         """Returns the sections that state facts. The first line of the first is the briefing's lead."""
         fired = [self._plain(item) for item in self.events if item.fact.topic == "event.tripwire"]

@@ -8,12 +8,16 @@ from datetime import date, timedelta
 from briefings.writing.composition import Line
 from debate.decisions.evidence import Item
 from debate.decisions.review import Claim, Review
+from debate.decisions.rulebook import OPPOSITE, QUORUM
 from research.documents.similarity import gist, repeats
 from research.findings import Fact
 from research.text.dates import day_words, with_plain_dates
 from research.text.measures import mentions
+from research.text.ranges import has_amount
 
 MAX_POINTS = 3
+NEUTRAL = "neutral"
+DIRECTIONS = {"bullish": 1, "bearish": -1}
 OLD = timedelta(days=14)
 """Evidence older than this is shown with its date."""
 
@@ -38,23 +42,58 @@ class Point:
     line: Line
     side: str
     weight: float
+    makers: int = 1
+    """How many personas made it."""
+    is_new: bool = False
 
 
 def points_of(opinions: Mapping[str, Review], items: Mapping[str, Item], today: date) -> list[Point]:
-    """Returns every claim that stands, weighed, in the order in which the personas made them."""
+    """Returns the claims that stand, weighed, in the order in which the personas made them."""
     made = [
         (place, _line(persona, claim, items, today), _side(claim, opinion))
         for persona, opinion in opinions.items()
         for place, claim in enumerate(claim for claim in opinion.claims if claim.stands)
     ]
+    held = [(line, side) for _, line, side in made if opinions[line.persona].stance == side]
     points = []
     for place, line, side in made:
         cited = [items[item_id] for item_id in line.evidence]
+        if (line, side) not in held and _is_for_the_other_side(line, side, cited, held):
+            continue
         makers = {other.persona for _, other, leans in made if leans == side and same_point(line, other)}
         weight = max((item.fact.materiality * (NEW if item.new else 1) for item in cited), default=0)
         weight *= SECONDED ** (len(makers) - 1) * LATER_CLAIM**place
-        points.append(Point(line, side, weight * (1 if gist(line.text).figures else NO_FIGURE)))
+        weight *= 1 if gist(line.text).figures else NO_FIGURE
+        points.append(Point(line, side, weight, len(makers), any(item.new for item in cited)))
     return points
+
+
+def _is_for_the_other_side(
+    line: Line, side: str, cited: Sequence[Item], held: Sequence[tuple[Line, str]]
+) -> bool:
+    """Whether its evidence, or a persona who votes that way, puts the same fact on the other side.
+
+    A bull who votes bearish still looks for good in a dividend cut. That is no case for the stock.
+    """
+    if side not in OPPOSITE:
+        return False
+    other = OPPOSITE[side]
+    directions = {item.fact.direction for item in cited} - {0}
+    return directions == {DIRECTIONS[other]} or any(
+        leans == other and same_point(line, theirs) for theirs, leans in held
+    )
+
+
+def agreed_fact(points: Sequence[Point], stated: Sequence[Line]) -> Line | None:
+    """Returns new figures that most personas gave as plain fact, and that no line in `stated` holds."""
+    known = {figure for line in stated for figure in gist(line.text).figures}
+    agreed = [
+        point
+        for point in points
+        if point.side == NEUTRAL and point.is_new and point.makers >= QUORUM
+        if has_amount(point.line.text) and not gist(point.line.text).figures <= known
+    ]
+    return replace(max(agreed, key=lambda point: point.weight).line, why="") if agreed else None
 
 
 def best_points(

@@ -103,3 +103,44 @@ def test_the_thesis_is_quoted_with_what_bears_on_it():
     briefing = briefing_of(MARGIN, thesis, bear=bearish(against(MARGIN.text, "E1", thesis="weakens")))
     assert lines_of(briefing, "thesis") == ["“It can name its price.” 1 analyst finds it weakened."]
     assert [line.thesis for line in briefing.claims] == ["weakens"]
+
+
+def test_a_bull_who_votes_bearish_makes_no_case_of_the_bad_news():
+    cut = quote("The board cut the quarterly dividend to $0.20 from $0.50.", "capital")
+    orders = quote("Orders rose 12%.")
+    for_it = says("The dividend was cut to $0.20.", "E1", why="It saves cash.")
+    bear = bearish(against("The dividend was cut to $0.20 from $0.50.", "E1", why="Cash is short."))
+
+    conceded = briefing_of(cut, orders, bull=bearish(for_it), bear=bear)
+    assert lines_of(conceded, "for") == [] and "For:" not in push_text("ACME", "", conceded)[1]
+    with_a_real_one = briefing_of(cut, orders, bull=bearish(for_it, says(orders.text, "E2")), bear=bear)
+    assert lines_of(with_a_real_one, "for") == [orders.text]
+    disputed = briefing_of(cut, orders, bull=Review((for_it,), "bullish", "weak"), bear=bear)
+    assert lines_of(disputed, "for") == [for_it.text]
+
+
+def test_bad_news_is_no_case_for_even_if_nobody_else_names_it():
+    cut = quote("The board suspended the dividend.", "capital", direction=-1)
+    assert lines_of(briefing_of(cut, bull=bearish(says(cut.text, "E1", why="It saves cash."))), "for") == []
+
+
+def neutral(text, *evidence, **parts):
+    return Review((says(text, *evidence, leans="neutral", **parts),), "neutral", "weak")
+
+
+def test_a_new_fact_that_leans_neither_way_has_a_place_and_an_old_one_has_none():
+    vote = quote("Holders will vote in the autumn.", "deal")
+    briefing = briefing_of(vote, FINE, market=neutral(vote.text, "E1"), risk=neutral(FINE.text, "E2"))
+    assert lines_of(briefing, "neutral") == [vote.text]
+    assert f"Also: {vote.text}" in push_text("ACME", "", briefing)[1]
+
+
+def test_a_price_that_most_analysts_state_as_neutral_leads():
+    filed = fact("event.filing", "Acme filed an 8-K reporting a material agreement.")
+    fee = quote("A termination fee of $45 million may fall due.", "deal", 0.9)
+    price = quote("Each share will be converted into $56.00 in cash.", "deal", 0.6)
+    said = neutral("Holders will get $56.00 a share in cash.", "E3", why="That caps the price.")
+    briefing = briefing_of(filed, fee, price, **dict.fromkeys(("bull", "bear", "market", "risk"), said))
+    lead, filing, *_ = push_text("ACME", "", briefing)[1].splitlines()
+    assert lead == "Holders will get $56.00 a share in cash." and filing.startswith(filed.text)
+    assert briefing.text.count("$56.00") == 1 and briefing.lead in briefing.claims
