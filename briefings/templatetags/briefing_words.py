@@ -1,14 +1,17 @@
 """How the pages word outcomes, figures and links."""
 
 import re
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from django import template
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
 from audit import budget
 from briefings.citations import Citation, filing_link
 from briefings.holding_status import HoldingStatus
+from briefings.later import Later, later_parts
 from briefings.models import Briefing
 from briefings.scorecard import wording
 from briefings.scorecard.calls import Call
@@ -17,6 +20,7 @@ from briefings.scorecard.tally import Bet
 from debate.decisions.events import PRICE_KINDS
 from debate.decisions.outcomes import Outcome
 from debate.decisions.rulebook import EXPLANATIONS
+from debate.models import HoldingEvent
 from research.portfolio.positions import plain_quantity
 
 OUTCOMES = {
@@ -72,6 +76,21 @@ def reaction(holding: HoldingStatus) -> str:
     moves = {event.session for event in events if event.kind == "price_move"}
     prices = [section.lines[0] for section in briefing.composition().facts if section.name == "price"]
     return prices[0].text if news - moves and prices and prices[0].evidence else ""
+
+
+@register.simple_tag
+def story_since(briefing: Briefing) -> Later:
+    return later_parts([briefing], timezone.now()).get(briefing.pk, Later())
+
+
+@register.filter
+def gained_by(later: Mapping[int, Later], briefing: Briefing | None) -> Later:
+    return later.get(briefing.pk, Later()) if briefing else Later()
+
+
+@register.filter
+def apart_from(events: Sequence[HoldingEvent], later: Later) -> list[HoldingEvent]:
+    return [event for event in events if event not in later.mentions]
 
 
 @register.filter

@@ -21,6 +21,7 @@ from briefings.holding_status import (
     holding_statuses,
     unavailable_sources,
 )
+from briefings.later import later_parts
 from briefings.models import Briefing
 from briefings.templatetags.briefing_words import OUTCOMES
 from debate.decisions.outcomes import NEWS, Outcome
@@ -53,6 +54,7 @@ def show(request: HttpRequest) -> HttpResponse:
         "held": held,
         "headline": _headline(groups, falls, unavailable, questions, paused=pause is not None),
         "groups": groups,
+        "later": later_parts([row.briefing for row in held if row.briefing], now),
         "falls": falls,
         "move": move if move and all(move.text != event.fact.text for event in falls) else None,
         "mentions": [event for event in mentions if not any(event in row.events for row in held)],

@@ -1,12 +1,13 @@
 """Finds a price's events, and how it took each piece of news, from stored prices. Fetches nothing."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import date, datetime
 
 from debate.decisions.events import MaterialEvent, Sensitivity
 from debate.decisions.price_rules import holding_events, portfolio_falls
 from debate.look import Look
-from research.findings import Findings
+from research.findings import Fact, Findings
 from research.market.moves.facts import move_fact
 from research.market.moves.news import news_of
 from research.market.moves.stored import RUN_UP, backdrop, price_record
@@ -40,7 +41,10 @@ def reaction_findings(look: Look) -> Findings:
     stated = {fact.date for fact in look.findings.facts if fact.topic == "price.move" and fact.date}
     sessions = {event.session for event in look.situation.events if event.fact.document_id}
     missing = {day for day in sessions - stated if stated and day < max(stated)}
-    if not missing:
-        return Findings()
-    record = price_record(look.company, min(missing), look.as_of, backdrop(min(missing), look.as_of))
-    return Findings(tuple(move_fact(record.stock, move) for move in record.moves if move.day in missing))
+    return Findings(reactions(look.company, missing, look.as_of) if missing else ())
+
+
+def reactions(company: Company, sessions: Collection[date], as_of: datetime) -> tuple[Fact, ...]:
+    """Returns the move in each of these sessions whose close is stored."""
+    record = price_record(company, min(sessions), as_of, backdrop(min(sessions), as_of))
+    return tuple(move_fact(record.stock, move) for move in record.moves if move.day in sessions)
