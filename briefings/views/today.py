@@ -1,5 +1,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -35,7 +37,15 @@ from research.text.wording import counted
 
 @never_cache
 def show(request: HttpRequest) -> HttpResponse:
-    now = timezone.now()
+    context = today_context(timezone.now())
+    response = render(request, "briefings/today.html", context)
+    if request.user.is_superuser and request.method == "GET":  # What a reviewer sees tells the owner nothing.
+        _mark_told(context["events"], context["held"])
+    return response
+
+
+def today_context(now: datetime) -> dict[str, Any]:
+    """Returns what Today shows. It marks nothing as told."""
     events = events_to_tell(now, until_read=True)
     falls, mentions = falls_and_mentions(events)
     held = [
@@ -46,7 +56,8 @@ def show(request: HttpRequest) -> HttpResponse:
     move, unavailable, pause = latest_move(now), unavailable_sources(held), current_pause()
     splits, tickers = split_questions(now), ticker_questions(now, tickers_with_notes())
     questions = len(splits) + len(tickers)
-    context = {
+    return {
+        "events": events,
         "split_questions": splits,
         "ticker_questions": tickers,
         "coming": note_lines(now, label=""),
@@ -67,10 +78,6 @@ def show(request: HttpRequest) -> HttpResponse:
         "spent": spent_today(),
         "cap": settings.FINAGENT_DAILY_BUDGET_USD,
     }
-    response = render(request, "briefings/today.html", context)
-    if request.user.is_superuser and request.method == "GET":  # What a reviewer sees tells the owner nothing.
-        _mark_told(events, held)
-    return response
 
 
 def _by_outcome(held: Sequence[HoldingStatus]) -> dict[str, list[HoldingStatus]]:

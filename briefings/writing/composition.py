@@ -26,6 +26,8 @@ class Line:
     """What code adds so that it cannot mislead: its segment, or the date of old evidence."""
     thesis: str = ""
     """`supports` or `weakens`, if the persona tied it to the owner's thesis."""
+    doubt: str = ""
+    """The claim check's objection, on which the judge must rule."""
 
     @property
     def fact(self) -> str:

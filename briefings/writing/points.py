@@ -183,4 +183,5 @@ def _line(persona: str, claim: Claim, items: Mapping[str, Item], today: date) ->
         claim.why,
         "; ".join(notes),
         claim.thesis,
+        claim.doubt,
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 QUORUM = 3
 OPPOSITE = {"bullish": "bearish", "bearish": "bullish"}
-RULES_VERSION = 3
+RULES_VERSION = 4
 """Stored with each debate. Raise it in any release that changes the claim check, the rulebook, the
 briefing's text or the judge's arithmetic: `replay` works out again only the debates of this version."""
 
