@@ -64,6 +64,7 @@ class Outside:
     @property
     def settings(self) -> dict[str, str]:
         found = {"FINAGENT_NOTIFY_URLS": f"{self.ntfy.apprise_url}&rto=2"}
+        found["FINAGENT_BASE_URL"] = "http://agent.example"  # Pushes are told apart by their links.
         for server in (self.sec, self.yahoo, self.models, self.langfuse):
             found |= server.environment
         return found

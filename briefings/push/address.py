@@ -1,11 +1,10 @@
 """The address of the pages, as pushes link to it."""
 
+from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from django.conf import settings
-
-THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
 
 
 def pages_address() -> str:
@@ -22,14 +21,24 @@ def remember(address: str) -> None:
         _file().write_text(address, encoding="utf-8")
 
 
+def only_opens_here(url: str) -> bool:
+    """Whether the address names whichever machine opens it, so that a phone would look on itself."""
+    host = (urlsplit(url).hostname or "").removesuffix(".")
+    try:
+        number = ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return number.is_loopback or number.is_unspecified
+
+
 def warning(address: str = "") -> str:
     """Says so if no phone can open the address, which by default is the pages'."""
     address = address or pages_address()
-    if urlsplit(address).hostname not in THIS_MACHINE:
+    if not only_opens_here(address):
         return ""
     return (
-        f"Pushes link to {address}, which no phone can open. "
-        "Set `FINAGENT_BASE_URL` to the address at which your phone reaches this server."
+        f"The pages are at {address}, which no phone can open, so pushes carry no link. "
+        "Run `finagent init` to choose an address that your phone reaches, or set `FINAGENT_BASE_URL`."
     )
 
 

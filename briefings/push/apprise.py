@@ -47,7 +47,7 @@ def _recipient(url: str) -> Recipient:
 
 
 def _body(message: Message) -> str:
-    return f"{message.body}\n{message.url}"
+    return f"{message.body}\n{message.url}" if message.url else message.body
 
 
 def fits(recipient: Recipient, message: Message) -> bool:

@@ -34,7 +34,7 @@ def _notify(url: str, title: str, body: str, link: str, seconds: float, parent: 
     from apprise import Apprise, NotifyFormat
 
     service = service_at(url)
-    if service.service_name == "ntfy":
+    if link and service.service_name == "ntfy":
         service.click = service.click or link
     if os.getppid() != parent:  # Nobody is left to note the receipt, so it would be sent again.
         sys.exit(1)

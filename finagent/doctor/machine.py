@@ -7,11 +7,14 @@ from django.contrib.auth.models import User
 from django.core import checks
 from django.db import connection
 
+from audit.base import locks
 from audit.base.errors import UserError
 from briefings.integrity import verify_record
 from briefings.push import address
 from finagent import broker
+from finagent.celery import CONTROL_QUEUE
 from finagent.database import database_file
+from finagent.first_run import phone_address
 
 LEAST_FREE_MB = 500
 
@@ -53,8 +56,27 @@ def login() -> str:
 
 def links() -> str:
     if warning := address.warning():
-        raise Skipped(warning)
-    return f"Pushes link to {address.pages_address()}."
+        raise Skipped("\n".join([warning, *phone_address.choices()]))
+    pages = address.pages_address()
+    if not locks.is_held(CONTROL_QUEUE):
+        return f"Pushes link to {pages}. It is tried only while `finagent serve` runs."
+    if not _pages_answer_at(pages):
+        raise UserError(
+            f"Pushes link to {pages}, where this machine does not find the pages. Check the proxy in front "
+            "of them, or with none, set FINAGENT_LISTEN to that host and port. Then restart the service."
+        )
+    return f"Pushes link to {pages}, where the pages answer."
+
+
+def _pages_answer_at(pages: str) -> bool:
+    import httpx
+
+    try:
+        response = httpx.get(f"{pages}/healthz", timeout=10)
+        # A proxy that asks for a login of its own hides the pages from us, and not from the owner.
+        return response.is_redirect or response.status_code in (401, 403) or "service" in response.json()
+    except (httpx.HTTPError, TypeError, ValueError):
+        return False
 
 
 def redis() -> str:

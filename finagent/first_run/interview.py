@@ -12,7 +12,8 @@ from pathlib import Path
 from rich.console import Console
 
 from audit.base.errors import UserError
-from finagent.first_run import questions, settings_file, steps
+from briefings.push.address import warning
+from finagent.first_run import phone_address, questions, settings_file, steps
 from research.broker_accounts import account_names, read_book
 from research.models import Holding
 from research.portfolio.account_choice import Placement, Route
@@ -30,10 +31,15 @@ class Interview:
         self.settings(*questions.MODELS)
         self.topic("SEC filings", "The SEC asks who is calling. This is sent to nobody else.")
         self.settings(questions.SEC)
+        self.topic(
+            "Earnings calls", "Transcripts need a free key: https://www.alphavantage.co/support/#api-key"
+        )
+        self.settings(questions.CALLS)
         self.holdings()
         self.login(user_name)
+        self.address()
         self.phone()
-        self.topic("Optional", "Gemini, an Alpaca paper account, Langfuse, transcripts, an outside monitor.")
+        self.topic("Optional", "Gemini, an Alpaca paper account, Langfuse, an outside monitor.")
         if self.agrees("Set up any of these?"):
             self.settings(*questions.EXTRAS)
 
@@ -42,7 +48,8 @@ class Interview:
             current = settings_file.saved().get(question.name, "")
             shown = f" [{'saved' if question.secret else current}]" if current else ""
             if value := self.ask(question.prompt + shown, question.accept, hidden=question.secret):
-                settings_file.save({question.name: value})
+                listener = phone_address.listener_for(value) if question is questions.ADDRESS else {}
+                settings_file.save({question.name: value} | listener)
                 if os.environ.get(question.name, value) != value:
                     self.console.print(
                         f"  Saved, but {question.name} in the environment comes first: unset it."
@@ -91,11 +98,18 @@ class Interview:
                 return
             self.console.print("  The two differ.", style="red")
 
+    def address(self) -> None:
+        ways = "\n".join(phone_address.choices())
+        self.topic("Links in pushes", f"A push links to the pages only if your phone can reach them:\n{ways}")
+        self.settings(questions.ADDRESS)
+        if (chosen := settings_file.saved().get(questions.ADDRESS.name)) and (fault := warning(chosen)):
+            self.console.print(f"  {fault}", style="red")
+
     def phone(self) -> None:
         topic = f"finagent-{secrets.token_hex(10)}"
         how = f"Subscribe to a topic that nobody can guess in the ntfy app, and enter it as ntfys://{topic}"
         self.topic("Phone", f"{how}\nOr skip this, and turn on Web Push later on the Phone page.")
-        self.settings(questions.ADDRESS, questions.PHONE)
+        self.settings(questions.PHONE)
         if questions.PHONE.name in settings_file.saved() and self.agrees("Send a test push?"):
             self.console.print("\n".join(steps.send_test_push()))
 

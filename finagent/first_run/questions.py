@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from audit.base.errors import UserError
 from finagent import environment
@@ -40,7 +41,12 @@ def _web_address(typed: str) -> str:
 
 
 def _origin(typed: str) -> str:
-    return environment.base_url(typed).origin
+    origin = environment.base_url(typed).origin
+    try:
+        urlsplit(origin).port  # noqa: B018 (reading it checks it)
+    except ValueError as error:
+        raise UserError(f"That is not an address ({error}).") from None
+    return origin
 
 
 def apprise_urls(typed: str) -> str:
@@ -77,7 +83,8 @@ MODELS = (
     BUDGET,
 )
 SEC = Question("FINAGENT_SEC_CONTACT", "Your name and e-mail address", _contact, False)
-ADDRESS = Question("FINAGENT_BASE_URL", "The pages' HTTPS address, if you have one", _origin, False)
+CALLS = Question("ALPHAVANTAGE_API_KEY", "Alpha Vantage key")
+ADDRESS = Question("FINAGENT_BASE_URL", "The address that your phone opens", _origin, False)
 PHONE = Question("FINAGENT_NOTIFY_URLS", "ntfy or Apprise URL", apprise_urls)
 EXTRAS = (
     Question("GEMINI_API_KEY", "Gemini API key"),
@@ -86,7 +93,6 @@ EXTRAS = (
     Question("LANGFUSE_PUBLIC_KEY", "Langfuse public key"),
     Question("LANGFUSE_SECRET_KEY", "Langfuse secret key"),
     Question("LANGFUSE_BASE_URL", "Langfuse address, unless it is cloud.langfuse.com", _web_address, False),
-    Question("ALPHAVANTAGE_API_KEY", "Alpha Vantage key, for call transcripts"),
     Question("FINAGENT_PING_URL", "An outside monitor's ping URL", _web_address),
 )
 # Never asked, but copied from the environment: a key saved without its address would go to the wrong server.
@@ -94,4 +100,4 @@ ADDRESSES_OF_KEYS = tuple(
     Question(name, "", _web_address, False)
     for name in ("ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "GEMINI_BASE_URL", "LANGFUSE_HOST")
 )
-ALL = (*MODELS, SEC, ADDRESS, PHONE, *EXTRAS, *ADDRESSES_OF_KEYS)
+ALL = (*MODELS, SEC, CALLS, ADDRESS, PHONE, *EXTRAS, *ADDRESSES_OF_KEYS)

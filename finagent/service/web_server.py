@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import re
 import socket
 from contextlib import suppress
 
@@ -15,6 +16,14 @@ from finagent import environment
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 8000
+
+
+def default_listener() -> tuple[str, int]:
+    """Returns the address and port to listen on where no flag names them."""
+    typed = environment.text("FINAGENT_LISTEN", f"{LOOPBACK}:{DEFAULT_PORT}")
+    if not (match := re.fullmatch(r"(\[[0-9a-fA-F:]+\]|[\w.-]+):([0-9]{1,5})", typed)):
+        raise UserError(f"FINAGENT_LISTEN is {typed!r}: write it like 192.168.1.20:8000.")
+    return match[1].strip("[]"), int(match[2])
 
 
 def adopt_address(bind: str, port: int) -> str:
@@ -38,7 +47,8 @@ def check_port(bind: str, port: int) -> None:
             raise UserError(
                 f"Port {port} is taken: stop what uses it, or choose another with --port."
             ) from None
-        raise UserError(f"Cannot listen on {bind}, port {port} ({error}): check --bind and --port.") from None
+        remedy = "check --bind and --port, or FINAGENT_LISTEN"
+        raise UserError(f"Cannot listen on {bind}, port {port} ({error}): {remedy}.") from None
 
 
 def run_web(bind: str = LOOPBACK, port: int = DEFAULT_PORT) -> None:

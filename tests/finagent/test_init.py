@@ -89,10 +89,11 @@ def test_the_guided_set_up_from_start_to_end(terminal, home, tmp_path, ntfy):
     terminal.answer("OpenAI", "")
     terminal.answer("Most to spend", "lots", "$1.50")
     terminal.answer("e-mail address", "O'Brien owner@example.com")
+    terminal.answer("Alpha Vantage key", "")
     terminal.answer("File or holding", f"'{tmp_path}/my list.csv'", "absent.csv", "a b c", "bolt 5", "")
     terminal.answer("User name", "owner")
     terminal.answer("Password", "password", PASSWORD, "mistyped", PASSWORD, PASSWORD)
-    terminal.answer("HTTPS address", "")
+    terminal.answer("your phone opens", "")
     terminal.answer("Apprise URL", "my-topic", ntfy.apprise_url)
     terminal.answer("test push", "y")
     terminal.answer("any of these", "")
@@ -116,7 +117,7 @@ def test_the_guided_set_up_from_start_to_end(terminal, home, tmp_path, ntfy):
 def test_a_second_brokers_file_is_asked_about(terminal, tmp_path):
     (tmp_path / "north.csv").write_text("Symbol,Quantity\nACME,100\n")
     (tmp_path / "south.csv").write_text("Symbol,Quantity\nACME,20\n")
-    for prompt in ("Anthropic API key", "OpenAI", "Most to spend", "e-mail address"):
+    for prompt in ("Anthropic API key", "OpenAI", "Most to spend", "e-mail address", "Alpha Vantage key"):
         terminal.answer(prompt, "")
 
     terminal.answer("File or holding", tmp_path / "north.csv", tmp_path / "south.csv")

@@ -39,7 +39,13 @@ class Ntfy(LoopbackServer):
     def pushes(self):
         sent = [(json.loads(request.body), request.headers) for request in self.requests]
         return [
-            Push(body["title"], body["message"], headers["X-Click"], len(body["message"].encode()), headers)
+            Push(
+                body["title"],
+                body["message"],
+                headers.get("X-Click", ""),
+                len(body["message"].encode()),
+                headers,
+            )
             for body, headers in sent
         ]
 
@@ -183,14 +189,20 @@ def loopback_tls(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def ntfy(settings):
+def reachable_pages(settings):
+    """Without such an address, pushes carry no link."""
+    settings.FINAGENT_BASE_URL = "http://agent.example"
+
+
+@pytest.fixture
+def ntfy(settings, reachable_pages):
     with Ntfy() as server:
         settings.FINAGENT_NOTIFY_URLS = server.apprise_url
         yield server
 
 
 @pytest.fixture
-def web_push(loopback_tls):
+def web_push(loopback_tls, reachable_pages):
     from push_notifications.models import WebPushDevice
 
     from briefings.push.keys import ensure_web_push_keys
@@ -202,7 +214,7 @@ def web_push(loopback_tls):
 
 
 @pytest.fixture
-def fcm(settings, tmp_path, monkeypatch):
+def fcm(settings, tmp_path, monkeypatch, reachable_pages):
     import firebase_admin
     from cryptography.hazmat.primitives.asymmetric import rsa
     from firebase_admin import messaging
@@ -227,7 +239,7 @@ def fcm(settings, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def apns(settings, tmp_path, loopback_tls, monkeypatch):
+def apns(settings, tmp_path, loopback_tls, monkeypatch, reachable_pages):
     from aioapns.connection import APNsProductionClientProtocol
     from push_notifications.models import APNSDevice
 

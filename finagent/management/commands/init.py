@@ -6,7 +6,7 @@ from typing import Any
 from audit.base.errors import ChoiceNeeded, UserError
 from briefings.push.address import pages_address, warning
 from briefings.push.keys import ensure_web_push_keys
-from finagent.first_run import questions, settings_file, steps
+from finagent.first_run import phone_address, questions, settings_file, steps
 from finagent.first_run.interview import Interview
 from finagent.management import base
 from research.models import Holding
@@ -58,6 +58,8 @@ class Command(base.Command):
         """Saves the values from flags and the environment, after validating all of them."""
         flagged = [(question, options[flag]) for flag, question in FLAGS.items() if options[flag] is not None]
         values = steps.from_environment() | steps.checked(flagged)
+        if options["base_url"]:
+            values |= phone_address.listener_for(values[questions.ADDRESS.name])
         password = os.environ.get(PASSWORD, "")
         new_login = bool((name or password) and not steps.owner())
         if new_login:
@@ -101,6 +103,7 @@ def _summary(pushes: list[str]) -> base.Result:
         f"Holdings  {held}",
         f"Login     {user or 'none'}",
         *(f"\n{line}" for line in warnings),
+        *(["\nAddresses for `finagent init --base-url`:", *phone_address.choices()] if warnings else []),
         "\nNext:",
         *(f"  {command:31}{why}" for command, why in to_do.items()),
     ]

@@ -25,14 +25,15 @@ class Command(base.Command):
     help = "Run the service: the pages, the schedule and the two workers."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--port", type=int, default=web_server.DEFAULT_PORT, help="8000 by default")
-        parser.add_argument(
-            "--bind", default=web_server.LOOPBACK, metavar="ADDRESS", help="loopback by default"
-        )
+        parser.add_argument("--port", type=int, help="that of FINAGENT_LISTEN, or 8000")
+        parser.add_argument("--bind", metavar="ADDRESS", help="that of FINAGENT_LISTEN, or loopback")
         parser.add_argument("--only", choices=["web", *PARTS], help="run one part, as a systemd unit does")
 
     def run(self, **options: Any) -> None:
-        bind, port, only = options["bind"], options["port"], options["only"]
+        usual_bind, usual_port = web_server.default_listener()
+        bind = usual_bind if options["bind"] is None else options["bind"]
+        port = usual_port if options["port"] is None else options["port"]
+        only = options["only"]
         if not 0 < port < 65536:
             raise UserError(f"{port} is not a port: choose one from 1 to 65535.")
         if only in (None, "control", "models"):

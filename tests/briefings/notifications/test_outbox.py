@@ -39,7 +39,7 @@ def test_brief_by_hand_delivers_with_no_service(panel, ntfy):
     [push] = ntfy.pushes
     assert push.title == "ACME: strong bullish"
     assert push.body.startswith("Acme Sensors reported quarterly revenue of $412 million, up 18% on a year")
-    assert push.body.endswith(f"\nhttp://127.0.0.1:8000/briefings/{Briefing.objects.get().pk}/")
+    assert push.body.endswith(f"\nhttp://agent.example/briefings/{Briefing.objects.get().pk}/")
     assert "[E" not in push.body
     assert Event.objects.get(kind="push.sent").debate_id == Debate.objects.get().pk
 

@@ -18,7 +18,7 @@ from tests.support.phones import TOPIC
 
 CHANNELS = ["web_push", "fcm", "apns", "ntfy"]
 SENTENCE = 'Margins rose *sharply* to "47.5%" 📈👨‍👩‍👧 in <b>Q3</b>.'
-LINK = "http://127.0.0.1:8000/briefings/7/"
+LINK = "http://agent.example/briefings/7/"
 DAY = 24 * 3600
 
 
@@ -44,6 +44,14 @@ def test_text_arrives_as_written(service):
     assert send(f"{SENTENCE}\x1b\u202e").state == "sent"
     [push] = service.pushes
     assert (push.title, push.body.removesuffix(f"\n{LINK}"), push.url) == ("A title", SENTENCE, LINK)
+
+
+def test_a_link_that_no_phone_can_open_is_left_out(service, settings, request):
+    settings.FINAGENT_BASE_URL = settings.FINAGENT_DEFAULT_URL
+    assert send().state == "sent"
+    [push] = service.pushes
+    on_its_own_site = request.node.callspec.params["service"] == "web_push"
+    assert (push.body, push.url or "") == ("A body.", "/briefings/7/" if on_its_own_site else "")
 
 
 def test_a_long_message_is_cut_after_a_sentence_and_keeps_its_link(service):

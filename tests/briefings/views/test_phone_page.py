@@ -7,6 +7,7 @@ from django.contrib import admin
 from django.test import Client
 from push_notifications.models import APNSDevice, GCMDevice, WebPushDevice
 
+from briefings.notifications import outbox
 from briefings.push.keys import private_key_path
 from finagent.doctor import examine
 from finagent.service.web_server import adopt_address
@@ -145,12 +146,12 @@ def test_a_browser_subscribes_and_shows_a_repeated_push_once(context, site, owne
 
 
 def test_pushes_link_to_the_port_that_is_served_and_a_useless_address_is_named(owner_client, ntfy, settings):
-    default, settings.ALLOWED_HOSTS = settings.FINAGENT_BASE_URL, ["testserver"]
-    settings.FINAGENT_BASE_URL = default  # So that it is restored afterwards.
-    adopt_address("127.0.0.1", 8123)
-    settings.FINAGENT_BASE_URL = default  # As in any other process.
-    owner_client.post("/phone/test/")
-    assert "http://127.0.0.1:8123/phone/" in str(ntfy.pushes[0])
+    default, settings.ALLOWED_HOSTS = settings.FINAGENT_DEFAULT_URL, ["testserver"]
+    for bind in ("192.168.1.20", "127.0.0.1"):
+        adopt_address(bind, 8123)
+        settings.FINAGENT_BASE_URL = default  # As in any other process.
+        outbox.send_test()
+    assert [push.url for push in ntfy.pushes] == ["http://192.168.1.20:8123/phone/", ""]
     for text in (owner_client.get("/phone/").text, run_text("init", "--budget", "2"), str(list(examine()))):
         assert "127.0.0.1:8123, which no phone can open" in " ".join(text.split())
     settings.FINAGENT_BASE_URL = "https://agent.example.com"
