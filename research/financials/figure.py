@@ -27,6 +27,16 @@ class FoundIn(StrEnum):
     XBRL = "xbrl"
 
 
+class WitnessKind(StrEnum):
+    TABLE = "table"
+    PROSE = "prose"
+    READER = "reader"
+    """A model proposed it, and its quote bore it out."""
+    XBRL = "xbrl"
+    ARITHMETIC = "arithmetic"
+    """Other rows of its table come to it."""
+
+
 class Derived(StrEnum):
     """How a figure was worked out, if no row states it."""
 
@@ -80,6 +90,24 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True)
+class Witness:
+    """One reading that gives a result. It is stored as JSON, so a new field needs a default."""
+
+    kind: WitnessKind
+    quote: str
+    """The row or sentence. For XBRL, the filing and its amount."""
+    span: tuple[int, int] | None = None
+    """In the figure's own document."""
+
+    def to_stored(self) -> dict[str, Any]:
+        return {"kind": self.kind.value, "quote": self.quote, "span": self.span and list(self.span)}
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Witness":
+        return cls(WitnessKind(stored["kind"]), stored["quote"], stored["span"] and tuple(stored["span"]))
+
+
+@dataclass(frozen=True, slots=True)
 class Figure:
     measure: str
     """A key of the table of measures, or the company's own words for one that the table lacks."""
@@ -97,6 +125,8 @@ class Figure:
     derived: Derived = Derived.NO
     split: int = 0
     """The same for segments that together make one total, since a company may split it in several ways."""
+    witnesses: tuple[Witness, ...] = ()
+    """Of a result: the readings that give it, its own source first."""
 
     @property
     def key(self) -> Key:
@@ -163,12 +193,20 @@ class Figure:
         return _DERIVATIONS.get(self.derived, "")
 
     def valued(self, value: Decimal, year_ago: Decimal | None = None, measure: str = "") -> "Figure":
-        """Returns it with another value, or as another measure. Its old growth does not carry over."""
+        """Returns it with another value, or as another measure. It loses its growth and witnesses."""
         unit = measure_of(measure).unit if measure else self.amount.unit
         amount = Amount.of(value, unit, self.currency, self.amount.step if unit == self.amount.unit else ZERO)
         return replace(
-            self, measure=measure or self.measure, amount=amount, year_ago=year_ago, stated_growth=None
+            self,
+            measure=measure or self.measure,
+            amount=amount,
+            year_ago=year_ago,
+            stated_growth=None,
+            witnesses=(),
         )
+
+    def witnessed_by(self, *others: Witness) -> "Figure":
+        return replace(self, witnesses=tuple(dict.fromkeys((*self.witnesses, *others))))
 
     def with_growth(self) -> list["Figure"]:
         """Returns it and, where that is a measure too, its growth on the year."""
@@ -187,6 +225,7 @@ class Figure:
         """Returns what a row or a pool keeps of it, without its place in a document. Keys are stored data."""
         sums = {"low": self.amount.low, "high": self.amount.high, "step": self.amount.step}
         sums |= {name: value for name in _COMPARISONS if (value := getattr(self, name)) is not None}
+        witnesses = [each.to_stored() for each in self.witnesses]
         return {
             "measure": self.measure,
             "segment": self.segment,
@@ -201,6 +240,7 @@ class Figure:
             "found_in": self.source.found_in.value,
             "is_plain": self.source.is_plain,
             **{name: f"{value:f}" for name, value in sums.items()},
+            **({"witnesses": witnesses} if witnesses else {}),
         }
 
     @classmethod
@@ -226,6 +266,7 @@ class Figure:
             growth,
             Derived(stored["derived"]),
             stored["split"],
+            tuple(map(Witness.from_stored, stored.get("witnesses", ()))),
         )
 
     def __str__(self) -> str:

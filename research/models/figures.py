@@ -24,6 +24,9 @@ class FigureReading(models.Model):
     )
     year = models.PositiveSmallIntegerField(null=True, blank=True, help_text="The fiscal year reported.")
     end = models.DateField(null=True, blank=True, help_text="When that quarter ended, if the text says.")
+    months = models.PositiveSmallIntegerField(
+        default=3, help_text="The length of the period reported: 6 or 12 where it gives no quarter."
+    )
     withheld = models.JSONField(default=list, blank=True, help_text="What its tables give and was left out.")
     uses_adjusted = models.BooleanField(help_text="It speaks of non-GAAP figures.")
     version = models.PositiveSmallIntegerField(
@@ -57,6 +60,9 @@ class StatedFigure(models.Model):
     split = models.PositiveSmallIntegerField(default=0, help_text="The same for segments of one total.")
     found_in = models.CharField(max_length=10, default="prose")
     is_plain = models.BooleanField(default=False, help_text="Its sentence can stand in for a table.")
+    witnesses = models.JSONField(
+        default=list, blank=True, help_text="The rows and sentences of its document that give it."
+    )
     worded = models.CharField(max_length=60, blank=True, help_text="Such as: low to mid single digits.")
     unit = models.CharField(max_length=20)
     quote = models.TextField()
