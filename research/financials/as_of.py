@@ -13,15 +13,20 @@ from audit.base.days import new_york_day
 from research.financials import fiscal
 from research.financials.figure import Figure, FoundIn, Guidance
 from research.financials.filed.periods import as_first_filed
+from research.financials.filed.shares import ShareSplits, with_restated_splits
 from research.financials.filed.store import filed_figures
 from research.financials.releases import Release, quarter_of, releases_among
 from research.financials.store import REPORTS, ReadDocument, read_documents
+from research.market import snapshots
+from research.market.counts import share_ratio
 from research.market.prices import bars_as_of
-from research.market.types import Bar
+from research.market.types import Bar, Quote, Ratios
 from research.models import Company, Document, PriceBar
 from research.text.amounts import Unit
 from research.text.periods import A_QUARTER, OTHER, UNNAMED, Period
+from research.trading_days import last_closed_day
 
+OLDEST_SNAPSHOT = timedelta(days=45)
 TWO_YEARS = timedelta(days=730)
 """Growth needs the year before, and a fourth quarter needs the three before it."""
 
@@ -59,12 +64,26 @@ class Figures:
 
     @cached_property
     def splits(self) -> list[Bar]:
-        return [bar for bar in self.bars if bar.split]
+        """All that the prices list up to the last close. Yahoo lists a spin-off as one too."""
+        return [bar for bar in self._splits if bar.date <= last_closed_day(self.as_of)]
 
     @cached_property
+    def share_splits(self) -> ShareSplits:
+        """Those that changed the count of shares, by the prices or by the filings."""
+        listed = {bar.date: bar.split for bar in self.splits if bar.split and share_ratio(bar.split)}
+        return with_restated_splits(listed, self.filed)
+
+    @property
     def last_split(self) -> date:
-        splits = PriceBar.objects.filter(company=self.company, split__gt=0, date__lte=self.today)
-        return max(splits.values_list("date", flat=True), default=date.min)
+        return max((bar.date for bar in self._splits), default=date.min)
+
+    @cached_property
+    def quote(self) -> tuple[date, Quote] | None:
+        return snapshots.latest(self.company, Quote, self.as_of, OLDEST_SNAPSHOT)
+
+    @cached_property
+    def ratios(self) -> tuple[date, Ratios] | None:
+        return snapshots.latest(self.company, Ratios, self.as_of, OLDEST_SNAPSHOT)
 
     @cached_property
     def guidance(self) -> list[Figure]:
@@ -96,6 +115,13 @@ class Figures:
         ]
         is_announced = any(read.document.form not in REPORTS for read in its_own)
         return is_announced and not any(read.reading.uses_adjusted for read in its_own)
+
+    @cached_property
+    def _splits(self) -> list[Bar]:
+        rows = PriceBar.objects.filter(company=self.company, split__gt=0, date__lte=self.today)
+        return [
+            Bar(day, close, split=split) for day, close, split in rows.values_list("date", "close", "split")
+        ]
 
     @cached_property
     def _documents(self) -> list[ReadDocument]:

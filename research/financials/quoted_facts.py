@@ -4,9 +4,8 @@ from datetime import date
 from typing import Any
 
 from audit.base.days import new_york_day
-from research.financials.filed.facts import valuation_sentences
 from research.findings import Fact
-from research.market.types import Bar, Estimates, Quote, Ratios
+from research.market.types import Estimates, Quote, Ratios
 from research.market.yahoo import SOURCE
 from research.text import wording
 
@@ -52,14 +51,6 @@ def next_earnings(ticker: str, quote: Quote, today: date) -> Fact | None:
     day = new_york_day(quote.as_of)
     values = {"days_ahead": (quote.next_earnings - day).days}
     return _fact("next_earnings", [text], day, 0.65 if soon else 0.4, origin="company", values=values)
-
-
-def valuation(ticker: str, quote: Quote, last: Bar) -> Fact | None:
-    market_cap = quote.market_cap and quote.market_cap * last.close / quote.price
-    sentences, values = valuation_sentences(
-        ticker, quote.currency, last, market_cap=market_cap, eps=quote.trailing_eps
-    )
-    return _fact("valuation", sentences, last.date, 0.55, origin="market", unit=quote.currency, values=values)
 
 
 def from_ratios(ticker: str, day: date, ratios: Ratios) -> list[Fact]:

@@ -43,7 +43,7 @@ def check(bars: Sequence[Bar], currency: str) -> tuple[list[Bar], list[Flaw]]:
     for index, (before, bar) in enumerate(pairwise(kept), start=1):
         if bar.dividend and _is_implausible(bar.dividend, before, bar):
             flaws.append(Flaw("dividend", bar.date, bar.date))
-            kept[index] = replace(bar, dividend=None)
+            kept[index] = replace(bar, dividend=None, dividend_in_doubt=True)
         if split := _possible_split(kept, index):
             kept[index] = replace(kept[index], possible_split=split)
     return kept, flaws

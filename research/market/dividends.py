@@ -14,6 +14,8 @@ SCHEDULES = {52: "week", 12: "month", 4: "quarter", 2: "half-year", 1: "year"}
 """By the number of payments a year."""
 LATE_AFTER = {52: 30, 12: 55, 4: 130, 2: 280, 1: 440}
 """Days from one ex-dividend date until the next is overdue. Quarterly ones can be 120 days apart."""
+LISTING_SOURCES = ("yahoo", QUOTED)
+"""Those in whose bars the lack of a dividend means that none was paid."""
 ALIKE = Decimal("0.15")
 ROUNDING = Decimal("0.02")
 """A dividend that had been fixed is cut if it falls by more than this."""
@@ -69,6 +71,10 @@ class Dividends:
     """The first close by which the next payment was overdue."""
 
     @property
+    def is_steady(self) -> bool:
+        return all(rate.paid > 0 for rate in self.rates) and _is_steady(self.rates)
+
+    @property
     def rate(self) -> Rate | None:
         """The one that stands."""
         return self.rates[-1] if self.rates and not self.missed_on else None
@@ -77,6 +83,11 @@ class Dividends:
     def cuts(self) -> list[Cut]:
         found = (_cut(self.rates[:index], rate) for index, rate in enumerate(self.rates) if index)
         return [cut for cut in found if cut]
+
+    def given(self, ex_date: date | None) -> "Dividends":
+        """A payment that is late, but has a later ex-dividend date declared, is not missed."""
+        is_declared = ex_date and self.rates and ex_date > self.rates[-1].day + timedelta(days=7)
+        return replace(self, missed_on=None) if is_declared else self
 
     def growth_pct(self, today: date) -> float | None:
         """Returns the yearly rate's change in a year, or since the first known payment if that is later."""
@@ -96,9 +107,11 @@ def dividends_in(bars: Sequence[Bar]) -> Dividends:
     if len(rates) < 2:
         return Dividends()
     since = [bar for bar in bars if bar.date > paying[-1].date]
+    if any(bar.dividend_in_doubt for bar in since):
+        return Dividends()
     late_from = replace(rates[-1], day=paying[-1].date).late_from
     # Alpaca's bars name no dividends, so only the source of the last one can show that none followed.
-    is_listed = all(bar.source in (paying[-1].source, QUOTED) for bar in since)
+    is_listed = all(bar.source in (paying[-1].source, *LISTING_SOURCES) for bar in since)
     missed_on = next((bar.date for bar in since if bar.date >= late_from), None) if is_listed else None
     return Dividends(_averaged(rates), missed_on)
 

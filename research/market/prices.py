@@ -35,10 +35,12 @@ from research.trading_days import closing_time, fresh_since, last_closed_day, sh
 TRUST = {"yahoo": 3, "alpaca": 2, QUOTED: 1}
 # Long enough to hold any split since the oldest quarter that a trailing year needs.
 HISTORY = timedelta(days=500)
+FIVE_YEARS = timedelta(days=1826)
+"""How far back a company's valuation is compared."""
 ASK_AGAIN = timedelta(minutes=15)
 CONTEXT = timedelta(days=45)
 """The checks judge a day by the weeks before it."""
-_FIELDS = [field.name for field in fields(Bar) if field.name != "possible_split"]
+_FIELDS = [field.name for field in fields(Bar) if field.name not in ("possible_split", "dividend_in_doubt")]
 
 
 def price_findings(company: Company, as_of: datetime) -> Findings:
@@ -84,7 +86,16 @@ def refresh_prices(company: Company, as_of: datetime) -> SourceError | None:
         return None
 
     max_age = min(ASK_AGAIN, now - closing_time(session))
-    return _fetch_prices("prices", company, session - HISTORY, max_age)
+    return _fetch_prices("prices", company, _first_wanted(company, session), max_age)
+
+
+def _first_wanted(company: Company, session: date) -> date:
+    """A company's five years come with its daily request, until they are stored."""
+    # A little short, so that Yahoo's period of five years covers it.
+    long_ago = session - FIVE_YEARS + timedelta(days=10)
+    if company.is_fund or company.pricebar_set.filter(date__lte=long_ago, source__in=SERVICES).exists():
+        return session - HISTORY
+    return long_ago
 
 
 def refresh_all_prices(companies: Sequence[Company], as_of: datetime, at_once: int) -> None:
@@ -259,6 +270,7 @@ def _as_stored(bar: Bar) -> Bar:
     return replace(
         bar,
         possible_split=None,
+        dividend_in_doubt=False,
         close=round(bar.close, 6),
         open=bar.open and round(bar.open, 6),
         dividend=round(bar.dividend, 6) if bar.dividend else None,

@@ -35,6 +35,8 @@ class Bar:
     """The owner has settled this day's jump: it is `split`, or else a real move."""
     possible_split: Decimal | None = None
     """The undeclared split that this day's jump may be. Set by `checks.check`, and never stored."""
+    dividend_in_doubt: bool = False
+    """`checks.check` set this day's dividend aside. Never stored."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,20 @@ class Quote:
     """The latest trade after the close or before the open. `price` is then the last close."""
     is_common_stock: bool = True
     """False for a preferred share, a note or a warrant, which the company's EPS does not describe."""
+    forward_eps: Decimal | None = None
+    """For the next fiscal year. It can be months out of date, so `Estimates.years` is preferred."""
+
+
+@dataclass(frozen=True)
+class YearsEstimate:
+    """Analysts' average EPS for a fiscal year, and how they have revised it."""
+
+    end: date
+    eps: Decimal
+    eps_90_days_ago: Decimal | None = None
+    raised: int | None = None
+    lowered: int | None = None
+    """How many analysts did so in the last 30 days."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +129,8 @@ class Estimates:
     analysts: int | None = None
     eps_is_gaap: bool = False
     """The service says that analysts forecast EPS as it is reported."""
+    years: tuple[YearsEstimate, ...] = ()
+    """This fiscal year and the next, where `currency` is that of their EPS."""
 
 
 @dataclass(frozen=True)

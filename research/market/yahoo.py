@@ -26,6 +26,7 @@ from research.market.types import (
     OptionChain,
     Quote,
     Ratios,
+    YearsEstimate,
 )
 from research.market.yahoo_client import asking_about, get_json, last_reply_had_errors, symbol, unknown
 
@@ -135,6 +136,7 @@ def _quote(row: Mapping[str, Any]) -> Quote:
         next_earnings_is_estimate=row.get("isEarningsDateEstimate", True),
         extended_price=None if latest == "regular" else _number(row.get(f"{latest}MarketPrice"), unit),
         is_common_stock=not _NOT_COMMON_STOCK.search(f"{row.get('shortName')} {row.get('longName')}"),
+        forward_eps=_number(row.get("epsForward")),
     )
 
 
@@ -217,11 +219,26 @@ def _estimates(modules: Mapping[str, Any]) -> Estimates | None:
         eps_month_ago=_number(coming.get("epsTrend", {}).get("30daysAgo")) or None,
         analysts=analysts,
         eps_is_gaap=modules["earningsTrend"].get("defaultMethodology") == "gaap",
+        years=tuple(filter(None, (_year(trend) for trend in trends if trend.get("period") in ("0y", "+1y")))),
     )
     # An ADR's earnings may be estimated in another currency than its revenue.
     if earnings.get("earningsCurrency") not in {None, estimates.currency}:
         estimates = Estimates(estimates.quarter_end, estimates.currency, estimates.revenue)
     return estimates if estimates.revenue or estimates.eps is not None else None
+
+
+def _year(trend: Mapping[str, Any]) -> YearsEstimate | None:
+    earnings, revisions = trend.get("earningsEstimate", {}), trend.get("epsRevisions", {})
+    eps = _number(earnings.get("avg"))
+    if eps is None or not (trend.get("endDate") and _count(earnings.get("numberOfAnalysts"))):
+        return None
+    return YearsEstimate(
+        end=date.fromisoformat(trend["endDate"]),
+        eps=eps,
+        eps_90_days_ago=_number(trend.get("epsTrend", {}).get("90daysAgo")) or None,
+        raised=_count(revisions.get("upLast30days")),
+        lowered=_count(revisions.get("downLast30days")),
+    )
 
 
 def _ratios(modules: Mapping[str, Any]) -> Ratios | None:

@@ -1,4 +1,4 @@
-"""Growth, margins, cash, debt and valuation from a company's own XBRL figures."""
+"""Growth, margins, cash and debt from a company's own XBRL figures."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +9,6 @@ from research.financials.figure import MARGINS, Figure, values_by_name
 from research.financials.filed.report import CompanyKind, Report
 from research.financials.wording import comparison, direction_of, is_rough
 from research.findings import Fact
-from research.market.types import Bar
 from research.text import wording
 
 
@@ -130,65 +129,6 @@ def _capital(report: Report, equity: Decimal) -> Fact | None:
         values |= {"debt": float(owed), "debt_to_equity": float(owed / equity)}
         text += f". Its debt, besides deposits, was {report.money(owed)}, or {owed / equity:.2f} times equity"
     return report.fact("debt", [text + "."], 0.45, values=values)
-
-
-def valuation(report: Report, last: Bar, newer: Report | None = None) -> Fact | None:
-    """`newer` is a quarter that only a release has given. It brings the P/E up to date."""
-    shares = report.shares()
-    earnings = newer if newer and newer.filed.trailing_year("eps", newer.end) is not None else report
-    sentences, values = valuation_sentences(
-        report.ticker,
-        report.currency,
-        last,
-        market_cap=shares * last.close if shares else None,
-        eps=earnings.filed.trailing_year("eps", earnings.end),
-    )
-    if cap := values.get("market_cap"):
-        equity = report.filed.balance("equity", report.end)
-        if report.kind in (CompanyKind.BANK, CompanyKind.INSURER) and equity and equity > 0:
-            values["price_to_book"] = cap / float(equity)
-            sentences.append(f"That was {values['price_to_book']:.2f} times its shareholders' equity.")
-        elif (free := report.free_cash_flow()) is not None:
-            values["fcf_yield_pct"] = float(free) / cap * 100
-            when = "" if earnings is report else f", for the 12 months to {report.end},"
-            sentences.append(
-                f"Its free cash flow yield{when} was {wording.percent(values['fcf_yield_pct'])}."
-            )
-    if report.kind is CompanyKind.LANDLORD and "pe" in values:
-        sentences.append("Depreciation of property lowers a landlord's EPS, and so raises its P/E.")
-    fact = report.fact(
-        "valuation",
-        sentences,
-        0.55,
-        values=values,
-        date=last.date,
-        period=f"12 months to {earnings.end}",
-        origin="market",
-    )
-    if fact and earnings.release:
-        return replace(fact, source=f"{fact.source}, and {earnings.release.source}")
-    return fact
-
-
-def valuation_sentences(
-    ticker: str, currency: str, last: Bar, *, market_cap: Decimal | None, eps: Decimal | None
-) -> tuple[list[str], dict[str, float]]:
-    sentences, values = [], {} if eps is None else {"trailing_eps": float(eps)}
-    at_close = f"At the {last.date} close of {wording.price(last.close, currency)}, {ticker}"
-    if eps and eps > 0:
-        values["pe"] = float(last.close / eps)
-        sentences.append(
-            f"{at_close} traded at a price/earnings ratio (P/E) of {values['pe']:.1f} times its trailing "
-            f"12-month EPS of {wording.price(eps, currency)}."
-        )
-    elif eps:
-        loss = wording.price(-eps, currency)
-        sentences.append(f"{at_close} had no P/E, having lost {loss} a share over the trailing 12 months.")
-    if market_cap:
-        values["market_cap"] = float(market_cap)
-        subject = "Its" if sentences else f"{at_close}'s"
-        sentences.append(f"{subject} market capitalisation was {wording.money(market_cap, currency)}.")
-    return sentences, values
 
 
 def surprise(report: Report, surprise: Surprise) -> Fact | None:

@@ -23,7 +23,12 @@ from research.text.amounts import Amount, Unit
 from research.text.periods import Period
 
 _CURRENCY = re.compile(r"[A-Z]{3}(?=/shares$|$)")
-_UNITS = {"eps": Unit.PER_SHARE, "shares": Unit.COUNT, "diluted_shares": Unit.COUNT}
+_UNITS = {
+    "eps": Unit.PER_SHARE,
+    "dividend": Unit.PER_SHARE,
+    "shares": Unit.COUNT,
+    "diluted_shares": Unit.COUNT,
+}
 _LENDERS_ONLY = ("net_interest_income", "noninterest_income", "credit_costs")
 Tagged = Mapping[str, Decimal]
 

@@ -54,6 +54,16 @@ TAGS = {
         "PaymentsToAcquireProductiveAssets",
         "PurchaseOfPropertyPlantAndEquipmentClassifiedAsInvestingActivities",
     ),
+    # A filer may use the first two for different sums, one in its cash flows and one among its costs.
+    "depreciation_and_amortization": (
+        "DepreciationDepletionAndAmortization",
+        "DepreciationAmortizationAndAccretionNet",
+        "AdjustmentsForDepreciationAndAmortisationExpense",
+    ),
+    "expensed_depreciation": ("DepreciationAndAmortization", "DepreciationAndAmortisationExpense"),
+    "depreciation": ("Depreciation",),
+    "amortization": ("AmortizationOfIntangibleAssets",),
+    "dividend": ("CommonStockDividendsPerShareDeclared", "CommonStockDividendsPerShareCashPaid"),
     "cash": (
         "CashAndCashEquivalentsAtCarryingValue",
         "CashAndCashEquivalents",
@@ -72,6 +82,11 @@ TAGS = {
         "EquityAttributableToOwnersOfParent",
         "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest",
         "Equity",
+    ),
+    "preferred": (
+        "PreferredStockValue",
+        "PreferredStockIncludingAdditionalPaidInCapitalNetOfDiscount",
+        "PreferredStockIncludingAdditionalPaidInCapital",
     ),
     "all_debt": ("DebtLongtermAndShorttermCombinedAmount", "DebtAndCapitalLeaseObligations", "Borrowings"),
     "long_debt": ("LongTermDebt", "LongTermDebtAndCapitalLeaseObligationsIncludingCurrentMaturities"),

@@ -1,0 +1,163 @@
+"""A security's regular dividend as it stands, with its yield and how far earnings cover it."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
+
+from research.financials.accounts import OLDEST_PERIOD, Accounts, filed_report
+from research.financials.as_of import Figures
+from research.financials.ffo import years_ffo
+from research.financials.filed import cross_checks
+from research.financials.filed.report import CompanyKind
+from research.financials.market_value import MarketValue
+from research.findings import Fact
+from research.market.dividends import LISTING_SOURCES, Dividends, Rate, dividends_in
+from research.market.history import SOURCE_NAMES
+from research.market.prices import bars_as_traded
+from research.text import wording
+from research.text.periods import A_QUARTER, SAME_END
+
+TOPIC = "fundamentals.dividend"
+TWO_YEARLY_PAYMENTS = timedelta(days=820)
+NO_PAYER_AFTER = timedelta(days=400)
+"""Prices that list dividends must reach this far back, with none, to show that none is paid."""
+
+
+@dataclass(frozen=True)
+class Dividend:
+    rate: Rate | None
+    """None if nothing is being paid."""
+    source: str
+    growth_pct: float | None = None
+    stopped: Rate | None = None
+    """The last payment, if the next is overdue."""
+    is_filed: bool = False
+    """It is a quarter's sum from the accounts, since the prices list no dividends."""
+
+    @property
+    def yearly(self) -> Decimal:
+        return self.rate.yearly if self.rate else Decimal(0)
+
+    def words(self, currency: str) -> str:
+        """Follows the ticker: "pays a regular dividend of $0.26 a share each quarter, or $1.04 a year"."""
+        if last := self.stopped:
+            paid = wording.price(last.paid, currency)
+            return (
+                f"has paid no dividend since {last.day}, when it paid {paid} a share for the {last.schedule}"
+            )
+        if not (rate := self.rate):
+            return "has paid no dividend in the past year"
+        each, yearly = (wording.price(amount, currency) for amount in (rate.per_share, rate.yearly))
+        if self.is_filed:
+            return f"had dividends of {each} a share in the quarter ended {rate.day}, or {yearly} a year"
+        if rate.average is not None:
+            return f"pays a varying dividend each {rate.schedule}, which comes to {yearly} a share a year"
+        regular = f"pays a regular dividend of {each} a share each {rate.schedule}"
+        if rate.is_assumed:
+            return f"{regular} (judging by its last payment's size), or {yearly} a year"
+        return regular if rate.payments_a_year == 1 else f"{regular}, or {yearly} a year"
+
+
+def dividend_of(figures: Figures) -> Dividend | None:
+    """Returns None if it is not known."""
+    if not (bars := figures.bars):
+        return None
+    source = SOURCE_NAMES.get(bars[-1].source, "Imported prices")
+    if sum(1 for bar in bars if bar.dividend) == 1:
+        bars = bars_as_traded(figures.company, bars[-1].date - TWO_YEARLY_PAYMENTS, bars[-1].date)
+    paid = dividends_in(bars)
+    if paid.rates:
+        if paid.missed_on and figures.ratios:
+            paid = paid.given(figures.ratios[1].ex_dividend)
+        stopped = paid.rates[-1] if paid.missed_on else None
+        return Dividend(paid.rate, source, paid.growth_pct(figures.today), stopped)
+    year = [bar for bar in bars if figures.today - bar.date <= NO_PAYER_AFTER]
+    if any(bar.dividend or bar.dividend_in_doubt or bar.possible_split for bar in year):
+        return None
+    if all(bar.source in LISTING_SOURCES for bar in year):
+        return Dividend(None, source) if len(year) < len(bars) else None
+    return None if figures.company.is_fund else _as_filed(figures)
+
+
+def _as_filed(figures: Figures) -> Dividend | None:
+    if not any(figure.measure == "dividend" for figure in figures.filed):
+        return None
+    report, company = filed_report(figures), figures.company
+    if not report or figures.today - report.end > OLDEST_PERIOD or report.currency != company.currency:
+        return None
+    if cross_checks.may_be_another_share(report, company.name):
+        return None
+    ends = sorted({each.end for each in report.filed.figures if each.measure == "dividend"})
+    recent = (end for end in ends if report.end - end <= 4 * A_QUARTER + SAME_END)
+    quarters = filter(None, (report.filed.quarter("dividend", end) for end in recent))
+    paid = Dividends([Rate(each.end, each.value, 4) for each in quarters])
+    # A quarter in which two were declared, or none, says nothing of the rate.
+    if len(paid.rates) < 4 or paid.rates[-1].day != report.end or not paid.is_steady:
+        return None
+    source = f"SEC XBRL, {report.latest.source.form} filed {report.latest.day}"
+    return Dividend(paid.rate, source, paid.growth_pct(report.end + SAME_END), is_filed=True)
+
+
+def dividend_fact(
+    figures: Figures,
+    dividend: Dividend | None,
+    accounts: Accounts | None = None,
+    value: MarketValue | None = None,
+) -> Fact | None:
+    """A fund has neither `accounts` nor `value`."""
+    if not dividend:
+        return None
+    company, last, rate = figures.company, figures.bars[-1], dividend.rate
+    values = {
+        "dividend": float(rate.per_share) if rate else 0.0,
+        "payments_a_year": rate.payments_a_year if rate else 0,
+        "dividend_yield_pct": float(100 * dividend.yearly / last.close),
+    }
+    if dividend.growth_pct is not None:
+        values["dividend_growth_pct"] = dividend.growth_pct
+    text = f"{company.ticker} {dividend.words(company.currency)}"
+    if rate:
+        text += f", a yield of {wording.percent(values['dividend_yield_pct'], 2)} at the {last.date} close"
+    sentences = [f"{text}."]
+    if rate and accounts and value:
+        cover, payouts = _cover(accounts, value, rate, values["dividend_yield_pct"])
+        sentences += cover
+        values |= payouts
+    is_strained = dividend.stopped is not None or values.get("payout_ratio_pct", 0) > 100
+    materiality = 0.6 if is_strained else 0.45 if values["dividend_yield_pct"] >= 2 else 0.3
+    return Fact(
+        TOPIC,
+        " ".join(sentences),
+        dividend.source,
+        last.date,
+        materiality,
+        company.currency,
+        origin="company",
+        values=values,
+        direction=-1 if dividend.stopped else 0,
+    )
+
+
+def _cover(
+    accounts: Accounts, value: MarketValue, rate: Rate, yield_pct: float
+) -> tuple[list[str], dict[str, float]]:
+    """Sets the yearly rate against a year's earnings, which for a landlord are its FFO."""
+    if not value.last:
+        return [], {}
+    earned, name = value.value("trailing_eps"), "trailing 12-month EPS"
+    if ffo := next(iter(years_ffo(accounts.figures)), None):
+        earned, name = float(ffo.per_share), ffo.words(accounts.figures.company.currency)
+    elif accounts.latest and accounts.latest.kind is CompanyKind.LANDLORD:
+        earned = None
+    if earned is None:
+        return [], {}
+    if earned <= 0:
+        return ["The last 12 months had no earnings to cover it."], {}
+    payout = 100 * float(rate.yearly) / earned
+    text = f"That is a payout ratio of {wording.percent(payout, 0)} of its {name}"
+    if not ffo and (free := value.value("fcf_yield_pct")) is not None:
+        if free > 0:
+            text += f", and {wording.percent(100 * yield_pct / free, 0)} of its free cash flow"
+        else:
+            text += ", while its free cash flow was negative"
+    return [f"{text}."], {"payout_ratio_pct": payout}
