@@ -26,6 +26,7 @@ Every day
   weekly          Show or send the weekly review
   events          List what happened, and whether you were told
   ask             Ask about a company, and get a checked answer
+  mcp             Let your own assistant read what is stored
   push            Send a test to the phone, or show how pushes are going
   holdings        Add, remove, import or list holdings
   exposure        Show concentration by sector, looking through funds

@@ -19,6 +19,7 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("ticker", nargs="?", help="only this holding's, and all of them")
+        parser.add_argument("--peek", action="store_true", help="do not count them as told")
 
     def run(self, **options: Any) -> base.Result:
         rows = HoldingEvent.objects.select_related("company", "debate").order_by("-at", "-id")
@@ -30,7 +31,8 @@ class Command(base.Command):
         else:
             untold = HoldingEvent.objects.live().filter(told_at=None)
             events = list(rows.filter(Q(pk__in=rows.values("pk")[:LATEST]) | Q(pk__in=untold)))
-        mark_shown([event for event in events if not event.set_aside], HoldingEvent.ToldBy.COMMAND)
+        if not options["peek"]:
+            mark_shown([event for event in events if not event.set_aside], HoldingEvent.ToldBy.COMMAND)
         lines = [_line(event) for event in events]
         return base.Result([_json(event) for event in events], "\n".join(lines) or "No events yet.")
 

@@ -1,0 +1,1 @@
+"""What `finagent mcp` lets the owner's own assistant read."""
