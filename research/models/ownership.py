@@ -10,6 +10,9 @@ class FilingCursor(models.Model):
 
     company = models.OneToOneField(Company, on_delete=models.CASCADE)
     checked_to = models.DateTimeField()
+    serial_forms = models.JSONField(
+        default=list, blank=True, help_text="Forms of prospectus that it files too often to fetch."
+    )
 
     def __str__(self) -> str:
         return self.company.ticker

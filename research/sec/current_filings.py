@@ -15,9 +15,9 @@ from django.utils import timezone
 from audit.base.days import NEW_YORK, new_york_day
 from research.errors import SourceError
 from research.fetches import refresh
-from research.models import Company, CurrentFilingsCursor, LastFetch, WantedFiling
+from research.models import Company, CurrentFilingsCursor, FilingCursor, LastFetch, WantedFiling
 from research.sec import edgar
-from research.sec.listing import DAY_ENDS, OPENS, WATCHED, Filing
+from research.sec.listing import DAY_ENDS, OPENS, Filing
 
 KIND = "current filings"
 ASK_AGAIN = timedelta(minutes=9)
@@ -122,9 +122,14 @@ def _before_last_evening(at: datetime, now: datetime) -> bool:
 
 
 def _queue(entries: Iterable[Filing]) -> int:
-    filings = {each for each in entries if each.base_form in WATCHED}
-    followed = Company.objects.filter(cik__in={each.cik for each in filings}, filingcursor__isnull=False)
-    rows = [wanted(company, each) for company in followed for each in filings if each.cik == company.cik]
+    filings = {each for each in entries if each.is_watched}
+    followed = FilingCursor.objects.filter(company__cik__in={each.cik for each in filings})
+    rows = [
+        wanted(cursor.company, each)
+        for cursor in followed.select_related("company")
+        for each in filings
+        if each.cik == cursor.company.cik and each.form not in cursor.serial_forms
+    ]
     known = WantedFiling.objects.filter(accession__in=[row.accession for row in rows])
     before = known.count()
     WantedFiling.objects.bulk_create(rows, ignore_conflicts=True)

@@ -1,27 +1,33 @@
 """Fetches one filing and stores it: the main document, and any press releases attached to it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from audit.base.days import new_york_day
 from audit.base.errors import UserError
 from audit.log import record
 from research.documents import parsers
-from research.documents.parsers import sec_html
+from research.documents.mentions import mentions, short_name
+from research.documents.parsers import sec_html, sec_xml
 from research.documents.store import store_document
 from research.models import Company, Document
 from research.parsed import Arrival, ParsedDocument
-from research.sec import edgar
+from research.sec import covers, edgar
 from research.sec.index_page import File, Index
-from research.sec.listing import Filing
+from research.sec.listing import EIGHT_KS, PROSPECTUSES, SCHEDULES, WITH_A_SUBJECT, Filing
 
-_WITH_EXHIBITS = {"8-K", "6-K", "40-F"}
-_ABOUT_AN_ISSUER = {"4", "25-NSE"}
+_WITH_EXHIBITS = EIGHT_KS | {"6-K", "40-F"}
+_ABOUT_AN_ISSUER = {"4", "25-NSE", "SCHEDULE 13D"}
 _HTML = (".htm", ".html")
 _MAX_EXHIBITS = 6
 _RESULTS = re.compile(
     r"\b(?:quarter|Q[1-4]|half|year|annual|interim|fiscal|financial)\b.*\b(?:results|earnings|EPS)\b", re.I
 )
+
+Reader = Callable[[File, Filing, str], ParsedDocument | None]
+"""Returns nothing for a file that is not worth storing."""
 
 
 def store_filing(filing: Filing, companies: list[Company]) -> None:
@@ -31,7 +37,14 @@ def store_filing(filing: Filing, companies: list[Company]) -> None:
     filing = replace(
         filing, accepted_at=index.accepted_at, filed_on=index.filed_on, period=filing.period or index.period
     )
-    readers = [(index.files[0], _read_main)]
+    if index.subject and index.subject.cik != filing.cik and filing.base_form in WITH_A_SUBJECT:
+        return  # Its stake in another company, or its bid for one. If that matters, it files an 8-K.
+    read_main: Reader = _read_main
+    if filing.base_form in WITH_A_SUBJECT:
+        read_main = partial(_read_schedule, index=index, company=companies[0])
+    elif filing.base_form in PROSPECTUSES:
+        read_main = _read_prospectus
+    readers = [(index.files[0], read_main)]
     for place, file in enumerate(_exhibits(filing, index)):
         readers.append((file, _read_results if place == 0 and "2.02" in filing.items else _read_exhibit))
     stored: list[Document] = []
@@ -89,8 +102,45 @@ def _read_main(file: File, filing: Filing, filer: str) -> ParsedDocument | None:
         publisher=parsed.publisher or filer,
         external_id=filing.accession,
         form=filing.form,
-        items=filing.items if filing.base_form == "8-K" else (),
+        items=filing.items if filing.base_form in EIGHT_KS else (),
         period=parsed.period if filing.base_form == "4" else filing.period or parsed.period,
+    )
+
+
+def _read_schedule(
+    file: File, filing: Filing, filer: str, *, index: Index, company: Company
+) -> ParsedDocument | None:
+    parsed = _read_main(file, filing, filer)
+    if parsed is None or not parsed.needs_reading:
+        return parsed
+    named = "" if index.subject else covers.subject_named(parsed.text)
+    if named and company.name and not _names(named, company):
+        return None
+    author = index.filed_by.name if index.filed_by and index.filed_by.cik != filing.cik else ""
+    return replace(
+        parsed,
+        title=f"{_title(filer, filing)} by {author}" if author else _title(filer, filing),
+        publisher=author or sec_xml.PUBLISHER,
+        parts=covers.parts_worth_reading(parsed.text, has_items=filing.base_form in SCHEDULES),
+    )
+
+
+def _names(words: str, company: Company) -> bool:
+    return short_name(company.name).casefold() in words.casefold() or bool(mentions(words, company))
+
+
+def _read_prospectus(file: File, filing: Filing, filer: str) -> ParsedDocument | None:
+    parsed = _parse(edgar.download(file), file)
+    if not covers.offers_shares(parsed.text):
+        return None
+    return replace(
+        parsed,
+        kind="filing",
+        title=parsed.title if parsed.form.startswith("424B") else _title(filer, filing),
+        publisher=filer,
+        external_id=filing.accession,
+        form=filing.form,
+        parts=covers.parts_worth_reading(parsed.text, has_items=False),
     )
 
 

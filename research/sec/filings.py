@@ -14,7 +14,7 @@ from research.sec import current_filings, edgar, ticker_changes
 from research.sec.filing_documents import store_filing
 from research.sec.insider_clusters import note_sale_clusters
 from research.sec.listed_filings import store_listing
-from research.sec.listing import FIRST_SIGHT_REACH, Filing, filed_between, first_sight
+from research.sec.listing import FIRST_SIGHT_REACH, Filing, filed_between, first_sight, serial_forms
 from research.trading_days import fresh_since
 
 MAX_AGE = timedelta(minutes=10)
@@ -99,21 +99,31 @@ def _note_new_filings(company: Company, cik: int, as_of: datetime) -> None:
     after = None
     if cursor and cursor.checked_to - _STILL_NOW <= as_of <= cursor.checked_to + _LONGEST_CATCH_UP:
         after = cursor.checked_to - _OVERLAP
-    _note_filings(company, cik, as_of, after)
+    serial = _note_filings(company, cik, as_of, after)
     if cursor is None or cursor.checked_to < as_of:
-        FilingCursor.objects.update_or_create(company=company, defaults={"checked_to": as_of})
+        learned = {"checked_to": as_of, "serial_forms": sorted(serial)}
+        FilingCursor.objects.update_or_create(company=company, defaults=learned)
     if cursor is None and as_of > timezone.now() - _STILL_NOW and current_filings.vouched_since():
         current_filings.read_for_newcomer()
 
 
-def _note_filings(company: Company, cik: int, as_of: datetime, after: datetime | None) -> None:
-    """Queues the filings since `after`, or without it those that a first look needs."""
+def _note_filings(company: Company, cik: int, as_of: datetime, after: datetime | None) -> set[str]:
+    """Queues the filings since `after`, or without it those that a first look needs.
+
+    Returns the forms that were passed over because the company files them in series.
+    """
     listed = edgar.list_filings(cik, (after or as_of - FIRST_SIGHT_REACH).date()).filings
     store_listing(company, listed)
-    chosen = filed_between(listed, after, as_of) if after else first_sight(listed, as_of)
+    waiting = WantedFiling.objects.filter(company=company, stored=False)
+    # What the feed has queued counts too, since the list can lag.
+    if serial := serial_forms([*listed, *(_filing(wanted, cik) for wanted in waiting)], as_of):
+        waiting.filter(form__in=serial).delete()
+    others = [filing for filing in listed if filing.form not in serial]
+    chosen = filed_between(others, after, as_of) if after else first_sight(others, as_of)
     WantedFiling.objects.bulk_create(
         [current_filings.wanted(company, filing) for filing in chosen], ignore_conflicts=True
     )
+    return serial
 
 
 def _fetch_all(due: list[WantedFiling], cik: int, share_classes: list[Company]) -> list[str]:

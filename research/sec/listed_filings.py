@@ -9,10 +9,10 @@ from research.errors import SourceError
 from research.fetches import refresh
 from research.models import Company, FilingCursor, ListedFiling
 from research.sec import edgar
-from research.sec.listing import WATCHED, Filing
+from research.sec.listing import ANNUAL, EIGHT_KS, NOTICES, Filing
 
-# A trade or a 6-K says nothing by its form alone.
-FORMS = WATCHED - {"4", "6-K", "25", "25-NSE"}
+# A trade, a 6-K, a removal or a prospectus says nothing by its form alone.
+FORMS = (ANNUAL | EIGHT_KS | NOTICES | {"10-Q"}) - {"25", "25-NSE"}
 ASK_AGAIN = timedelta(days=1)
 
 

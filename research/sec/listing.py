@@ -1,7 +1,8 @@
 """Reads a company's list of filings, and chooses which of them to fetch."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
@@ -13,18 +14,28 @@ from audit.base.days import NEW_YORK, new_york_day
 OPENS, DAY_ENDS, _CLOSES = time(6), time(17, 30), time(22)
 _SAME_DAY_UNTIL_CLOSE = {"3", "4", "5", "144"}
 _ATOM = {"": "http://www.w3.org/2005/Atom"}
-_FEED_TITLE = re.compile(r"(?P<form>.+?) - .*\((?P<cik>\d{10})\) \([^()]+\)", re.S)
+_FEED_TITLE = re.compile(r"(?P<form>.+?) - .*\((?P<cik>\d{10})\) \((?P<role>[^()]+)\)", re.S)
 _FEED_ITEM = re.compile(r"Item (\d\.\d\d):")
 _FEED_FILED = re.compile(r"Filed:\D*(\d{4}-\d\d-\d\d)")
 ANNUAL = {"10-K", "10-KT", "20-F", "40-F"}
 NOTICES = {"NT 10-K", "NT 10-Q", "NT 20-F", "25", "25-NSE"}
-WATCHED = ANNUAL | NOTICES | {"10-Q", "8-K", "6-K", "4"}
+EIGHT_KS = {"8-K", "8-K12B"}
+SCHEDULES = {"SCHEDULE 13D", "SC 13D", "SC TO-T", "SC TO-I", "SC TO-C", "SC 14D9", "SC14D9C", "SC 13E3"}
+PROXIES = {"PREM14A", "DEFM14A", "PREM14C", "DEFM14C", "PREC14A", "DEFC14A", "PREN14A", "DEFN14A", "DFAN14A"}
+WITH_A_SUBJECT = SCHEDULES | PROXIES
+"""Forms that are listed under both the company that they are about and whoever filed them."""
+PROSPECTUSES = {"424B1", "424B2", "424B3", "424B4", "424B5", "424B7"}
+WATCHED = ANNUAL | NOTICES | EIGHT_KS | WITH_A_SUBJECT | PROSPECTUSES | {"10-Q", "6-K", "4"}
+_FILED_IN_SERIES = {"424B2", "424B3"}
+_A_SERIES = 10
+"""In 90 days. A bank prices notes on these forms every day, and a company that sells bonds files a few."""
 
 FIRST_SIGHT_REACH = timedelta(days=800)
 """Far enough back for two annual reports."""
 _RECENT = timedelta(days=90)
 _RECENT_TRADES = timedelta(days=30)
 _MOST_RECENT_REPORTS = 12
+_MOST_RECENT_OFFERS = 6
 _ALWAYS_KEPT = timedelta(days=7)
 
 
@@ -37,6 +48,12 @@ class Filing:
     period: date | None = None
     items: tuple[str, ...] = ()
     filed_on: date | None = None
+    is_about_another: bool = False
+    """The company filed it as another's holder, bidder or dissident."""
+
+    @property
+    def is_watched(self) -> bool:
+        return self.base_form in WATCHED and not (self.is_about_another and self.base_form in WITH_A_SUBJECT)
 
     @property
     def public_at(self) -> datetime:
@@ -85,7 +102,15 @@ def read_feed(atom: bytes) -> FeedPage:
         accepted_at = datetime.fromisoformat(updated).astimezone(NEW_YORK)
         filed_on = date.fromisoformat(filed[1]) if (filed := _FEED_FILED.search(summary)) else None
         filings.append(
-            Filing(int(about["cik"]), accession, about["form"], accepted_at, items=items, filed_on=filed_on)
+            Filing(
+                cik=int(about["cik"]),
+                accession=accession,
+                form=about["form"],
+                accepted_at=accepted_at,
+                items=items,
+                filed_on=filed_on,
+                is_about_another=about["role"] == "Filed by",
+            )
         )
     return FeedPage(datetime.fromisoformat(feed.findtext("updated", "", _ATOM)), tuple(filings))
 
@@ -104,6 +129,7 @@ def read_filings(cik: int, columns: Mapping[str, list[Any]]) -> list[Filing]:
             period=date.fromisoformat(row["reportDate"]) if row["reportDate"] else None,
             items=tuple((row["items"] or "").replace(",", " ").split()),
             filed_on=date.fromisoformat(row["filingDate"]),
+            is_about_another=row.get("fileNumber") == "",  # The file number belongs to the subject.
         )
         for row in rows
     ]
@@ -124,7 +150,14 @@ def _fits_opening_hours(row: Mapping[str, Any], zone: tzinfo) -> bool:
 
 
 def filed_between(filings: Sequence[Filing], after: datetime, as_of: datetime) -> list[Filing]:
-    return [f for f in filings if f.base_form in WATCHED and after < f.public_at <= as_of]
+    return [f for f in filings if f.is_watched and after < f.public_at <= as_of]
+
+
+def serial_forms(filings: Iterable[Filing], as_of: datetime) -> set[str]:
+    """Returns the forms of prospectus that the company files too often to be worth fetching."""
+    recent = {f.accession: f.form for f in filings if as_of - _RECENT < f.public_at <= as_of}
+    counts = Counter(recent.values())
+    return {form for form in _FILED_IN_SERIES if counts[form] >= _A_SERIES}
 
 
 def first_sight(filings: Sequence[Filing], as_of: datetime) -> set[Filing]:
@@ -136,7 +169,15 @@ def first_sight(filings: Sequence[Filing], as_of: datetime) -> set[Filing]:
         *[f for f in known if f.form == "10-Q"][:2],
         *[f for f in known if f.form == "8-K" and "2.02" in f.items][:2],
         # Some foreign companies file a 6-K every day.
-        *[f for f in recent if f.base_form in {"8-K", "6-K"}][:_MOST_RECENT_REPORTS],
+        *[f for f in recent if f.base_form in EIGHT_KS | {"6-K"}][:_MOST_RECENT_REPORTS],
+        # A contest or a bid brings dozens of amendments and letters, which must not crowd out its start.
+        *[f for f in recent if f.form in WITH_A_SUBJECT - {"DFAN14A", "SC TO-C", "SC14D9C"}][
+            :_MOST_RECENT_OFFERS
+        ],
+        *[f for f in recent if f.base_form in WITH_A_SUBJECT][:_MOST_RECENT_OFFERS],
+        *[f for f in recent if f.form in PROSPECTUSES and f.public_at > as_of - _RECENT_TRADES][
+            :_MOST_RECENT_OFFERS
+        ],
         *[f for f in recent if f.base_form in NOTICES or f.base_form in ANNUAL | {"10-Q"}],
         *[f for f in recent if f.base_form == "4" and f.public_at > as_of - _RECENT_TRADES],
         *filed_between(known, as_of - _ALWAYS_KEPT, as_of),

@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from html import escape
 
 import pytest
 
@@ -11,7 +12,7 @@ from tests.support.loopback import LoopbackServer, Response
 from tests.support.samples import SAMPLES
 
 CONTACT = "Finance Agent tests tests@example.com"
-COLUMNS = ("accessionNumber", "filingDate", "reportDate", "acceptanceDateTime", "form", "items")
+COLUMNS = ("accessionNumber", "filingDate", "reportDate", "acceptanceDateTime", "form", "items", "fileNumber")
 ERRORS = {
     "undeclared": (403, "SEC.gov | Your Request Originates from an Undeclared Automated Tool"),
     "rate": (403, "SEC.gov | Request Rate Threshold Exceeded"),
@@ -79,12 +80,13 @@ class SecServer(LoopbackServer):
             self.routes[f"/api/xbrl/companyfacts/CIK{cik:010d}.json"] = Response(facts)
         return cik
 
-    def file(self, filer, form, body, accepted, *, items=(), period="", exhibits=None, held=True):
+    def file(self, filer, form, body, accepted, *, items=(), period="", exhibits=None, held=True, by=None):
         """File for a ticker or CIK. `accepted` is a time, in New York unless it says; returns the accession.
 
         `body` and the values of `exhibits` ({"EX-99.1": ...}) are HTML, XML or plain sentences.
         What is accepted after 17:30 is held until the next weekday's morning, unless it is an insider's form.
         A test that files at the real time passes `held=False`, so as to pass in the evening too.
+        With `by`, the CIK of a holder or a bidder, `filer` is the subject, and both list the filing.
         """
         cik = self._tickers.get(str(filer).replace(".", "-"), filer)
         cik = self.add_company(cik) if isinstance(cik, str) else cik
@@ -96,10 +98,16 @@ class SecServer(LoopbackServer):
         stamp = f"{accepted:%Y-%m-%dT%H:%M:%S}.000Z"
         if filed > accepted.date():
             self._held_until[accession] = sec_feed.release_time(form, accepted)
-        self._rows[cik].append((accession, str(filed), str(period), stamp, form, ",".join(items)))
+        self._rows[cik].append((accession, str(filed), str(period), stamp, form, ",".join(items), "001-1"))
+        if by and by != cik:
+            self._rows[by].append((*self._rows[cik][-1][:-1], ""))
         files = {form: body, **(exhibits or {})}
-        self._serve_filing(cik, accession, f"{accepted:%Y-%m-%d %H:%M:%S}", filed, files, period)
-        self.feed.add(cik, self._names[cik], accession, form, accepted, items, held)
+        parties = {"Subject": cik, "Filed by": by} if by else {"Filer": cik}
+        for role, party in parties.items():
+            self._serve_filing(
+                party, accession, f"{accepted:%Y-%m-%d %H:%M:%S}", filed, files, period, parties
+            )
+            self.feed.add(party, self._names[party], accession, form, accepted, items, held, role)
         return accession
 
     def fail(self, error, containing=""):
@@ -129,7 +137,7 @@ class SecServer(LoopbackServer):
         recent = {name: [row[index] for row in rows] for index, name in enumerate(COLUMNS)}
         return Response({"name": self._names[cik], "filings": {"recent": recent, "files": []}})
 
-    def _serve_filing(self, cik, accession, accepted, filed, files, period=""):
+    def _serve_filing(self, cik, accession, accepted, filed, files, period="", parties=None):
         folder = f"/Archives/edgar/data/{cik}/{accession.replace('-', '')}"
         rows = []
         for number, (kind, body) in enumerate(files.items(), 1):
@@ -140,12 +148,17 @@ class SecServer(LoopbackServer):
             for path in [f"{folder}/xslF345X05/{name}"] * name.endswith(".xml") + [f"{folder}/{name}"]:
                 cells = (number, kind, f'<a href="{path}">{name}</a>', kind, len(content))
                 rows.append(f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>")
+        named = "".join(
+            f'<span class="companyName">{escape(self._names[party])} ({role})\n <acronym>CIK</acronym>: '
+            f'<a href="/cgi-bin/browse-edgar">{party:010d} (see all company filings)</a></span>'
+            for role, party in (parties or {}).items()
+        )
         self.routes[f"{folder}/{accession}-index.html"] = Response(
             f'<html><body><div class="formGrouping"><div class="infoHead">Filing Date</div>'
             f'<div class="info">{filed}</div><div class="infoHead">Accepted</div>'
             f'<div class="info">{accepted}</div></div><div class="formGrouping">'
             f'<div class="infoHead">Period of Report</div><div class="info">{period}</div></div>'
-            f'<table class="tableFile"><tr><th>Seq</th></tr>{"".join(rows)}</table></body></html>'
+            f'<table class="tableFile"><tr><th>Seq</th></tr>{"".join(rows)}</table>{named}</body></html>'
         )
 
     def _serve_samples(self):

@@ -40,8 +40,8 @@ class CurrentFeed:
         """By accession, how long after its release a filing reaches the feed."""
         self._entries = []
 
-    def add(self, cik, name, accession, form, accepted, items, held=True):
-        self._entries.append((accepted, accession, form, cik, name, tuple(items), held))
+    def add(self, cik, name, accession, form, accepted, items, held=True, role="Filer"):
+        self._entries.append((accepted, accession, form, cik, name, tuple(items), held, role))
 
     def __call__(self, request):
         if (request.query.get("action"), request.query.get("output")) != ("getcurrent", "atom"):
@@ -50,8 +50,8 @@ class CurrentFeed:
         start, size = int(request.query.get("start", 0)), int(request.query.get("count", 40))
         left_out = INSIDERS_FORMS if request.query.get("owner") == "exclude" else ()
         shown = (
-            (cik, name, accession, form, accepted, items, released.date())
-            for accepted, accession, form, cik, name, items, held in merge(
+            (cik, name, accession, form, accepted, items, released.date(), role)
+            for accepted, accession, form, cik, name, items, held, role in merge(
                 sorted(self._entries, reverse=True), self._strangers(now), reverse=True
             )
             for released in [release_time(form, accepted) if held else accepted]
@@ -73,14 +73,23 @@ class CurrentFeed:
             for number in reversed(range(entries)):
                 at = began + timedelta(seconds=3600 * number // entries)
                 accession = f"{hour:010d}-00-{number:06d}"
-                yield at, accession, "4" if number % 2 else "424B2", 1, "A Stranger - Fund II", (), True
+                yield (
+                    at,
+                    accession,
+                    "4" if number % 2 else "424B2",
+                    1,
+                    "A Stranger - Fund II",
+                    (),
+                    True,
+                    "Filer",
+                )
 
 
-def _entry(cik, name, accession, form, accepted, items, filed):
+def _entry(cik, name, accession, form, accepted, items, filed, role):
     summary = f"<b>Filed:</b> {filed} <b>AccNo:</b> {accession} <b>Size:</b> 9 KB"
     summary += "".join(f"\n<br>Item {item}: Its title" for item in items)
     return (
-        f"<entry><title>{form} - {escape(name)} ({cik:010d}) ({'Issuer' if form == '4' else 'Filer'})</title>"
+        f"<entry><title>{form} - {escape(name)} ({cik:010d}) ({'Issuer' if form == '4' else role})</title>"
         f'<summary type="html">{escape(summary)}</summary>'
         f"<updated>{accepted.isoformat('T', 'seconds')}</updated>"
         f'<category label="form type" term="{form}"/>'

@@ -24,6 +24,7 @@ FORMATS = [
     "form4",
     "form13f",
     "form25",
+    "schedule13d",
     "sec_html",
     "web_page",
     "plain",

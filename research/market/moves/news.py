@@ -14,6 +14,7 @@ from research.market.moves.measure import LARGE_PCT, UNUSUAL_SIGMAS
 from research.market.moves.record import NOTABLE_PCT, close_of
 from research.models import Company, Document, ListedFiling
 from research.models.documents import about
+from research.sec.listing import WITH_A_SUBJECT
 from research.trading_days import closing_time, last_closed_day
 
 OWNERSHIP_FORMS = ("3", "4", "5", "4/A", "144", "13F-HR", "13F-HR/A")
@@ -82,6 +83,9 @@ def _news(company: Company, start: datetime, end: datetime, reported_by: datetim
     for announcement in (each for each in own if each.kind != Document.Kind.FILING):
         if headline := headline_of(announcement):
             return _quoting(headline, "")
+    if schedule := next((each for each in own if each.form.removesuffix("/A") in WITH_A_SUBJECT), None):
+        filed = f"Form {schedule.form} was filed"  # As a rule by a holder or a bidder.
+        return MoveNews(f"It came as {filed} on the company.", filed)
     if filings:
         form = next(
             (f"Form {each.form}" for each in filings if each.form and "EX-" not in each.form), "a document"

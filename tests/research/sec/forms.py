@@ -57,3 +57,22 @@ def table(*holdings):
 def cover(amendment=""):
     return f"""<edgarSubmission xmlns="http://www.sec.gov/edgar/thirteenffiler">
       <amendmentInfo><amendmentType>{amendment}</amendmentType></amendmentInfo></edgarSubmission>"""
+
+
+def schedule13d(issuer, purpose, *, amendment="", percent="9.80"):
+    """A fund and its founder report the same shares, as they do in real ones."""
+    holders = "".join(
+        f"""<reportingPersonInfo><reportingPersonName>{name}</reportingPersonName>
+        <aggregateAmountOwned>9800000.00</aggregateAmountOwned><percentOfClass>{percent}</percentOfClass>
+        <typeOfReportingPerson>{kind}</typeOfReportingPerson></reportingPersonInfo>"""
+        for name, kind in (("Its Founder", "IN"), ("Example Fund LP", "PN"))
+    )
+    return f"""<edgarSubmission xmlns="http://www.sec.gov/edgar/schedule13D"><headerData>
+    <submissionType>SCHEDULE 13D{"/A" if amendment else ""}</submissionType></headerData><formData>
+    <coverPageHeader>{f"<amendmentNo>{amendment}</amendmentNo>" if amendment else ""}
+    <securitiesClassTitle>Common Stock</securitiesClassTitle><dateOfEvent>03/03/2026</dateOfEvent>
+    <issuerInfo><issuerCIK>{issuer:010d}</issuerCIK><issuerName>Acme Tools Inc</issuerName></issuerInfo>
+    </coverPageHeader><reportingPersons>{holders}</reportingPersons>
+    <items1To7><item4><transactionPurpose>{purpose}</transactionPurpose></item4></items1To7>
+    <signatureInfo><signaturePerson><signatureDetails><date>03/09/2026</date></signatureDetails>
+    </signaturePerson></signatureInfo></formData></edgarSubmission>"""
