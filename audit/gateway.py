@@ -32,16 +32,21 @@ def call(request: ModelRequest) -> Reply | Failure:
     models = _candidates(request)
     if isinstance(models, Failure):
         return ledger.refuse(request, models)
-    failures = []
-    for position, model in enumerate(models):
-        outcome = _attempt(request, model, models_left=len(models) - position)
+    failures: dict[PricedModel, Failure] = {}
+    while models:
+        model, *models = models
+        outcome = _attempt(request, model, is_last=not models)
         if isinstance(outcome, Reply):
             return outcome
-        failures.append(outcome)
+        failures[model] = outcome
         if outcome in (ledger.PAUSED, ledger.OUT_OF_TIME):
             break
-    details = dict.fromkeys(failure.detail for failure in failures)
-    return Failure(failures[-1].cause, " Then: ".join(details), all(each.turned_away for each in failures))
+        # The model may just have been found retired, which brings in a spare.
+        if outcome.cause == Cause.CONFIGURATION and not isinstance(now := _candidates(request), Failure):
+            models = [each for each in now if each not in failures]
+    details = dict.fromkeys(failure.detail for failure in failures.values())
+    turned_away = all(failure.turned_away for failure in failures.values())
+    return Failure(failures[model].cause, " Then: ".join(details), turned_away)
 
 
 def admit(
@@ -86,7 +91,7 @@ def warm_up(slots: Iterable[str]) -> None:
     """Imports the slots' SDKs ahead of time, so that the seconds it takes do not count against a deadline."""
     for slot in slots:
         try:
-            transport.client_for(slot, routing.route(slot)[0])
+            transport.client_for(routing.route(slot)[0])
         except UserError:
             continue  # Rules need nothing, and a call reports any other mistake.
 
@@ -119,10 +124,10 @@ def _candidates(request: ModelRequest) -> list[PricedModel] | Failure:
 
 
 def _attempt(
-    request: ModelRequest, model: PricedModel, models_left: int, retries: int = MOST_RETRIES
+    request: ModelRequest, model: PricedModel, is_last: bool, retries: int = MOST_RETRIES
 ) -> Reply | Failure:
-    client = transport.client_for(request.slot, model)
-    begun = _begin(request, model, models_left)
+    client = transport.client_for(model)
+    begun = _begin(request, model, is_last)
     if isinstance(begun, Failure):
         return ledger.refuse(request, begun)
     if isinstance(begun, Reply):
@@ -135,7 +140,7 @@ def _attempt(
         wait, left = outcome.retry_after, (begun.deadline - timezone.now()).total_seconds()
         if retries and wait is not None and wait <= left / 2:
             time.sleep(wait)
-            return _attempt(request, model, models_left, retries - 1)
+            return _attempt(request, model, is_last, retries - 1)
         return outcome.failure
     return retry_write(partial(ledger.settle, begun, model, outcome))
 
@@ -146,17 +151,17 @@ def _note_first_token(call: ModelCall) -> None:
         _first_token.notify_all()
 
 
-def _begin(request: ModelRequest, model: PricedModel, models_left: int) -> ModelCall | Reply | Failure:
+def _begin(request: ModelRequest, model: PricedModel, is_last: bool) -> ModelCall | Reply | Failure:
     """Claims the key, waiting for anyone who is asking it now, or who holds the room that it needs."""
     while (now := timezone.now()) < request.deadline:
         try:
-            return ledger.begin(request, model, _share_of_time(now, request.deadline, models_left))
+            return ledger.begin(request, model, _share_of_time(now, request.deadline, is_last))
         except ledger.InFlight:
             budget.close_abandoned(now)
             time.sleep(0.1)
     return ledger.OUT_OF_TIME
 
 
-def _share_of_time(now: datetime, deadline: datetime, models_left: int) -> datetime:
+def _share_of_time(now: datetime, deadline: datetime, is_last: bool) -> datetime:
     """Returns one attempt's deadline: half the time left if a fallback follows, in case this one hangs."""
-    return deadline if models_left == 1 else now + (deadline - now) / 2
+    return deadline if is_last else now + (deadline - now) / 2

@@ -77,7 +77,7 @@ def begin(request: ModelRequest, model: PricedModel, deadline: datetime) -> Mode
     call.state, call.sent_at, call.deadline = State.SENT, now, deadline
     call.process_id = os.getpid()
     call.monotonic_deadline = time.monotonic() + (deadline - now).total_seconds()
-    call.temperature = 0 if request.temperature_zero else None
+    call.temperature = model.temperature(request)
     call.request = loggable(asdict(request))
     call.save()
     _log("model_request", call, reserved_usd=call.reserved_usd, request=call.request)
@@ -177,6 +177,7 @@ def _reply_of(call: ModelCall) -> Reply:
         tool_calls=tuple(ToolCall(**tool_call) for tool_call in reply["tool_calls"]),
         thinking=tuple(reply["thinking"]),
         order=tuple(reply.get("order", ())),
+        temperature=call.temperature,
     )
 
 

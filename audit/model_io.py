@@ -12,7 +12,7 @@ RULES = "rules"
 PERSONA_SLOTS = ("bull", "bear", "fundamentals", "market", "risk")
 SLOTS = (*PERSONA_SLOTS, "reader", "judge")
 
-Stop = Literal["end", "tool_use", "cut_off", "refusal"]
+Stop = Literal["end", "tool_use", "cut_off", "refusal", "off_schema"]
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,7 @@ class ModelRequest:
     allow_tool_calls: bool = True
     """False keeps the tool list, which is part of the cached prefix, but asks for an answer."""
     temperature_zero: bool = False
+    """A wish: where none of the slot's models accepts it, one answers all the same."""
     backlog: bool = False
     """Reading old documents, which may take only a share of the day's cap."""
     ticker: str = ""
@@ -76,6 +77,8 @@ class Reply:
     tool_calls: tuple[ToolCall, ...] = ()
     thinking: tuple[dict[str, Any], ...] = ()
     order: tuple[str, ...] = ()
+    temperature: float | None = None
+    """As it was sent."""
 
     def as_message(self) -> Message:
         return Message(

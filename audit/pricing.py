@@ -84,6 +84,10 @@ class PricedModel:
         prompt = _bytes_in(request) + HIDDEN_PROMPT_TOKENS
         return self.cost(Usage(cache_write=prompt, output=self.max_tokens(request)))
 
+    def temperature(self, request: ModelRequest) -> int | None:
+        """Returns the temperature to send, if any."""
+        return 0 if request.temperature_zero and self.temperature_zero else None
+
     def likely_cost(self, request: ModelRequest) -> Decimal:
         """Returns a guess for planning, never for the cap: no cache hit, and a third of the longest reply."""
         return self.cost(Usage(input=_bytes_in(request) // 4, output=self.max_tokens(request) // 3))
@@ -120,9 +124,11 @@ PRICE_TABLE = (
         long_context=(100_000, _rates("0.50 2.50 0.625 0.05")),
     ),
     PricedModel("claude-haiku-4-5", _rates("1 5 1.25 0.10"), temperature_zero=True),
+    PricedModel("claude-sonnet-5-6", _rates("2 10 2.50 0.10"), effort="low"),
     PricedModel("claude-sonnet-5-5", _rates("2 10 2.50 0.10"), effort="low"),
     PricedModel("claude-sonnet-5", _rates("2 10 2.50 0.20"), effort="none"),
     PricedModel("claude-sonnet-4-6", _rates("3 15 3.75 0.30"), temperature_zero=True),
+    PricedModel("claude-opus-5-6", _rates("4 20 5 0.20"), effort="low"),
     PricedModel("claude-opus-5-5", _rates("4 20 5 0.20"), effort="low"),
     PricedModel("claude-opus-5", _rates("5 25 6.25 0.50"), effort="none"),
     PricedModel("claude-opus-4-8", _rates("5 25 6.25 0.50")),
@@ -179,9 +185,14 @@ def _owner_row(text: str) -> PricedModel:
     if not (match := _OWNER_ROW.fullmatch(text)):
         raise UserError(
             f"FINAGENT_MODEL_PRICES has {text!r}: write NAME=INPUT/OUTPUT in dollars per million tokens, "
-            "such as claude-sonnet-5-6=2/10."
+            "such as mistral-large=2/6."
         )
     name, prompt, output = bare_name(match[1]), Decimal(match[2]), Decimal(match[3])
-    rates = Rates(prompt, output, prompt * Decimal("1.25"), Decimal(match[4] or prompt))
-    known = next((model for model in PRICE_TABLE if model.name == name), PricedModel(name, rates))
-    return replace(known, rates=rates, temperature_zero=known.temperature_zero or bool(match[5]))
+    is_claude, takes_zero = name.startswith("claude-"), bool(match[5])
+    # No Claude charges more than a tenth for a cache read.
+    cache_read = Decimal(match[4] or (prompt / 10 if is_claude else prompt))
+    rates = Rates(prompt, output, prompt * Decimal("1.25"), cache_read)
+    # The Claudes that refuse a temperature think unasked, and need room for it.
+    unlisted = PricedModel(name, rates, effort="low" if is_claude and not takes_zero else None)
+    known = next((model for model in PRICE_TABLE if model.name == name), unlisted)
+    return replace(known, rates=rates, temperature_zero=known.temperature_zero or takes_zero)

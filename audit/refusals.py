@@ -7,10 +7,10 @@ from datetime import datetime
 from django.conf import settings
 from django.db.models import Max
 
+from audit.base.errors import UserError
 from audit.model_io import PERSONA_SLOTS, SLOTS, Refusal
 from audit.models import ModelCall
-from audit.pricing import PRICE_TABLE
-from audit.routing import account, models_for
+from audit.routing import account, models_for, route
 
 PROVIDER_NAMES = {
     "anthropic": "Anthropic",
@@ -39,6 +39,7 @@ def standing(now: datetime) -> list[Refused]:
     calls = ModelCall.objects.filter(refusal__in=list(Refusal), sent_at__lte=now)
     rows = calls.values_list("refusal", "provider", "model").annotate(at=Max("sent_at")).order_by("at")
     latest = {model: (Refused(Refusal(code), provider, model), at) for code, provider, model, at in rows}
+    in_use |= {spare for model in in_use & latest.keys() for spare in stand_ins(model)}
     return [each for each, at in latest.values() if each.model in in_use and not _answered_since(each, at)]
 
 
@@ -68,18 +69,14 @@ def explain(refused: Refused) -> str:
             return f"{cause} Choose another with {' and '.join(_settings_for(model))}."
 
 
-def replacement(model: str) -> str:
-    """Returns the provider's model that is nearest in price, can do the same work and was never unknown."""
-    if not (old := next((row for row in PRICE_TABLE if row.name == model), None)):
-        return ""
-    unknown = set(ModelCall.objects.filter(refusal=Refusal.UNKNOWN_MODEL).values_list("model", flat=True))
-    is_judge = model in models_for("judge")
-    others = [
-        row
-        for row in PRICE_TABLE
-        if row.provider == old.provider and row.name not in unknown and (row.temperature_zero or not is_judge)
-    ]
-    return min(others, key=lambda row: abs(row.rates.output - old.rates.output)).name if others else ""
+def stand_ins(model: str) -> list[str]:
+    """Returns the models that do a retired one's work meanwhile."""
+    slots = [slot for slot in SLOTS if model in models_for(slot)]
+    try:
+        first = [route(slot, temperature_zero=slot == "judge")[0].name for slot in slots]
+    except UserError:  # A mistake in the settings, which has a warning of its own.
+        return []
+    return [name for name in dict.fromkeys(first) if name != model]
 
 
 def _settings_for(model: str) -> Collection[str]:

@@ -8,22 +8,34 @@ from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
 
 from audit.base.errors import UserError
-from audit.model_io import RULES, SLOTS
+from audit.model_io import RULES, SLOTS, Refusal
 from audit.models import ModelCall
 from audit.pricing import PRICE_TABLE, PricedModel, bare_name, priced
 
 DEFAULTS = {
-    "anthropic": {"reader": "claude-haiku-5-5", "persona": "claude-sonnet-5-5", "judge": "claude-haiku-4-5"},
-    "openai": {"reader": "gpt-6-luna", "persona": "gpt-6.1-terra", "judge": "gpt-5.4-mini"},
+    "anthropic": {
+        "reader": ("claude-haiku-5-5", "claude-haiku-4-5", "claude-sonnet-5-6"),
+        "persona": ("claude-sonnet-5-5", "claude-sonnet-5-6"),
+        "judge": ("claude-haiku-4-5", "claude-sonnet-4-6", "claude-sonnet-5-6"),
+    },
+    "openai": {
+        "reader": ("gpt-6-luna", "gpt-6.1-terra"),
+        "persona": ("gpt-6.1-terra", "gpt-6.2-sol"),
+        "judge": ("gpt-5.4-mini", "gpt-6-luna", "gpt-6.1-terra"),
+    },
     "gemini": {
-        "reader": "gemini-3.1-flash-lite",
-        "persona": "gemini-3.8-flash",
-        "judge": "gemini-3.1-flash-lite",
+        "reader": ("gemini-3.1-flash-lite", "gemini-3.8-flash"),
+        "persona": ("gemini-3.8-flash", "gemini-4-hydrogen"),
+        "judge": ("gemini-3.1-flash-lite", "gemini-3.8-flash"),
     },
 }
+"""Each role's default, then its spares. These may cost more, so they cover a retirement, not an outage."""
+RETIRED_FOR = timedelta(days=1)
+"""How long a model that its provider does not know is passed over, before it is asked again."""
 FAILURES_BEFORE_REST = 3
 REST = timedelta(minutes=10)
 REST_WITHOUT_FALLBACK = timedelta(minutes=1)
@@ -81,11 +93,14 @@ def _for_every_slot(slot: str) -> list[str]:
 
 
 def _defaults(slot: str) -> list[str]:
-    role = slot if slot in {"reader", "judge"} else "persona"
     local = settings.FINAGENT_LOCAL_MODELS[:1]
     # With local models, OPENAI_BASE_URL is the owner's own server, which has no GPT.
     hosted = [name for name in DEFAULTS if account(name).key and not (local and name == "openai")]
-    return [DEFAULTS[provider][role] for provider in hosted] + local
+    return [DEFAULTS[provider][_role(slot)][0] for provider in hosted] + local
+
+
+def _role(slot: str) -> str:
+    return slot if slot in {"reader", "judge"} else "persona"
 
 
 def current_routes() -> dict[str, str]:
@@ -99,10 +114,44 @@ def uses_rules(slot: str) -> bool:
 def check_routes() -> None:
     for slot in SLOTS:
         if models_for(slot) != (RULES,):
-            route(slot, temperature_zero=slot == "judge")
+            configured(slot)
 
 
 def route(slot: str, temperature_zero: bool = False) -> list[PricedModel]:
+    """Returns the models to try in turn, with a spare for each that is retired. Raises as `configured` does.
+
+    With `temperature_zero`, those that do not accept it are left out while there is one that does.
+    """
+    models = configured(slot)
+    if slot not in (_chosen.get() or {}):  # A model that is on trial must answer for itself.
+        retired = _retired()
+        spares = [spare for model in models if model.name in retired for spare in _spares(slot, model)]
+        in_service = [model for model in models if model.name not in retired]
+        in_service += [spare for spare in spares if spare.name not in retired][:1]
+        models = list(dict.fromkeys(in_service)) or models
+    if temperature_zero:
+        return [model for model in models if model.temperature_zero] or models
+    return models
+
+
+def _spares(slot: str, model: PricedModel) -> list[PricedModel]:
+    """A model that we do not list has none: it is the owner's own, or another company's."""
+    if model.local or not any(row.name == model.name for row in PRICE_TABLE):
+        return []
+    return [priced(name) for name in DEFAULTS[model.provider][_role(slot)]]
+
+
+def _retired() -> set[str]:
+    answered = ModelCall.objects.filter(
+        model=OuterRef("model"), sent_at__gt=OuterRef("sent_at"), state=ModelCall.State.ANSWERED
+    )
+    unknown = ModelCall.objects.filter(
+        ~Exists(answered), refusal=Refusal.UNKNOWN_MODEL, sent_at__gt=timezone.now() - RETIRED_FOR
+    )
+    return set(unknown.values_list("model", flat=True))
+
+
+def configured(slot: str) -> list[PricedModel]:
     """The slot's models in fallback order, or a UserError that says why they cannot be called."""
     names = models_for(slot)
     if names == (RULES,):
@@ -112,14 +161,7 @@ def route(slot: str, temperature_zero: bool = False) -> list[PricedModel]:
     models = [priced(name) for name in names]
     for model in models:
         _check_account(model)
-    if usable := [model for model in models if model.temperature_zero or not temperature_zero]:
-        return usable
-    # All that would do, since the default may be the very model that was retired.
-    able = [row.name for row in PRICE_TABLE if row.temperature_zero and row.provider == models[0].provider]
-    raise UserError(
-        f"The {slot} needs temperature zero, which {names[0]} does not accept. "
-        f"Set FINAGENT_MODEL_{slot.upper()} to a model that does, such as {' or '.join(able)}."
-    )
+    return models
 
 
 def _check_account(model: PricedModel) -> None:

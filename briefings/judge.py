@@ -1,4 +1,4 @@
-"""Gate 2: a model at temperature zero reads the briefing beside the whole pool."""
+"""Gate 2: a model reads the briefing beside the whole pool, at temperature zero if it can."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -105,11 +105,12 @@ def judge_material(briefing_text: str, annex: Sequence[Item], claims: Sequence[L
 def judge_runs(
     context: PanelContext, material: str, claims: Sequence[Line] = (), first_run: int = 0
 ) -> list[JudgeRun]:
-    """Makes one run, and three more if its score is borderline."""
+    """Makes one run, and three more if its score is borderline or may owe something to chance."""
     ask = partial(_ask, context, material, claims)
     first = ask(first_run)
     # A first reading that takes a claim out is followed by a second, which gets the reruns instead.
-    if not is_borderline(first) or (first.unsupported and not first_run):
+    is_settled = not is_borderline(first) or (first.unsupported and not first_run)
+    if is_settled and not first.sampled:
         return [first]
     return [first, *in_parallel([partial(ask, first_run + 1 + rerun) for rerun in range(RERUNS)])]
 
@@ -135,6 +136,7 @@ def _ask(context: PanelContext, material: str, claims: Sequence[Line], run: int)
         scores.worth_attention,
         tuple(scores.problems),
         unsupported=tuple(dict.fromkeys(labelled[number] for number in refused)),
+        sampled=reply.temperature is None,
     )
 
 

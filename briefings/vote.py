@@ -26,6 +26,8 @@ class JudgeRun:
     """The text of each claim that it ruled unsupported."""
     after_removal: bool = False
     """Whether it read the briefing once such claims were taken out."""
+    sampled: bool = False
+    """Whether it ran without temperature zero, which its model does not accept."""
 
     @property
     def scores(self) -> dict[str, float]:

@@ -11,7 +11,7 @@ import anthropic
 from audit.model_io import Message, ModelRequest, Stop, ToolCall
 from audit.pricing import PricedModel, Usage
 from audit.providers.outcomes import BrokenReply, Completion, Overloaded, is_overload
-from audit.providers.wire import CONNECT_SECONDS, anthropic_url, json_object, schema_for, text_blocks
+from audit.providers.wire import CONNECT_SECONDS, json_object, schema_for
 from audit.routing import account
 
 STOPS: dict[str, Stop] = {
@@ -21,12 +21,16 @@ STOPS: dict[str, Stop] = {
     "refusal": "refusal",
 }
 NO_TOOLS = "Call no tool now. Answer from what you have."
+VERSION_WITH_TEMPERATURE = "2023-06-01"
+"""The SDK's own version of the API refuses one."""
 
 
 async def complete(
     request: ModelRequest, model: PricedModel, seconds: float, on_token: Callable[[], None]
 ) -> Completion:
-    client = _client(account("anthropic").key, anthropic_url())
+    access = account("anthropic")
+    # Never empty, or the SDK would read its own environment variable.
+    client = _client(access.key, access.url.removesuffix("/v1") or "https://api.anthropic.com")
     timeout = anthropic.Timeout(seconds, connect=min(CONNECT_SECONDS, seconds / 2))
     async with client.messages.stream(**_arguments(request, model), timeout=timeout) as stream:
         message = None
@@ -40,16 +44,18 @@ async def complete(
             raise
     if message is None or message.stop_reason is None:
         raise BrokenReply("it ended early")
-    usage = message.usage
+    usage = Usage(
+        message.usage.input_tokens or 0,
+        message.usage.output_tokens or 0,
+        message.usage.cache_creation_input_tokens or 0,
+        message.usage.cache_read_input_tokens or 0,
+    )
+    if message.stop_reason == "schema_enforcement_failed":  # Billed, but neither text nor tools may be used.
+        return Completion("", "off_schema", usage)
     return Completion(
         text="".join(block.text for block in message.content if block.type == "text"),
         stop=STOPS.get(message.stop_reason, "end"),
-        usage=Usage(
-            usage.input_tokens or 0,
-            usage.output_tokens or 0,
-            usage.cache_creation_input_tokens or 0,
-            usage.cache_read_input_tokens or 0,
-        ),
+        usage=usage,
         tool_calls=tuple(
             ToolCall(block.id, block.name, json.dumps(block.input))
             for block in message.content
@@ -73,6 +79,9 @@ def _arguments(request: ModelRequest, model: PricedModel) -> dict[str, Any]:
     }
     if request.system:
         arguments["system"] = request.system
+    if (temperature := model.temperature(request)) is not None:
+        arguments["extra_body"] = {"temperature": temperature}
+        arguments["extra_headers"] = {"anthropic-version": VERSION_WITH_TEMPERATURE}
     if request.schema:
         arguments["output_config"] = {
             "format": {"type": "json_schema", "schema": schema_for(model, request.schema)}
@@ -102,6 +111,13 @@ def _message(message: Message) -> dict[str, Any]:
         {"type": "tool_use", "id": call.id, "name": call.name, "input": json_object(call.arguments)}
         for call in message.tool_calls
     ]
-    unsent = {"thinking": list(message.thinking), "text": text_blocks(message), "tool_use": tool_uses}
+    unsent = {"thinking": list(message.thinking), "text": _text_blocks(message), "tool_use": tool_uses}
     ordered = [unsent[kind].pop(0) for kind in message.order if unsent.get(kind)]
     return {"role": message.role, "content": [*ordered, *chain.from_iterable(unsent.values())]}
+
+
+def _text_blocks(message: Message) -> list[dict[str, Any]]:
+    """The message's text, with the end of the shared prefix marked for the cache."""
+    prefix = {"type": "text", "text": message.shared_prefix, "cache_control": {"type": "ephemeral"}}
+    blocks: list[dict[str, Any]] = [prefix, {"type": "text", "text": message.text}]
+    return [block for block in blocks if block["text"].strip()]

@@ -1,4 +1,4 @@
-"""Every provider through litellm, with its retries, call-outs and printing switched off."""
+"""Every provider but Anthropic, through litellm, with its retries, call-outs and printing switched off."""
 
 import json
 import logging
@@ -12,7 +12,7 @@ import litellm
 from audit.model_io import Message, ModelRequest, Stop, ToolCall
 from audit.pricing import PricedModel, Usage
 from audit.providers.outcomes import BrokenReply, Completion, Overloaded, is_overload
-from audit.providers.wire import CONNECT_SECONDS, anthropic_url, json_object, schema_for, text_blocks
+from audit.providers.wire import CONNECT_SECONDS, json_object, schema_for
 from audit.routing import account
 
 litellm.telemetry = False
@@ -48,7 +48,7 @@ async def complete(
     # When a stream just stops, litellm makes up a normal ending.
     if not (stream.received_finish_reason or stream.intermittent_finish_reason):
         raise BrokenReply("it ended early")
-    return _completion(litellm.stream_chunk_builder(chunks), model, "".join(refusal))
+    return _completion(litellm.stream_chunk_builder(chunks), "".join(refusal))
 
 
 def _has_output(chunk: Any) -> bool:
@@ -75,8 +75,6 @@ def _capture_refusal(stream: Any) -> list[str]:
 
 def _address(model: PricedModel) -> dict[str, Any]:
     access = account(model.provider)
-    if model.provider == "anthropic":
-        return {"model": f"anthropic/{model.name}", "api_key": access.key, "api_base": anthropic_url()}
     route = "openai" if model.local else model.provider
     return {"model": f"{route}/{model.name}", "api_key": access.key or "none", "api_base": access.url or None}
 
@@ -84,18 +82,22 @@ def _address(model: PricedModel) -> dict[str, Any]:
 def _arguments(request: ModelRequest, model: PricedModel) -> dict[str, Any]:
     system = [{"role": "system", "content": request.system}] if request.system else []
     arguments: dict[str, Any] = {
-        "messages": system + [_message(message, model) for message in request.messages],
+        "messages": system + [_message(message) for message in request.messages],
         "max_tokens": model.max_tokens(request),
         "stream": True,
         "stream_options": {"include_usage": True},
         "num_retries": 0,
         "max_retries": 0,
     }
-    if request.temperature_zero:
-        arguments["temperature"] = 0
+    if (temperature := model.temperature(request)) is not None:
+        arguments["temperature"] = temperature
     if model.effort:
         arguments["reasoning_effort"] = model.effort
-    if request.schema:
+    if model.local:
+        # Ollama thinks unless told not to. litellm refuses the parameter for a model that it does not know.
+        arguments["extra_body"] = {"reasoning_effort": "none"}
+    # On a local server the schema is a grammar, which leaves no way to write a tool call.
+    if request.schema and not (model.local and request.tools and request.allow_tool_calls):
         schema = {"name": "reply", "schema": schema_for(model, request.schema), "strict": True}
         arguments["response_format"] = {"type": "json_schema", "json_schema": schema}
     if request.tools:
@@ -105,13 +107,8 @@ def _arguments(request: ModelRequest, model: PricedModel) -> dict[str, Any]:
     return json.loads(json.dumps(arguments))
 
 
-def _message(message: Message, model: PricedModel) -> dict[str, Any]:
-    claude = model.provider == "anthropic"
+def _message(message: Message) -> dict[str, Any]:
     sent: dict[str, Any] = {"role": message.role, "content": message.shared_prefix + message.text}
-    if claude and message.shared_prefix:
-        sent["content"] = text_blocks(message)
-    if claude and message.thinking:
-        sent["thinking_blocks"] = message.thinking
     if message.tool_call_id:
         sent["tool_call_id"] = message.tool_call_id
     if message.tool_calls:
@@ -127,36 +124,31 @@ def _message(message: Message, model: PricedModel) -> dict[str, Any]:
     return sent
 
 
-def _completion(response: Any, model: PricedModel, refusal: str) -> Completion:
+def _completion(response: Any, refusal: str) -> Completion:
     choice = response.choices[0]
     tool_calls = tuple(
         ToolCall(call.id, call.function.name, call.function.arguments)
         for call in choice.message.tool_calls or ()
     )
-    # Claude would refuse another provider's thinking, were it the fallback for the next turn.
-    thinking = getattr(choice.message, "thinking_blocks", None) if model.provider == "anthropic" else None
     return Completion(
         text=refusal or choice.message.content or "",
         stop="refusal" if refusal else STOPS.get(choice.finish_reason, "tool_use" if tool_calls else "end"),
         usage=_usage(response.usage),
         tool_calls=tool_calls,
-        thinking=tuple(thinking or ()),
     )
 
 
 def _usage(usage: Any) -> Usage:
     details = usage.prompt_tokens_details
     read = getattr(details, "cached_tokens", 0) or 0
-    written = (
-        getattr(usage, "cache_creation_input_tokens", 0) or getattr(details, "cache_write_tokens", 0) or 0
-    )
+    written = getattr(details, "cache_write_tokens", 0) or 0
     return Usage(usage.prompt_tokens - read - written, usage.completion_tokens, written, read)
 
 
 def _warm_up() -> None:
     """Makes a mock call, which sends nothing, to load what litellm defers to its first call."""
     messages = [{"role": "user", "content": "Hello"}]
-    stream = litellm.completion("anthropic/claude-haiku-4-5", messages, stream=True, mock_response="Hello")
+    stream = litellm.completion("openai/gpt-5.4-mini", messages, stream=True, mock_response="Hello")
     litellm.stream_chunk_builder(list(stream))
 
 

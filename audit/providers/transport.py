@@ -32,9 +32,8 @@ _importing = threading.Lock()
 _starting = threading.Lock()
 
 
-def client_for(slot: str, model: PricedModel) -> Client:
-    # Anthropic's SDK cannot send a temperature, which the judge needs.
-    sdk = "anthropic" if slot != "judge" and model.provider == "anthropic" else "litellm"
+def client_for(model: PricedModel) -> Client:
+    sdk = "anthropic" if model.provider == "anthropic" else "litellm"
     with _importing:
         return _load(sdk)
 

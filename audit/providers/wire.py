@@ -3,23 +3,9 @@
 import json
 from typing import Any
 
-from audit.model_io import Message
 from audit.pricing import PricedModel
-from audit.routing import account
 
 CONNECT_SECONDS = 10
-
-
-def anthropic_url() -> str:
-    """Returns Anthropic's base URL. It is never empty, or litellm would use its own environment variable."""
-    return account("anthropic").url.removesuffix("/v1") or "https://api.anthropic.com"
-
-
-def text_blocks(message: Message) -> list[dict[str, Any]]:
-    """The message's text, with the end of the shared prefix marked for the cache."""
-    prefix = {"type": "text", "text": message.shared_prefix, "cache_control": {"type": "ephemeral"}}
-    blocks: list[dict[str, Any]] = [prefix, {"type": "text", "text": message.text}]
-    return [block for block in blocks if block["text"].strip()]
 
 
 def json_object(arguments: str) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def chosen_models(personas: str = "", judge: str = "") -> Iterator[None]:
     with routing.using_models(slots):
         for slot in slots:
             if not routing.uses_rules(slot):
-                routing.route(slot, temperature_zero=slot == "judge")
+                routing.configured(slot)
         yield
 
 

@@ -36,7 +36,7 @@ def prepare(scenarios: Sequence[Scenario]) -> list[Play]:
     routes = current_routes()
     for slot, model in routes.items():
         if model != RULES:
-            routing.route(slot, temperature_zero=slot == "judge")
+            routing.configured(slot)
     playable = [each for each in scenarios if each.kind != "judge" or routes["judge"] != RULES]
     staged = stage([scenario.day for scenario in playable]) if playable else {}
     return [Play(scenario, staged[scenario.day], routes) for scenario in playable]

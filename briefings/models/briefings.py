@@ -62,6 +62,7 @@ class Judgement(models.Model):
         default=list, blank=True, help_text="The claims that it ruled unsupported."
     )
     after_removal = models.BooleanField(default=False, help_text="It read the briefing without such claims.")
+    sampled = models.BooleanField(default=False, help_text="Its model does not accept temperature zero.")
 
     class Meta:
         ordering = ["briefing_id", "hearing", "run"]
@@ -75,5 +76,11 @@ class Judgement(models.Model):
     def judge_run(self) -> JudgeRun:
         scores = self.supported, self.balanced, self.worth_attention
         return JudgeRun(
-            self.model, *scores, tuple(self.problems), self.error, tuple(self.unsupported), self.after_removal
+            self.model,
+            *scores,
+            tuple(self.problems),
+            self.error,
+            unsupported=tuple(self.unsupported),
+            after_removal=self.after_removal,
+            sampled=self.sampled,
         )

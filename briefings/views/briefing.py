@@ -50,6 +50,7 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
         "evidence": list(known.values()),
         "prices": stored_prices(debate.company, debate.as_of, _events(briefing, known)),
         "judgements": judgements,
+        "sampled_judge": next((run.model for run in judgements if run.sampled), ""),
         "remarks": list(dict.fromkeys(remark for run in judgements for remark in run.problems)),
         "pass_mark": PASS_MARK,
         "later": later.order_by("pk").last(),

@@ -56,12 +56,14 @@ def ask(context: PanelContext, persona: str) -> tuple[str, Answer | str]:
 
     request = first_turn(context, persona)
     tool_turns = repairs = 0
+    keep_cache = True
     while True:
         next_key = context.key(persona, tool_turns + repairs + 1)
-        may_use_tool = tool_turns < MAX_TOOL_TURNS and _reserve_tool_turn(request, next_key)
+        # A repair offers no tool, since a local server holds a reply to the schema only then.
+        may_use_tool = not repairs and tool_turns < MAX_TOOL_TURNS and _reserve_tool_turn(request, next_key)
         if not tool_turns + repairs:
             _wait_for_leader(context, persona)
-        reply = context.call(replace(request, allow_tool_calls=may_use_tool, keep_cache=not repairs))
+        reply = context.call(replace(request, allow_tool_calls=may_use_tool, keep_cache=keep_cache))
         if isinstance(reply, Failure):
             return "", reply.detail
         if reply.tool_calls and may_use_tool and context.run_tool:
@@ -78,6 +80,7 @@ def ask(context: PanelContext, persona: str) -> tuple[str, Answer | str]:
                 if repairs == MAX_REPAIRS or reply.stop == "refusal":
                     return reply.model, f"No usable answer: {problem}."
                 repairs += 1
+                keep_cache = not reply.tool_calls
                 correction = (
                     f"That reply could not be used: {problem}. Answer briefly, with only the JSON object."
                 )
@@ -95,6 +98,8 @@ def _read(reply: Reply) -> Answer:
         raise Unreadable("it asked for a tool when none was left")
     if reply.stop == "cut_off":
         raise Unreadable("the reply was cut off")
+    if reply.stop == "off_schema":
+        raise Unreadable("the reply did not keep to the schema")
     return parse_reply(reply.text, Answer)
 
 

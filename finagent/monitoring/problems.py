@@ -70,8 +70,8 @@ def _refused_models(now: datetime) -> list[Problem]:
     found = {}
     for refused in refusals.standing(now):
         text = refusals.explain(refused)
-        if refused.refusal == Refusal.UNKNOWN_MODEL and (other := refusals.replacement(refused.model)):
-            text = f"{text.removesuffix('.')}, such as {other}."
+        if refused.refusal == Refusal.UNKNOWN_MODEL and (others := refusals.stand_ins(refused.model)):
+            text = f"{text.removesuffix('.')}, such as {' or '.join(others)}, which stands in meanwhile."
         # A new setting is read only at the start, and only an answer shows that the account is mended.
         if refused.refusal not in (Refusal.NO_CREDIT, Refusal.SPEND_LIMIT):
             text += " Then restart the service, and run `finagent doctor`."

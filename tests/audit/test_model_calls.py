@@ -100,11 +100,11 @@ def test_thinking_is_off_or_as_low_as_the_model_allows(model_server):
     assert persona["output_config"]["effort"] == "low"
 
 
-def test_claude_goes_through_the_anthropic_sdk_except_as_judge(model_server):
+def test_claude_goes_through_the_anthropic_sdk_in_every_slot(model_server):
     ask("bull")
-    ask("judge")
+    ask("judge", temperature_zero=True)
     agents = [request.headers["User-Agent"] for request in model_server.requests]
-    assert ["Anthropic" in agent for agent in agents] == [True, False]
+    assert ["Anthropic" in agent for agent in agents] == [True, True]
 
 
 def test_a_local_model_needs_no_key_and_no_budget(openai_server, settings):
@@ -113,6 +113,14 @@ def test_a_local_model_needs_no_key_and_no_budget(openai_server, settings):
     settings.FINAGENT_DAILY_BUDGET_USD = 0
     reply = ask("judge", temperature_zero=True, schema=SCHEMA)
     assert (reply.text, reply.cost_usd, openai_server.asked[0].model) == ("ok", 0, "smol/lm-2")
+
+
+def test_a_local_model_is_told_not_to_think_and_gets_a_tool_or_a_schema(openai_server, settings):
+    settings.FINAGENT_LOCAL_MODELS = ["smol"]
+    ask("bull", tools=(LOOK_UP,), schema=SCHEMA)
+    ask("bull", tools=(LOOK_UP,), schema=SCHEMA, allow_tool_calls=False)
+    sent = [(each.may_call_tools, each.schema, each.body["reasoning_effort"]) for each in openai_server.asked]
+    assert sent == [(True, None, "none"), (False, SCHEMA, "none")]
 
 
 def event_stream(*events):

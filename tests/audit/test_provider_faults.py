@@ -27,7 +27,7 @@ def test_an_error_status_is_one_request_and_one_line(route, status, words, charg
     failure = ask(route.slot)
     assert words in failure.detail
     assert "\n" not in failure.detail
-    assert len(route.server.asked) == 1
+    assert len(route.server.asked) == (2 if status == 404 else 1)  # The spare is asked too.
     assert spent_today() == (ModelCall.objects.get().reserved_usd if charged else 0)
     assert capsys.readouterr() == ("", "")
 

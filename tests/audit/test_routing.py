@@ -48,10 +48,9 @@ def test_the_judge_skips_models_that_cannot_take_temperature_zero(model_server, 
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"FINAGENT_MODEL": ["claude-sonnet-5-6"]}, "claude-sonnet-5-6 has no price"),
+        ({"FINAGENT_MODEL": ["claude-sonnet-9"]}, "claude-sonnet-9 has no price"),
         ({"FINAGENT_MODEL": ["claude-haiku-4-5", "claude-haiku"]}, "claude-haiku has no price"),
         ({"FINAGENT_MODEL": ["gpt-5.4-mini"]}, "set OPENAI_API_KEY"),
-        ({"FINAGENT_SLOT_MODELS": {"judge": ["claude-sonnet-5-5"]}}, "Set FINAGENT_MODEL_JUDGE"),
         ({"FINAGENT_MODEL": ["claude-haiku-4-5", "rules"]}, "use it alone"),
         ({"FINAGENT_LOCAL_MODELS": ["smol"]}, "set OPENAI_BASE_URL"),
         ({"FINAGENT_MODEL_PRICES": ["claude-x=cheap"]}, "write NAME=INPUT/OUTPUT"),

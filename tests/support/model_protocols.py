@@ -65,7 +65,7 @@ class Anthropic:
 
     def read(self, body):
         messages, tools = body["messages"], body.get("tools", [])
-        output = body.get("output_config", {}).get("format") or body.get("output_format") or {}
+        output = body.get("output_config", {}).get("format") or {}
         blocks = [block for message in messages for block in _blocks(message["content"])]
         system = _text(body.get("system"))
         asked = Asked(

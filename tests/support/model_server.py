@@ -21,6 +21,7 @@ from tests.support.model_protocols import PROTOCOLS, Tokens, count_tokens
 TARIFF = {
     "claude-haiku-5-5": ("0.10 0.50 0.125 0.01", 512),
     "claude-haiku-4-5": ("1 5 1.25 0.10", 4096),
+    "claude-sonnet-5-6": ("2 10 2.50 0.10", 512),
     "claude-sonnet-5-5": ("2 10 2.50 0.10", 512),
     "claude-sonnet-4-6": ("3 15 3.75 0.30", 1024),
     "claude-opus-5-5": ("4 20 5 0.20", 512),
@@ -98,6 +99,8 @@ class ModelServer(LoopbackServer):
             return protocol.error(401, f"Incorrect API key provided: {key}")
         if asked.temperature is not None and asked.model.startswith(NO_SAMPLING):
             return protocol.error(400, "temperature is not supported for this model")
+        if asked.temperature is not None and request.headers.get("anthropic-version", "") >= "2026-10-21":
+            return protocol.error(400, "temperature is not supported in this version of the API")
         if fault := protocol.fault_in(asked.body):
             return protocol.error(400, fault)
         if self.context:  # Ollama drops the start of a longer prompt, and says nothing.
@@ -106,8 +109,6 @@ class ModelServer(LoopbackServer):
         prompt = self._prompt_tokens(asked)
         answer = self.script(asked)
         answer = answer if isinstance(answer, Answer) else Answer(answer)
-        if asked.tools and "output_format" in asked.body:  # The deprecated form, which fails beside tools.
-            answer = replace(answer, text={} if answer.text else "")
         if answer.status != 200:
             error = protocol.error(answer.status, answer.text or "scripted failure")
             if answer.retry_after is not None:

@@ -13,7 +13,7 @@ _BRIEF = re.compile(rf"Your brief: (?:the )?({'|'.join(PERSONA_SLOTS)})\b")
 
 def role_of(asked):
     fields = (asked.schema or {}).get("properties", {})
-    if "claims" in fields:
+    if "claims" in fields or asked.tools:  # A local model that may use a tool is sent no schema.
         return _BRIEF.findall(asked.text)[-1]
     return "judge" if "supported" in fields else "reader"
 

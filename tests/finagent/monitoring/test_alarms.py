@@ -111,23 +111,32 @@ def test_a_refused_account(news, clock, ntfy, panel, model_server, owner_client,
     assert alarms(ntfy) == [alarm, alarm]
 
 
-def test_a_retired_judge(news, clock, ntfy, panel, settings):
-    retired = {"claude-haiku-4-5"}
+def test_a_retired_judge_with_no_spare_left(news, clock, ntfy, panel, settings):
+    retired = {"claude-haiku-4-5", "claude-sonnet-4-6", "claude-sonnet-5-6"}
     panel.roles["judge"] = lambda asked: refusal(404) if asked.model in retired else scores(0.9)
     for when in ("02T07:00", "02T07:15", "02T08:30", "02T12:00", "03T08:30", "04T08:30", "05T08:30"):
         tick(clock, f"2026-03-{when}")
         assert status().outcome != "quiet"
 
     [alarm] = alarms(ntfy)
-    assert "Choose another with FINAGENT_MODEL_JUDGE, such as claude-sonnet-4-6." in alarm
+    assert "claude-haiku-4-5, which may be retired. Choose another with FINAGENT_MODEL_JUDGE." in alarm
     assert "retired" in notes(ntfy)[-1]
     assert_broken()
 
-    settings.FINAGENT_SLOT_MODELS = {"judge": ["claude-sonnet-4-6"]}
+    settings.FINAGENT_SLOT_MODELS = {"judge": ["claude-opus-5-5"]}
     tick(clock, "2026-03-05T12:45")
     assert Debate.objects.get().briefing.outcome == "briefed"
     assert "/briefings/" in ntfy.pushes[-1].url
     assert_working()
+
+
+def test_a_retired_judge_costs_no_briefing_and_its_stand_in_is_named(news, clock, ntfy, panel):
+    panel.roles["judge"] = lambda asked: refusal(404) if asked.model == "claude-haiku-4-5" else scores(0.9)
+    tick(clock, "2026-03-02T07:00")
+
+    assert Debate.objects.get().briefing.outcome == "briefed"
+    [alarm] = alarms(ntfy)
+    assert "FINAGENT_MODEL_JUDGE, such as claude-sonnet-4-6, which stands in meanwhile." in alarm
 
 
 def test_news_that_a_retired_judge_never_heard_does_not_turn_quiet_with_age(news, clock, panel):
@@ -154,7 +163,7 @@ def test_a_retired_analyst_is_not_excused_by_a_reader_that_answers(news, clock, 
     tick(clock, "2026-03-02T08:30")
 
     [alarm] = alarms(ntfy)
-    assert "claude-sonnet-5-5, which may be retired. Choose another with FINAGENT_MODEL, such as" in alarm
+    assert "claude-sonnet-5-5, which may be retired. Choose another with FINAGENT_MODEL." in alarm
     assert_broken()
 
 
