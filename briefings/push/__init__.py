@@ -12,7 +12,7 @@ from importlib import import_module
 from types import ModuleType
 from urllib.parse import urlsplit
 
-from briefings.push.address import only_opens_here
+from briefings.push.address import warning
 from briefings.push.message import Message, Recipient
 
 CHANNELS = ("web", "fcm", "apns", "apprise")
@@ -33,7 +33,7 @@ def fits(recipient: Recipient, message: Message) -> bool:
 
 
 def _without_dead_link(recipient: Recipient, message: Message) -> Message:
-    if not only_opens_here(message.url):
+    if not warning(message.url):
         return message
     # A browser opens a path on the site where it subscribed, which it can reach.
     return replace(message, url=urlsplit(message.url).path if recipient.channel == "web" else "")

@@ -32,7 +32,7 @@ def listener_for(address: str) -> dict[str, str]:
     url, saved = urlsplit(address), settings_file.saved()
     # A privileged port, like HTTPS, is a proxy's, and a proxy finds the pages on loopback.
     direct = url.scheme == "http" and (url.port or 80) >= LOWEST_UNPRIVILEGED_PORT
-    if direct and url.hostname in map(str, _own_addresses()):
+    if direct and url.hostname in [str(each) for each in _own_addresses()]:
         return {LISTEN: url.netloc}
     earlier = saved.get(questions.ADDRESS.name, "")
     if address != earlier and saved.get(LISTEN) == urlsplit(earlier).netloc:

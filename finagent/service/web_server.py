@@ -28,13 +28,15 @@ def default_listener() -> tuple[str, int]:
 
 def adopt_address(bind: str, port: int) -> str:
     """Returns the pages' address. Unless the owner has set one, it is set from --bind and --port."""
+    everywhere = bind in ("0.0.0.0", "::", "")
+    listener = "" if everywhere else f"http://{_address(bind, port)}"
     if not environment.text("FINAGENT_BASE_URL"):
-        host = LOOPBACK if bind in ("0.0.0.0", "::", "") else bind
+        host = LOOPBACK if everywhere else bind
         address = environment.base_url(f"http://{_address(host, port)}")
         settings.FINAGENT_BASE_URL = address.origin
         settings.ALLOWED_HOSTS = [address.host, *settings.ALLOWED_HOSTS]
     with suppress(OSError):  # A full disk must not keep the pages down.
-        remember(settings.FINAGENT_BASE_URL)
+        remember(settings.FINAGENT_BASE_URL, listener)
     return settings.FINAGENT_BASE_URL
 
 

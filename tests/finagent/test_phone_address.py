@@ -1,6 +1,7 @@
 """`init` and `doctor` lead to an address that a phone reaches."""
 
 import os
+import socket
 import subprocess
 
 import pytest
@@ -9,6 +10,7 @@ from audit.base.errors import UserError
 from briefings.push.address import only_opens_here
 from finagent.doctor import machine
 from finagent.first_run import settings_file
+from finagent.service.web_server import adopt_address
 from tests.support.commands import command_line, environment, run_json, run_process, run_text
 from tests.support.redis_server import free_port, wait_until
 
@@ -76,6 +78,24 @@ def test_serve_listens_where_init_said_and_doctor_tries_the_link(own_addresses, 
             assert "where the pages answer" in machine.links()
         finally:
             web.terminate()
+
+
+def test_an_address_at_which_nothing_listens_is_not_linked_to(ntfy, settings, monkeypatch):
+    port = free_port()
+    settings.FINAGENT_BASE_URL = pages = f"http://127.0.0.2:{port}"  # Stands for the home network's.
+    monkeypatch.setenv("FINAGENT_BASE_URL", pages)
+    monkeypatch.setattr(machine.address, "only_opens_here", lambda url: "127.0.0.1" in url)
+
+    adopt_address("127.0.0.1", port)
+    run_json("push", "test")
+    with pytest.raises(machine.Skipped, match=f"FINAGENT_LISTEN=127.0.0.2:{port}"):
+        machine.links()
+    with socket.create_server(("127.0.0.2", port)):  # A proxy.
+        run_json("push", "test")
+    adopt_address("0.0.0.0", port)
+    run_json("push", "test")
+
+    assert [push.url for push in ntfy.pushes] == ["", f"{pages}/phone/", f"{pages}/phone/"]
 
 
 def test_an_address_that_cannot_be_read_is_refused():
