@@ -30,6 +30,7 @@ Every day
   push            Send a test to the phone, or show how pushes are going
   holdings        Add, remove, import or list holdings
   exposure        Show concentration by sector, looking through funds
+  income          Show each holding's dividend, and your yearly income
   thesis          Say why you hold a stock, and set tripwires
   attention       Set how readily you are interrupted, or mute a holding
 
@@ -43,6 +44,7 @@ Evidence
   changes         Show what changed in its latest 10-K or 10-Q
   results         Show its latest quarter against a year earlier and expectations
   guidance        Set its results against its earlier guidance
+  valuation       Set its multiples against its five years and its peers
 
 Check the agent
   lookback        Show what you would have been told, and how often

@@ -1,20 +1,20 @@
 """Finds what the owner's other companies say that bears on one holding. Uses stored rows only."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.db.models import Q
 
 from audit.base.days import new_york_day
+from research.analysis.peers import in_its_sector, other_companies
 from research.documents.mentions import short_name
 from research.documents.search import sentences_naming
 from research.documents.similarity import repeats
 from research.financials.as_of import figures_as_of
 from research.financials.card.facts import results_findings
 from research.findings import Fact, Findings
-from research.market.moves.stored import backdrop, price_record
 from research.models import Company, Document
 from research.text.currencies import SIGN
 
@@ -34,17 +34,16 @@ def read_across(company: Company, as_of: datetime) -> Findings:
 
     A peer is a holding in the same sector, or one that names the company or is named by it.
     """
-    others = Company.objects.filter(holding__isnull=False, is_fund=False).exclude(pk=company.pk)
-    others = others.exclude(cik=company.cik) if company.cik else others
+    others = other_companies(company)
     if company.is_fund or not others:
         return Findings()
     named_by = {other: _mentions(company, other, as_of) for other in others}
     reported = {other: fact for other in _published(others, as_of) if (fact := _fresh_results(other, as_of))}
-    sectors = _sectors([company, *reported], as_of) if reported else {}
+    alike = in_its_sector(company, list(reported), as_of)
     peers = [
         fact
         for other, fact in reported.items()
-        if named_by[other] or sectors[company] == sectors[other] != "" or _mentions(other, company, as_of)
+        if named_by[other] or other in alike or _mentions(other, company, as_of)
     ]
     mentions = [fact for facts in named_by.values() for fact in facts]
     return Findings((*_newest(mentions)[:MOST_MENTIONS], *_newest(peers)[:MOST_RESULTS]))
@@ -80,14 +79,6 @@ def _fresh_results(other: Company, as_of: datetime) -> Fact | None:
     if not (headline and headline.date and new_york_day(as_of) - headline.date <= RESULTS_WITHIN):
         return None
     return _as_another_companys(headline, other, "peer.results", 0.5)
-
-
-def _sectors(companies: Sequence[Company], as_of: datetime) -> dict[Company, str]:
-    """Returns the sector fund that each one's price follows, or "" if none."""
-    today = new_york_day(as_of)
-    against = backdrop(today, as_of)
-    moves = {company: price_record(company, today, as_of, against).moves for company in companies}
-    return {company: found[-1].sector if found else "" for company, found in moves.items()}
 
 
 def _as_another_companys(fact: Fact, owner: Company, topic: str, materiality: float) -> Fact:

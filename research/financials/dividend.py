@@ -94,8 +94,7 @@ def _as_filed(figures: Figures) -> Dividend | None:
     # A quarter in which two were declared, or none, says nothing of the rate.
     if len(paid.rates) < 4 or paid.rates[-1].day != report.end or not paid.is_steady:
         return None
-    source = f"SEC XBRL, {report.latest.source.form} filed {report.latest.day}"
-    return Dividend(paid.rate, source, paid.growth_pct(report.end + SAME_END), is_filed=True)
+    return Dividend(paid.rate, report.source, paid.growth_pct(report.end + SAME_END), is_filed=True)
 
 
 def dividend_fact(
@@ -145,9 +144,10 @@ def _cover(
     if not value.last:
         return [], {}
     earned, name = value.value("trailing_eps"), "trailing 12-month EPS"
-    if ffo := next(iter(years_ffo(accounts.figures)), None):
+    ffo = next(iter(years_ffo(accounts.figures)), None)
+    if ffo and ffo.is_current(accounts.figures.today):
         earned, name = float(ffo.per_share), ffo.words(accounts.figures.company.currency)
-    elif accounts.latest and accounts.latest.kind is CompanyKind.LANDLORD:
+    elif ffo or (accounts.filed and accounts.filed.kind is CompanyKind.LANDLORD):
         earned = None
     if earned is None:
         return [], {}

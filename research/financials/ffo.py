@@ -6,6 +6,7 @@ from datetime import date
 from decimal import Decimal
 from itertools import pairwise
 
+from research.financials.accounts import OLDEST_PERIOD
 from research.financials.as_of import Figures
 from research.financials.figure import Basis, Figure
 from research.financials.filed.shares import ratio_since
@@ -24,9 +25,8 @@ class YearsFfo:
     is_annualised: bool = False
     """It is four times one quarter's, for want of the other three."""
 
-    @property
-    def known_on(self) -> date:
-        return self.release.day
+    def is_current(self, today: date) -> bool:
+        return today - self.release.end <= OLDEST_PERIOD
 
     def words(self, currency: str) -> str:
         amount = f"FFO of {wording.price(round(self.per_share, 2), currency)} a share"

@@ -144,16 +144,23 @@ class Report:
             for (when, fault), names in faults.items()
         ]
 
+    @property
+    def source(self) -> str:
+        if self.release:
+            return self.release.source
+        return f"SEC XBRL, {self.latest.source.form} filed {self.latest.day}"
+
     def money(self, amount: Decimal) -> str:
         return wording.money(amount, self.currency)
 
     def fact(self, topic: str, sentences: list[str], materiality: float, **details: Any) -> Fact | None:
         usual = {"unit": self.currency, "period": self.period, "origin": "company", "date": self.latest.day}
         details = {**usual, **details}
-        source = f"SEC XBRL, {self.latest.source.form} filed {self.latest.day}"
         if self.release:
-            source, details["document_id"] = self.release.source, self.release.document_id
-        fact = Fact(f"fundamentals.{topic}", " ".join(sentences), source, materiality=materiality, **details)
+            details["document_id"] = self.release.document_id
+        fact = Fact(
+            f"fundamentals.{topic}", " ".join(sentences), self.source, materiality=materiality, **details
+        )
         return fact if sentences else None
 
     def _margin(self, measure: str) -> Figure | None:

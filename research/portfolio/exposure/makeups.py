@@ -1,11 +1,12 @@
 """Fetches, imports and loads what each holding is made of: its sectors and, for a fund, its holdings."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import JSONField, OuterRef, Subquery
+from django.db.models import JSONField, OuterRef, Q, Subquery
 from django.utils import timezone
 
 from audit.base.errors import UserError
@@ -46,10 +47,20 @@ def exposure_of(held: list[Valuation], today: date) -> Exposure:
     return look_through(held, makeups, funds)
 
 
+def stored_sectors(companies: Sequence[Company]) -> dict[Company, str]:
+    """Returns the sector of each stock for which Yahoo has given one."""
+    by_id = {company.pk: company for company in companies}
+    rows = MarketSnapshot.objects.filter(company__in=by_id, kind=FETCHED).order_by("as_of")
+    sectors = rows.values_list("company", "data")
+    return {by_id[pk]: next(iter(data["sectors"])) for pk, data in sectors if len(data["sectors"]) == 1}
+
+
 def refresh_makeups(now: datetime, *, retry_after: timedelta = TRY_AGAIN) -> list[SourceError]:
     """Asks Yahoo about each holding, once a month. Returns the failures."""
     tried = LastFetch.objects.filter(kind="makeup", attempted_at__gt=now - retry_after).values("subject")
-    due = Company.objects.filter(holding__quantity__isnull=False).exclude(ticker__in=tried)
+    # A watched stock has no part in the exposure, but its sector makes it a peer.
+    followed = Q(holding__quantity__isnull=False) | Q(holding__isnull=False, is_fund=False)
+    due = Company.objects.filter(followed).exclude(ticker__in=tried)
     return [failure for company in due if (failure := _refresh(company, now))]
 
 

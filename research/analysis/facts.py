@@ -1,0 +1,159 @@
+"""Turns the valuation and the trends into a few citable facts."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from research.analysis.multiples import multiples_of
+from research.analysis.trends import Trend, Trends, trends_of
+from research.analysis.valuation import ADJUSTED_CLOSES, CompanyValuation, InContext, valuation_of
+from research.financials.accounts import Accounts, accounts_of
+from research.financials.as_of import Figures
+from research.findings import Fact, Findings
+from research.market.yahoo import SOURCE
+from research.text import wording
+from research.text.amounts import Unit
+
+ON_DEMAND = frozenset(
+    {
+        *("forward_pe", "ev_to_ebitda", "ev_to_sales", "price_to_book", "price_to_ffo"),
+        *("net_debt_to_ebitda", "share_count_growth_pct"),
+    }
+)
+"""The values that a look lacks, and that `ratio_facts` adds for a tripwire that names one."""
+MOST_MULTIPLES = 3
+NOTABLE_REVISION_PCT = 3
+_BY_QUARTER = ("revenue_growth", "net_income_growth", "gross_margin", "operating_margin")
+_OF_THE_BALANCE_SHEET = ("debt", "equity_to_assets", "share_count")
+
+
+def analysis_findings(figures: Figures) -> Findings:
+    """Returns a pool's facts on valuation in context, revisions and trends."""
+    if figures.company.is_fund:
+        return Findings()
+    accounts = accounts_of(figures)
+    valuation = valuation_of(accounts)
+    facts = [*_multiples(figures, valuation), *_revisions(figures, valuation), *_trends(accounts)]
+    caution = (f"Fundamentals: {ADJUSTED_CLOSES.lower()}",) if valuation.may_be_adjusted else ()
+    return Findings(tuple(facts), caution)
+
+
+def ratio_facts(figures: Figures) -> list[Fact]:
+    """Returns facts that hold the `ON_DEMAND` values. It leaves out the costly history and peers."""
+    if figures.company.is_fund:
+        return []
+    accounts = accounts_of(figures)
+    now = multiples_of(accounts)
+    rows = tuple(InContext(multiple, None, {}) for multiple in now.stated)
+    return [
+        *(_multiple(figures, row, now.market.last.date) for row in rows if now.market.last),
+        *_trends(accounts),
+    ]
+
+
+def _multiples(figures: Figures, valuation: CompanyValuation) -> list[Fact]:
+    # The market value's own fact has the P/E, so it is repeated only to be compared.
+    rows = [row for row in valuation.rows if row.multiple.measure != "pe" or row.band or row.peers]
+    if any(row.multiple.measure == "ev_to_ebitda" for row in rows):
+        rows = [row for row in rows if row.multiple.measure != "ev_to_sales"]
+    return [_multiple(figures, row, valuation.last.date) for row in rows[:MOST_MULTIPLES] if valuation.last]
+
+
+def _multiple(figures: Figures, row: InContext, day: date) -> Fact:
+    multiple, band = row.multiple, row.band
+    sentences = [
+        f"{figures.company.ticker}'s {multiple.label} was {times(multiple.value)} at the {day} close, "
+        f"on {multiple.against}."
+    ]
+    if band:
+        sentences.append(
+            f"Since {band.since} its median was {times(band.median)} and its range {times(band.low)} to "
+            f"{times(band.high)}; it was lower than now on {band.lower_pct:.0f}% of days."
+        )
+    if row.peers:
+        theirs = wording.listed([f"{ticker} was at {times(value)}" for ticker, value in row.peers.items()])
+        sentences.append(f"Of the owner's other companies in its sector, {theirs}.")
+    topic, values = f"fundamentals.{multiple.measure}", {multiple.measure: multiple.value}
+    return Fact(topic, " ".join(sentences), multiple.source, day, 0.5, origin="market", values=values)
+
+
+def times(multiple: float) -> str:
+    """Writes a multiple: 35.2, or 1.46."""
+    return f"{multiple:,.{2 if abs(multiple) < 10 else 1}f}"
+
+
+def _revisions(figures: Figures, valuation: CompanyValuation) -> list[Fact]:
+    if not (revisions := valuation.revisions):
+        return []
+    text = " ".join(f"{figures.company.ticker}'s consensus EPS {each.words}." for each in revisions)
+    direction = wording.lean(revisions[-1].change_pct or 0, NOTABLE_REVISION_PCT)
+    day = revisions[0].day
+    return [Fact("fundamentals.revisions", text, SOURCE, day, 0.5, origin="analysts", direction=direction)]
+
+
+def _trends(accounts: Accounts) -> Iterator[Fact]:
+    ticker, trends = accounts.figures.company.ticker, trends_of(accounts)
+    if (record := trends.guidance) and record.periods > 1:
+        text, source = f"{ticker} {record.words}.", f"{ticker}'s guidance and results"
+        yield Fact("fundamentals.guidance_record", text, source, record.last, 0.5, origin="company")
+    if not (report := accounts.latest):
+        return
+    sources = dict.fromkeys(["SEC XBRL", *([report.release.source] if report.release else [])])
+    by_quarter = [each for each in trends.series if each.key in _BY_QUARTER]
+    others = [each for each in trends.series if each not in by_quarter]
+    flows = [_from_and_to(ticker, each) for each in others if each.key not in _OF_THE_BALANCE_SHEET]
+    balances = [_from_and_to(ticker, each) for each in others if each.key in _OF_THE_BALANCE_SHEET]
+    if trends.net_debt_to_ebitda is not None and accounts.filed:
+        balances.append(_leverage(ticker, trends.net_debt_to_ebitda, accounts.filed.end))
+    for topic, sentences, values in (
+        ("growth_trend", _by_quarter(ticker, by_quarter), {}),
+        ("cash_trend", flows, {}),
+        ("balance_trend", balances, _watched(trends)),
+    ):
+        if sentences:
+            text, source = " ".join(sentences), ", and ".join(sources)
+            yield Fact(
+                f"fundamentals.{topic}",
+                text,
+                source,
+                report.latest.day,
+                0.45,
+                origin="company",
+                values=values,
+            )
+
+
+def _by_quarter(ticker: str, series: Sequence[Trend]) -> list[str]:
+    return [
+        f"{ticker}'s {_named(trend)} in the {len(trend.points)} quarters to {trend.points[-1][0]}, oldest "
+        f"first, was {wording.listed([trend.write(value) for _, value in trend.points])}."
+        for trend in series
+    ]
+
+
+def _from_and_to(ticker: str, trend: Trend) -> str:
+    (first, was), (last, now) = trend.points[0], trend.points[-1]
+    text = f"{ticker}'s {_named(trend)} was {trend.write(now)} for the quarter ended {last}"
+    if trend.unit != Unit.PERCENT and min(was, now) > 0:
+        return (
+            f"{text}, {wording.up_or_down(float(now / was - 1) * 100)} from {trend.write(was)} for {first}."
+        )
+    return f"{text}, against {trend.write(was)} for {first}."
+
+
+def _named(trend: Trend) -> str:
+    return f"{trend.label} ({trend.meaning})" if trend.meaning else trend.label
+
+
+def _leverage(ticker: str, ratio: float, day: date) -> str:
+    if ratio < 0:
+        return f"On {day} {ticker} had more cash than debt."
+    return f"On {day} {ticker}'s net debt was {times(ratio)} times its 12 months' EBITDA."
+
+
+def _watched(trends: Trends) -> dict[str, float]:
+    shares = trends.of("share_count")
+    values = {
+        "net_debt_to_ebitda": trends.net_debt_to_ebitda,
+        "share_count_growth_pct": shares.change_in_a_year_pct if shares else None,
+    }
+    return {name: value for name, value in values.items() if value is not None}
