@@ -13,6 +13,7 @@ from briefings.models import (
     Briefing,
     Delivery,
     Evaluation,
+    ExportedDate,
     Feedback,
     Judgement,
     Note,
@@ -88,6 +89,11 @@ class DeliveryAdmin(ReadOnlyAdmin):
     list_filter = ["state", "channel", "created_at"]
     list_select_related = ["briefing", "notice"]
     search_fields = ["briefing__debate__company__ticker", "notice__title", "label"]
+
+
+@admin.register(ExportedDate)
+class ExportedDateAdmin(ReadOnlyAdmin):
+    list_display = ["summary", "day", "status", "sequence"]
 
 
 @admin.register(Baseline)

@@ -1,12 +1,14 @@
 """Gathers the holdings' coming dates from stored quotes and documents. Only `refresh_dates` fetches."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from audit.base.days import new_york_day
+from briefings.calendar.schedule import Schedule, Standing, schedules
 from research.documents.announcements import reports_results
-from research.documents.upcoming import QuotedDate, quoted_dates, read_dates
+from research.documents.citations import quotable, source_of
+from research.documents.upcoming import dates_said, read_dates
 from research.financials.consensus import refresh_estimates
 from research.market import snapshots
 from research.market.types import Quote, Ratios
@@ -23,10 +25,14 @@ LABELS = {
     "decision": "decision due",
     "investor_day": "investor day",
     "closing": "deal takes effect",
+    "effective": "change takes effect",
     "deadline": "deadline",
+    "announcement": "announcement due",
 }
 OLDEST_SNAPSHOT = timedelta(days=100)
 SAME_RESULTS = timedelta(days=30)
+A_QUARTER = timedelta(days=70)
+"""The least time between two quarters' results."""
 SAME_DIVIDEND = timedelta(days=4)
 
 
@@ -39,18 +45,23 @@ class Entry:
     """Written by code, or a document's own sentence."""
     source: str
     estimated: bool = False
+    """Yahoo's guess, a date that is only expected, or someone else's word for it."""
     document: int | None = None
     span: tuple[int, int] | None = None
+    occasion: str = ""
+    """Tells it from the holding's others of its kind, and stays when the date moves."""
 
     @property
     def label(self) -> str:
-        return LABELS[self.kind] + " (estimated)" * self.estimated
+        if not self.estimated:
+            return LABELS[self.kind]
+        return f"{LABELS[self.kind]} ({'tentative' if self.document else 'estimated'})"
 
 
 def calendar(now: datetime, until: date = date.max) -> list[Entry]:
     """Returns every holding's dates from today to `until`, the nearest first."""
     today, companies = new_york_day(now), list(Company.objects.filter(holding__isnull=False, is_fund=False))
-    quoted = quoted_dates(companies, now)
+    said = dates_said(companies, now)
     quotes = snapshots.latest_of_each(companies, Quote, now, OLDEST_SNAPSHOT)
     ratios = snapshots.latest_of_each(companies, Ratios, now, OLDEST_SNAPSHOT)
     releases = Document.objects.filter(
@@ -64,51 +75,91 @@ def calendar(now: datetime, until: date = date.max) -> list[Entry]:
     for company in companies:
         pk, last_release = company.pk, released.get(company.pk)
         reported = new_york_day(last_release) if last_release else date.min
-        entries += _results(company, quoted[pk], quotes.get(pk), reported, today)
-        entries += _others(company, quoted[pk], ratios[pk][1].ex_dividend if pk in ratios else None)
+        by_kind = schedules(said[pk])
+        entries += _results(company, by_kind.pop(RESULTS, Schedule()), quotes.get(pk), reported, today)
+        entries += _others(company, by_kind, ratios[pk][1].ex_dividend if pk in ratios else None)
     coming = (entry for entry in entries if today <= entry.date <= until)
     return sorted(coming, key=lambda entry: (entry.date, list(LABELS).index(entry.kind), entry.ticker))
 
 
 def _results(
-    company: Company, quoted: list[QuotedDate], yahoos: tuple[date, Quote] | None, reported: date, today: date
+    company: Company, schedule: Schedule, yahoos: tuple[date, Quote] | None, reported: date, today: date
 ) -> Iterator[Entry]:
-    """Yields the next results' date: the one announced last, or else Yahoo's estimate."""
-    said = [(each.published, _quoted(company, each)) for each in quoted if each.kind == RESULTS]
-    if yahoos and (day := yahoos[1].next_earnings) and day >= today:
-        estimated = yahoos[1].next_earnings_is_estimate
-        text = f"{company.ticker} is {'estimated' if estimated else 'scheduled'} to report its results."
-        said.append((yahoos[0], Entry(day, company.ticker, RESULTS, text, SOURCE, estimated)))
-    # Results that came after the date was given, and shortly before it, were the ones that it meant.
-    waiting = [(on, entry) for on, entry in said if reported <= on or reported < entry.date - SAME_RESULTS]
-    if waiting:
-        nearest = min(entry.date for _, entry in waiting)
-        rivals = [(on, entry) for on, entry in waiting if entry.date - nearest <= SAME_RESULTS]
-        yield max(rivals, key=lambda rival: (not rival[1].estimated, rival[0]))[1]
+    """Yields the next results' date: the one announced last, or else an estimate.
+
+    A date that the company only expects displaces no other, and stands beside it.
+    """
+
+    def is_awaited(said_on: date, day: date) -> bool:
+        # Results that came after the date was given, and shortly before it, were the ones that it meant.
+        return day >= today and (reported <= said_on or reported < day - SAME_RESULTS)
+
+    quoted = [each for each in schedule.dates.values() if is_awaited(each.said.published, each.day)]
+    firm = [(each.said.published, _quoted(company, each)) for each in quoted if each.is_plain]
+    if (
+        yahoos
+        and (entry := _yahoos_results(company, yahoos[1], schedule))
+        and is_awaited(yahoos[0], entry.date)
+    ):
+        firm.append((yahoos[0], entry))
+    unsure = [each for each in quoted if not each.is_plain and (each.is_own or not firm)]
+    expected = _next_of([(each.said.published, _quoted(company, each)) for each in unsure])
+    if not (best := _next_of(firm) or expected):
+        return
+    yield replace(best, occasion=f"{best.date.year}Q{(best.date.month + 2) // 3}")
+    if expected and expected.date != best.date:
+        yield expected
 
 
-def _others(company: Company, quoted: list[QuotedDate], ex_date: date | None) -> Iterator[Entry]:
+def _next_of(said: list[tuple[date, Entry]]) -> Entry | None:
+    """Picks the next results' date: a sure one, or else a quoted one, and of equals the latest said."""
+    if not said:
+        return None
+    sure = [entry.date for _, entry in said if not entry.estimated]
+    nearest = min(entry.date for _, entry in said)
+    if sure and min(sure) - nearest < A_QUARTER:
+        nearest = min(sure)
+
+    def rank(rival: tuple[date, Entry]) -> tuple[bool, bool, date]:
+        said_on, entry = rival
+        return not entry.estimated, entry.estimated and bool(entry.document), said_on
+
+    return max((rival for rival in said if rival[1].date - nearest <= SAME_RESULTS), key=rank)[1]
+
+
+def _yahoos_results(company: Company, quote: Quote, schedule: Schedule) -> Entry | None:
+    """Yahoo may keep a date for days after the company has put it off."""
+    if not (day := quote.next_earnings) or day in schedule.called_off:
+        return None
+    put_off = schedule.put_off_on
+    estimated = quote.next_earnings_is_estimate or bool(put_off and day - put_off <= SAME_RESULTS)
+    text = f"{company.ticker} is {'estimated' if estimated else 'scheduled'} to report its results."
+    return Entry(day, company.ticker, RESULTS, text, SOURCE, estimated)
+
+
+def _others(company: Company, by_kind: Mapping[str, Schedule], ex_date: date | None) -> Iterator[Entry]:
     if ex_date:
-        yield Entry(ex_date, company.ticker, EX_DIVIDEND, f"{company.ticker} goes ex-dividend.", SOURCE)
-    for each in quoted:
-        is_dividend = each.kind in (EX_DIVIDEND, DIVIDEND_RECORD)
-        if each.kind != RESULTS and not (
-            is_dividend and ex_date and abs(each.day - ex_date) <= SAME_DIVIDEND
-        ):
-            yield _quoted(company, each)
+        text = f"{company.ticker} goes ex-dividend."
+        yield Entry(ex_date, company.ticker, EX_DIVIDEND, text, SOURCE, occasion=str(ex_date))
+    for kind, schedule in by_kind.items():
+        is_dividend = kind in (EX_DIVIDEND, DIVIDEND_RECORD)
+        for each in schedule.dates.values():
+            if not (is_dividend and ex_date and abs(each.day - ex_date) <= SAME_DIVIDEND):
+                yield _quoted(company, each)
 
 
-def _quoted(company: Company, quoted: QuotedDate) -> Entry:
-    source = f"{quoted.source}, {quoted.published}"
+def _quoted(company: Company, standing: Standing) -> Entry:
+    document, quote = standing.said.document, standing.term.quote
     return Entry(
-        quoted.day,
-        company.ticker,
-        quoted.kind,
-        f"“{quoted.quote}”",
-        source,
-        False,
-        quoted.document_id,
-        quoted.span,
+        date=standing.day,
+        ticker=company.ticker,
+        kind=standing.term.name,
+        text=f"“{quotable(quote.words, document)}”",
+        source=f"{source_of(document, '')}, {standing.said.published}",
+        estimated=not standing.is_sure,
+        document=document.pk,
+        span=quote.span,
+        occasion=str(standing.first_day),
     )
 
 

@@ -1,5 +1,5 @@
 from briefings.models.briefings import Briefing, Judgement
-from briefings.models.deliveries import Delivery, Notice
+from briefings.models.deliveries import Delivery, ExportedDate, Notice
 from briefings.models.quality import Baseline, Evaluation, Feedback, Note, Receipt
 
 __all__ = [
@@ -7,6 +7,7 @@ __all__ = [
     "Briefing",
     "Delivery",
     "Evaluation",
+    "ExportedDate",
     "Feedback",
     "Judgement",
     "Note",

@@ -84,3 +84,16 @@ class Delivery(models.Model):
         if self.state == self.State.SENT:
             return f"Sent to {self.label}."
         return f"Not sent to {self.label}. {self.error}" if self.error else f"Waiting to go to {self.label}."
+
+
+class ExportedDate(models.Model):
+    """A calendar entry as the last iCalendar file gave it, so that the next can move or cancel it."""
+
+    uid = models.CharField(max_length=100, unique=True)
+    day = models.DateField()
+    summary = models.CharField(max_length=100)
+    status = models.CharField(max_length=10)
+    sequence = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.summary}, {self.day}"

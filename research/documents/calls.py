@@ -18,7 +18,8 @@ def results_without_call(company: Company, as_of: datetime) -> datetime | None:
     """Returns when the company published results in the last two weeks, unless their call is stored."""
     span = (as_of - TRANSCRIPT_WITHIN - SAME_RESULTS, as_of)
     own = Document.objects.filter(about(company), kind__in=Document.OWN_KINDS, published_at__range=span)
-    released, called = [], []
+    released: list[datetime] = []
+    called: list[datetime] = []
     for document in own.defer("text", "parts"):
         if document.published_at and reports_results(document):
             (called if document.kind == Document.Kind.TRANSCRIPT else released).append(document.published_at)

@@ -165,9 +165,8 @@ class DateReading(models.Model):
     document = models.ForeignKey(Document, on_delete=models.PROTECT)
     company = models.ForeignKey(Company, on_delete=models.PROTECT)
     last_day = models.DateField(null=True, blank=True, db_index=True, help_text="Empty if it names none.")
-    events = models.JSONField(
-        default=list, blank=True, help_text="Each one's day, kind, start, end and quote."
-    )
+    events = models.JSONField(default=list, blank=True, help_text="Each date, as an event's term.")
+    version = models.PositiveSmallIntegerField(default=0, help_text="Of the rules that read it.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "company"], name="one_date_reading")]

@@ -202,7 +202,7 @@ def _request(url: str, attempts: int = _ATTEMPTS) -> tuple[int, bytes]:
 def _request_once(url: str) -> tuple[int, bytes]:
     timeout = settings.FINAGENT_SEC_TIMEOUT_SECONDS
     deadline = time.monotonic() + 6 * timeout
-    identity = {"User-Agent": " ".join(settings.FINAGENT_SEC_CONTACT.split()).encode()}
+    identity = {b"User-Agent": " ".join(settings.FINAGENT_SEC_CONTACT.split()).encode()}
     body = bytearray()
     with _client().stream("GET", url, headers=identity, timeout=timeout) as response:
         for chunk in response.iter_bytes():

@@ -35,10 +35,11 @@ class Command(base.Command):
         for failure in refresh_dates(now):
             self.progress.print(failure, soft_wrap=True)
         today = new_york_day(now)
-        entries = calendar(now, today + timedelta(days=options["days"]))
+        until, whole = today + timedelta(days=options["days"]), calendar(now)
+        entries = [entry for entry in whole if entry.date <= until]
         if path := options["ics"]:
             try:
-                path.expanduser().write_bytes(as_icalendar(entries, now))
+                path.expanduser().write_bytes(as_icalendar(whole, now, until))
             except OSError as error:
                 raise UserError(f"Cannot write {path} ({error.strerror}).") from error
             self.progress.print(f"Wrote {path}.", soft_wrap=True)
