@@ -9,11 +9,13 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"  # A home of its own, and none of your keys.
 django.setup()
 
-from benchmarks.service import cap, memory, starting, traffic  # noqa: E402
+from benchmarks.service import cap, memory, starting, traffic, weight  # noqa: E402
 
 PARTS: dict[str, Callable[[], Iterator[tuple[str, str]]]] = {
     "install": starting.fresh_clone,
     "start": starting.warm_commands,
+    "brief": weight.brief_on_stored_files,
+    "quiet": weight.quiet_look,
     "cap": cap.share_of_the_cap,
     "requests": traffic.requests_a_weekday,
     "looks": traffic.looking,

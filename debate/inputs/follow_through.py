@@ -17,7 +17,7 @@ class WatchedCondition:
     personas: tuple[str, ...]
     condition: Condition
     value: str
-    """When it happened, or else at the last look. Empty if that look lacked the figure."""
+    """When it happened, or else at the last look that had the figure."""
     happened_on: date | None = None
 
 
@@ -54,10 +54,12 @@ def _watch(
     # An unsaved tripwire, so that a price level follows a split as the owner's own would.
     tripwire = Tripwire(company=debate.company, created_at=debate.as_of, **vars(condition))
     latest = tripwire.condition_on(new_york_day(looks[-1][0]))
-    show, value = Watched.of(condition.measure).show, None
+    shown = ""
     for as_of, values in looks:
-        value, day = value_in(values, condition.measure), new_york_day(as_of)
+        if (value := value_in(values, condition.measure)) is None:
+            continue
+        shown, day = Watched.of(condition.measure).show(value), new_york_day(as_of)
         then = condition if latest == condition else tripwire.condition_on(day)
-        if value is not None and then.holds(value):
-            return WatchedCondition(tuple(personas), then, show(value), day)
-    return WatchedCondition(tuple(personas), latest, "" if value is None else show(value))
+        if then.holds(value):
+            return WatchedCondition(tuple(personas), then, shown, day)
+    return WatchedCondition(tuple(personas), latest, shown)

@@ -1,13 +1,14 @@
-"""The six fetches behind a look at one holding, run in parallel and cache-first."""
+"""A look at one holding: its fetches, in parallel and cache-first, and the evidence built from them."""
 
 import logging
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import partial
 
 from django.conf import settings
+from django.db.models import Q
 from django.utils import timezone
 
 from audit.base.days import new_york_day
@@ -22,20 +23,22 @@ from debate.decisions.events import MaterialEvent
 from debate.decisions.outcomes import NotChecked
 from debate.decisions.pool import FrozenPool, freeze
 from debate.decisions.triage import Situation
+from debate.decisions.watchable import Watched
 from debate.history import is_historical
 from debate.inputs.event_search import search_range, store_new_events
 from debate.inputs.price_events import reaction_findings
 from debate.inputs.publications import has_document, has_filing_record
 from debate.inputs.read_across import read_across
-from debate.inputs.theses import thesis_findings
+from debate.inputs.theses import active_tripwires, thesis_findings
 from debate.inputs.tripwire_events import watch_tripwires
 from debate.look import Look
-from research.comparisons import compare_pending, comparison_findings
+from research.comparisons import compare_pending, figure_findings
 from research.documents.evidence import signal_findings
 from research.documents.reading import ReadingProgress, read_pending
 from research.errors import SourceError
 from research.financials.as_of import figures_as_of
-from research.financials.fundamentals import fundamental_findings, refresh_fundamentals
+from research.financials.fundamentals import fetch_gaps, refresh_fundamentals
+from research.financials.store import REPORTS
 from research.findings import Findings
 from research.market.alpaca import check_paper_only
 from research.market.moves.news import add_news
@@ -43,8 +46,9 @@ from research.market.news import refresh_news
 from research.market.options import option_findings, refresh_options
 from research.market.price_facts import AWAITING_MARKET
 from research.market.prices import price_findings, refresh_prices
-from research.models import Company
-from research.portfolio.positions import portfolio_findings
+from research.models import Company, Document
+from research.models.documents import about
+from research.portfolio.positions import portfolio_findings, refresh_position
 from research.sec.filings import NotAFiler, refresh_filings
 from research.trading_days import fresh_since, last_closed_day
 
@@ -65,6 +69,14 @@ class Fetched:
     unavailable: tuple[str, ...] = ()
     errors: Mapping[str, SourceError] = field(default_factory=dict)
 
+    def __add__(self, other: "Fetched") -> "Fetched":
+        return Fetched(
+            self.findings + other.findings,
+            self.failures + other.failures,
+            self.unavailable + other.unavailable,
+            {**self.errors, **other.errors},
+        )
+
 
 def look_at(
     company: Company,
@@ -72,25 +84,39 @@ def look_at(
     on_reading: ReadingProgress | None = None,
     *,
     by_model: bool = True,
+    even_if_quiet: bool = True,
 ) -> Look:
     """Fetches and reads all that is known of a holding.
 
     With no `as_of`, the look is as of the moment that its fetches end. `by_model=False` calls no model.
+    Without `even_if_quiet`, a look that finds nothing to debate builds only what its tripwires need.
     """
     historical = is_historical(as_of)
     horizon = as_of or timezone.now() + FETCHING_TIME
-    found, safety = _fetch_all(company, horizon, on_reading, by_model)
-    findings = sum((each.findings for each in found.values()), NOTHING)
+    reach = search_range(company, as_of or timezone.now(), historical=historical)
+    found, safety = _fetch_all(company, horizon, reach.documents, on_reading, by_model)
     as_of = as_of or timezone.now()
-    failures = _failures(found, as_of)
     company.refresh_from_db()  # A first filing may have brought its name.
-    findings = add_news(findings, company, as_of)
-    reach = search_range(company, as_of, historical=historical)
-    crossings, unevaluated = watch_tripwires(company, findings, as_of, reach, historical=historical)
-    findings += Findings(gaps=unevaluated)
-    failures += [(NotChecked.TRIPWIRE_FIGURE, gap) for gap in unevaluated]
+    evidence = _Evidence(company, as_of, horizon, found)
+    tripwires = list(active_tripwires(company))
+    if any(Watched.of(each.measure).from_accounts for each in tripwires):
+        evidence.build("Fundamentals")
+    if any(each.measure == "weight_pct" for each in tripwires):
+        evidence.build("Portfolio")
+    crossings, unevaluated = watch_tripwires(
+        tripwires, evidence.findings, as_of, reach, historical=historical
+    )
     documents_read = not found["Documents"].failures
-    events = store_new_events(company, reach, findings, crossings, as_of, documents_read=documents_read)
+    events = store_new_events(
+        company, reach, evidence.findings, crossings, as_of, documents_read=documents_read
+    )
+    if events or even_if_quiet:
+        evidence.build("Fundamentals", "Documents", "Portfolio")
+    elif _has_fresh_figures(company, as_of):  # The analysts' conditions are run over each check's figures.
+        evidence.build("Fundamentals")
+    findings = evidence.findings + Findings(gaps=unevaluated)
+    failures = _failures(evidence.found, as_of)
+    failures += [(NotChecked.TRIPWIRE_FIGURE, gap) for gap in unevaluated]
     situation = Situation(
         events=events,
         has_price=findings.fact("price.last") is not None,
@@ -107,30 +133,53 @@ def look_at(
 
 
 def _fetch_all(
-    company: Company, horizon: datetime, on_reading: ReadingProgress | None, by_model: bool
+    company: Company, horizon: datetime, since: datetime, on_reading: ReadingProgress | None, by_model: bool
 ) -> tuple[dict[str, Fetched], Fetched]:
     """Returns what each source gave, by its name, and whether it is safe to debate."""
     fetches: dict[str, Callable[[], Fetched]] = {
         "Prices": lambda: Fetched(price_findings(company, horizon)),
         "Options": lambda: _options(company, horizon),
         "Fundamentals": lambda: Fetched(errors=refresh_fundamentals(company, horizon)),
-        "Documents": lambda: _documents(company, horizon, on_reading, by_model),
-        "Portfolio": lambda: Fetched(portfolio_findings(company, horizon) + thesis_findings(company)),
+        "Documents": lambda: _documents(company, horizon, since, on_reading, by_model),
+        "Portfolio": lambda: Fetched(Findings(gaps=refresh_position(company, horizon))),
     }
     calls: list[Callable[[], Fetched]] = [
         partial(_or_gap, name, fetch, company) for name, fetch in fetches.items()
     ]
     *results, safety = in_parallel([*calls, _safety_state])
-    found = dict(zip(fetches, results, strict=True))
-    # Built last, since the new release or report that the Documents fetch stores has the latest figures.
-    errors = found["Fundamentals"].errors
-    if not found["Fundamentals"].failures:
-        found["Fundamentals"] = _or_gap(
-            "Fundamentals",
-            lambda: Fetched(fundamental_findings(figures_as_of(company, horizon), errors)),
-            company,
-        )
-    return found, safety
+    return dict(zip(fetches, results, strict=True)), safety
+
+
+class _Evidence:
+    """What the fetches gave. The dear parts, which come from stored rows alone, are added on request."""
+
+    def __init__(
+        self, company: Company, as_of: datetime, horizon: datetime, found: dict[str, Fetched]
+    ) -> None:
+        self.found, self._company = dict(found), company
+        prices, errors = found["Prices"], found["Fundamentals"].errors
+        self.found["Prices"] = replace(prices, findings=add_news(prices.findings, company, as_of))
+        self.found["Fundamentals"] += Fetched(Findings(gaps=fetch_gaps(errors)))
+        self._unbuilt: dict[str, Callable[[], Fetched]] = {
+            "Fundamentals": lambda: Fetched(figure_findings(figures_as_of(company, horizon), errors)),
+            "Documents": lambda: Fetched(signal_findings(company, horizon)),
+            "Portfolio": lambda: Fetched(portfolio_findings(company, horizon) + thesis_findings(company)),
+        }
+
+    def build(self, *names: str) -> None:
+        for name in names:
+            if make := self._unbuilt.pop(name, None):
+                self.found[name] += _or_gap(name, make, self._company)
+
+    @property
+    def findings(self) -> Findings:
+        found = sum((each.findings for each in self.found.values()), NOTHING)
+        return replace(found, gaps=tuple(dict.fromkeys(found.gaps)))
+
+
+def _has_fresh_figures(company: Company, as_of: datetime) -> bool:
+    recent = Document.objects.filter(about(company), published_at__range=(fresh_since(as_of), as_of))
+    return recent.filter(Q(kind=Document.Kind.RELEASE) | Q(form__in=REPORTS)).exists()
 
 
 def _failures(found: Mapping[str, Fetched], as_of: datetime) -> list[tuple[NotChecked, str]]:
@@ -167,7 +216,7 @@ def _options(company: Company, as_of: datetime) -> Fetched:
 
 
 def _documents(
-    company: Company, as_of: datetime, on_reading: ReadingProgress | None, by_model: bool
+    company: Company, as_of: datetime, since: datetime, on_reading: ReadingProgress | None, by_model: bool
 ) -> Fetched:
     gaps, failures = [], []
     if (
@@ -180,13 +229,11 @@ def _documents(
             failures.append((NotChecked.FILINGS, gaps[-1]))
     if no_news := refresh_news(company):
         gaps.append(f"News: {no_news}")
-    since = search_range(company, as_of, historical=is_historical(as_of)).documents
     with _reading:
         unread = read_pending(company, as_of, on_progress=on_reading, by_model=by_model, since=since)
         compare_pending(as_of, company)
     failures += [(NotChecked.UNREAD, gap) for gap in unread]
-    findings = signal_findings(company, as_of) + comparison_findings(figures_as_of(company, as_of))
-    return Fetched(findings + Findings(gaps=(*gaps, *unread)), tuple(failures), ("news",) if no_news else ())
+    return Fetched(Findings(gaps=(*gaps, *unread)), tuple(failures), ("news",) if no_news else ())
 
 
 def _or_gap(name: str, fetch: Callable[[], Fetched], company: Company) -> Fetched:

@@ -13,11 +13,12 @@ from audit.log import record
 from debate.decisions.tripwires import Condition, parse_condition
 from debate.decisions.watchable import Watched, in_order, is_growth, value_in, values_of
 from debate.models import Check, Crossing, Thesis, Tripwire
+from research.comparisons import figure_findings
 from research.financials.as_of import figures_as_of
-from research.financials.card.facts import results_findings
 from research.findings import Fact, Findings
 from research.market.prices import bars_as_of
 from research.models import Company, Holding
+from research.portfolio.positions import position_findings
 from research.trading_days import fresh_since
 
 MAX_THESIS = 800
@@ -63,7 +64,7 @@ def set_thesis(company: Company, text: str) -> None:
 
 
 def active_tripwires(company: Company) -> QuerySet[Tripwire]:
-    return Tripwire.objects.filter(company=company, removed_at=None)
+    return Tripwire.objects.filter(company=company, removed_at=None).select_related("company")
 
 
 @transaction.atomic
@@ -139,9 +140,10 @@ def last_values(company: Company) -> Mapping[str, float]:
 
 
 def latest_values(company: Company) -> Mapping[str, float]:
-    """Returns the last look's figures, with those of a release or a close that may have come since."""
+    """Returns the figures as they stand in what is stored. A quiet look keeps only those of the prices."""
     now = timezone.now()
-    values = {**last_values(company), **values_of(results_findings(figures_as_of(company, now)).facts)}
+    stored = figure_findings(figures_as_of(company, now)) + position_findings(company, now)
+    values = {**last_values(company), **values_of(stored.facts)}
     values.pop("close", None)
     bars, _ = bars_as_of(company, now)
     if bars and bars[-1].date >= new_york_day(fresh_since(now)):
@@ -179,7 +181,7 @@ def _check_measurable(company: Company, condition: Condition, values: Mapping[st
             f"{ticker} has no quantity, so no weight: run `finagent holdings add {ticker} QUANTITY`."
         )
     # Before the first look, a release's figures are not all that there will be.
-    has_accounts = any(Watched.of(key).from_accounts for key in last_values(company))
+    has_accounts = last_values(company) and any(Watched.of(key).from_accounts for key in values)
     if measure.from_accounts and has_accounts and value_in(values, condition.measure) is None:
         raise UserError(
             f"{ticker}'s figures give no {measure.name}: `finagent thesis measures {ticker}` lists them."

@@ -1,6 +1,6 @@
 """Evaluates a holding's tripwires, and turns each new crossing into a material event."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import date, datetime
 
 from django.db import transaction
@@ -11,7 +11,6 @@ from debate.decisions.events import TRIPWIRE, MaterialEvent
 from debate.decisions.tripwires import Condition
 from debate.decisions.watchable import Watched, value_in
 from debate.inputs.event_search import SearchRange
-from debate.inputs.theses import active_tripwires
 from debate.models import Crossing, Tripwire
 from research.findings import Fact, Findings
 from research.market import price_facts
@@ -27,13 +26,25 @@ AT_EVERY_CLOSE = ("close", "drawdown_pct")
 """The figures that a past day's close alone decides."""
 
 
-@transaction.atomic
 def watch_tripwires(
-    company: Company, findings: Findings, as_of: datetime, reach: SearchRange, *, historical: bool
+    tripwires: Sequence[Tripwire],
+    findings: Findings,
+    as_of: datetime,
+    reach: SearchRange,
+    *,
+    historical: bool,
 ) -> tuple[tuple[MaterialEvent, ...], tuple[str, ...]]:
     """Evaluates the tripwires. Returns the crossings within `reach`, and a gap for each missing figure."""
-    gaps = []
-    tripwires = list(active_tripwires(company))
+    if not tripwires:
+        return (), ()
+    with transaction.atomic():
+        return _watch(tripwires, findings, as_of, reach, historical)
+
+
+def _watch(
+    tripwires: Sequence[Tripwire], findings: Findings, as_of: datetime, reach: SearchRange, historical: bool
+) -> tuple[tuple[MaterialEvent, ...], tuple[str, ...]]:
+    gaps, company = [], tripwires[0].company
     watched = set() if historical else {each.measure for each in tripwires}.intersection(AT_EVERY_CLOSE)
     closes = _closes(company, watched, reach.prices, as_of) if watched else []
     for tripwire in tripwires:

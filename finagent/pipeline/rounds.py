@@ -119,7 +119,8 @@ def run_round(
             keep(_crashed(company, as_of or timezone.now(), error, historical))
 
     def look_at_one(company: Company) -> Look:
-        return limits.amend(look_at(company, as_of, progress.reading, by_model=limits.by_model))
+        look = look_at(company, as_of, progress.reading, by_model=limits.by_model, even_if_quiet=named)
+        return limits.amend(look)
 
     if len(companies) > 1:  # Should Yahoo stop answering, what it did allow went on what Outcome.QUIET needs.
         refresh_all_prices(companies, as_of or timezone.now(), LOOKS_AT_ONCE)

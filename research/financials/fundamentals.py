@@ -60,7 +60,11 @@ def fundamental_findings(figures: Figures, failures: Mapping[str, SourceError] |
     gaps += value.gaps
     if not (gaps or _FROM_THE_SEC in failures or any(fact.topic in _FROM_THE_ACCOUNTS for fact in facts)):
         gaps.append("Fundamentals: no reported figures are stored")
-    return Findings(_one_a_topic(facts), (*(f"{name}: {error}" for name, error in failures.items()), *gaps))
+    return Findings(_one_a_topic(facts), (*fetch_gaps(failures), *gaps))
+
+
+def fetch_gaps(failures: Mapping[str, SourceError]) -> tuple[str, ...]:
+    return tuple(f"{name}: {error}" for name, error in failures.items())
 
 
 def filed_quarters(figures: Figures) -> dict[date, dict[str, Figure]]:

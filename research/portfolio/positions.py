@@ -168,18 +168,23 @@ def weights_of(held: Sequence[Valuation]) -> dict[str, float]:
     return {ticker: float(size / total) for ticker, size in sizes.items()}
 
 
-def portfolio_findings(company: Company, as_of: datetime) -> Findings:
-    """Returns portfolio Findings from today's quantities at `as_of` prices.
-
-    Past quantities are not replayed.
-    """
+def refresh_position(company: Company, as_of: datetime) -> tuple[str, ...]:
+    """Fetches what the holding's quantity depends on. Returns the gaps."""
     failure = refresh_holdings()
-    # The pool's price fetch runs beside this one, and reports its own failure.
-    for unpriced in {company, *_unpriced_holdings(as_of)}:
-        refresh_prices(unpriced, as_of)
     _refresh_since_counted(company, as_of)
-    gaps = (f"Portfolio: {failure}",) if failure else ()
-    return _position(company, valuations(as_of)) + Findings(gaps=gaps)
+    return (f"Portfolio: {failure}",) if failure else ()
+
+
+def portfolio_findings(company: Company, as_of: datetime) -> Findings:
+    """As `position_findings`, once the prices that its weight needs have been fetched."""
+    for unpriced in {company, *_unpriced_holdings(as_of)}:  # The look at each reports its own failure.
+        refresh_prices(unpriced, as_of)
+    return position_findings(company, as_of)
+
+
+def position_findings(company: Company, as_of: datetime) -> Findings:
+    """Returns today's quantity at `as_of` prices. Past quantities are not replayed."""
+    return _position(company, valuations(as_of))
 
 
 def _refresh_since_counted(company: Company, as_of: datetime) -> None:
@@ -188,6 +193,7 @@ def _refresh_since_counted(company: Company, as_of: datetime) -> None:
     oldest = min((count.day for held in positions for count in held.as_counted), default=date.max)
     bars = PriceBar.objects.filter(company=company, date__lte=oldest)
     if oldest < last_closed_day(as_of) - HISTORY and not bars.exists():
+        refresh_prices(company, as_of)
         refresh_history(company, oldest - OLDEST_PRICE)
 
 

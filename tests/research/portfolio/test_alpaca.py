@@ -12,7 +12,7 @@ from research.market.types import Bar, Chart, Contract
 from research.models import Holding
 from research.portfolio.holdings import offline_company
 from research.portfolio.paper_sync import refresh_holdings
-from research.portfolio.positions import portfolio_findings
+from research.portfolio.positions import refresh_position
 from tests.research.portfolio.importing import import_holdings
 from tests.support.commands import run_json
 from tests.support.loopback import Response
@@ -83,7 +83,7 @@ def test_a_recent_sync_is_not_repeated(alpaca_server):
 
 def test_refused_keys_are_a_gap_in_the_pool(alpaca_server, settings):
     settings.ALPACA_SECRET_KEY = "wrong"
-    [gap] = portfolio_findings(offline_company("AAPL"), datetime(2025, 9, 2, tzinfo=UTC)).gaps
+    [gap] = refresh_position(offline_company("AAPL"), datetime(2025, 9, 2, tzinfo=UTC))
     assert gap.startswith("Portfolio: Alpaca refused the keys (HTTP 401)")
 
 
