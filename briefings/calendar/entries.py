@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from audit.base.days import new_york_day
-from briefings.calendar.schedule import Schedule, Standing, schedules
 from research.documents.announcements import reports_results
 from research.documents.citations import quotable, source_of
-from research.documents.upcoming import dates_said, read_dates
+from research.documents.schedule import Schedule, Standing
+from research.documents.upcoming import read_dates, schedules_of
 from research.financials.consensus import refresh_estimates
 from research.market import snapshots
 from research.market.types import Quote, Ratios
@@ -61,7 +61,7 @@ class Entry:
 def calendar(now: datetime, until: date = date.max) -> list[Entry]:
     """Returns every holding's dates from today to `until`, the nearest first."""
     today, companies = new_york_day(now), list(Company.objects.filter(holding__isnull=False, is_fund=False))
-    said = dates_said(companies, now)
+    schedules = schedules_of(companies, now)
     quotes = snapshots.latest_of_each(companies, Quote, now, OLDEST_SNAPSHOT)
     ratios = snapshots.latest_of_each(companies, Ratios, now, OLDEST_SNAPSHOT)
     releases = Document.objects.filter(
@@ -75,7 +75,7 @@ def calendar(now: datetime, until: date = date.max) -> list[Entry]:
     for company in companies:
         pk, last_release = company.pk, released.get(company.pk)
         reported = new_york_day(last_release) if last_release else date.min
-        by_kind = schedules(said[pk])
+        by_kind = schedules[pk]
         entries += _results(company, by_kind.pop(RESULTS, Schedule()), quotes.get(pk), reported, today)
         entries += _others(company, by_kind, ratios[pk][1].ex_dividend if pk in ratios else None)
     coming = (entry for entry in entries if today <= entry.date <= until)
@@ -153,7 +153,7 @@ def _quoted(company: Company, standing: Standing) -> Entry:
     return Entry(
         date=standing.day,
         ticker=company.ticker,
-        kind=standing.term.name,
+        kind=standing.kind,
         text=f"“{quotable(quote.words, document)}”",
         source=f"{source_of(document, '')}, {standing.said.published}",
         estimated=not standing.is_sure,

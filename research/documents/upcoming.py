@@ -1,13 +1,13 @@
 """Stores the dates that the rules find in documents, and loads them with those that a model found."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from django.db.models import Exists, OuterRef, Q
 
 from audit.base.days import new_york_day
 from research.documents.rules.dates import CHANGE, date_terms
+from research.documents.schedule import PERIODIC_REPORTS, DatesSaid, Schedule, Standing, schedules
 from research.documents.sections import paragraphs
 from research.documents.subjects import subjects_of
 from research.events.event import Event, Quote, Term
@@ -20,17 +20,6 @@ from research.text.sentences import sentences
 VERSION = 1
 """Of the rules. Raise it when they find more, and stored documents are read again."""
 OLDEST = timedelta(days=400)
-PERIODIC_REPORTS = ("10-K", "10-Q", "20-F", "40-F")
-
-
-@dataclass(frozen=True)
-class DatesSaid:
-    """What one document says of one company's dates."""
-
-    document: Document
-    """Without its text."""
-    published: date
-    terms: tuple[Term, ...]
 
 
 def read_dates(now: datetime, company: Company | None = None) -> None:
@@ -54,7 +43,21 @@ def read_dates(now: datetime, company: Company | None = None) -> None:
         DateReading.objects.update_or_create(document=document, company=subject, defaults=details)
 
 
-def dates_said(companies: Sequence[Company], now: datetime) -> dict[int, list[DatesSaid]]:
+def schedules_of(companies: Sequence[Company], now: datetime) -> dict[int, dict[str, Schedule]]:
+    """Returns each company's schedules, by its id and then by the kind of date."""
+    return {pk: schedules(said) for pk, said in _dates_said(companies, now).items()}
+
+
+def quoted_dates(companies: Sequence[Company], now: datetime) -> dict[int, list[Standing]]:
+    """Returns the dates that still stand, from today on, by company id."""
+    today = new_york_day(now)
+    return {
+        pk: [each for schedule in by_kind.values() for each in schedule.dates.values() if each.day >= today]
+        for pk, by_kind in schedules_of(companies, now).items()
+    }
+
+
+def _dates_said(companies: Sequence[Company], now: datetime) -> dict[int, list[DatesSaid]]:
     """Returns each company's, by its id, oldest first. The rules add only what a model did not give."""
     # A later report repeats each court date that still stands.
     later_report = Document.objects.filter(

@@ -5,13 +5,24 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from research.documents.upcoming import PERIODIC_REPORTS, DatesSaid
 from research.events.event import DateStatus, Term
+from research.models import Document
 from research.parsed import Authority
 
+PERIODIC_REPORTS = ("10-K", "10-Q", "20-F", "40-F")
 _CALLED_OFF = (DateStatus.POSTPONED, DateStatus.CANCELLED)
 _ONCE_MORE = re.compile(r"\b(?:again|further|indefinitely)\b", re.I)
 _WHICH = re.compile(r"\b(?:annual|special|extraordinary|trial|hearing|offer|waiver|compliance)\b", re.I)
+
+
+@dataclass(frozen=True)
+class DatesSaid:
+    """What one document says of one company's dates."""
+
+    document: Document
+    """Without its text."""
+    published: date
+    terms: tuple[Term, ...]
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,10 @@ class Standing:
     said: DatesSaid
     is_doubted: bool = False
     """Something later may have called it off."""
+
+    @property
+    def kind(self) -> str:
+        return self.term.name
 
     @property
     def is_own(self) -> bool:
