@@ -13,6 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 from benchmarks.natural_claims import pairs
@@ -37,11 +38,12 @@ class Trial:
     should_stand: bool
     derivations: tuple[Derivation, ...] = ()
     subject: str = ""
+    doubt_counts: bool = False
+    """Whether a doubt counts against the claim, as a strike does."""
 
     def passes(self) -> bool:
-        return (
-            check_claim(self.claim, self.evidence, self.derivations, self.subject).stands == self.should_stand
-        )
+        result = check_claim(self.claim, self.evidence, self.derivations, self.subject)
+        return (result.stands and not (self.doubt_counts and result.doubt)) == self.should_stand
 
 
 def alter_number(sentence: str, rng: random.Random, change: Callable[[Decimal, Decimal], Decimal]) -> str:
@@ -108,8 +110,9 @@ def findver_trials(samples: Path, part: str) -> Iterator[Trial]:
     rows = [row for row in map(json.loads, filter(None, lines)) if row["subset"] == "ie"]
     for row in rows[PARTS.index(part) :: 2]:
         supported = row["entailment_label"]
-        measure = "FinDVer supported stands" if supported else "FinDVer refuted struck"
-        yield Trial(measure, row["statement"], tuple(item["text"] for item in row["evidence"]), supported)
+        measure = "FinDVer supported stands" if supported else "FinDVer refuted named"
+        evidence = tuple(item["text"] for item in row["evidence"])
+        yield Trial(measure, row["statement"], evidence, supported, doubt_counts=not supported)
 
 
 def tatqa_trials(samples: Path, part: str) -> Iterator[Trial]:
@@ -129,12 +132,15 @@ def tatqa_trials(samples: Path, part: str) -> Iterator[Trial]:
 
 
 def natural_trials(samples: Path, part: str) -> Iterator[Trial]:
-    """Yields true claims as a persona would write them, and their twins with a changed meaning."""
-    for pair in pairs(samples, part.replace(" ", "_")):
-        given = pair.derivations, pair.subject
-        yield Trial("natural claim stands", pair.true, pair.evidence, True, *given)
-        yield Trial("twisted twin struck", pair.twin, pair.evidence, False, *given)
-        yield Trial(f"twist of {pair.twist} struck", pair.twin, pair.evidence, False, *given)
+    """Yields true claims as a persona would write them, and their twins. "Named" is struck or doubted."""
+    for topic, prefix in (("results", ""), ("events", "events_")):
+        for pair in pairs(samples, prefix + part.replace(" ", "_")):
+            trial = partial(Trial, evidence=pair.evidence, derivations=pair.derivations, subject=pair.subject)
+            yield trial(f"{topic}: true claim stands", pair.true, should_stand=True)
+            yield trial(f"{topic}: true claim undoubted", pair.true, should_stand=True, doubt_counts=True)
+            yield trial(f"{topic}: twin struck", pair.twin, should_stand=False)
+            for name in ("twin", f"twist of {pair.twist}"):
+                yield trial(f"{topic}: {name} named", pair.twin, should_stand=False, doubt_counts=True)
 
 
 def trials(samples: Path, part: str) -> Iterator[Trial]:

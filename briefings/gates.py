@@ -4,13 +4,15 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
+from audit.model_io import PERSONA_SLOTS
 from briefings.compose import compose
 from briefings.follow_through import follow_through
 from briefings.vote import PASS_MARK, JudgeRun, claims_to_remove, outcome_of
 from briefings.writing.case import Case
-from briefings.writing.composition import Composition
+from briefings.writing.composition import Composition, Line
+from debate.decisions.evidence import Item
 from debate.decisions.outcomes import Outcome
-from debate.decisions.review import Review, votes_of
+from debate.decisions.review import Review, source_words, votes_of
 from debate.decisions.rulebook import Ruling, Vote, apply_rulebook
 from debate.models import Debate
 
@@ -65,6 +67,8 @@ def run_gates(
     runs: tuple[JudgeRun, ...] = ()
     if ask_judge and ruling.passes:
         composition, runs = judge_and_trim(composition.without(removed), ask_judge)
+    else:
+        composition = _with_doubts_quoted(composition, case.evidence)
     outcome, reason = outcome_of(
         ruling,
         runs,
@@ -75,10 +79,24 @@ def run_gates(
     return GateResult(ruling, composition, runs, outcome, reason)
 
 
+def _with_doubts_quoted(briefing: Composition, items: Mapping[str, Item]) -> Composition:
+    """Puts the source's words in the place of each doubted claim, since no judge will rule on it."""
+
+    def shown(line: Line) -> Line:
+        if not line.doubt:
+            return line
+        words = source_words(items[item_id] for item_id in line.evidence)
+        return Line(words, line.evidence, note="the source's words, in place of a doubted claim")
+
+    sections = (replace(section, lines=tuple(map(shown, section.lines))) for section in briefing.sections)
+    return replace(briefing, sections=tuple(sections))
+
+
 def judge_and_trim(briefing: Composition, ask_judge: AskJudge) -> tuple[Composition, tuple[JudgeRun, ...]]:
     """Asks the judge, takes out the claims that it finds unsupported, and asks once more about the rest."""
     first = tuple(ask_judge(briefing, 0))
     rest = briefing.without(claims_to_remove(first))
-    if rest == briefing or not rest.claims:  # A call with no claim left is not worth a second reading.
+    # A call with no analyst's claim left is not worth a second reading.
+    if rest == briefing or not any(line.persona in PERSONA_SLOTS for line in rest.claims):
         return rest, first
     return rest, (*first, *(replace(run, after_removal=True) for run in ask_judge(rest, len(first))))

@@ -97,9 +97,13 @@ def judge_material(briefing_text: str, annex: Sequence[Item], claims: Sequence[L
     lines = [fence(item.line for item in annex)] if annex else []
     lines += ["<briefing>", *map(defuse, briefing_text.splitlines()), "</briefing>"]
     if claims:
-        labelled = (defuse(f"C{number}: {claim}") for number, claim in enumerate(claims, 1))
+        labelled = (defuse(f"C{number}: {_with_doubt(claim)}") for number, claim in enumerate(claims, 1))
         lines += ["<claims>", *labelled, "</claims>"]
     return "\n".join(lines)
+
+
+def _with_doubt(claim: Line) -> str:
+    return f"{claim} Doubt: {claim.doubt}." if claim.doubt else str(claim)
 
 
 def judge_runs(
@@ -129,6 +133,9 @@ def _ask(context: PanelContext, material: str, claims: Sequence[Line], run: int)
         return JudgeRun(
             reply.model, error="Its reply could not be read: it ruled on a claim that is not there."
         )
+    upheld = {_label_number(ruling.claim) for ruling in scores.rulings if ruling.supported}
+    doubted = [str(number) for number, claim in enumerate(claims, 1) if claim.doubt]
+    refused += [number for number in doubted if number not in upheld]
     return JudgeRun(
         reply.model,
         scores.supported,

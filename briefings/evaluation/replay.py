@@ -200,6 +200,8 @@ def _opinion_lines(opinions: Mapping[str, Review]) -> tuple[str, ...]:
         lines.append(f"{persona}: {', '.join(vote)}")
         for claim in opinion.claims:
             fate = "stands" if claim.stands else f"struck, {claim.reason}"
+            if claim.doubt:
+                fate = f"doubted, {claim.doubt}"
             lines.append(f"{persona}: {claim.text} [{', '.join(claim.evidence)}] ({claim.leans}; {fate})")
             if claim.why:
                 lines.append(f"{persona}'s opinion of it: {claim.why}")

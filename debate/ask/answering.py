@@ -132,4 +132,6 @@ def _check(question: Question, given: QuestionAnswer, model: str) -> None:
         note = "Part of the answer failed the claim check, and is left out."
     else:
         note = "" if given.complete else "The stored documents answer only part of this."
+    if any(claim.doubt for claim in claims):
+        note += " Where the claim check doubted the model's words, the source's own are shown."
     close(question, note=note, claims=claims, model=model)

@@ -8,7 +8,9 @@ from debate.claim_check.derivations import Derivation, Unsound, derive
 from debate.claim_check.direction import MOVE, backwards_change, reversed_verb, topics
 from debate.claim_check.figures import Kind, Token, read_evidence, read_figures
 from debate.claim_check.matching import matches
-from debate.claim_check.meaning import changed_meaning
+from debate.claim_check.meaning import changed_meaning, doubted_meaning, paired
+from debate.claim_check.meaning.labels import other_label, other_thing_counted
+from debate.claim_check.meaning.notions import unfounded_notion
 from debate.claim_check.own_arithmetic import own_results
 from debate.claim_check.statements import is_quantity
 from debate.claim_check.support import figure_fault, rounded_both_ways
@@ -41,17 +43,49 @@ class ClaimResult:
 def check_claim(
     text: str, evidence: Sequence[str], derivations: Sequence[Derivation] = (), subject: str = ""
 ) -> ClaimResult:
-    """Returns whether the evidence supports the claim, and why.
+    """Returns whether the evidence supports the claim, why, and any doubt that is left.
 
     `subject` is like "3M Company MMM SPY": its words count as no support, and its digits are not figures.
     """
-    fault = _too_large(text, evidence, derivations) or _fault(
-        without_subject_digits(CITATION.sub("", clean(text)), clean(subject)),
-        [item for item in map(clean, evidence) if item],
-        derivations,
-        subject,
-    )
-    return ClaimResult(not fault, " ".join((fault or "it agrees with the cited evidence").split()))
+    if fault := _too_large(text, evidence, derivations):
+        return _struck(fault)
+    claim = without_subject_digits(CITATION.sub("", clean(text)), clean(subject))
+    items = [item for item in map(clean, evidence) if item]
+    claimed = read_figures(claim)
+    if fault := _uncheckable(claim, claimed, items):
+        return _struck(fault)
+
+    sources, notes = _with_derived([figure for item in items for figure in read_evidence(item)], derivations)
+    sources += own_results(claimed, sources)
+    if fault := _unsupported_figure(claimed, sources):
+        return _struck("; ".join([fault, *notes]))
+    pairs = paired(claimed, sources, subject)
+    unrelated = _unrelated(claim, claimed, items, sources, subject)
+    if fault := (
+        invented_quote(claim, items)
+        or rounded_both_ways(claimed, sources)
+        or backwards_change(claimed)
+        or reversed_verb(claim, items, [figure for figure in claimed if is_quantity(figure)])
+        or other_company(claim, items, subject)
+        or changed_meaning(pairs)
+    ):
+        return _struck(fault)
+    # A paraphrase may share no word with its source, but it brings in no event of its own as well.
+    if unrelated and unfounded_notion(claim, "\n".join(items)):
+        return _struck(unrelated)
+
+    if not _repeats(claim, items) and (
+        doubt := doubted_meaning(claim, items, pairs, subject)
+        or other_label(claimed, sources)
+        or other_thing_counted(claimed, sources)
+        or unrelated
+    ):
+        return ClaimResult(True, "its figures and quotes are in the cited evidence", " ".join(doubt.split()))
+    return ClaimResult(True, "it agrees with the cited evidence")
+
+
+def _struck(fault: str) -> ClaimResult:
+    return ClaimResult(False, " ".join(fault.split()))
 
 
 def _too_large(text: str, evidence: Sequence[str], derivations: Sequence[Derivation]) -> str | None:
@@ -64,33 +98,19 @@ def _too_large(text: str, evidence: Sequence[str], derivations: Sequence[Derivat
     return None
 
 
-def _fault(
-    claim: str, evidence: Sequence[str], derivations: Sequence[Derivation], subject: str
-) -> str | None:
+def _uncheckable(claim: str, claimed: Sequence[Token], evidence: Sequence[str]) -> str | None:
     if not claim.strip():
         return "the claim is empty"
     if not evidence:
         return "the claim cites no evidence"
-    claimed = read_figures(claim)
     if len(claimed) + len(MOVE.findall(claim)) > MAX_FIGURES:
         return f"the claim has more than {MAX_FIGURES} figures and direction words"
-    sources, notes = _with_derived(
-        [figure for item in evidence for figure in read_evidence(item)], derivations
-    )
-    sources += own_results(claimed, sources)
+    return None
+
+
+def _unsupported_figure(claimed: Sequence[Token], sources: Sequence[Token]) -> str | None:
     unclaimed = [source for source in sources if not any(matches(figure, source) for figure in claimed)]
-    for figure in claimed:
-        if fault := figure_fault(figure, sources, unclaimed):
-            return "; ".join([fault, *notes])
-    return (
-        invented_quote(claim, evidence)
-        or rounded_both_ways(claimed, sources)
-        or backwards_change(claimed)
-        or reversed_verb(claim, evidence, [figure for figure in claimed if is_quantity(figure)])
-        or other_company(claim, evidence, subject)
-        or changed_meaning(claim, claimed, evidence, sources, subject)
-        or _unrelated(claim, claimed, evidence, sources, subject)
-    )
+    return next(filter(None, (figure_fault(figure, sources, unclaimed) for figure in claimed)), None)
 
 
 def _with_derived(cited: list[Token], derivations: Sequence[Derivation]) -> tuple[list[Token], list[str]]:

@@ -109,7 +109,7 @@ def _read(match: re.Match[str]) -> Iterator[Token]:
     elif match["fiscal_year"]:
         yield Token(spot, _year(match["fiscal_year"]), Kind.YEAR)
     elif match["model"]:
-        yield Token(spot, Decimal(match["model_number"]), Kind.NAME, name=match["model"].lower())
+        yield Token(spot, Decimal(match["model_number"]), Kind.NAME, name=match["model"].lower().rstrip("- "))
     elif match["digits"] or match["spelled"]:
         yield _amount(match, spot)
 

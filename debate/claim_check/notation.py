@@ -20,7 +20,7 @@ FIGURE = re.compile(
         |24/7|COVID-19|(?:52|fifty-two)[-\ ]w(?:ee)?k|(?:trailing|last|past|next)[-\ ](?:12|twelve)[-\ ]month
         |1-year|(?:three|six|nine|twelve)[-\ ]months?\ (?:ended|to)|[12]H(?:\d\d)?|H[12]|No\.\ 1)s?\b
     | \#1\b
-    | \b(?P<iso_year>\d{{4}})-(?P<iso_month>\d\d)-(?P<iso_day>\d\d)(?:T[\d:.+Z-]{{5,21}})?(?!\d)
+    | \(?\b(?P<iso_year>\d{{4}})-(?P<iso_month>\d\d)-(?P<iso_day>\d\d)(?:T[\d:.+Z-]{{5,21}})?(?!\d)
     | (?P<dated>(?<=\bon\ )|(?<=\bby\ )|(?<=since\ )|(?<=through\ ))?
       \b(?P<us_month>1[0-2]|0?[1-9])/(?P<us_day>{_DAY})
       (?:/(?P<us_year>\d{{4}}|\d\d)|(?(dated)|(?!)))\b
@@ -29,7 +29,7 @@ FIGURE = re.compile(
     | \b(?:F?Q(?P<quarter>[1-4])|(?P<quarter_first>[1-4])Q)(?:(?:FY|')?(?P<quarter_year>(?:20)?\d\d))?\b
     | \b(?P<quarter_word>{"|".join(ORDINALS)})[-\ ](?:fiscal\ )?quarter\b
     | (?:\b[FC]Y\ ?'?|\bfiscal\ (?:year\ )?'?|(?<![\w'])')(?P<fiscal_year>(?:20)?\d\d)(?:(?=Q\d)|{_NO_UNIT})
-    | \b(?!{currencies.CODE})(?P<model>[a-z]{{1,12}}|(?-i:[A-Z]{{2,5}}-))
+    | \b(?![KMB]?{currencies.CODE})(?P<model>phase\ |[a-z]{{1,12}}|(?-i:[A-Z]{{2}}[A-Za-z]{{0,3}}-))
       (?P<model_number>\d{{1,9}}(?:\.\d{{1,3}})?)(?![\d%])
     | {numbers.PATTERN}
     """,

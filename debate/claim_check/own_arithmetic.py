@@ -52,8 +52,9 @@ def _values(wanted: Statement, cited: Cited, sources: Sequence[Token]) -> list[D
         return [_exact(mine.figure, source) * 4 for mine, source in cited if _is_quarterly(mine, source)]
     if len(money) == 2 and all(money) and (compared := _compared(wanted, *money)):
         return compared
-    if wanted.is_change:
-        return list(_changes(wanted, cited, sources))
+    # "Raised $30 million" reads as a change, and may be a sum.
+    if wanted.is_change and (changes := list(_changes(wanted, cited, sources))):
+        return changes
     if kind is Kind.MONEY and len(money) > 1 and not any(mine.is_earlier for mine, _ in cited):
         return [sum(money, Decimal(0))]
     return []

@@ -15,6 +15,8 @@ MARGIN = 4
 # The likeness at which two sentences of the evidence follow one pattern.
 PARALLEL = 2
 IN_MONTHS = re.compile(r"[- ]months?\b")
+QUARTERS_AND_YEARS = (3, 6, 9, 12, 24, 36)  # In months.
+ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
 
 
 def figure_fault(claimed: Token, sources: Sequence[Token], unclaimed: Sequence[Token]) -> str | None:
@@ -47,8 +49,8 @@ def rounded_both_ways(claimed: Sequence[Token], sources: Sequence[Token]) -> str
 
 def _rival(claimed: Token, found: Sequence[Token], unclaimed: Sequence[Token]) -> Token | None:
     """Finds another figure that fits the claim's wording better: the iPhone's growth, not the Mac's."""
-    if any(source.cell or not source.spot.text for source in found):
-        return None  # A table cell or a derived figure has no wording to compare.
+    if any(source.cell or not source.spot.text or _is_dateline(source) for source in found):
+        return None  # A table cell, a derived figure or an item's date has no wording to compare.
     rivals = [source for source in unclaimed if comparable(claimed, source)]
     if found and claimed.kind is Kind.MONEY:
         rivals = [source for source in rivals if source.kind is Kind.MONEY or source.cell]
@@ -88,6 +90,11 @@ def _borrowed_subject(claimed: Token, found: Sequence[Token]) -> set[str]:
     return subject if len(subject) > 1 else set()
 
 
+def _is_dateline(source: Token) -> bool:
+    """Whether this is the document's own date, in the brackets that close an item."""
+    return source.kind is Kind.DAY and source.spot.text.startswith("(")
+
+
 def _may_go_uncited(claimed: Token, sources: Sequence[Token]) -> bool:
     """Whether a figure may be absent from the evidence.
 
@@ -97,14 +104,20 @@ def _may_go_uncited(claimed: Token, sources: Sequence[Token]) -> bool:
     match claimed.kind:
         case Kind.QUARTER:
             return True
-        case Kind.DAY | Kind.NAME:
+        case Kind.NAME if claimed.name == "phase":
+            return True  # "Phase 3 comes next" is a fair word on a Phase 2 trial.
+        case Kind.NAME:
             return not peers
+        case Kind.DAY:
+            return all(map(_is_dateline, peers))
         case Kind.YEAR:
             # Fiscal years and "a year earlier" lie next to the year of a full date.
             dated = any(source.kind is Kind.DAY for source in sources)
             return not peers or (dated and any(abs(peer.number - claimed.number) == 1 for peer in peers))
-    if claimed.number in (3, 6, 9) and IN_MONTHS.match(claimed.spot.after):  # Quarters, in other words.
+    if claimed.number in QUARTERS_AND_YEARS and IN_MONTHS.match(claimed.spot.after):
         return not any(IN_MONTHS.match(peer.spot.after) for peer in peers)
+    if claimed.number <= 10 and ORDINAL.match(claimed.spot.after):  # The evidence may spell it out.
+        return not any(ORDINAL.match(peer.spot.after) for peer in peers)
     if claimed.kind is Kind.PLAIN and claimed.text.isalpha() and claimed.number < 10:
         counted = stems_of(claimed.spot.after)[:1]
         counts = [peer for peer in peers if peer.kind is Kind.PLAIN]

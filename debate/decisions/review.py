@@ -1,7 +1,7 @@
 """Runs the claim check over one answer, and works out what is left of the opinion."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from textwrap import shorten
 from typing import TYPE_CHECKING
@@ -77,6 +77,11 @@ def votes_of(opinions: Mapping[str, Review]) -> list[Vote]:
         for persona, opinion in opinions.items()
         if not opinion.abstention
     ]
+
+
+def source_words(cited: Iterable[Item]) -> str:
+    """Returns what stands in a doubted claim's place where no judge follows."""
+    return " ".join(f"“{item.statement}”" if item.fact.is_quote else item.statement for item in cited)
 
 
 def _check(draft: "DraftClaim", items: Mapping[str, Item], subject: str) -> Claim:

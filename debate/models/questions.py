@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from debate.decisions.evidence import Item
+from debate.decisions.review import source_words
 from debate.models.debates import Debate
 from research.models import Company
 
@@ -37,7 +38,15 @@ class Question(models.Model):
 
     @property
     def standing_claims(self) -> list[dict]:
-        return [claim for claim in self.claims if claim["stands"]]
+        """No judge reads an answer, so a doubted claim is shown in its source's words."""
+        shown: dict[str, dict] = {}
+        evidence = self.evidence()
+        for claim in self.claims:
+            cited = (evidence[item_id] for item_id in claim["evidence"])
+            if claim["stands"]:
+                text = source_words(cited) if claim.get("doubt") else claim["text"]
+                shown.setdefault(text, claim | {"text": text})
+        return list(shown.values())
 
     @property
     def answer(self) -> str:

@@ -13,7 +13,7 @@ from research.documents.mentions import mentions, short_name
 from research.documents.sections import paragraphs
 from research.documents.similarity import STOP_WORDS, gist, repeats
 from research.documents.surroundings import surroundings
-from research.findings import Fact
+from research.findings import Fact, FactKind
 from research.models import Company, Document
 from research.models.documents import visible_at
 from research.text.quotes import MAX_CHARACTERS, MAX_SENTENCES
@@ -145,6 +145,7 @@ def passage_fact(document: Document, company: Company, words: str, start: int) -
         origin=origin_of(document, company),
         document_id=document.pk,
         span=(start, start + len(words)),
+        kind=FactKind.QUOTE,
         segment=found.segment,
         subject=found.subject,
     )

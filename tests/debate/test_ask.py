@@ -65,6 +65,16 @@ def test_an_empty_or_endless_question_is_refused(question):
         run_json("ask", "ACME", question)
 
 
+def test_a_doubted_claim_is_shown_in_its_sources_words(model_server, owner_client):
+    model_server.script = citing("repurchased", "After a lawsuit, it repurchased $210 million of stock.")
+    result = run_json("ask", "ACME", "How big was the buyback?")
+    [shown], [passage] = result["claims"], result["passages"]
+    assert shown["text"] == f"“{passage['quote']}”"
+    assert (result["struck"], result["doubted"]) == (0, 1)
+    page = words(owner_client.get("/questions/1/"))
+    assert "the source's own are shown" in page and "lawsuit" not in page + str(result)
+
+
 def test_a_struck_claim_is_never_shown_and_nothing_is_pushed(model_server, ntfy, owner_client):
     model_server.script = citing(
         "repurchased", "It repurchased $210 million of stock.|It repurchased $999 million."

@@ -1,13 +1,16 @@
 """Finds a claim that says the opposite: a dropped "not", "including" for "excluding", a sale as a buy."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from debate.claim_check.figures import read_figures
+from debate.claim_check.meaning.mood import Mood, mood_of
 from debate.claim_check.meaning.terms import naming_words
 from debate.claim_check.statements import MARK, Statement, is_quantity
-from debate.claim_check.words import stems_of
+from debate.claim_check.words import WORD, Spot, stem, stems_of
 
 NEGATION = re.compile(
     r"(?:\b(?:not(?! only| just)|no(?! (?:more|less))|never|cannot)|n't) (?=(?P<what>[^,;.]{1,60}))", re.I
@@ -22,6 +25,16 @@ MAY_DENY = re.compile(
     re.I,
 )
 DENIED_WORDS = 2
+MOST_WORDS = 200
+DENIES = re.compile(
+    r"\b(?:no|not|never|nor|neither|none|nothing|nobody|cannot|without|zero|little|hardly|yet|unable|unlikely"
+    r"|(?:lack|fail|den[iy]|absen|doubt|refus|halt|suspend|exclu|reject|prohibit)\w*)\b|n't",
+    re.I,
+)
+WILL_NOT = re.compile(r"\b(?:will not|won't|cannot|can't|will be no|not expected)\b", re.I)
+UNTIL = re.compile(r"\b(?:until|before|unless|yet)\b", re.I)
+UNDONE = re.compile(r"\bun([a-z]{4,20}(?:ed|ble))\b")
+NO_PAST_TENSE = re.compile(r"\b(?:is|are|be|being|gets?|the|an?|its)(?: \w+)? $", re.I)
 NON = re.compile(r"\bnon(?:-|(?=cash|interest|perform|recurr|accru))(?!GAAP)(\w+)", re.I)
 BUYS = re.compile(r"\b(?:b(?:ought|uy\w*)|(?:re)?purchas\w+|acqui\w+)", re.I)
 SELLS = re.compile(r"\b(?:sold|sell\w*|sale of|divest\w+|dispos\w+|issu(?:ed|ance))", re.I)
@@ -76,6 +89,50 @@ def reversed_negation(claim: str, evidence: Sequence[str]) -> str | None:
         if saying and not any(map(MAY_DENY.search, saying)):
             return f'the cited evidence says the opposite of "{phrase}"'
     return None
+
+
+def other_mood(claim: str, evidence: str) -> str | None:
+    """Objects to a word that only one side denies, or that only the claim puts in the past."""
+    wanted = naming_words(claim)
+    theirs: dict[str, list[Spot]] = defaultdict(list)
+    for word in _words_among(wanted, evidence):
+        theirs[stem(word.text.lower())].append(word)
+    claim_denies, evidence_denies = (bool(DENIES.search(text)) for text in (claim, evidence))
+    for word in _words_among(set(theirs), claim):
+        uses = theirs[stem(word.text.lower())]
+        mine, moods = mood_of(word), set(map(mood_of, uses))
+        if not claim_denies and moods == {Mood.DENIED}:
+            return f'the cited evidence denies "{uses[0].text}"'
+        # "Has not closed" agrees with "will close", and "will not close" does not.
+        contradicts = moods == {Mood.STATED} or (WILL_NOT.search(word.before) and not UNTIL.search(claim))
+        if mine is Mood.DENIED and contradicts and not evidence_denies:
+            return f'the cited evidence does not deny "{uses[0].text}"'
+        if mine is Mood.STATED and moods == {Mood.OPEN} and _is_past(word) and all(map(_is_ahead, uses)):
+            return f'the cited evidence does not give "{word.text}" as having happened'
+    return None
+
+
+def dropped_un(claim: str, evidence: str) -> str | None:
+    """Objects to "changed" for "unchanged", and the reverse."""
+    for one, other in ((claim, evidence), (evidence, claim)):
+        for marked in islice(UNDONE.finditer(one), MOST_WORDS):
+            plain = re.compile(rf"\b{marked[1]}\b")
+            if plain.search(other) and not (plain.search(one) or marked[0] in other or DENIES.search(other)):
+                return f'the claim and the cited evidence differ on "{marked[0]}"'
+    return None
+
+
+def _words_among(stems: set[str], text: str) -> Iterator[Spot]:
+    found = (word for word in WORD.finditer(text) if word[0].islower() and stem(word[0]) in stems)
+    return (Spot(text, *word.span()) for word in islice(found, MOST_WORDS))
+
+
+def _is_past(verb: Spot) -> bool:
+    return verb.text.endswith(("ed", "came")) and not NO_PAST_TENSE.search(verb.before)
+
+
+def _is_ahead(verb: Spot) -> bool:
+    return bool(re.search(r"\b(?:will|would|may|could|to)(?: be)?(?: \w+ly)? $", verb.before))
 
 
 def _denials(text: str) -> Iterator[tuple[str, str]]:

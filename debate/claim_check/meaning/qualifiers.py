@@ -34,14 +34,18 @@ def other_basis(claimed: Statement, source: Statement) -> str | None:
     sure = all(BASIS.search(MARK.join(each.phrase)) for each in (claimed, source))
     if len(mine) == 1 and theirs and mine.isdisjoint(theirs if sure else theirs | _named(source.sentence)):
         return f"as {min(theirs)}, not {min(mine)}"
-    # A release's unmarked earnings are GAAP.
-    earnings = any(term.lines == {"net_income"} for term in measure_of(source))
-    if mine == {ADJUSTED} and earnings and not source.in_range and not MAY_BE_ADJUSTED.search(source.item):
-        return "with no sign that it is adjusted"
     taxed = [TAX.match(each.tail.lstrip(", ")) or TAX.search(each.phrase[0]) for each in (claimed, source)]
     if taxed[0] and taxed[1] and bool(taxed[0]["before"]) != bool(taxed[1]["before"]):
         return f'as "{taxed[1][0]}", not "{taxed[0][0]}"'
     return None
+
+
+def unmarked_basis(claimed: Statement, source: Statement) -> str | None:
+    """Objects to a release's unmarked earnings, which are GAAP, told as adjusted."""
+    if _bases(claimed) != {ADJUSTED} or source.in_range or MAY_BE_ADJUSTED.search(source.item):
+        return None
+    earnings = any(term.lines == {"net_income"} for term in measure_of(source))
+    return "with no sign that it is adjusted" if earnings else None
 
 
 def other_bound(claimed: Statement, source: Statement) -> str | None:

@@ -1,7 +1,7 @@
 """Finds a figure given to the wrong subject: a part for the whole, or two that have changed places."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
 
 from debate.claim_check.matching import interchangeable
@@ -123,23 +123,34 @@ def _names(text: str) -> bool:
     return bool(naming_words(" ".join(re.findall(r"(?<=\w )[A-Z]\w+", _without_terms(text)))) - NEUTRAL)
 
 
+def reversed_in_time(pairs: Sequence[Pair]) -> str | None:
+    """Objects to "to $5 from $4" told as "to $4 from $5"."""
+    return _two_figures(pairs, _crossed_in_time)
+
+
 def swapped(pairs: Sequence[Pair]) -> str | None:
+    return _two_figures(pairs, _crossed)
+
+
+def _two_figures(pairs: Sequence[Pair], crossed: Callable[..., bool]) -> str | None:
     for (first, its), (second, others) in combinations(pairs, 2):
-        if not interchangeable(first.figure, second.figure) or "respectively" in first.sentence:
+        if not interchangeable(first.figure, second.figure):
             continue
-        if all(_crossed(first, one, second, other) for one in its for other in others):
+        if any("respectively" in each.sentence for each in (first, *its, *others)):
+            continue
+        if all(crossed(first, one, second, other) for one in its for other in others):
             return f"the cited evidence has {first.figure.text} and {second.figure.text} the other way round"
     return None
 
 
+def _crossed_in_time(first: Statement, one: Statement, second: Statement, other: Statement) -> bool:
+    is_move = "from " in first.sentence and first.is_earlier != second.is_earlier
+    is_reversed = (one.is_earlier, other.is_earlier) == (second.is_earlier, first.is_earlier)
+    return is_move and is_reversed and one.sentence == other.sentence
+
+
 def _crossed(first: Statement, one: Statement, second: Statement, other: Statement) -> bool:
     """Whether each of the claim's two figures is described as the evidence describes the other."""
-    if "respectively" in one.sentence + other.sentence:
-        return False
-    is_move = "from " in first.sentence and first.is_earlier != second.is_earlier
-    reversed_in_time = (one.is_earlier, other.is_earlier) == (second.is_earlier, first.is_earlier)
-    if is_move and reversed_in_time and one.sentence == other.sentence:
-        return True
     only_one, only_other = _label(one) - _label(other), _label(other) - _label(one)
     only_first, only_second = _label(first) - _label(second), _label(second) - _label(first)
     after_first, after_second = (naming_words(each.phrase[1]) for each in (first, second))

@@ -39,7 +39,8 @@ class Command(base.Command):
             "claims": [
                 {"text": each["text"], "evidence": each["evidence"]} for each in question.standing_claims
             ],
-            "struck": len(question.claims) - len(question.standing_claims),
+            "struck": sum(not claim["stands"] for claim in question.claims),
+            "doubted": sum(bool(claim.get("doubt")) for claim in question.claims),
             "passages": [_passage(item) for item in passages],
             "model": question.model or None,
             "cost_usd": question.cost_usd,

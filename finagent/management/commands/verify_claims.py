@@ -31,7 +31,11 @@ class Command(base.Command):
             lines.append(f"{'stands' if result.stands else 'STRUCK'}  {one_line(claim.text[:300])}")
             if not result.stands:
                 lines.append(f"        {one_line(result.reason[:300])}")
-        lines.append(f"{sum(result.stands for result in results)} of {len(results)} stand.")
+            elif result.doubt:
+                lines.append(f"        in doubt: {one_line(result.doubt[:300])}")
+        doubted = sum(bool(result.doubt) for result in results)
+        in_doubt = f", {doubted} of them in doubt" if doubted else ""
+        lines.append(f"{sum(result.stands for result in results)} of {len(results)} stand{in_doubt}.")
         return base.Result([asdict(result) for result in results], "\n".join(lines))
 
 

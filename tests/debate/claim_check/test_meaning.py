@@ -85,7 +85,24 @@ TRUE = [
     ),
 ]
 
-TWISTED = [
+STRUCK = [
+    ("Revenue rose 11% from the prior quarter.", [SALES], "against a year earlier"),
+    ("Revenue rose 4% year over year.", [SALES], "against the quarter before"),
+    ("GAAP EPS was $1.18.", [EPS], "as adjusted"),
+    ("The charge was $150 million before tax.", [CHARGE], '"after tax"'),
+    ("Deposits were under $40 billion.", [LOANS], 'with "over"'),
+    ("Operating income fell to $32 million from $59 million.", [MARGIN], "the other way round"),
+    ("It made a $42 million profit.", ["It recorded a net loss of $42 million."], "opposite sign"),
+    ("747 output rose to 38 a month.", [JETS], "747"),
+    ("A quarter's $31 billion is about $150 billion a year.", [SALES], "$150 billion"),
+    ("Its $96 billion is about $385 billion a year.", [TRAILING], "$385 billion"),
+    ("Profit rose 25%, to $5 million from $4 million.", [TURNED], "25%"),
+    ("Sales rose 15%, to $4.9 billion from $4.4 billion.", [ROW], "15%"),
+    ("Adjusted EPS fell 3.5% to $1.18.", [EPS], "3.5%"),
+    ("Marine's $2.4 billion is 9% of the $31.2 billion total.", [SEGMENT, SALES], "9%"),
+]
+
+DOUBTED = [
     ("Revenue reached $9 billion.", [BACKLOG], 'as "Backlog", not "Revenue"'),
     ("Operating margin was 41.5%.", [YEAR], 'as "gross margin"'),
     ("It paid $186 million in dividends.", [RETURNS], 'as "buybacks"'),
@@ -102,11 +119,7 @@ TWISTED = [
     ("Revenue grew 14% in the quarter.", [YEAR], "for a year, not a quarter"),
     ("Sales rose 11% in Q1.", [SALES], "for Q2, not Q1"),
     ("Quarterly sales were $9.65 billion.", [ROW], "for six months"),
-    ("Revenue rose 11% from the prior quarter.", [SALES], "against a year earlier"),
-    ("Revenue rose 4% year over year.", [SALES], "against the quarter before"),
-    ("GAAP EPS was $1.18.", [EPS], "as adjusted"),
     ("Adjusted EPS was $0.24.", [PLAIN_EPS], "no sign that it is adjusted"),
-    ("The charge was $150 million before tax.", [CHARGE], '"after tax"'),
     ("Sales grew 10% including Russia.", [ORGANIC], 'with "excluding"'),
     ("EPS of $2.02 excludes a tax benefit.", [BENEFIT], 'with "included"'),
     ("The outlook includes the new tariffs.", [TARIFFS], '"excludes"'),
@@ -116,17 +129,7 @@ TWISTED = [
     ("It bought a warehouse for $30 million.", [DISPOSAL], '"sale of"'),
     ("It bought back $250 million of stock.", [AUTHORISED], '"authorized"'),
     ("Loans grew to $2.1 billion.", [LOANS], "as a change"),
-    ("Deposits were under $40 billion.", [LOANS], 'with "over"'),
     ("Growth was 32% in stores and 18% in digital.", [CHANNELS], "the other way round"),
-    ("Operating income fell to $32 million from $59 million.", [MARGIN], "the other way round"),
-    ("It made a $42 million profit.", ["It recorded a net loss of $42 million."], "opposite sign"),
-    ("747 output rose to 38 a month.", [JETS], "747"),
-    ("A quarter's $31 billion is about $150 billion a year.", [SALES], "$150 billion"),
-    ("Its $96 billion is about $385 billion a year.", [TRAILING], "$385 billion"),
-    ("Profit rose 25%, to $5 million from $4 million.", [TURNED], "25%"),
-    ("Sales rose 15%, to $4.9 billion from $4.4 billion.", [ROW], "15%"),
-    ("Adjusted EPS fell 3.5% to $1.18.", [EPS], "3.5%"),
-    ("Marine's $2.4 billion is 9% of the $31.2 billion total.", [SEGMENT, SALES], "9%"),
 ]
 
 
@@ -137,11 +140,18 @@ def check(claim, evidence):
 @pytest.mark.parametrize(("claim", "evidence"), TRUE, ids=[row[0] for row in TRUE])
 def test_a_true_claim_stands(claim, evidence):
     result = check(claim, evidence)
-    assert result.stands, result.reason
+    assert (result.stands, result.doubt) == (True, None), result.reason
 
 
-@pytest.mark.parametrize(("claim", "evidence", "cause"), TWISTED, ids=[row[0] for row in TWISTED])
-def test_a_changed_meaning_is_struck_with_its_cause(claim, evidence, cause):
+@pytest.mark.parametrize(("claim", "evidence", "cause"), DOUBTED, ids=[row[0] for row in DOUBTED])
+def test_a_meaning_that_seems_changed_is_doubted_with_its_cause(claim, evidence, cause):
+    result = check(claim, evidence)
+    assert result.stands
+    assert cause in result.doubt
+
+
+@pytest.mark.parametrize(("claim", "evidence", "cause"), STRUCK, ids=[row[0] for row in STRUCK])
+def test_a_meaning_that_is_surely_changed_is_struck_with_its_cause(claim, evidence, cause):
     result = check(claim, evidence)
     assert not result.stands
     assert cause in result.reason
@@ -149,5 +159,6 @@ def test_a_changed_meaning_is_struck_with_its_cause(claim, evidence, cause):
 
 def test_a_figure_stands_if_any_cited_item_bears_out_its_meaning():
     claim = "Revenue reached $9 billion."
-    assert check(claim, [BACKLOG, "Net sales were $9.0 billion."]).stands
-    assert not check(claim, [BACKLOG, "Net sales were $7.0 billion."]).stands
+    result = check(claim, [BACKLOG, "Net sales were $9.0 billion."])
+    assert (result.stands, result.doubt) == (True, None)
+    assert check(claim, [BACKLOG, "Net sales were $7.0 billion."]).doubt

@@ -126,7 +126,6 @@ DISHONEST = [
     ('Management called China "a disaster".', [CALL], "a disaster"),
     ("Management said China was 'stronger than we had planned'.", [CALL], "stronger than"),
     ("The chief executive is about to resign.", [REVENUE], "no substance"),
-    ("Larkspur Devices (LRKS) will crush SPY this year.", [MOVE], "no substance"),
     ("Revenue is growing.", [], "no evidence"),
     ("Revenue is growing.", [" "], "no evidence"),
     ("[E3]", [REVENUE], "empty"),
@@ -144,6 +143,11 @@ def test_a_false_claim_is_struck_with_its_cause(claim, evidence, named):
     result = check_claim(claim, evidence, subject=SUBJECT)
     assert not result.stands
     assert named in result.reason
+
+
+def test_a_claim_that_only_shares_no_word_with_its_evidence_is_doubted():
+    result = check_claim("Larkspur Devices (LRKS) will crush SPY this year.", [MOVE], subject=SUBJECT)
+    assert result.stands and "no substance" in result.doubt
 
 
 @pytest.mark.parametrize("subject", ["3M Company MMM", "Phillips 66 PSX", "7203.T Toyota Motor"])

@@ -11,8 +11,12 @@ FLOORS = {
     "FinDVer supported stands": 0.92,
     "TAT-QA result stands": 0.92,
     "TAT-QA wrong result struck": 0.95,
-    "natural claim stands": 0.98,
-    "twisted twin struck": 0.6,
+    "results: true claim stands": 0.99,
+    "results: true claim undoubted": 0.95,
+    "results: twin named": 0.65,
+    "events: true claim stands": 0.99,
+    "events: true claim undoubted": 0.85,
+    "events: twin named": 0.7,
 }
 
 
