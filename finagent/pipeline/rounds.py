@@ -32,6 +32,7 @@ from finagent.pipeline.recovery import wait_for
 from research.findings import Findings
 from research.market.prices import refresh_all_prices
 from research.models import Company, Holding
+from research.portfolio.moves import refresh_market_days
 from research.portfolio.positions import weights
 from research.trading_days import last_close
 
@@ -122,7 +123,7 @@ def run_round(
         look = look_at(company, as_of, progress.reading, by_model=limits.by_model, even_if_quiet=named)
         return limits.amend(look)
 
-    if len(companies) > 1:  # Should Yahoo stop answering, what it did allow went on what Outcome.QUIET needs.
+    if len(companies) > 1:  # Should Yahoo stop answering, what it did allow went on what silence needs.
         refresh_all_prices(companies, as_of or timezone.now(), LOOKS_AT_ONCE)
     for company, looked in zip(companies, ahead(look_at_one, companies, LOOKS_AT_ONCE), strict=True):
         progress.looking(company)
@@ -190,6 +191,7 @@ def _watch_portfolio(just_seen: Sequence[Company]) -> None:
     if Holding.objects.exclude(company__in=just_seen).exclude(company__in=seen).exists():
         return
     try:
+        refresh_market_days(now)
         take_in_portfolio_events(now)
     except Exception as error:  # The holdings' debates must still run.
         logger.exception("The portfolio could not be watched")

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 from django.db.models import OuterRef, Subquery
 
 from audit.base.days import new_york_day
-from research.market.types import Estimates, OptionChain, Quote, Ratios
+from research.market.types import Estimates, MarketHeadline, OptionChain, Quote, Ratios
 from research.models import Company, MarketSnapshot
 
-Snapshot = TypeVar("Snapshot", OptionChain, Quote, Estimates, Ratios)
+Snapshot = TypeVar("Snapshot", OptionChain, Quote, Estimates, Ratios, MarketHeadline)
 
 
 def save(company: Company, snapshot: Snapshot, as_of: datetime) -> int:
@@ -27,12 +27,19 @@ def recent(
     company: Company, kind: type[Snapshot], as_of: datetime, max_age: timedelta
 ) -> Iterator[tuple[date, Snapshot]]:
     """Yields each recent snapshot with its day, newest first."""
+    return ((new_york_day(at), snapshot) for at, snapshot in timed(company, kind, as_of, max_age))
+
+
+def timed(
+    company: Company, kind: type[Snapshot], as_of: datetime, max_age: timedelta
+) -> Iterator[tuple[datetime, Snapshot]]:
+    """Yields each recent snapshot with its time, newest first."""
     rows = MarketSnapshot.objects.filter(
         company=company, kind=kind.__name__, as_of__range=(as_of - max_age, as_of)
     )
     adapter = _adapter(kind)
     for at, data in rows.order_by("-as_of").values_list("as_of", "data"):
-        yield new_york_day(at), adapter.validate_python(data)
+        yield at, adapter.validate_python(data)
 
 
 def latest(

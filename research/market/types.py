@@ -82,6 +82,15 @@ class NewsItem:
     published_at: datetime | None
 
 
+# Stored as JSON, so its fields keep their names.
+@dataclass(frozen=True)
+class MarketHeadline:
+    """A headline on the market as a whole, without any address that it held."""
+
+    title: str
+    credit: str
+
+
 @dataclass(frozen=True)
 class Quote:
     """A security's description and market values at one time."""

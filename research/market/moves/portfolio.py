@@ -1,12 +1,13 @@
 """The whole portfolio's move over any span, and what contributed most. Pure arithmetic and wording."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 
 from research.findings import Fact
 from research.market.history import History
+from research.market.moves.market_day import Behind, MarketDays
 from research.market.moves.record import ExtendedMove
 from research.text import wording
 from research.tickers import BENCHMARK
@@ -39,6 +40,7 @@ class PortfolioMove:
     left_out: tuple[str, ...] = ()
     unsettled: tuple[str, ...] = ()
     """Those that are not counted because they may have split."""
+    behind: Behind = field(default_factory=Behind)
 
     @property
     def pct(self) -> float:
@@ -69,7 +71,7 @@ class PortfolioMove:
 
     @property
     def causes(self) -> str:
-        """Names the largest contributions, and what could not be counted."""
+        """Names the largest contributions, what lay behind them, and what could not be counted."""
         ranked = sorted(self.contributions, key=lambda each: (-abs(each.points), each.ticker))
         named = [
             f"{each.ticker} {'added' if each.points > 0 else 'took off'} {abs(each.points):.1f}"
@@ -82,7 +84,7 @@ class PortfolioMove:
             more = len(self.left_out) - MOST_NAMED
             names = [*self.left_out[:MOST_NAMED], *([f"{more} more"] if more > 0 else [])]
             sentences.append(f"That leaves out {wording.listed(names)}.")
-        return " ".join(sentences)
+        return " ".join([*sentences, *self.behind.sentences])
 
     @property
     def fact(self) -> Fact:
@@ -104,6 +106,8 @@ class Portfolio:
     """Each holding's latest move since the last close."""
     possible_splits: Mapping[str, date] = field(default_factory=dict)
     """The day from which a holding's quantity is in doubt."""
+    market_days: MarketDays | None = None
+    """For an owner of funds, whose tickers say little about a move."""
 
     @cached_property
     def days(self) -> list[date]:
@@ -115,7 +119,10 @@ class Portfolio:
     def move(self, start: date, end: date, when: str = "") -> PortfolioMove | None:
         returns = {ticker: self.histories[ticker].return_pct(start, end) for ticker in self._counted}
         when = when or f"between {start} and {end}"
-        return self._weighed(returns, start, end, when, self.market.return_pct(start, end))
+        move = self._weighed(returns, start, end, when, self.market.return_pct(start, end))
+        if move and self.market_days:
+            return replace(move, behind=self.market_days.behind(move.pct, start, end))
+        return move
 
     def day_move(self, index: int) -> PortfolioMove | None:
         """Returns the move to `days[index]` from the day before it."""
