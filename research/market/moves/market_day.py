@@ -8,9 +8,10 @@ from textwrap import shorten
 from audit.base.days import day_start
 from research.market.history import History
 from research.market.moves.measure import SECTOR_FUNDS
+from research.market.moves.record import close_of
 from research.market.types import MarketHeadline
 from research.text import wording
-from research.trading_days import close_of, previous_session
+from research.trading_days import previous_session
 
 LARGE_PCT = 2
 MOST_SECTORS = 3
