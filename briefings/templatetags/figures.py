@@ -66,6 +66,7 @@ def results_card(company: Company, as_of: datetime | None = None, chart: bool = 
         "release": card.release,
         "leading": leading,
         "more": more,
+        "witnessed": [row for rows in leading.values() for row in rows if row.witnesses],
         "bars": bars,
         "scale": word,
     }

@@ -49,9 +49,14 @@ class Figures:
         return new_york_day(self.as_of)
 
     @cached_property
-    def releases(self) -> list[Release]:
-        """One for each quarter, the latest first."""
+    def published(self) -> list[Release]:
+        """The latest first: one for each quarter, or for a half or a year that was reported without one."""
         return releases_among(self._documents, self.as_of)
+
+    @cached_property
+    def releases(self) -> list[Release]:
+        """Those that are for a quarter."""
+        return [each for each in self.published if each.period.is_quarter]
 
     @cached_property
     def filed(self) -> list[Figure]:
@@ -105,6 +110,7 @@ class Figures:
     def results(self) -> list[Figure]:
         """Every statement of a result, to set against guidance. Filed ones are as first filed."""
         stated = [each for each in self._stated if not each.is_guidance and each.period.end]
+        stated = [each for each in stated if not any(release.withholds(each) for release in self.published)]
         earliest = min((quarter.last_day for quarter in self._quarters.values()), default=self.today)
         return [*as_first_filed(self.filed, earliest - TWO_YEARS), *stated]
 

@@ -62,10 +62,12 @@ def surprises(
         return []
     # Unless the service says otherwise, analysts forecast the adjusted earnings of a company that gives them.
     eps_basis = Basis.GAAP if is_plain_gaap or expected.eps_is_gaap else Basis.ADJUSTED
+    # They forecast what is listed, which for many foreign companies is a depositary share.
+    eps = "eps_per_ads" if any(each.measure == "eps_per_ads" for each in results) else "eps"
     found = []
     for key, value in (
         (("revenue", Basis.GAAP, ""), expected.revenue or None),
-        (("eps", eps_basis, ""), expected.eps),
+        ((eps, eps_basis, ""), expected.eps),
     ):
         result = most_exact(
             each for each in results if each.key == key and each.currency == expected.currency

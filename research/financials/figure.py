@@ -61,6 +61,7 @@ class Action(StrEnum):
 
 Key = tuple[str, Basis, str]
 MARGINS = {"gross_margin": "gross_profit", "operating_margin": "operating_income"}
+EPS_MEASURES = ("eps", "eps_per_ads")
 _COMPARISONS = ("year_ago", "stated_growth")
 _DERIVATIONS = {
     Derived.LESS_COST: "revenue less its cost",
@@ -86,7 +87,7 @@ class Source:
     says_whole: bool = False
     """The words say that it is the whole company's, as "total revenue" does."""
     is_plain: bool = False
-    """The sentence plainly reports the quarter, so it can stand in for a table."""
+    """It needs no second witness: a sentence that plainly reports the period, or a sound, clear table."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -204,6 +205,16 @@ class Figure:
             stated_growth=None,
             witnesses=(),
         )
+
+    def agrees_with(self, amount: Amount) -> bool:
+        """Whether the two can be one value, each rounded or cut short in its own way."""
+        if "" not in (self.currency, amount.currency) and self.currency != amount.currency:
+            return False
+        difference = abs(self.value - amount.middle)
+        return not difference or difference < max(self.amount.step, amount.step)
+
+    def as_witness(self, kind: WitnessKind) -> Witness:
+        return Witness(kind, self.source.quote, self.source.span)
 
     def witnessed_by(self, *others: Witness) -> "Figure":
         return replace(self, witnesses=tuple(dict.fromkeys((*self.witnesses, *others))))

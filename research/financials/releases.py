@@ -1,4 +1,4 @@
-"""Each quarter's results as one document published them: from its tables, or else its plain sentences."""
+"""Each period's results as one document published them, where its readings bear them out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,18 +6,19 @@ from datetime import date, datetime
 
 from audit.base.days import new_york_day
 from research.documents.citations import day_of, source_of
-from research.financials.figure import Basis, Derived, Figure, Key
+from research.financials.corroboration import corroborated
+from research.financials.figure import Basis, Figure, FoundIn, WitnessKind
 from research.financials.fiscal import USUAL_DELAY
-from research.financials.results import HEADLINE_MEASURES, Results
+from research.financials.results import HEADLINE_MEASURES, Results, with_stated_growth
 from research.financials.store import CURRENT_REPORTS, ReadDocument
 from research.models import Document
-from research.text.measures import GROWTH
-from research.text.periods import SAME_END, Period
+from research.text.measures import REPORTED
+from research.text.periods import HALF, QUARTER, SAME_END, YEAR, Period
 
 
 @dataclass(frozen=True, kw_only=True)
 class Release(Results):
-    """One quarter's results, and where they were published."""
+    """The results of a quarter, a half or a year, and where they were published."""
 
     document_id: int | None
     title: str
@@ -28,6 +29,10 @@ class Release(Results):
     uses_adjusted: bool = False
     to_date: tuple[Figure, ...] = ()
     """What its tables give for the year so far."""
+    readings: tuple[Figure, ...] = ()
+    """All that its figures were settled from."""
+    unreadable: tuple[str, ...] = ()
+    """The part of `withheld` that no further reading can settle."""
 
     @property
     def end(self) -> date:
@@ -35,18 +40,36 @@ class Release(Results):
 
     @property
     def name(self) -> str:
-        """Such as "Q2 2025", if it numbers the quarter."""
+        """Such as "Q2 2025" or "2025", if it numbers the period."""
+        if self.period.is_year:
+            return str(self.period.year or "")
         return f"Q{self.period.quarter} {self.period.year}" if self.period.year else ""
+
+    @property
+    def length(self) -> str:
+        return {HALF: "half-year", YEAR: "year"}.get(self.period.months or QUARTER, "quarter")
 
     @property
     def when(self) -> str:
         if self.period.exact:
-            return f"quarter ended {self.end}"
-        return f"fiscal quarter {self.name}" if self.name else f"quarter reported on {self.day}"
+            return f"{self.length} ended {self.end}"
+        return f"fiscal {self.length} {self.name}" if self.name else f"{self.length} reported on {self.day}"
 
     @property
     def currency(self) -> str:
         return next((figure.currency for figure in self.figures if figure.currency), "")
+
+    def beside(self, filed: Sequence[Figure]) -> "Release":
+        """Returns it as the filed accounts of the same period confirm, complete or contradict it."""
+        results = corroborated(self.period, [*self.readings, *filed], self.unreadable)
+        return replace(self, figures=results.figures, withheld=results.withheld, unsettled=results.unsettled)
+
+    def withholds(self, figure: Figure) -> bool:
+        """Whether the figure, or the sum whose growth it is, is one of its own on which readings differ."""
+        if figure.source.document_id != self.document_id or not figure.period.matches(self.period):
+            return False
+        key = (figure.definition.growth_of or figure.measure, figure.basis, figure.segment)
+        return any(each.key == key and each.source.found_in == FoundIn.TABLE for each in self.unsettled)
 
     def covers(self, quarter_end: date) -> bool:
         return self.period.ends_near(quarter_end)
@@ -71,7 +94,7 @@ def quarter_of(read: ReadDocument) -> Period | None:
 
 
 def releases_among(documents: Sequence[ReadDocument], as_of: datetime) -> list[Release]:
-    """Returns one release for each quarter, the latest first. One that could not be read has no figures."""
+    """Returns one release for each period, the latest first. One that could not be read has no figures."""
     newest = sorted(documents, key=lambda read: _time_and_id(read.document), reverse=True)
     found = [release for read in newest if _is_a_release(read) and (release := _release(read, as_of))]
     # The latest report stands in for a release that we lack or that has no tables.
@@ -81,11 +104,15 @@ def releases_among(documents: Sequence[ReadDocument], as_of: datetime) -> list[R
     ):
         found.append(report)
     quarters: list[Release] = []
-    # Tables win, then the fullest, and among equals the newest, which may be a correction.
-    for release in sorted(found, key=lambda release: (not release.has_tables, -len(release.figures))):
+    for release in sorted(found, key=_preference):
         if not any(other.covers(release.end) for other in quarters):
             quarters.append(release)
     return sorted(quarters, key=lambda release: release.end, reverse=True)
+
+
+def _preference(release: Release) -> tuple[bool, int, bool, int]:
+    """The shortest period wins, then tables, then the fullest, then the newest: it may be a correction."""
+    return not release.figures, release.period.months or 0, not release.has_tables, -len(release.figures)
 
 
 def _time_and_id(document: Document) -> tuple[datetime, int]:
@@ -101,67 +128,53 @@ def _is_a_release(read: ReadDocument) -> bool:
 
 
 def _release(read: ReadDocument, as_of: datetime) -> Release | None:
-    document, reading, quarter = read.document, read.reading, quarter_of(read)
-    if not quarter or quarter.last_day >= new_york_day(as_of):
+    document, reading, period = read.document, read.reading, quarter_of(read)
+    if not period or period.last_day >= new_york_day(as_of):
         return None  # It has no date or a wrong one, or the figures are a forecast.
-    plain = [each for each in reading.figures if each.source.is_plain]
-    if reading.has_tables:
-        figures = tuple(each for each in reading.tabled if each.period.is_quarter)
-        results = _beside_its_sentences(Results(quarter, figures, reading.withheld), plain)
-    elif document.kind == Document.Kind.RELEASE:
-        results = _from_sentences(quarter, plain)
-    else:
+    if not (reading.has_tables or document.kind == Document.Kind.RELEASE or read.proposed):
         return None
+    if reading.months != QUARTER:
+        year = period.year if reading.months == YEAR else None
+        period = replace(period, months=reading.months, quarter=None, year=year)
+    readings = [replace(each, period=period) for each in _readings(read)]
+    results = corroborated(period, readings, reading.withheld)
+    if not (reading.has_tables or any(map(results.figure, HEADLINE_MEASURES))):
+        results = replace(results, figures=())
     day = new_york_day(document.published_at or document.fetched_at)
     return Release(
-        quarter,
-        tuple(replace(figure, period=quarter) for figure in results.figures),
+        period,
+        results.figures,
         results.withheld,
+        results.unsettled,
         document_id=document.pk,
         title=document.title,
         source=source_of(document, ""),
-        day=day if day > quarter.last_day else new_york_day(min(document.fetched_at, as_of)),
+        day=day if day > period.last_day else new_york_day(min(document.fetched_at, as_of)),
         has_tables=reading.has_tables,
         uses_adjusted=reading.uses_adjusted,
-        to_date=tuple(each for each in reading.tabled if not each.period.is_quarter),
+        to_date=tuple(each for each in reading.tabled if each.period.months != reading.months),
+        readings=tuple(readings),
+        unreadable=reading.withheld,
     )
 
 
-def _beside_its_sentences(tabled: Results, plain: Sequence[Figure]) -> Results:
-    """Withholds a headline figure that its sentences contradict, and fills in an EPS on which they agree."""
-    figures, withheld = list(tabled.figures), list(tabled.withheld)
-    for measure in HEADLINE_MEASURES:
-        said, shown = (
-            [each for each in plain if each.key == (measure, Basis.GAAP, "")],
-            tabled.figure(measure),
-        )
-        if shown and not shown.derived and _contradict(said, shown):
-            withheld.append(f"{shown.label}: its table gives {shown}, and its text {said[0]}")
-            # What was worked out from a doubted revenue goes with it.
-            doubted = (Derived.MARGIN, Derived.LESS_COST) if measure == "revenue" else ()
-            figures = [each for each in figures if each is not shown and each.derived not in doubted]
-        elif measure == "eps" and not (shown or withheld) and len({each.value for each in said}) == 1:
-            figures.append(said[0])
-    checked = replace(tabled, figures=tuple(figures), withheld=tuple(withheld))
-    return tabled if checked == tabled else checked.completed()
-
-
-def _contradict(said: Sequence[Figure], shown: Figure) -> bool:
-    """A sentence may be about a part of the revenue, so only a larger revenue counts against the table."""
-    alike = [each for each in said if each.currency in ("", shown.currency)]
-    if any(abs(each.value - shown.value) <= max(each.amount.step, shown.amount.step) for each in alike):
-        return False
-    return any(shown.measure == "eps" or each.value > shown.value for each in alike)
-
-
-def _from_sentences(quarter: Period, plain: Sequence[Figure]) -> Results:
-    """Returns the first statement of each figure, or none without revenue or EPS among them."""
-    found: dict[Key, Figure] = {}
-    for figure in plain:
-        found.setdefault(figure.key, figure)
-    for (measure, basis, segment), figure in list(found.items()):
-        growth = found.get((measure + GROWTH, basis, segment))
-        if growth and growth.source.span == figure.source.span:
-            found[figure.key] = replace(figure, stated_growth=found.pop(growth.key).value)
-    results = Results(quarter, tuple(found.values()))
-    return results.completed() if any(map(results.figure, HEADLINE_MEASURES)) else Results(quarter, ())
+def _readings(read: ReadDocument) -> list[Figure]:
+    """Returns what its tables, its plain sentences and a model give for the period that it reports."""
+    proposed = (
+        each.witnessed_by(each.as_witness(WitnessKind.READER))
+        for each in read.proposed
+        if not each.is_guidance and each.measure in REPORTED and each.basis != Basis.UNCLEAR
+    )
+    found = [
+        each
+        for each in (*read.reading.figures, *proposed)
+        if each.witnesses and read.reading.is_about(each.period)
+    ]
+    # A sentence's growth goes with its amount, and the tables' segments are the ones that add up.
+    sums = {each.key for each in found}
+    return [
+        with_stated_growth(each, found)
+        for each in found
+        if (each.definition.growth_of, each.basis, each.segment) not in sums
+        and not (each.segment and read.reading.has_tables and each.source.found_in != FoundIn.TABLE)
+    ]

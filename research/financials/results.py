@@ -8,11 +8,11 @@ from enum import StrEnum
 from itertools import product
 from typing import Self
 
-from research.financials.figure import MARGINS, Basis, Derived, Figure
-from research.text.measures import MEASURES
+from research.financials.figure import EPS_MEASURES, MARGINS, Basis, Derived, Figure
+from research.text.measures import GROWTH, MEASURES
 from research.text.periods import Period
 
-HEADLINE_MEASURES = ("revenue", "eps")
+HEADLINE_MEASURES = ("revenue", *EPS_MEASURES)
 _PARTS_OF_REVENUE = ("gross_profit", "operating_income", "subscription_revenue")
 _ORDER = list(MEASURES)
 
@@ -39,6 +39,8 @@ class Results:
     figures: tuple[Figure, ...]
     withheld: tuple[str, ...] = ()
     """Each figure that was left out, and why."""
+    unsettled: tuple[Figure, ...] = ()
+    """Readings that are not stated, since they lack a second witness or others disagree."""
 
     def figure(self, measure: str, basis: Basis = Basis.GAAP) -> Figure | None:
         """Returns the whole company's figure for the measure."""
@@ -72,7 +74,8 @@ class Results:
             return "which is above the revenue"
         income = self.figure("net_income")
         # Preferred dividends can turn a profit into a loss per share, but nothing turns a loss into a profit.
-        if figure.key == ("eps", Basis.GAAP, "") and income and income.value < 0 < figure.value:
+        is_eps = figure.measure in EPS_MEASURES and figure.basis == Basis.GAAP
+        if is_eps and income and income.value < 0 < figure.value:
             return "which is a profit where net income is a loss"
         return ""
 
@@ -99,6 +102,13 @@ def margin_of(measure: str, profit: Figure | None, revenue: Figure | None) -> Fi
     return replace(
         profit.valued(now, _share(profit.year_ago, revenue.year_ago), measure), derived=Derived.MARGIN
     )
+
+
+def with_stated_growth(figure: Figure, others: Iterable[Figure]) -> Figure:
+    """Gives a sum the growth that its own sentence states."""
+    its_own = ((figure.measure + GROWTH, figure.basis, figure.segment), figure.source.span)
+    rate = next((each for each in others if (each.key, each.source.span) == its_own), None)
+    return replace(figure, stated_growth=rate.value) if rate and figure.year_ago is None else figure
 
 
 def most_exact(results: Iterable[Figure]) -> Figure | None:

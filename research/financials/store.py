@@ -26,7 +26,7 @@ from research.text.currencies import usual_currency
 from research.text.periods import QUARTER, UNNAMED, Period
 from research.text.ranges import amounts_in
 
-VERSION = 3
+VERSION = 4
 """Of the rules. Raise it when they find more, and stored documents are read again."""
 REPORTS, CURRENT_REPORTS = ("10-K", "10-Q"), ("8-K", "6-K")
 RECENT = timedelta(days=680)
@@ -94,7 +94,7 @@ def read_documents(company: Company, as_of: datetime, *, all_years: bool) -> lis
 
 
 def _read(document: Document) -> tuple[Reading, bool]:
-    """Returns the document's reading, and whether it reports a quarter's results."""
+    """Returns the document's reading, and whether it reports a period's results."""
     text = document.text
     if document.form in REPORTS:
         reading = read_tables(text)
@@ -146,6 +146,7 @@ def _store(document: Document, reading: Reading, reports: bool) -> None:
         "quarter": reading.quarter.quarter,
         "year": reading.quarter.year,
         "end": reading.quarter.end,
+        "months": reading.months,
         "withheld": list(reading.withheld),
         "uses_adjusted": reading.uses_adjusted,
         "version": VERSION,
@@ -218,6 +219,7 @@ def _loaded(row: FigureReading, figures: Sequence[Any], revisions: Iterable[Any]
         ),
         tuple(row.withheld),
         row.uses_adjusted,
+        row.months,
     )
     proposed = [Figure.from_stored(each, **place(each)) for each in figures if each["reader"] != RULES]
     return ReadDocument(document, reading, proposed, row.reports_results)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-from research.financials.figure import Basis, Derived, Figure
+from research.financials.figure import EPS_MEASURES, Basis, Derived, Figure
 from research.text import wording
 from research.text.amounts import Unit
 
@@ -15,9 +15,10 @@ _LENGTHS = {3: "quarterly ", 6: "half-year ", 12: "annual "}
 
 
 def short_label(figure: Figure) -> str:
-    if figure.measure != "eps":
+    if figure.measure not in EPS_MEASURES:
         return figure.label
-    return "adjusted EPS" if figure.basis == Basis.ADJUSTED else "diluted EPS"
+    name = "EPS" if figure.measure == "eps" else "earnings per ADS"
+    return f"adjusted {name}" if figure.basis == Basis.ADJUSTED else f"diluted {name}"
 
 
 def change_words(figure: Figure) -> str:

@@ -17,14 +17,26 @@ CURRENCIES = {
     "JPY": ("¥", "yen"),
     "CNY": ("RMB", "¥", "yuan", "renminbi"),
     "INR": ("₹", "rupee"),
-    "KRW": ("₩",),
+    "KRW": ("₩", "Korean won"),
     "CHF": ("franc",),
     "BRL": ("R$", "reais"),
-    "MXN": ("MX$", "Mexican peso"),
+    "MXN": ("MX$", "$", "Mexican peso"),
     "ILS": ("NIS", "shekel"),
     "SEK": ("krona", "kronor"),
     **dict.fromkeys(("NOK", "DKK"), ("kroner",)),
-    "ZAR": (),
+    "ZAR": ("South African rand",),
+    "ARS": ("AR$", "$", "Argentine peso"),
+    "CLP": ("$", "Chilean peso"),
+    "COP": ("COP$", "$", "Colombian peso"),
+    "PHP": ("₱", "Philippine peso"),
+    "PEN": ("Peruvian soles",),
+    "TRY": ("₺", "Turkish lira"),
+    "PLN": ("zloty",),
+    "IDR": ("rupiah",),
+    "MYR": ("ringgit",),
+    "THB": ("baht",),
+    "KZT": ("tenge",),
+    **dict.fromkeys(("AED", "CZK", "HUF", "ISK", "SAR", "VND"), ()),
 }
 ANY = "¤"
 """Stands before a bare number that is known to be money, in whichever currency is usual there."""
@@ -36,7 +48,9 @@ _NAME = "|".join(map(re.escape, _NAMES)).replace(r"\ ", "[ ]")
 
 SIGNS = "".join(sorted({mark for _, mark in _MARKS if len(mark) == 1} - {"¢"}))
 SIGN = f"[{SIGNS}]"
-CODE = f"(?:{'|'.join(mark for _, mark in _MARKS if mark.isalpha() and mark.isupper())})"
+_CODES = (mark for _, mark in _MARKS if mark.isalpha() and mark.isupper())
+_ALSO_WORDS = ("COP", "PEN", "TRY")
+CODE = f"(?:{'|'.join(f'(?-i:{code})' if code in _ALSO_WORDS else code for code in _CODES)})"
 SYMBOL = rf"(?:\b[A-Z]{{1,3}}\$|{SIGN})"
 BEFORE = rf"(?:{SYMBOL}|{ANY}|\b{CODE}(?![A-Za-z]))"
 """What may stand before a sum."""
@@ -44,9 +58,13 @@ AFTER = rf"(?:{CODE}|(?:{_NAME})s?)"
 """What may stand after one."""
 
 _BEFORE_A_SUM = re.compile(rf"({BEFORE}) ?\(?\d")
-_IN_A_HEADING = re.compile(rf"({BEFORE})|(?:\b(?:in|of) (?:\w+ )??|\()((?i:{AFTER}))\b")
+_TRANSLATION = re.compile(rf"(?<=[\dn]) \((?:approximately )?{BEFORE} ?\d[^()]{{0,60}}\)")
+_IN_A_HEADING = re.compile(
+    rf"({BEFORE}|(?<=\b[MTKk]){CODE}\b|\b{CODE}(?=(?:m|mn|bn|k)\b))|"
+    rf"(?:\b(?:in|of) (?:\w+ )??|\()((?i:{AFTER}))\b"
+)
 _ANY_MARK = re.compile(rf"{SYMBOL}|\b{CODE}\b|\b(?i:(?:{_NAME})s?|sterling|pence|pesos)\b")
-_ALL_AMOUNTS_IN = re.compile(r"(?:amounts|figures|results)[^.\n]{0,60} in (\w+ dollars)", re.I)
+_ALL_AMOUNTS_IN = re.compile(r"(?:amounts|figures|results)[^.\n]{0,60} in (\w+ (?:dollars|pesos))", re.I)
 
 
 def codes_of(mark: str) -> tuple[str, ...]:
@@ -80,5 +98,7 @@ def usual_currency(text: str) -> str:
     if code := next(filter(None, stated), ""):
         return code
     in_china = "CNY" if re.search(r"\b(?:RMB|CNY|Renminbi)", text) else ""
-    counts = Counter(currency_of(mark, in_china) for mark in _BEFORE_A_SUM.findall(text))
+    counts = Counter(
+        currency_of(mark, in_china) for mark in _BEFORE_A_SUM.findall(_TRANSLATION.sub("", text))
+    )
     return next((code for code, count in counts.most_common(1) if count >= MOSTLY * counts.total()), "")

@@ -1,20 +1,21 @@
 """Works out from a table's headings which period each column covers."""
 
 import re
+from calendar import monthrange
 from collections.abc import Sequence
 from datetime import date
 from itertools import groupby, pairwise
 from typing import TypeVar
 
 from research.text.dates import MONTH, month_number
-from research.text.periods import ORDINALS, QUARTER, YEAR, Period
+from research.text.periods import HALF, ORDINALS, QUARTER, YEAR, Period
 
 T = TypeVar("T")
 
 _COUNTS = {"three": 3, "six": 6, "nine": 9, "twelve": 12, "thirteen": 13, "fourteen": 14, "sixteen": 16}
-_COUNTS |= {"seventeen": 17, "fifty two": 52, "fifty three": 53}
+_COUNTS |= {"seventeen": 17, "twenty six": 26, "twenty seven": 27, "fifty two": 52, "fifty three": 53}
 # Some retailers keep quarters of 12 and of 16 weeks.
-_WEEKS = {**dict.fromkeys(range(12, 18), QUARTER), 52: YEAR, 53: YEAR}
+_WEEKS = {**dict.fromkeys(range(12, 18), QUARTER), 26: HALF, 27: HALF, 52: YEAR, 53: YEAR}
 _ORDINALS = {**ORDINALS, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
 _COUNT = "|".join(word for word in _COUNTS if " " not in word)
 _TOKEN = re.compile(
@@ -23,9 +24,15 @@ _TOKEN = re.compile(
         |quarter[-\ /](?:over[-\ ]|on[-\ ])?quarter|year[-\ ]ago)
     |\b(?P<count>\d\d?|(?:twenty|thirty|forty|fifty)(?:[-\ ][a-z]+)??|{_COUNT})
         [-\ ](?:fiscal\ )?(?P<span>months?|mos|weeks?)\b
-    |\b(?P<so_far>year[-\ ]to[-\ ]date|ytd|(?:first\ )?half(?:[-\ ]year)?
-        |(?:two|three)\ (?:fiscal\ )?quarters)\b
-    |\b(?:q(?P<q>[1-4])|(?P<q_first>[1-4])q)(?:[-\ ]?(?:fy)?[-\ ]?['’]?(?:20)?(?P<q_year>\d\d))?\b
+    |(?<![$.,])\b(?P<months>3|6|9|12)(?-i:M)\b
+    |\b(?P<so_far>year[-\ ]to[-\ ]date|ytd|(?:two|three)\ (?:fiscal\ )?quarters)\b
+    |\b(?P<half>(?:(?P<which_half>first|second|1st|2nd)[-\ ])?half(?:[-\ ]year)?)\b
+    |\b(?:q(?P<q>[1-4])|(?P<q_first>[1-4])q|h(?P<h>[12y])|(?P<h_first>[12])h)
+        (?:[-/\ ]?(?:fy)?[-\ ]?['’]?(?:20)?(?P<q_year>\d\d))?\b
+    |\b(?:1\ )?(?P<from_month>{MONTH})\.?(?:\ 1)?\ ?[-–]\ ?(?:3[01]\ )?(?P<to_month>{MONTH})\b
+    |(?<![\d/.-])(?P<from_number>1|4|7|10)[-–](?P<to_number>3|6|9|12)(?=/20\d\d|\ \||\ 20\d\d)
+    |\b20(?P<iso_year>\d\d)-(?P<iso_month>\d\d)-(?P<iso_day>\d\d)\b
+    |\b(?P<high_day>2[89]|3[01])[./](?P<month_after>\d\d?)[./](?:20)?(?P<year_after>\d\d)\b
     |\b(?P<ordinal>{"|".join(_ORDINALS)})[-\ ](?:fiscal\ )?(?:quarter|qtr)\b
     |\b(?P<quarter>quarters?|qtr)\b
     |\b(?P<whole_year>(?:full[-\ ])?years?\b|fy(?=\ ?['’]?\d))(?:\ ?['’]?(?:20)?(?P<fiscal_year>\d\d)\b)?
@@ -38,12 +45,15 @@ _TOKEN = re.compile(
 _CHANGE_COLUMNS = re.compile(r"change|\bvs\b|versus|compared|increase|variance", re.I)
 
 
-def columns_in(heading: str) -> tuple[Period, ...]:
+def columns_in(heading: str, usual_months: int | None = None) -> tuple[Period, ...]:
     """Returns the periods that a heading names, from left to right, or none if they are in doubt.
 
     Empty cells are not stored, so a heading that spans several columns is spread by counting.
+    `usual_months` is the length of columns that are headed by their year or date alone.
     """
     lengths, days, years = _tokens(heading)
+    if usual_months and not lengths:
+        lengths = [(usual_months, None)]
     if not (years and lengths):
         return ()
     within_year: Sequence[tuple[int, int]] = days or [(0, number) for _, number in lengths if number]
@@ -74,13 +84,18 @@ def _tokens(heading: str) -> tuple[list[tuple[int, int | None]], list[tuple[int,
     for token in _TOKEN.finditer(heading):
         if length := _length(token):
             lengths.append(length)
-        if month := token["month"] or token["month_last"] or token["month_number"]:
-            days.append(
-                (month_number(month), int(token["day"] or token["day_first"] or token["slashed_day"]))
-            )
-        written = ("year", "q_year", "fiscal_year", "slashed_year", "dashed_year")
+        if month := _first(token, "month", "month_last", "month_number", "iso_month", "month_after"):
+            day = _first(token, "day", "day_first", "slashed_day", "iso_day", "high_day")
+            days.append((month_number(month), int(day)))
+        elif month := _first(token, "to_month", "to_number"):
+            days.append((month_number(month), monthrange(2000, month_number(month))[1]))
+        written = ("year", "q_year", "fiscal_year", "slashed_year", "dashed_year", "iso_year", "year_after")
         years += [2000 + int(token[name]) for name in written if token[name]]
     return lengths, days, years
+
+
+def _first(token: re.Match[str], *names: str) -> str:
+    return next(filter(None, map(token.group, names)), "")
 
 
 def _distinct(columns: list[Period], heading: str) -> tuple[Period, ...]:
@@ -105,12 +120,18 @@ def _years_over(years: Sequence[int], places: Sequence[tuple[int, int]]) -> list
 
 
 def _length(token: re.Match[str]) -> tuple[int, int | None] | None:
-    """Returns the months that the token names, and the quarter's number if it gives one."""
+    """Returns the months that the token names, and the number of its last quarter if it gives that."""
     if count := token["count"]:
         number = int(count) if count.isdigit() else _COUNTS.get(count.lower().replace("-", " "), 0)
         return (_WEEKS.get(number, 0) if token["span"].lower().startswith("w") else number), None
     if quarter := token["q"] or token["q_first"] or _ORDINALS.get((token["ordinal"] or "").lower()):
         return QUARTER, int(quarter)
+    if half := _first(token, "h", "h_first", "which_half", "half"):
+        return HALF, {"1": 2, "f": 2, "2": 4, "s": 4}.get(half[0].lower())
+    if first := _first(token, "from_month", "from_number"):
+        return (month_number(_first(token, "to_month", "to_number")) - month_number(first)) % YEAR + 1, None
+    if token["months"]:
+        return int(token["months"]), None
     named = {"quarter": QUARTER, "whole_year": YEAR, "so_far": 0}
     return next(((months, None) for name, months in named.items() if token[name]), None)
 

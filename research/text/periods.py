@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from research.text.dates import FULL_MONTH, MONTHS, first_date, month_number
 
-QUARTER, YEAR = 3, 12
+QUARTER, HALF, YEAR = 3, 6, 12
 """Lengths of period, in months."""
 A_QUARTER = timedelta(weeks=13)
 # Some retailers keep quarters of 12 and 16 weeks, and years of 52 or 53.
@@ -92,7 +92,9 @@ class Period:
         return ((self.year or 0) + 1, self.quarter) == (other.year, other.quarter)
 
     def __str__(self) -> str:
-        """Returns words to follow "in", or "" if it names no quarter or year."""
+        """Returns words to follow "in", or "" if it names no quarter, year or dated half."""
+        if self.months == HALF and self.exact:
+            return f"the half-year ended {self.end}"
         if not (self.is_quarter or self.is_year):
             return ""
         length = "year" if self.is_year else "quarter"
@@ -121,7 +123,7 @@ _CODES = {
     OTHER: "other",
     THIS_QUARTER: "this quarter",
     NEXT_QUARTER: "next quarter",
-    Period(6): "six months",
+    Period(HALF): "six months",
     Period(9): "nine months",
     THIS_YEAR: "full year",
     NEXT_YEAR: "next year",
@@ -173,6 +175,28 @@ _SAID_PLAINLY = [
     (re.compile(rf"{_A_YEAR} end(?:ed|ing){_DAY}", re.I), "annual"),
     (re.compile(rf"{FULL_MONTH} \d\d?, 20\d\d|(?<=quarter) of (?:this|the) (?:fiscal )?year", re.I), ""),
 ]
+_OF_A_YEAR = r"(?:,? (?:of |in )?(?:the |its |our )?(?:fiscal|financial|FY)(?: year)?)?"
+_LENGTHS = re.compile(
+    rf"\b(?:(?P<half>(?:half[- ]year(?:ly)?|(?:first|second|1st|2nd)[- ]half|(?:H[12]|[12]H|HY)(?![a-z])|"
+    rf"(?:six|6)[- ]months?|2[67][- ]weeks|semi-?annual){_OF_A_YEAR})|"
+    rf"(?P<quarter>(?:quarter(?![- ](?:over|on|to))|(?:Q[1-4]|[1-4]Q)(?![a-z])|(?:three|3)[- ]months?|"
+    rf"1[2-7][- ]weeks){_OF_A_YEAR})|"
+    rf"(?P<other>(?:(?:nine|9)[- ]months?|9M\b|year[- ]to[- ]date|trailing){_OF_A_YEAR})|"
+    r"(?P<year>(?:full|fiscal|financial)[- ](?:20\d\d )?(?:fiscal )?year|annual\b(?! recurring)|"
+    r"year[- ]end(?:ed|ing|(?= re))|for the year\b(?!-)|(?:twelve|12)[- ]months|5[23][- ]weeks|FY(?![a-z])))",
+    re.I,
+)
+_MONTHS_IN = {"quarter": QUARTER, "half": HALF, "other": 9, "year": YEAR}
+_ENDED = {
+    QUARTER: "quarter|three months|weeks",
+    HALF: "half|six months|2[67] weeks",
+    YEAR: "(?<!half.)year|twelve months|5[23] weeks",
+}
+
+
+def lengths_in(words: str) -> set[int]:
+    """Returns the length in months of each period that the words name, other than in a comparison."""
+    return {_MONTHS_IN[match.lastgroup or ""] for match in _LENGTHS.finditer(_COMPARED.sub("", words))}
 
 
 def period_in(sentence: str) -> Period:
@@ -208,10 +232,9 @@ def quarter_most_named(text: str) -> int | None:
     return named.most_common(1)[0][0] if named else None
 
 
-def quarter_ended(opening: str) -> date | None:
-    ended = re.search(
-        r"(?i)(?:quarter|three months|weeks)[^.\n]{0,40}? end(?:ed|ing)(?: on)? (.{8,20})", opening
-    )
+def period_ended(opening: str, months: int) -> date | None:
+    """Returns the day on which the opening says that a period of this length ended."""
+    ended = re.search(rf"(?i)(?:{_ENDED[months]})[^.\n]{{0,40}}? end(?:ed|ing)(?: on)? (.{{8,20}})", opening)
     return first_date(ended[1]) if ended else None
 
 

@@ -7,12 +7,13 @@ from finagent.management import base
 from research.companies import stored_company
 from research.financials.as_of import figures_as_of
 from research.financials.card.card import CardRow, Expectation, results_card
+from research.financials.figure import Witness
 from research.financials.releases import Release
 from research.terminal import show_card
 
 
 class Command(base.Command):
-    help = "Show a company's latest quarter against a year earlier, its guidance and the consensus."
+    help = "Show a company's latest results against a year earlier, its guidance and the consensus."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("ticker", metavar="TICKER")
@@ -43,15 +44,22 @@ def _as_json(row: CardRow, release: Release) -> dict[str, Any]:
         "year_ago": figure.year_ago,
         "unit": figure.amount.unit_name,
         "quote": figure.source.quote,
-        "document": release.document_id,
+        "document": figure.source.document_id,
         "start": start,
         "end": end,
-        "source": release.source,
+        "source": release.source if figure.source.document_id == release.document_id else figure.source.name,
         "period": release.when,
+        "months": release.period.months,
+        "witnesses": [_witness(each) for each in figure.witnesses],
         "derived": figure.derivation or None,
         "guidance": _expected(row.guidance),
         "consensus": _expected(row.consensus),
     }
+
+
+def _witness(witness: Witness) -> dict[str, Any]:
+    start, end = witness.span or (None, None)
+    return {"kind": witness.kind, "quote": witness.quote, "start": start, "end": end}
 
 
 def _expected(expectation: Expectation | None) -> dict[str, Any] | None:

@@ -15,16 +15,25 @@ _VERB = (
     r"Withdraws)"
 )
 _HEADLINE = re.compile(rf"(\w.{{1,60}}?),? {_VERB}(?: |$)", re.I)
-_OF_RESULTS = re.compile(r"\b(?:quarter|year|Q[1-4]|[1-4]Q)\S* .*\b(?:results|earnings|net income)\b", re.I)
-_TODAY = re.compile(r"today,? (?:announced|reported|released)|(?:announced|reported) today", re.I)
+_OF_RESULTS = re.compile(
+    r"\b(?:quarter|year|half|interim|Q[1-4]|[1-4]Q|H1)\S* .*\b(?:results|earnings|net income)\b|"
+    r"\b(?:year-end|interim|half-year(?:ly)?|quarterly) report\b",
+    re.I,
+)
+_TODAY = re.compile(
+    r"today,? (?:announced|reported|released|presents|publishes)|(?:announced|reported) today", re.I
+)
 _LISTING = re.compile(r"\((?i:nyse|nasdaq)[\w ]{0,22}: ?[“\"]?([A-Z]{1,5}(?:\.[A-Z])?)\b")
 _WIRE = re.compile(
     r"[(/] ?(?:business ?wire|globe ?newswire|pr ?newswire|access ?(?:news)?wire|CNW|newsfile)", re.I
 )
 _CALLS_ITSELF_ONE = re.compile(
     r"statements (?:\w+ )?in this (?:press|news) release|"
-    r"this (?:press|news) release (?:contains|features|includes)",
+    r"this (?:press|news) release (?:contains|may contain|features|includes)",
     re.I,
+)
+_ONLY_IN_A_RELEASE = (
+    r"forward.looking statements|for immediate release|source version on businesswire|market abuse regulation"
 )
 _ISSUER = re.compile(r"((?:[A-Z][\w.'’-]*,? |& )+)\((?i:nyse|nasdaq)[^)]*\)")
 _NOT_A_HEADING = re.compile(
@@ -49,7 +58,7 @@ def is_release(lines: list[str]) -> bool:
     The test is stricter than an exhibit needs, since news stories also say "announced today".
     """
     opening, text = lines[:OPENING_LINES], "\n".join(lines).lower()
-    if not re.search(r"forward.looking statements|for immediate release", text):
+    if not re.search(_ONLY_IN_A_RELEASE, text):
         return False
     headline, start = _headline(opening)[0], " ".join(opening)
     of_results = any(_OF_RESULTS.search(line) for line in (headline, *opening[:3]) if len(line) < 200)

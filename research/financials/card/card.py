@@ -6,21 +6,32 @@ from datetime import date
 from decimal import Decimal
 
 from research.financials.as_of import Figures
-from research.financials.card.history import Filed, Quarter, filed_release, quarters_up_to
+from research.financials.card.history import (
+    Filed,
+    Quarter,
+    filed_release,
+    quarters_up_to,
+    with_xbrl_as_witness,
+)
 from research.financials.consensus import surprises
-from research.financials.figure import Basis, Derived, Figure, Source
+from research.financials.figure import EPS_MEASURES, Basis, Figure, Source, WitnessKind
 from research.financials.fundamentals import filed_quarters
 from research.financials.guidance.outcomes import are_alike, verdict_on
 from research.financials.guidance.track_record import guidance_outcomes
 from research.financials.releases import Release
 from research.financials.results import HEADLINE_MEASURES, Verdict
 from research.financials.wording import change_words, direction_of, short_label
-from research.text.measures import measure_of
+from research.text.amounts import Unit
 
-FAR_OFF = Decimal("0.05")
-"""A release and the filed accounts that differ by more than this share cannot both be right."""
 NON_GAAP = "non_gaap"
 """The basis of an unadjusted measure that accounting standards do not define, such as EBITDA."""
+WITNESS_NAMES = {
+    WitnessKind.TABLE: "table",
+    WitnessKind.PROSE: "text",
+    WitnessKind.READER: "model",
+    WitnessKind.XBRL: "XBRL",
+    WitnessKind.ARITHMETIC: "arithmetic",
+}
 
 
 @dataclass(frozen=True)
@@ -84,6 +95,18 @@ class CardRow:
     def direction(self) -> int:
         return direction_of(self.figure)
 
+    @property
+    def witnesses(self) -> list[tuple[str, Source]]:
+        """Each reading that gives the figure: its name, and where it stands."""
+        own = self.figure.source
+        return [
+            (
+                WITNESS_NAMES[each.kind],
+                replace(own, span=each.span, quote=each.quote, document_id=each.span and own.document_id),
+            )
+            for each in self.figure.witnesses
+        ]
+
 
 @dataclass(frozen=True)
 class Card:
@@ -115,7 +138,8 @@ class Card:
         if release and release.withheld:
             found += [f"withheld {what}" for what in release.withheld]
         elif release and release.has_tables:
-            lacking = [measure_of(key).label for key in HEADLINE_MEASURES if not release.figure(key)]
+            lacking = [] if release.figure("revenue") else ["revenue"]
+            lacking += [] if any(map(release.figure, EPS_MEASURES)) else ["earnings per share"]
             found += [f"found no {' or '.join(lacking)} for the {release.when}"] if lacking else []
         return found
 
@@ -125,58 +149,53 @@ class Card:
 
 
 def results_card(figures: Figures) -> Card:
-    """Returns the latest quarter from its release, or from the filed accounts if they are ahead of it."""
+    """Returns the latest period from its release, or from the filed accounts if they are ahead of it."""
     if figures.company.is_fund:
         return Card(None)
-    releases, filed = figures.releases, filed_quarters(figures)
-    release = next((each for each in releases if each.figures), None)
+    releases, filed = figures.published, filed_quarters(figures)
+    release = next((each for each in releases if each.figures or each.withheld), None)
     if filed and not _reaches(release, max(filed)):
         release = filed_release(filed)
     unread = releases[0] if releases and not _reaches(release, releases[0].end) else None
     if not release:
         return Card(None, unread)
-    release = _cross_checked(release, filed, has_split=figures.last_split > release.day)
-    return Card(
-        release, unread, _rows(figures, release), quarters_up_to(release, releases, filed, figures.last_split)
-    )
+    if not release.period.is_quarter:
+        return Card(release, unread, _rows(figures, release))
+    if release.document_id:
+        release = release.beside(_as_filed(release, filed, has_split=figures.last_split > release.day))
+    quarters = quarters_up_to(release, figures.releases, filed, figures.last_split)
+    return Card(release, unread, _rows(figures, release), quarters)
 
 
 def _reaches(release: Release | None, quarter_end: date) -> bool:
     return release is not None and (release.end > quarter_end or release.covers(quarter_end))
 
 
-def _cross_checked(release: Release, filed: Filed, *, has_split: bool) -> Release:
-    """Withholds a headline figure that the filed accounts of the same quarter contradict."""
+def _as_filed(release: Release, filed: Filed, *, has_split: bool) -> list[Figure]:
+    """Returns what XBRL gives for the release's quarter: a witness to its figures, or one that it lacks."""
     same: Mapping[str, Figure] = next((found for end, found in filed.items() if release.covers(end)), {})
-    doubted = {}
-    for measure in HEADLINE_MEASURES[:1] if has_split else HEADLINE_MEASURES:
-        ours, other = release.figure(measure), same.get(measure)
-        if not (ours and other) or other.derived or ours.derived or ours.currency not in ("", other.currency):
-            continue
-        if abs(ours.value - other.value) > max(FAR_OFF * abs(other.value), ours.amount.step):
-            doubted[measure] = f"{ours.label}: the release gives {ours}, and the {other.source.form} {other}"
-    if not doubted:
-        return release
-    # What was worked out from a doubted figure goes with it.
-    kept = (
-        each for each in release.figures if each.measure not in doubted and each.derived != Derived.MARGIN
-    )
-    return replace(release, figures=tuple(kept), withheld=(*release.withheld, *doubted.values())).completed()
+    read = {each.key for each in release.readings}
+    return [
+        with_xbrl_as_witness(replace(each, period=release.period))
+        for each in same.values()
+        if (each.key in read or each.measure in HEADLINE_MEASURES)
+        and not (each.derived or (has_split and each.amount.unit == Unit.PER_SHARE))
+    ]
 
 
 def _rows(figures: Figures, release: Release) -> tuple[CardRow, ...]:
     guidance = [
         outcome.guidance
         for outcome in guidance_outcomes(figures)
-        if not (outcome.period.is_year or outcome.withdrawn)
+        if outcome.period.months == release.period.months
+        and not outcome.withdrawn
         and release.covers(outcome.period.last_day)
         and outcome.guidance.day < release.day
     ]
     # XBRL does not show whether a company adjusts its earnings.
     is_plain_gaap = bool(release.document_id) and not release.uses_adjusted
-    found = surprises(
-        figures.company, release.figures, release.day, figures.as_of, is_plain_gaap=is_plain_gaap
-    )
+    quarterly = release.figures if release.period.is_quarter else ()
+    found = surprises(figures.company, quarterly, release.day, figures.as_of, is_plain_gaap=is_plain_gaap)
     consensus = {
         each.result.key: Expectation(
             "the consensus", each.consensus, each.expected, each.expected, each.verdict, each.direction

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 from itertools import groupby
 
@@ -15,7 +15,9 @@ from research.financials.results import HEADLINE_MEASURES
 from research.financials.wording import direction_of, headline, statement
 from research.findings import Fact, Findings
 from research.text import wording
+from research.text.amounts import Unit
 from research.text.measures import COMMON
+from research.text.periods import A_QUARTER
 from research.trading_days import fresh_since
 
 OLDEST_QUARTER = timedelta(days=200)
@@ -31,7 +33,7 @@ _TOPICS = {
     "margins": (0.75, ("gross_margin", "operating_income", "operating_margin")),
     "cash": (0.6, ("operating_cash_flow", "free_cash_flow", "capital_spending")),
 }
-_ADJUSTED = ("eps", "ffo_per_share", "ebitda", "operating_margin", "revenue", "net_income")
+_ADJUSTED = ("eps_per_ads", "eps", "ffo_per_share", "ebitda", "operating_margin", "revenue", "net_income")
 
 Group = tuple[str, float, Sequence[Figure]]
 """One fact's topic, materiality and figures."""
@@ -41,8 +43,9 @@ def results_findings(figures: Figures) -> Findings:
     """Returns the latest release's figures. Where only filed accounts have them, the fundamentals say it."""
     card = results_card(figures)
     release = card.release
-    if not (release and release.document_id) or figures.today - release.end > OLDEST_QUARTER:
+    if not (release and release.document_id) or _is_outdated(release, figures.today):
         return Findings(gaps=Card(None, card.unread).gaps)
+    release = replace(release, figures=tuple(each for each in release.figures if each.source.document_id))
     weight = 1 if release.day >= new_york_day(fresh_since(figures.as_of)) else OLD_NEWS
     facts = [
         _fact(figures.company.ticker, release, topic, stated, weight * materiality)
@@ -51,8 +54,18 @@ def results_findings(figures: Figures) -> Findings:
     ]
     if facts:
         # A tripwire may watch a figure that no fact has room to state, so the leading fact has them all.
-        facts[0] = replace(facts[0], values=values_by_name(release.figures))
+        facts[0] = replace(facts[0], values=_values(release.figures))
     return Findings(tuple(facts), card.gaps)
+
+
+def _is_outdated(release: Release, today: date) -> bool:
+    return today - release.end > OLDEST_QUARTER + (timedelta() if release.period.is_quarter else A_QUARTER)
+
+
+def _values(figures: Sequence[Figure]) -> dict[str, float]:
+    """A tripwire's sum is a quarter's, so a longer period gives only its rates."""
+    rates = [rate for each in figures for rate in each.with_growth() if rate.amount.unit == Unit.PERCENT]
+    return values_by_name(figures if all(each.period.is_quarter for each in figures) else rates)
 
 
 def _of_the_company(release: Release) -> Iterator[Group]:
@@ -99,7 +112,7 @@ def _fact(ticker: str, release: Release, topic: str, figures: Sequence[Figure], 
         round(materiality, 3),
         period=release.when,
         origin=f"company:{ticker}",
-        values=values_by_name(figures),
+        values=_values(figures),
         # The growth fact repeats the headline's figures, which should not count twice.
         direction=0 if topic == "growth" else wording.lean(sum(map(direction_of, figures)), 1),
         document_id=release.document_id,

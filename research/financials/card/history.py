@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
 
-from research.financials.figure import Figure
+from research.financials.figure import Figure, Witness, WitnessKind
 from research.financials.releases import Release
 from research.financials.wording import is_rough
 from research.text.measures import REPORTED
@@ -30,13 +30,19 @@ def filed_release(filed: Filed) -> Release:
     before = next((figures for day, figures in filed.items() if (end - day).days in YEAR_DAYS), {})
     period = Period(QUARTER, end=end, exact=True)
     figures = tuple(
-        replace(figure, period=period, year_ago=before[measure].value if measure in before else None)
+        with_xbrl_as_witness(
+            replace(figure, period=period, year_ago=before[measure].value if measure in before else None)
+        )
         for measure, figure in filed[end].items()
         if measure in REPORTED and not is_rough(figure)
     )
     first = min(filed[end].values(), key=lambda figure: figure.day)
     source = f"{first.source.name} filed {first.day}"
     return Release(period, figures, document_id=None, title=source, source=source, day=first.day).completed()
+
+
+def with_xbrl_as_witness(filed: Figure) -> Figure:
+    return filed.witnessed_by(Witness(WitnessKind.XBRL, f"{filed.source.form} filed {filed.day}: {filed}"))
 
 
 def quarters_up_to(

@@ -46,7 +46,9 @@ def released_figures(
             end = usual
         follows = previous and (end - previous).days in QUARTER_DAYS
         start = (previous if previous and follows else end - A_QUARTER) + _DAY
-        for figure in filter(None, map(release.figure, CARRIED)):
+        # The price is that of a depositary share, which may be many of those that EPS is for.
+        carried = [key for key in CARRIED if key != "eps" or not release.figure("eps_per_ads")]
+        for figure in filter(None, map(release.figure, carried)):
             yield _dated(figure, figure.value, start, end, release)
             if release is releases[-1] and figure.year_ago is not None:
                 before = filed.year_before(end)

@@ -1,38 +1,37 @@
 """The one reading of a release, a call or a report: its tables, its prose and what it says of guidance."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
-from research.financials.figure import Basis, Figure, FoundIn, Guidance
+from research.financials.figure import EPS_MEASURES, Figure, FoundIn, Guidance
+from research.financials.readers.plain_results import beside_the_tables, marked_if_plain
 from research.financials.readers.prose.passages import announcements_in, figures_in_text
 from research.financials.readers.tables.results import OPENING, results_in
-from research.financials.results import Results
+from research.financials.results import Results, with_stated_growth
 from research.parsed import Part
-from research.text.measures import REPORTED
 from research.text.periods import (
+    A_QUARTER,
+    HALF,
+    OTHER,
     QUARTER,
-    QUARTER_NAME,
     THIS_QUARTER,
     YEAR,
     Period,
-    quarter_ended,
+    lengths_in,
+    period_ended,
+    period_in,
     quarter_most_named,
-    quarter_named,
     quarter_reported,
 )
 
+LENGTHS = (QUARTER, HALF, 9, YEAR)
 CASH_FLOWS = ("operating_cash_flow", "capital_spending")
 """Most releases give these only for the year so far."""
 
 _ADJUSTS_EARNINGS = re.compile(
     r"non.GAAP|(?:adjusted|core|operating) (?:diluted|earnings|EPS|net|basis)", re.I
-)
-_REPORTS = re.compile(
-    r"\b(?:was|were|totall?ed|reached|reported|rose|fell|grew|(?:in|de)creased|declined|up|down|compared)\b"
-)
-_IN_DOUBT = re.compile(
-    r"[“”]|\b(?:basic|before|pre-?tax|continuing|exclud\w+|pro forma|constant currenc\w+)\b", re.I
 )
 
 
@@ -44,8 +43,10 @@ class Reading:
     """Each with its period as the document names it."""
     revisions: tuple[Guidance, ...] = ()
     withheld: tuple[str, ...] = ()
-    """What its tables give for the quarter and was left out, and why."""
+    """What its tables give for the period and was left out, and why."""
     uses_adjusted: bool = False
+    months: int = QUARTER
+    """The length of the period that it reports: a half or a year, if it gives no quarter's results."""
 
     @property
     def tabled(self) -> list[Figure]:
@@ -56,58 +57,97 @@ class Reading:
 
     @property
     def has_tables(self) -> bool:
-        """Whether a table gives the quarter's results."""
-        return bool(self.withheld) or any(each.period.is_quarter for each in self.tabled)
+        """Whether a table gives the period's results."""
+        return bool(self.withheld) or any(each.period.months == self.months for each in self.tabled)
+
+    def is_about(self, period: Period) -> bool:
+        """Whether a period, as the document names it, is the one that it reports."""
+        quarter = self.quarter
+        if period.months != self.months or period.is_next:
+            return False
+        if period.month and quarter.end and period.month != (quarter.end - timedelta(days=10)).month:
+            return False
+        if period.quarter and period.quarter != (quarter.quarter or period.quarter):
+            return False
+        if period.year and not quarter.year and quarter.end:
+            # A retailer names a year after the one in which it began.
+            return period.year >= (quarter.end - A_QUARTER).year
+        return period.year in (None, quarter.year or period.year)
 
 
 def read_tables(text: str) -> Reading:
-    """Reads the financial statements alone."""
-    found = results_in(text, (QUARTER, 6, 9, YEAR))
-    results = found.get(QUARTER, Results(THIS_QUARTER, ()))
-    figures = [
-        replace(figure, period=Period(months))
-        for months, each in found.items()
-        for figure in each.figures
-        if months == QUARTER
-        or (months == YEAR and not figure.segment)
-        or (figure.measure in CASH_FLOWS and each.period.end == results.period.end)
-    ]
-    quarter = replace(results.period, year=results.period.year if results.period.quarter else None)
-    return Reading(quarter, tuple(figures), (), results.withheld, bool(_ADJUSTS_EARNINGS.search(text)))
+    """Reads the financial statements alone, for their quarter."""
+    return _from_tables(text, results_in(text, LENGTHS), QUARTER)
 
 
 def read_whole(
     title: str, text: str, parts: Sequence[Part], names: Sequence[str], *, is_a_call: bool
 ) -> Reading:
     """Reads the tables, the sentences and the revisions. `names` are the company's."""
-    tables, opening = read_tables(text), text[:OPENING]
-    named = quarter_reported(title, opening[: OPENING // 2])
+    opening, revisions = text[:OPENING], tuple(announcements_in(text, parts))
+    named, stated = quarter_reported(title, opening[: OPENING // 2]), figures_in_text(text, parts, names)
     if is_a_call:
         # Its opening may name the last report's date, in the legal caution.
         quarter = replace(named, quarter=named.quarter or quarter_most_named(text))
-    else:
+        figures = tuple(each for each in stated if each.is_guidance or each.period != OTHER)
+        return Reading(quarter, figures, revisions, uses_adjusted=bool(_ADJUSTS_EARNINGS.search(text)))
+    lengths = lengths_in(title) or lengths_in(opening[: OPENING // 2])
+    if not lengths and period_in(title).is_year:
+        lengths = {YEAR}
+    stated = marked_if_plain(stated, text, lengths)
+    said = [
+        with_stated_growth(each, stated)
+        for each in stated
+        if each.source.is_plain and Reading(named, (), months=each.period.months or 0).is_about(each.period)
+    ]
+    found = results_in(text, LENGTHS, said, min(lengths) if len(lengths) == 1 else None)
+    tables = _from_tables(text, found, _length_reported(lengths, found, said))
+    reading = replace(tables, quarter=_last_quarter(tables, named, title, opening), revisions=revisions)
+    tabled = [each for each in tables.tabled if each.period.months == tables.months]
+    return replace(reading, figures=(*tables.figures, *beside_the_tables(stated, tabled, text)))
+
+
+def _from_tables(text: str, found: Mapping[int, Results], reported: int) -> Reading:
+    results = found.get(reported, Results(THIS_QUARTER, ()))
+    figures = [
+        replace(figure, period=Period(months))
+        for months, each in found.items()
+        for figure in (*each.figures, *(each.unsettled if months == reported else ()))
+        if months == reported
+        or (months == YEAR and not figure.segment)
+        or (figure.measure in CASH_FLOWS and each.period.end == results.period.end)
+    ]
+    number = 4 if reported == YEAR else results.period.quarter
+    quarter = replace(results.period, months=QUARTER, quarter=number, year=number and results.period.year)
+    uses_adjusted = bool(_ADJUSTS_EARNINGS.search(text))
+    return Reading(quarter, tuple(figures), (), results.withheld, uses_adjusted, reported)
+
+
+def _length_reported(named: set[int], tabled: Mapping[int, Results], said: Sequence[Figure]) -> int:
+    """Returns the shortest period for which it gives a profit, or else revenue. Many give quarters' sales.
+
+    A longer period never stands in for a quarter that the headline announces and that could not be read.
+    """
+    allowed = [QUARTER, *(named & {HALF}), *(() if QUARTER in named else named & {YEAR})]
+    figures = [*said, *(figure for each in tabled.values() for figure in (*each.figures, *each.unsettled))]
+    whole = {(each.period.months, each.measure) for each in figures if not each.segment}
+    for measures in (("net_income", *EPS_MEASURES), ("revenue",)):
+        for months in allowed:
+            if any((months, measure) in whole for measure in measures):
+                return months
+    return QUARTER if QUARTER in named else allowed[-1]
+
+
+def _last_quarter(tables: Reading, named: Period, title: str, opening: str) -> Period:
+    """Returns the quarter with which the reported period ends."""
+    end = tables.quarter.end or period_ended(opening, tables.months)
+    if tables.months == QUARTER:
         numbered = tables.quarter if tables.quarter.quarter and not named.year else named
-        end = tables.quarter.end or quarter_ended(opening)
-        quarter = replace(numbered, end=end, exact=bool(end))
-    stated = _marked_if_plain(figures_in_text(text, parts, names), text)
-    revisions = tuple(announcements_in(text, parts))
-    return replace(tables, quarter=quarter, figures=(*tables.figures, *stated), revisions=revisions)
-
-
-def _marked_if_plain(figures: Sequence[Figure], text: str) -> Iterator[Figure]:
-    """A sentence is less certain than a table, so it counts only if it plainly reports the quarter."""
-    named = QUARTER_NAME.search(text, 0, OPENING)
-    quarter, has_total = quarter_named(named).quarter if named else None, "total revenue" in text.lower()
-    for figure in figures:
-        quote = figure.source.quote
-        is_the_quarters = figure.period == THIS_QUARTER or (quarter and figure.period.quarter == quarter)
-        # Sales may be only a part of the revenue.
-        may_be_a_part = figure.measure.startswith("revenue") and has_total and "revenue" not in quote.lower()
-        is_plain = bool(is_the_quarters and _is_a_plain_result(figure) and not may_be_a_part)
-        yield replace(figure, source=replace(figure.source, is_plain=is_plain))
-
-
-def _is_a_plain_result(figure: Figure) -> bool:
-    if figure.is_guidance or figure.measure not in REPORTED or figure.basis == Basis.UNCLEAR:
-        return False
-    return bool(_REPORTS.search(figure.source.quote)) and not _IN_DOUBT.search(figure.source.quote)
+    elif tables.months == YEAR:
+        numbered = Period(
+            QUARTER, 4, tables.quarter.year or period_in(title).year or (end.year if end else None)
+        )
+    else:
+        year = None if end else tables.quarter.year or next(map(int, re.findall(r"\b20\d\d\b", title)), None)
+        numbered = Period(QUARTER, tables.quarter.quarter or 2, year)
+    return replace(numbered, end=end, exact=bool(end))

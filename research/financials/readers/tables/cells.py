@@ -29,17 +29,25 @@ _STRAY = re.compile(rf"{SYMBOL}|[%)]|\([a-z]\)")
 _DAY_BEFORE = re.compile(rf"\b{MONTH}\.?$", re.I)
 _FOOTNOTE_FIRST = re.compile(rf"(?:\(\d\)|\d) \(?(?:{SIGN}|\d+[.,]\d|\d{{3}})[^%]*$")
 _SHARE_COLUMNS = re.compile(r"(?:%|percent(?:age)?)\s+(?:of|to)\b", re.I)
+_SPACE_IN_A_NUMBER = re.compile(r"(?<=\d)\s(?=\d{3}(?!\d))")
+_IN_PENCE = re.compile(r"(?<=[\d)])[pc](?=\)?$)")
+_NOTE_COLUMN = re.compile(r"(?:^| )Notes?(?: |$)")
+_A_NOTE = re.compile(r"\d\d?(?:\.\d\d?|(?:, ?\d\d?)+| ?\([a-z]\))?")
+_FOOTNOTE = re.compile(r"\(\d\)")
 _FOOTNOTE_BEFORE_MONEY = re.compile(rf"(?:\(\d\)|\d) \(?{SIGN}")
 
 
 @lru_cache(maxsize=4096)
 def number_in(cell: str) -> Number | None:
     """Reads a cell that holds one number and no scale. A bracket makes it negative."""
+    cell, in_pence = _IN_PENCE.subn("", _SPACE_IN_A_NUMBER.sub(",", cell))
     if not (match := NUMBER.fullmatch(_AROUND_A_NUMBER.sub("", cell))) or not match["digits"]:
         return None
     number = number_of(match)
     if number.power or number.places > 4 or number.digits >= 10**12 or match["currency_after"]:
         return None
+    if in_pence:
+        number = replace(number, power=-2)
     return replace(number, sign=-1) if match["open"] or match["inner_open"] else number
 
 
@@ -88,6 +96,8 @@ def in_columns(cells: Sequence[str], columns: Sequence[Period], heading: str) ->
 
     Other cells are passed over only when they prove to be a percentage or a change between two periods.
     """
+    if len(cells) > len(columns) and _A_NOTE.fullmatch(cells[0]) and _NOTE_COLUMN.search(heading):
+        cells = cells[1:] if len(cells) == len(columns) + 1 else ()
     if not all(number_in(cell) or is_blank(cell) for cell in cells):
         return []
     numbers = [number_in(cell) for cell in _without_footnote(cells, len(columns))]
@@ -121,6 +131,10 @@ def adds_up(parts: Sequence[Number | None], total: Number) -> bool:
 
 def _without_footnote(cells: Sequence[str], columns: int) -> Sequence[str]:
     spare, joined = len(cells) - columns, " ".join(cells)
+    # Among figures that are written to the cent, "(1)" is no loss.
+    others = [cell for cell in cells if not _FOOTNOTE.fullmatch(cell)]
+    if len(others) == columns and all("." in cell for cell in others):
+        return others
     is_one = (spare == 1 and _FOOTNOTE_FIRST.match(joined)) or (
         spare > 0 and _FOOTNOTE_BEFORE_MONEY.match(joined)
     )

@@ -1,12 +1,12 @@
 """Reads one table's rows for one period, and finds the revenue and its cost in an income statement."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from research.financials.figure import Basis
-from research.financials.readers.tables.cells import across
+from research.financials.figure import EPS_MEASURES, Basis
+from research.financials.readers.tables.cells import across, adds_up, is_blank, number_in
 from research.financials.readers.tables.labels import Meaning, meaning_of, plain
 from research.financials.readers.tables.layout import PAGE_HEADER, Row, Table
 from research.text.amounts import Unit
@@ -17,7 +17,8 @@ from research.text.periods import Period
 
 TITLE = re.compile(
     r"statements? of (?:consolidated )?(?:\(?\w+\)? )?(?:operations|income|earnings|loss|profit)|"
-    r"(?:income|earnings|operations)\)? statements?|results of operations",
+    r"(?:income|earnings|operations)\)? statements?|results of operations|"
+    r"profit (?:and|&) loss (?:account|statement)",
     re.I,
 )
 _NOT_THE_ACCOUNTS = re.compile(r"non.?gaap|adjusted|reconcil|(?<!and )segment|pro.?forma|percentage of", re.I)
@@ -31,7 +32,7 @@ _RECOVERED = re.compile(r"^(?:net |operating )*revenues? .*(?:reimburs|recover)"
 _COST_OF_REVENUE = re.compile(
     r"(?:total )?costs? of (?:net )?(?:revenues?|sales|(?:goods|products|merchandise) sold)"
 )
-_PROFITS = ("gross_profit", "gross_margin", "operating_income", "pretax_income", "net_income", "eps")
+_PROFITS = ("gross_profit", "gross_margin", "operating_income", "pretax_income", "net_income", *EPS_MEASURES)
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ class Statement:
     def likeness(self) -> int:
         """How much it looks like the consolidated income statement; 0 if it cannot be."""
         has = {name for name in (*_PROFITS, "income_tax", "net_interest_income") if self.all_of(name)}
+        if "eps_per_ads" in has:
+            has.add("eps")
         has_top = bool(self.revenue) or "net_interest_income" in has
         if self.is_titled:
             is_whole = has_top or "eps" in has
@@ -115,6 +118,8 @@ class Statement:
                 return entry
             if entry.is_a("revenue"):
                 return None if _is_one_of_several(entry, top[:at], top[at + 1 :]) else entry
+        if len(top) > 2 and not top[-1].row.label and _is_under_revenue(top[0]):
+            return top[-1] if adds_up([each.now for each in top[:-1]], top[-1].now) else None
         return top[0] if len(top) == 1 and self._opens_with_revenue(top[0].row) else None
 
     def _opens_with_revenue(self, row: Row) -> bool:
@@ -165,26 +170,49 @@ def _is_one_of_several(revenue: Entry, above: Sequence[Entry], below: Sequence[E
 def statement_of(table: Table, months: int) -> Statement | None:
     """Returns the table's latest period of that length, unless it has none or holds no actual results."""
     columns = [column for column in table.columns if column.months == months]
-    # A page's running header may well say "Raises Guidance".
-    if not columns or any(
-        _NOT_RESULTS.search(line) and not PAGE_HEADER.search(line) for line in table.title.split("\n")
-    ):
+    if not columns or not _holds_results(table):
         return None
     latest = max(columns, key=in_time)
     at = table.columns.index(latest)
     earlier = next((n for n, column in enumerate(table.columns) if column.is_a_year_before(latest)), None)
-    entries = [
-        Entry(
-            row,
-            now,
-            None if earlier is None else numbers[earlier],
-            _fitting(meaning_of(row, table.title), now),
-            _parts(table, row),
-        )
-        for row in table.rows
-        if (numbers := table.numbers[row]) and (now := numbers[at])
-    ]
-    return Statement(table, latest, tuple(entries))
+    return _statement(table, latest, table.numbers, at, earlier)
+
+
+def statement_at(table: Table, row: Row, at: int, earlier: int | None, months: int) -> Statement | None:
+    """Returns the column that holds one of the row's amounts, whatever the heading says of it.
+
+    Only the rows that have as many amounts can be lined up with that one.
+    """
+    if not _holds_results(table):
+        return None
+    numbers = {each: amounts_of(each) for each in table.rows}
+    alike = {each: found if len(found) == len(numbers[row]) else [] for each, found in numbers.items()}
+    return _statement(replace(table, is_assumed=True, segments=()), Period(months), alike, at, earlier)
+
+
+def amounts_of(row: Row) -> list[Number | None]:
+    """Returns the row's cells that are no percentage, with None for a dash."""
+    numbers = [number_in(cell) for cell in row.cells if number_in(cell) or is_blank(cell)]
+    return [each for each in numbers if not (each and each.is_percent)]
+
+
+def _holds_results(table: Table) -> bool:
+    # A page's running header may well say "Raises Guidance".
+    lines = table.title.split("\n")
+    return not any(_NOT_RESULTS.search(line) and not PAGE_HEADER.search(line) for line in lines)
+
+
+def _statement(
+    table: Table, column: Period, numbers: Mapping[Row, list[Number | None]], at: int, earlier: int | None
+) -> Statement:
+    entries = []
+    for row in table.rows:
+        if (cells := numbers[row]) and (now := cells[at]):
+            meaning, before = meaning_of(row, table.title), None if earlier is None else cells[earlier]
+            if meaning and meaning.in_cents:
+                now, before = replace(now, power=-2), before and replace(before, power=-2)
+            entries.append(Entry(row, now, before, _fitting(meaning, now), _parts(table, row)))
+    return Statement(table, column, tuple(entries))
 
 
 def with_year_before(statement: Statement, others: Sequence[Statement]) -> Statement:
@@ -229,8 +257,10 @@ def _fitting(meaning: Meaning | None, number: Number) -> Meaning | None:
         case Unit.PERCENT:
             fits = number.is_percent
         case Unit.PER_SHARE:
-            fits = not number.is_percent and number.places >= 2
+            fits = not number.is_percent and number.places - number.power >= 2
         case _:
             # "Net income" may stand under "Basic earnings per share" too.
-            fits = not number.is_percent and (number.places < 2 or abs(number.value) >= 100)
+            fits = (
+                not number.is_percent and not number.power and (number.places < 2 or abs(number.value) >= 100)
+            )
     return meaning if fits else None

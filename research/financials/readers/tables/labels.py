@@ -6,16 +6,23 @@ A label counts only if every word in it is understood: an unknown word may well 
 import re
 from dataclasses import dataclass, replace
 
-from research.financials.figure import Basis
+from research.financials.figure import EPS_MEASURES, Basis
 from research.financials.readers.tables.layout import Row
+from research.text import currencies
 from research.text.amounts import Unit
 from research.text.measures import REPORTED, measure_named
 
 _FOOTNOTE = re.compile(
     r"\((?:see )?notes? [^)]*\)|\(\w\)|\[\w\]|[*†‡^]|(?<=[a-z)]{2})\d(?:,\d)*\b|\([“\"][^)]*\)"
 )
-_ADJUSTED = re.compile(r"\b(?:non gaap|non ifrs|as adjusted|adjusted|core|underlying|normalized)\b")
-_OFFICIAL = re.compile(r"\b(?:(?:u s |us )?gaap(?: basis)?|ifrs|as reported|reported)\b")
+_UNIT = re.compile(
+    rf"(?:\bin )?(?:[A-Z]{{0,2}}{currencies.SIGN}|\b[MTk]?{currencies.CODE})"
+    r"(?: ?(?:m|mn|bn|k|millions?|billions?|thousands?))?(?![A-Za-z])"
+)
+_IN_CENTS = re.compile(r"\b(?:cents|pence)\b|\([p¢]\)", re.I)
+_ALL_IN_CENTS = re.compile(r"\b(?:cents|pence) per share|per.share[^.|\n]{0,25}\b(?:cents|pence)\b", re.I)
+_ADJUSTED = re.compile(r"\b(?:non gaap|non ifrs|as adjusted|adjusted|core|underlying|normali[sz]ed)\b")
+_OFFICIAL = re.compile(r"\b(?:(?:u s |us )?gaap(?: basis)?|ifrs|as reported|reported|statutory)\b")
 _EITHER_SIGN = re.compile(
     r"\((?:loss(?:es)?|income|earnings|profit|deficit|expense|benefit|credit|recovery|reversal|used|provided|"
     r"decrease|increase)[a-z ]*\)"
@@ -27,16 +34,30 @@ _AFTER_THE_NAME = r"per|basic|diluted|assuming|from|before|ex|excluding|\w*conti
 _OWNERS_NAME = re.compile(rf"(?:{_OWNER.pattern}).*?(?= (?:{_AFTER_THE_NAME})\b|$)")
 _SIGNS_REVERSED = re.compile(r"\bloss[ /]*\((?:income|earnings|profit)\)", re.I)
 _OTHER_OWNER = re.compile(r"non ?controlling|minority|participating|preferred|redeemable|restricted")
-_PER_SHARE = re.compile(r"\bper (?:\w+ ){0,4}(?:share|unit)\b|\beps\b")
+_PER_SHARE = re.compile(r"\bper (?:\w+ ){0,4}(?:share|unit|ad[sr])s?\b|\beps\b")
+_PER_ADS = re.compile(r"\bad[sr]s?\b|\bdeposit[ao]ry\b")
+_ALL_THE_OWNERS = re.compile(
+    r"(?:the )?(?:owners|(?:ordinary |equity )?(?:share ?|equity )holders)(?: of .*)?|"
+    r"parent company\b.*holders"
+)
 _EPS_WORD = re.compile(
     "net|income|earnings|loss(?:es)?|profit|per|common|ordinary|share|stock|unit|basic|and|diluted|fully|eps|"
     "assuming|dilution|of|total|data|amounts|information|class|[abc]|limited|partner|average|in|dollars|"
-    "(?:share|stock)(?:holder|owner)s?|consolidated|u|s|us|usd|units"
+    "(?:share|stock)(?:holder|owner)s?|consolidated|u|s|us|usd|units|after|before|cents|pence|euro|"
+    "ad[sr]s?|american|deposit[ao]ry|equivalent|for|the|period|year|quarter|result|shares|on|basis"
 )
+_KINDS = re.compile(r"basic|before dilut|undilut|dilut")
 _FFO = re.compile(r"\b(?:nareit )?(?:a?ffo|funds from operations)\b")
 _AFFO = re.compile(r"\baffo\b|\badjusted (?:ffo|funds)")
 _ADJUSTED_PER_SHARE = re.compile(r"\b(?:operating|comparable|ongoing|excluding (?:special|certain) items)\b")
-_ADJUSTABLE = ("eps", "net_income", "operating_income", "operating_margin", "gross_profit", "gross_margin")
+_ADJUSTABLE = (
+    *EPS_MEASURES,
+    "net_income",
+    "operating_income",
+    "operating_margin",
+    "gross_profit",
+    "gross_margin",
+)
 _WHOLE_COMPANY = re.compile(r"(?:(?:total|company|consolidated|enterprise|global)\b ?)+")
 _CHANGE = re.compile(r"(?: ?(?:%|percent|percentage|change|growth|increase|decrease|decline))+$")
 _LOSS_ONLY = re.compile(r"\bloss\b")
@@ -45,7 +66,12 @@ _CASH_FROM_OPERATIONS = re.compile(
     r"(?:net )?cash(?: flows?)?(?: (?:provided|generated|used|from|by|in|for))+ operat(?:ing activities|ions)"
 )
 _BEFORE_TAX = re.compile(
-    r"(?:income|earnings|loss|profit) before (?:\w+ for )?(?:income )?tax(?:es| expense)?"
+    r"(?:income|earnings|loss|profit|result) before (?:\w+ for )?(?:income )?tax(?:es|ation| expense)?"
+)
+_NET_INCOME = re.compile(
+    r"(?:net )?(?:profit|loss|result|income|earnings)(?: loss)?(?: after (?:income )?tax(?:es|ation)?)?"
+    r" for the (?:financial )?(?:period|year|quarter|half year)|net result|group share of net income|"
+    r"net (?:income|profit) group share"
 )
 _TAX = re.compile(
     r"(?:(?:provision|benefit) (?:for|from) income taxes|income tax (?:benefit|expense|provision))"
@@ -60,11 +86,12 @@ class Meaning:
     """Among rows of one measure, the highest is the one that analysts quote."""
     loss_only: bool = False
     """The label says "loss" and not "income", so a number without brackets may still be negative."""
+    in_cents: bool = False
 
 
 def plain(label: str) -> str:
-    """Returns the label in lower case, without footnotes, punctuation and asides such as "(loss)"."""
-    words = _FOOTNOTE.sub(" ", label.lower())
+    """Returns it in lower case, without footnotes, punctuation, its unit and asides like "(loss)"."""
+    words = _FOOTNOTE.sub(" ", _UNIT.sub(" ", label).lower())
     shorter = _EITHER_SIGN.sub(" ", words)
     if _GAIN.search(shorter.partition("before")[0]) or _LOSS_ONLY.search(shorter) or "(loss)" not in words:
         words = shorter
@@ -75,6 +102,9 @@ def plain(label: str) -> str:
 def meaning_of(row: Row, title: str = "") -> Meaning | None:
     label, section = plain(row.label), plain(row.section)
     meaning = _comparable_sales(label, section, title) or _meaning(row, label, section)
+    if meaning and REPORTED[meaning.measure].unit == Unit.PER_SHARE:
+        in_cents = _IN_CENTS.search(f"{row.section} {row.label}") or _ALL_IN_CENTS.search(title)
+        meaning = replace(meaning, in_cents=bool(in_cents))
     # A plain label under an adjusted heading may be an adjusted figure, or where its reconciliation starts.
     is_qualified = _ADJUSTED.search(section) or "continuing" in section
     if (
@@ -103,12 +133,20 @@ def _meaning(row: Row, label: str, section: str) -> Meaning | None:
         return None
     if per_share := _per_share(row, label, section):
         return per_share
+    if _ALL_THE_OWNERS.fullmatch(label) and section.endswith("attributable to"):
+        label = f"{section} {label}"
     name = _unqualified(label)
     if owned := _OWNER.search(name):
         if _OTHER_OWNER.search(name) or _PER_SHARE.search(name) or re.search(r"continu|before|exclu", name):
             return None
-        name = name[: owned.start()].strip()
-    measure = _measure(re.sub(r"^(?:total|consolidated) (?:company )?| net$|(?<=share) diluted$", "", name))
+        name = re.sub(r"^(?=profit$|loss$)", "net ", name[: owned.start()].strip())
+    measure = _measure(
+        re.sub(
+            r"^(?:total|consolidated|group(?! share)) (?:company |group )?| net$|(?<=share) diluted$",
+            "",
+            name,
+        )
+    )
     if measure is None or (owned and measure not in ("net_income", "ffo")):
         return None
     # Where GAAP defines no such measure, "non-GAAP" does not mean that it was adjusted.
@@ -127,12 +165,13 @@ def _measure(name: str) -> str | None:
         (_CASH_FROM_OPERATIONS, "operating_cash_flow"),
         (_BEFORE_TAX, "pretax_income"),
         (_TAX, "income_tax"),
+        (_NET_INCOME, "net_income"),
     ):
         if pattern.fullmatch(name):
             return key
     # Fees are only a part of a bank's noninterest income, whatever prose may mean by them.
     measure = None if name == "fee income" else measure_named(name)
-    if not measure or measure.key not in REPORTED or measure.key == "eps" or measure.growth_of:
+    if not measure or measure.key not in REPORTED or measure.key in EPS_MEASURES or measure.growth_of:
         return None
     return measure.key if measure.unit != Unit.RATIO else None
 
@@ -148,7 +187,7 @@ def _per_share(row: Row, label: str, section: str) -> Meaning | None:
     if not all(_EPS_WORD.fullmatch(word) for name in names for word in _OWNERS_NAME.sub("", name).split()):
         return None
     # The label's own "basic" or "diluted" outweighs its section's.
-    kinds = next((found for part in (label, section) if (found := re.findall(r"basic|dilut", part))), [])
+    kinds = next((found for part in (label, section) if (found := _KINDS.findall(part))), [])
     if kinds and "dilut" not in kinds:
         return None
     if _FFO.search(said):
@@ -156,7 +195,9 @@ def _per_share(row: Row, label: str, section: str) -> Meaning | None:
     said = label if _OFFICIAL.search(_ADJUSTED.sub("", label)) else said
     basis = Basis.ADJUSTED if _ADJUSTED.search(said) or _ADJUSTED_PER_SHARE.search(said) else Basis.GAAP
     loss_only = _is_loss_only(row.label if whole_label else f"{row.section} {row.label}")
-    return Meaning("eps", basis, bool(kinds), loss_only)
+    return Meaning(
+        "eps_per_ads" if _PER_ADS.search(" ".join(context)) else "eps", basis, bool(kinds), loss_only
+    )
 
 
 def _ffo(label: str, said: str, is_diluted: bool) -> Meaning | None:

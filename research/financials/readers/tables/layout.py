@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import compress, dropwhile, islice
 
 from research.financials.readers.tables.cells import across, in_columns, split_row
 from research.parsed import CELL
 from research.text import currencies
+from research.text.dates import MONTH
 from research.text.headings import columns_in
 from research.text.numbers import Number, power_of
 from research.text.periods import YEAR, Period
@@ -21,7 +22,9 @@ MOST_TABLES, MOST_ROWS = 300, 200
 
 _SCALE = re.compile(
     r"(?<![\d.,])(?<!\d )\b(thousand|million|billion)s\b|(?<![\d,.])\b(000)(?:['’]?s)?\b|"
-    rf"\$ ?(?:in )?(mm|[kmb])\)|(?:\bin|{currencies.BEFORE}) (thousand|million|billion)\b",
+    rf"\$ ?(?:in )?(mm|[kmb])\)|(?:\bin|{currencies.BEFORE}) (thousand|million|billion)\b|"
+    rf"(?:{currencies.SIGN}|\b{currencies.CODE})['’ ]?(m|mn|mln|mio|bn|k|000)\b|"
+    rf"\b(?-i:([MTKk])){currencies.CODE}\b|(?<!\d )\b(million|billion) (?:of )?{currencies.AFTER}\b",
     re.I,
 )
 _OF_SHARES = re.compile(
@@ -31,10 +34,11 @@ _OF_SHARES = re.compile(
 _NEW_TABLE = re.compile(
     r"\b(?:months|weeks|quarters?|years?) end|^(?!.*\d[,.]\d).*\b20\d\d\b.*\b20\d\d\b|"
     r"^(?:fiscal )?20\d\d\b| \| |\bunaudited|"
-    r"\bstatements? of\b|balance sheets?|\bin (?:million|thousand)s\b(?!\)?:$)|\bguidance|\boutlook",
+    r"\bstatements? of\b|income statements?|balance sheets?|"
+    r"\bin (?:million|thousand)s\b(?!\)?:$)|\bguidance|\boutlook",
     re.I,
 )
-_PER_SHARE = re.compile(r"\bper (?:\w+ ){0,3}share\b|\bEPS\b", re.I)
+_PER_SHARE = re.compile(r"\bper (?:\w+ ){0,3}(?:share|AD[SR])\b|\bEPS\b", re.I)
 _UNDER_PER_SHARE = re.compile(
     r"(?:basic|diluted|assuming dilution|total|net (?:income|earnings|loss)(?: \(loss\))?)\W{0,3}", re.I
 )
@@ -43,7 +47,8 @@ _TOTAL_COLUMN = re.compile(r"\| (?:(?:total|consolidated|company) ?){1,2}$", re.
 _NOT_SEGMENTS = re.compile(r"gaap|adjust|reported|pro.?forma|predecessor|\b20\d\d\b", re.I)
 _A_TITLE = re.compile(r"\b(?:statements?|reconciliations?) of\b|\bsupplementa", re.I)
 _CURRENCY = rf"(?:{currencies.SYMBOL}|{currencies.CODE})"
-_ONLY_CURRENCIES = re.compile(rf"{_CURRENCY}(?:{re.escape(CELL)}{_CURRENCY})+")
+_UNMARKED_CURRENCIES = re.compile(rf"{_CURRENCY}\S{{0,4}}(?: {_CURRENCY}\S{{0,4}})+")
+_OVER_A_COLUMN = re.compile(rf"20\d\d|\b{MONTH}\b|\b[1-4]?Q|{_CURRENCY}")
 _REVENUE = re.compile(r"^(?:total |net )*(?:revenues?|sales)\b", re.I)
 PAGE_HEADER = re.compile(r"\b(?:reports|announces|(?:earnings|press|news) release)\b", re.I)
 
@@ -74,6 +79,8 @@ class Table:
     """For each row, its number in each column, or an empty list."""
     segments: tuple[str, ...] = ()
     """If it has one period, and a column for each segment before their total: the segments' names."""
+    is_assumed: bool = False
+    """Its heading does not give its columns' length, so only a sentence can confirm what they hold."""
 
     @property
     def title(self) -> str:
@@ -81,11 +88,23 @@ class Table:
         return "\n".join(line for line in self.heading if not _is_prose(line))
 
 
-def tables_in(text: str, usual_currency: str) -> list[Table]:
-    return [
-        _table(heading, rows[:MOST_ROWS], usual_currency)
-        for heading, rows in islice(_blocks(text), MOST_TABLES)
-    ]
+def tables_in(text: str, usual_currency: str, usual_months: int | None = None) -> list[Table]:
+    """`usual_months` is the length of the one period that the document says it is about."""
+    return [_table(heading, rows, usual_currency, usual_months) for heading, rows in blocks_in(text)]
+
+
+def blocks_in(text: str) -> list[tuple[list[str], list[Row]]]:
+    """Returns each table's heading and rows, with its columns not yet read."""
+    return [(heading, rows[:MOST_ROWS]) for heading, rows in islice(_blocks(text), MOST_TABLES)]
+
+
+def scale_in(words: str) -> int | None:
+    """Returns what to multiply amounts by, if a heading or a label says."""
+    # A heading may give the unit of share counts as well.
+    if not (scale := _SCALE.search(_OF_SHARES.sub("", words))):
+        return None
+    word = next(filter(None, scale.groups()))
+    return 1000 if word == "T" else int(10 ** power_of(word))  # As in "TEUR".
 
 
 def _blocks(text: str) -> Iterator[tuple[list[str], list[Row]]]:
@@ -117,7 +136,7 @@ def _rows(text: str) -> Iterator[tuple[list[str], str, tuple[str, ...], Span]]:
             above.append(line)
             continue
         (label, cells), start = found, line.start()
-        if above and not is_first and _is_start_of(above[-1][0], label):
+        while above and not is_first and _is_start_of(above[-1][0], label):
             label, start = f"{above[-1][0]} {label}".strip(), above.pop().start()
         yield [match[0] for match in above[-LONGEST_HEADING:]], label, cells, (start, line.end())
         above, is_first = [], False
@@ -135,7 +154,7 @@ def _is_prose(line: str) -> bool:
 def _is_start_of(line: str, label: str) -> bool:
     """Whether a PDF wrapped one label over the line and the row below it."""
     return not (line.endswith(":") or _is_prose(line) or CELL in line) and (
-        not label or label.split()[0].islower()
+        not label.strip() or label.split()[0].islower()
     )
 
 
@@ -143,45 +162,67 @@ def _section(lines: list[str], per_share: str) -> str:
     """Returns the section that these lines open. "Diluted:" alone goes on from "Earnings per share:"."""
     if _UNDER_PER_SHARE.fullmatch(lines[-1]) and len(lines) == 1:
         lines = [re.sub(r"(?i)\b(?:basic|diluted)\b", "", per_share), *lines]
+    while len(lines) > 1 and _is_start_of(*lines[-2:]):
+        lines = [*lines[:-2], " ".join(lines[-2:])]
     first = next((at for at, line in enumerate(lines) if _PER_SHARE.search(line)), len(lines) - 1)
     return re.sub(r"^.*\b20\d\d\b", "", " ".join(lines[first:])).strip(" |")
 
 
-def _table(heading: list[str], rows: list[Row], usual_currency: str) -> Table:
-    heading, rows = _in_one_currency(heading, rows)
+def _table(heading: list[str], rows: list[Row], usual_currency: str, usual_months: int | None) -> Table:
+    heading, rows, own_currency = _in_one_currency(heading, rows, usual_currency)
     whole = "\n".join(heading)
     columns, numbers = _best_columns(heading, rows)
     columns = _shorter_is_smaller(columns, numbers)
     segments: tuple[str, ...] = ()
     if not any(numbers.values()) and (split := _by_segment(heading, rows)):
         columns, segments, numbers = split
-    # A heading may give the unit of share counts as well.
-    scale = _SCALE.search(_OF_SHARES.sub("", "\n".join([*heading[1:], *heading[:1], rows[0].label])))
+    if is_assumed := bool(usual_months and not columns):
+        columns, numbers = _best_columns(heading, rows, usual_months)
     return Table(
         tuple(heading),
         tuple(rows),
-        10 ** power_of(next(filter(None, scale.groups()))) if scale else None,
-        currencies.currency_named(" ".join([whole, *rows[0].cells]), usual_currency),
+        scale_in("\n".join([*heading[1:], *heading[:1], rows[0].label])),
+        own_currency or currencies.currency_named(" ".join([whole, *rows[0].cells]), usual_currency),
         columns,
         numbers,
         segments,
+        is_assumed,
     )
 
 
-def _in_one_currency(heading: list[str], rows: list[Row]) -> tuple[list[str], list[Row]]:
-    """Drops the columns that only translate the latest figures, as in "RMB | RMB | US$"."""
-    marks = next((line.split(CELL) for line in heading if _ONLY_CURRENCIES.fullmatch(line)), [])
-    if len(set(marks)) < 2:
-        return heading, rows
-    own = max(marks, key=marks.count)
+def _in_one_currency(heading: list[str], rows: list[Row], usual: str) -> tuple[list[str], list[Row], str]:
+    """Drops the columns that only translate the others, as in "RMB | RMB | US$", and names what is left."""
+    marks = next(filter(None, (_currencies_over_columns(line, usual) for line in heading)), [])
+    if not marks:
+        return heading, rows, ""
+    own = max(filter(None, marks), key=lambda mark: (marks.count(mark), mark != "USD"))
+    is_kept = [mark in (own, "") for mark in marks]
 
     def kept(cells: Sequence[str]) -> tuple[str, ...]:
-        if len(cells) != len(marks):
-            return tuple(cells)
-        return tuple(cell for cell, mark in zip(cells, marks, strict=True) if mark == own)
+        """A last column, of change, may have no currency above it."""
+        return (*compress(cells, is_kept), *cells[len(marks) :])
 
-    lines = [CELL.join(kept(line.split(CELL))) for line in heading]
-    return lines, [replace(row, cells=kept(row.cells)) for row in rows]
+    def narrowed(line: str) -> str:
+        first, *rest = cells = line.split(CELL)
+        if len(rest) >= len(marks) and not _OVER_A_COLUMN.search(first):
+            return CELL.join([first, *kept(rest)])
+        return CELL.join(kept(cells)) if len(cells) >= len(marks) else line
+
+    # A shorter row lacks a cell, and which one is not known.
+    whole_rows = [
+        replace(row, cells=kept(row.cells) if len(row.cells) >= len(marks) else ("?",)) for row in rows
+    ]
+    return list(map(narrowed, heading)), whole_rows, own
+
+
+def _currencies_over_columns(line: str, usual: str) -> list[str]:
+    """Returns each column's currency, or "" for a column of change, if the line sets two side by side."""
+    cells = line.split() if _UNMARKED_CURRENCIES.fullmatch(line) else line.split(CELL)
+    marks = [currencies.currency_named(cell, usual) if len(cell) < 40 else "" for cell in cells]
+    marks = list(dropwhile(lambda mark: not mark, marks))
+    while marks and not marks[-1]:
+        marks.pop()
+    return marks if len(set(marks) - {""}) > 1 else []
 
 
 def _shorter_is_smaller(
@@ -222,7 +263,7 @@ def _by_segment(
 
 
 def _best_columns(
-    heading: list[str], rows: list[Row]
+    heading: list[str], rows: list[Row], usual_months: int | None = None
 ) -> tuple[tuple[Period, ...], dict[Row, list[Number | None]]]:
     """Tries ever more of the lines above the rows, since a title may name a period too.
 
@@ -233,7 +274,7 @@ def _best_columns(
     heading = [line for line in heading if not (_is_prose(line) or PAGE_HEADER.search(line))]
     whole, tried = " ".join(heading), {best}
     for first in reversed(range(len(heading))):
-        if (columns := columns_in(" ".join(heading[first:]))) not in tried:
+        if (columns := columns_in(" ".join(heading[first:]), usual_months)) not in tried:
             tried.add(columns)
             fitted = {row: in_columns(row.cells, columns, whole) for row in rows}
             if sum(map(bool, fitted.values())) > sum(map(bool, numbers.values())):

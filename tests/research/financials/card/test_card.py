@@ -234,10 +234,22 @@ def test_a_column_that_translates_the_quarter_into_dollars_is_left_out():
 @pytest.mark.parametrize(
     ("said", "found", "withheld"),
     [
-        ("Revenue for the quarter was $0.4 billion.", {"revenue": 440e6}, False),
-        ("Revenue for the quarter was $120 million.", {"revenue": 440e6}, False),
-        ("Revenue for the quarter was $1.9 billion.", {}, True),
-        ("Diluted EPS for the quarter was $0.88.", {"revenue": 440e6, "eps": 0.88}, False),
+        ("Revenue for the quarter was $0.4 billion.", {"revenue": 440e6}, ""),
+        (
+            "Revenue for the quarter was $120 million.",
+            {},
+            "its table gives $440 million, and its text $120 million",
+        ),
+        (
+            "Revenue for the quarter was $1.9 billion.",
+            {},
+            "its table gives $440 million, and its text $1.9 billion",
+        ),
+        (
+            "Diluted EPS for the quarter was $0.88.",
+            {"revenue": 440e6},
+            "$0.88, and nothing else bears that out",
+        ),
     ],
 )
 def test_a_table_is_set_against_the_releases_own_sentences(said, found, withheld):
@@ -245,8 +257,8 @@ def test_a_table_is_set_against_the_releases_own_sentences(said, found, withheld
         "Three Months Ended June 30,\n2025 | 2024", "Revenue | $440 | $400", "Net income | 44 | 50", said=said
     )
     assert {key: rows[key][0] for key in ("revenue", "eps") if key in rows} == found
-    gap = "withheld revenue: its table gives $440 million, and its text $1.9 billion"
-    assert (gap in " ".join(run_text("results", "ACME").split())) == withheld
+    shown = " ".join(run_text("results", "ACME").split())
+    assert withheld in shown and ("withheld" in shown) == bool(withheld)
 
 
 @pytest.mark.parametrize(("methodology", "verdict"), [("gaap", "below"), ("nongaap", None)])
