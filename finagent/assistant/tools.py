@@ -102,6 +102,16 @@ def results(ticker: str) -> dict[str, Any]:
     return _command("results", normalize_ticker(ticker))
 
 
+def valuation(ticker: str) -> dict[str, Any]:
+    """A company's multiples against its own five years and its peers. The gaps say what is withheld."""
+    return _command("valuation", normalize_ticker(ticker))
+
+
+def income() -> dict[str, Any]:
+    """Each holding's dividend, yield, cover, next date and yearly income."""
+    return _command("income")
+
+
 def calendar(days: int = 90) -> dict[str, Any]:
     """The holdings' coming results, dividends, votes and trials, up to `days` ahead."""
     return _command("calendar", f"--days={days}")
@@ -141,6 +151,8 @@ TOOLS: tuple[Callable[..., Any], ...] = (
     briefings,
     briefing,
     results,
+    valuation,
+    income,
     calendar,
     search,
     passage,

@@ -17,9 +17,10 @@ from audit.models import Event
 from briefings.models import Briefing
 from debate.models import HoldingEvent
 from finagent.assistant import server, tools
+from finagent.demo.loading import load_portfolio
 from finagent.pipeline.rounds import run_round
 from research.models import Document
-from tests.support.commands import command_line, environment, run_json
+from tests.support.commands import command_line, environment, run_json, run_process
 from tests.support.holdings import hold, hold_with_results, publish
 
 
@@ -69,6 +70,8 @@ def test_every_tool_reads_what_the_commands_show_and_changes_nothing(panel, mode
         "briefings": {"ticker": "ACME"},
         "briefing": {"briefing": stored.pk},
         "results": {"ticker": "ACME"},
+        "valuation": {"ticker": "ACME"},
+        "income": {},
         "calendar": {},
         "search": {"ticker": "ACME", "query": "revenue"},
         "passage": {"document": release.pk, "start": start, "end": start + 12},
@@ -96,6 +99,18 @@ def test_every_tool_reads_what_the_commands_show_and_changes_nothing(panel, mode
     for facts in (found["briefing"]["evidence"], found["search"]):
         cited = next(fact for fact in facts if "$412 million" in fact.get("quote", ""))
         assert "$412 million" in release.text[cited["start"] : cited["end"]]
+
+
+def test_valuation_and_income_are_the_commands():
+    load_portfolio(timezone.now())
+
+    _, replies = ask(("valuation", {"ticker": "zoak"}), ("income", {}))
+
+    valuation, income = map(data, replies)
+    printed = run_process("valuation", "ZOAK", "--json")
+    assert valuation == {"valuation": json.loads(printed.stdout), "gaps": printed.stderr.splitlines()}
+    assert valuation["valuation"] or valuation["gaps"]
+    assert income["income"] and income["income"] == run_json("income")
 
 
 def test_a_document_stays_inside_its_quotation_and_no_secret_is_shown():
