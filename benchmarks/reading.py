@@ -24,8 +24,10 @@ import django
 from tests.support.samples import SAMPLES
 
 FIRST = 12
-SAMPLE, SEED = 60, 7
+SAMPLE, SEED = 100, 7
 HALVES = ("tuning", "held-out")
+TUNED_ON = ("ADSK", "AMAT", "HON")
+"""Companies whose calls the tests read, whatever their checksum."""
 
 _NOT_FIGURES = re.compile(
     r"(?:versus|vs\.?) refinitiv.*|covid-?19|\b(?:q[1-4]|[1-4]q)(?: ?'?\d\d\b)?|\b(?:fy|fiscal) ?['’]?\d\d\b|"
@@ -52,7 +54,7 @@ class Read:
 
 def half_of(file: Path) -> str:
     company = re.split(r"_(?=[qQ\d])|-", file.name)[0]
-    return HALVES[zlib.crc32(company.encode()) % 2]
+    return HALVES[0] if company in TUNED_ON else HALVES[zlib.crc32(company.encode()) % 2]
 
 
 def numbers_in(text: str) -> frozenset[Decimal]:
@@ -115,7 +117,10 @@ def main(half: str, listed: bool) -> None:
         for bullet, figures in key_facts(read.file):
             found = {"signals": figures <= quoted}
             if _GUIDED.search(bullet):
-                found["guidance"] = figures <= guided_numbers(read.guidance)
+                found["stated"] = figures <= guided_numbers(read.guidance)
+                found["guidance"] = found["stated"] or any(
+                    figures <= numbers_in(row["expected"]["quote"]) for row in read.guidance
+                )
             hits.update(found.items())
             if listed and not all(found.values()):
                 print(
@@ -123,11 +128,12 @@ def main(half: str, listed: bool) -> None:
                     f"{bullet}"
                 )
     if listed:
-        _print_sample(calls)
+        _print_sample([read for read in documents if read.file.parent.name != "releases"])
     print(f"The {half} half: {len(calls)} calls with key facts, {len(documents)} documents in all.")
     for key, what in (
         ("signals", f"Key facts in the first {FIRST} signals"),
-        ("guidance", "Guided ones in `guidance`"),
+        ("guidance", "Guided ones stated or quoted in `guidance`"),
+        ("stated", "Guided ones stated"),
     ):
         total = hits[key, True] + hits[key, False]
         print(f"{what}: {hits[key, True]} of {total} ({hits[key, True] / total:.0%})")

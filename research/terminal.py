@@ -121,6 +121,10 @@ def show_track_record(record: TrackRecord) -> RenderableType:
             _with_action(each.figure, each.action),
             Text(each.source.name),
         )
+    for each in record.quoted:
+        table("In the company's words", "Given", "Quote").add_row(
+            str(each.source.day or "undated"), Text(" ".join(each.source.quote.split()))
+        )
     return Group(*tables.values())
 
 

@@ -103,7 +103,7 @@ class Figures:
 
     @cached_property
     def revisions(self) -> list[Guidance]:
-        """The sentences that announce a change of guidance."""
+        """The sentences that announce a change of guidance, and with no action those that are only quoted."""
         return [revision for read in self._documents for revision in read.reading.revisions]
 
     @cached_property
@@ -189,8 +189,10 @@ def _best_readings(read: ReadDocument) -> list[Figure]:
         if twin := by_model.get(worth(figure)):
             period = figure.period if twin.period == OTHER else twin.period
             by_model[worth(figure)] = replace(twin, action=twin.action or figure.action, period=period)
-        elif figure.is_guidance or figure.source.found_in == FoundIn.PROSE:
+        elif figure.is_guidance:
             by_rules.append(figure)
+        elif figure.source.found_in == FoundIn.PROSE:
+            by_rules += [figure] if figure.source.is_plain else []
         elif not figure.segment:
             by_rules += figure.with_growth()
     return sorted([*by_rules, *by_model.values()], key=lambda figure: figure.source.span or ())

@@ -25,7 +25,10 @@ def period_guided(named: Period, reported: Period, with_results: bool) -> Period
     if named.quarter:
         quarters = (named.quarter - reported.quarter) % 4
         period = _after(reported, quarters)
-        return period if quarters and named.year in (None, period.year or period.last_day.year) else None
+        if not quarters or named.year not in (None, period.year or period.last_day.year):
+            return None
+        # Where the end is only a guess, the company's name for the quarter says more than a month would.
+        return period if reported.exact else replace(period, year=period.year or named.year)
     if named == NEXT_YEAR:
         return _as_year(_after(reported, 8 - reported.quarter))
     return _year_guided(named, _after(reported, 4 - reported.quarter % 4)) if named.is_year else None
@@ -62,13 +65,16 @@ def _year_guided(named: Period, last_quarter: Period) -> Period | None:
     if not last_quarter.year:
         # A retailer names a year that ends in January after the one in which it began.
         end = last_quarter.last_day
-        return _as_year(last_quarter) if named.year in (end.year, (end - A_QUARTER).year) else None
+        is_its_name = named.year in (end.year, (end - A_QUARTER).year)
+        return replace(_as_year(last_quarter), year=named.year) if is_its_name else None
     years = named.year - last_quarter.year
     return _as_year(_after(last_quarter, 4 * years)) if years >= 0 else None
 
 
 def _after(period: Period, quarters: int) -> Period:
     end = period.last_day + quarters * A_QUARTER
+    if end.day <= 7:  # Thirteen weeks after December 31 is April 1, but the quarter runs to March.
+        end -= timedelta(days=end.day)
     if not period.quarter:
         return Period(QUARTER, end=end)
     years, index = divmod(period.quarter - 1 + quarters, 4)

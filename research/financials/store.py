@@ -26,7 +26,7 @@ from research.text.currencies import usual_currency
 from research.text.periods import QUARTER, UNNAMED, Period
 from research.text.ranges import amounts_in
 
-VERSION = 4
+VERSION = 5
 """Of the rules. Raise it when they find more, and stored documents are read again."""
 REPORTS, CURRENT_REPORTS = ("10-K", "10-Q"), ("8-K", "6-K")
 RECENT = timedelta(days=680)
@@ -112,9 +112,9 @@ def _read(document: Document) -> tuple[Reading, bool]:
     reading = read_whole(document.title, text, parts, names, is_a_call=is_a_call)
     if reading.has_tables or _reports_in_prose(document, reading):
         return reading, True
-    return replace(
-        reading, figures=tuple(each for each in reading.figures if _is_own_guidance(each, document))
-    ), False
+    figures = (each for each in reading.figures if each.is_guidance and _is_own(each.source, document))
+    revisions = (each for each in reading.revisions if each.action or _is_own(each.source, document))
+    return replace(reading, figures=tuple(figures), revisions=tuple(revisions)), False
 
 
 def _reports_in_prose(document: Document, reading: Reading) -> bool:
@@ -125,16 +125,14 @@ def _reports_in_prose(document: Document, reading: Reading) -> bool:
     return opens_as_results(document) or reports_results(document)
 
 
-def _is_own_guidance(figure: Figure, document: Document) -> bool:
+def _is_own(guidance: Source, document: Document) -> bool:
     """In news of a takeover, the expected revenue is as likely the other company's."""
-    quote = figure.source.quote
+    quote = guidance.quote
     is_named = re.search(_ABOUT_GUIDANCE, document.title, re.I) or re.search("guidance|outlook", quote, re.I)
     is_spoken = document.kind == Document.Kind.TRANSCRIPT or re.search(
         r"(?i)\b(?:we|the company) (?:now )?expects?", quote
     )
-    return figure.is_guidance and bool(
-        is_named or (is_spoken and not _A_DEAL.search(document.title + document.text[:300]))
-    )
+    return bool(is_named or (is_spoken and not _A_DEAL.search(document.title + document.text[:300])))
 
 
 @transaction.atomic

@@ -27,7 +27,7 @@ class Command(base.Command):
         company, as_of = stored_company(options["ticker"]), options["as_of"] or timezone.now()
         record = track_record(figures_as_of(company, as_of, all_years=True))
         rows = [*map(_against_guidance, record.outcomes), *map(_against_consensus, record.surprises)]
-        rows += map(_uncompared, (*record.in_doubt, *record.revisions))
+        rows += map(_uncompared, (*record.in_doubt, *record.revisions, *record.quoted))
         if not rows:
             return base.Result(
                 [], f"No guidance from {company.ticker} was found. Ingest its earnings releases or calls."
@@ -45,15 +45,17 @@ def _against_guidance(outcome: GuidanceOutcome) -> dict[str, Any]:
         "expected": _expected(guidance.amount, guidance.source),
         "replaced": outcome.earlier and str(outcome.earlier),
         "change": "withdrawn" if outcome.withdrawn else guidance.action or None,
+        "revised": outcome.revised,
     }
 
 
 def _uncompared(guidance: Guidance) -> dict[str, Any]:
-    """A figure whose period is in doubt, or a revision with no figure."""
-    figure = guidance.figure
+    """A figure whose period is in doubt, a revision with no figure, or words that are only quoted."""
+    figure, is_quoted = guidance.figure, not (guidance.figure or guidance.action)
     return {
         **_row("guidance", figure or guidance, guidance.period, None, ""),
-        "period": str(guidance.period) or "not stated",
+        "quoted": is_quoted,
+        "period": ("" if is_quoted else str(guidance.period)) or "not stated",
         "period_in_doubt": True,
         "expected": _expected(figure.amount if figure else None, guidance.source),
         "replaced": None,
@@ -79,6 +81,7 @@ def _row(
         "unit": figure and figure.amount.unit_name,
         "period": str(period),
         "period_in_doubt": False,
+        "quoted": False,
         "verdict": verdict or None,
         "result": result and {"value": result.value, **_citation(result.source)},
     }

@@ -1,13 +1,16 @@
 """Rates the sentences that state a release's or a call's own figures, so that the company's totals lead."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
-from research.financials.figure import Basis, Figure
-from research.financials.readers.prose.passages import figures_in_text
+from research.financials.figure import Basis, Figure, Guidance
+from research.financials.readers.prose.passages import announcements_in, figures_in_text
+from research.financials.readers.prose.scope import segments_named
 from research.models import Company, Document
 from research.parsed import Part
-from research.text.measures import REPORTED, family
+from research.text.measures import REPORTED, family, in_unit, mentions
 from research.text.periods import OTHER
+from research.text.ranges import amounts_in
 from research.text.sentences import Span
 
 MATERIAL = 0.7
@@ -22,10 +25,23 @@ def headline_figures(document: Document, company: Company) -> dict[Span, list[Fi
         return {}
     parts = [Part(**part) for part in document.parts]
     found = defaultdict(list)
-    for figure in figures_in_text(document.text, parts, (company.name, company.ticker)):
+    names = (company.name, company.ticker)
+    guessed = (each for said in announcements_in(document.text, parts, names) for each in _guesses(said))
+    for figure in (*figures_in_text(document.text, parts, names), *guessed):
         if figure.source.span and not figure.segment and figure.measure in REPORTED:
             found[figure.source.span].append(figure)
     return found
+
+
+def _guesses(said: Guidance) -> Iterator[Figure]:
+    """Pairs each measure with the range after it. That only ranks a quote, and is never stated."""
+    quote = said.source.quote
+    ranges, of_segments = [each for each in amounts_in(quote) if each.amount.is_range], segments_named(quote)
+    for named in mentions(quote):
+        phrase = next((each for each in ranges if 0 <= each.start - named.end < 80), None)
+        measure = phrase and in_unit(named.measure, phrase.amount.unit)
+        if phrase and measure and family(measure.key) not in of_segments:
+            yield Figure(measure.key, said.period or OTHER, phrase.amount, said.source, is_guidance=True)
 
 
 def importances(figures: dict[Span, list[Figure]]) -> dict[Span, float]:

@@ -188,7 +188,7 @@ def _rows(figures: Figures, release: Release) -> tuple[CardRow, ...]:
         outcome.guidance
         for outcome in guidance_outcomes(figures)
         if outcome.period.months == release.period.months
-        and not outcome.withdrawn
+        and outcome.stands
         and release.covers(outcome.period.last_day)
         and outcome.guidance.day < release.day
     ]

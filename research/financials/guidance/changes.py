@@ -1,16 +1,18 @@
 """Lists what a company has guided, with how each figure changed from the one before."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import lru_cache
 
 from research.financials.as_of import Figures
-from research.financials.figure import Action, Figure, Guidance
+from research.financials.figure import Action, Figure, Guidance, Source
 from research.financials.fiscal import LATEST_RESULTS
 from research.financials.guidance.outcomes import ONE_ANNOUNCEMENT, earlier_than
 from research.financials.readers.prose.revisions import action_between
-from research.text.measures import family
+from research.text.measures import family, mentions
 from research.text.periods import OTHER, UNNAMED
 
 UNPLACED_LASTS = timedelta(days=120)
@@ -25,13 +27,35 @@ VERBS = {
 
 def all_guidance(figures: Figures) -> list[Guidance]:
     """Returns every figure and revision, the newest document first, and in it the weightiest first."""
+    announced = [each for each in figures.revisions if each.action]
     stated = [
-        *(_against_earlier(each, figures.guidance) for each in figures.guidance),
+        *(_against_earlier(each, figures) for each in figures.guidance),
         *map(Guidance.of, figures.unplaced),
     ]
-    found = [_with_announced(each, figures.revisions) for each in stated]
-    found += [each for each in figures.revisions if not any(_tells(figure, each) for figure in found)]
+    found = [_with_announced(each, announced) for each in stated]
+    found += [each for each in announced if not any(_tells(figure, each) for figure in found)]
     return sorted(found, key=lambda each: (each.source.day or date.min, each.materiality), reverse=True)
+
+
+def quoted_guidance(figures: Figures, guidance: Sequence[Guidance]) -> list[Guidance]:
+    """Returns the words that were not plain enough to state, the newest document first.
+
+    `guidance` is `all_guidance`. A sentence goes only if a figure is stated for each measure in it.
+    """
+    stated = defaultdict(set)
+    for each in guidance:
+        if each.figure:
+            stated[each.source.document_id, each.source.span].add(family(each.measure))
+
+    def is_stated(source: Source) -> bool:
+        measures = stated[source.document_id, source.span]
+        return bool(measures) and len(measures) >= len(_measures_in(source.quote))
+
+    quotes = {each.source: each for each in figures.revisions if not (each.action or is_stated(each.source))}
+    in_order = sorted(quotes.values(), key=lambda each: each.source.span or ())
+    return sorted(
+        in_order, key=lambda each: (each.source.day or date.min, each.source.document_id), reverse=True
+    )
 
 
 def current_guidance(figures: Figures, guidance: Sequence[Guidance]) -> list[Guidance]:
@@ -42,7 +66,8 @@ def current_guidance(figures: Figures, guidance: Sequence[Guidance]) -> list[Gui
     kept: list[Guidance] = []
     for each, figure in stated:
         is_replaced = any(other.figure and _same_subject(figure, other.figure) for other in kept)
-        if not (is_replaced or withdrawal_of(figure, figures.revisions) or _is_over(figure, figures, latest)):
+        is_void = withdrawal_of(figure, figures.revisions) or revision_of(figure, figures.revisions)
+        if not (is_replaced or is_void or _is_over(figure, figures, latest)):
             kept.append(each)
     return sorted(kept, key=lambda each: -each.materiality)
 
@@ -60,6 +85,31 @@ def withdrawal_of(guided: Figure, revisions: Sequence[Guidance]) -> date | None:
         if not period.end or (is_named and day <= period.end + timedelta(days=14)):
             return day
     return None
+
+
+def revision_of(guided: Figure, revisions: Sequence[Guidance]) -> date | None:
+    """Returns the first later day on which the company may have changed it, with no figure stated."""
+    given, end = guided.source.day, guided.period.end
+    for each in revisions:
+        day = each.source.day
+        if not (day and given and end and given + ONE_ANNOUNCEMENT < day <= end):
+            continue
+        is_of_another = each.period.is_year if guided.period.is_quarter else each.period.is_quarter
+        if is_of_another or each.action in (Action.KEPT, Action.WITHDRAWN):
+            continue
+        if each.action and each.measure in ("", family(guided.measure)):
+            return day
+        if not each.action and family(guided.measure) in _measures_in(each.source.quote):
+            return day
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _measures_in(quote: str) -> frozenset[str]:
+    """Returns the families of the measures that the words name. An amount for a share may be earnings."""
+    named = {family(each.measure.key) for each in mentions(quote)}
+    is_for_a_share = re.search(r"(?i)\b(?:per|a) (?:\w+ )?share", quote) and not named & {"ffo", "dividend"}
+    return frozenset(named | {"eps"} if is_for_a_share else named)
 
 
 def _is_over(guided: Figure, figures: Figures, latest: date | None) -> bool:
@@ -83,9 +133,12 @@ def _same_subject(one: Figure, other: Figure) -> bool:
     )
 
 
-def _against_earlier(guided: Figure, guidance: Sequence[Figure]) -> Guidance:
+def _against_earlier(guided: Figure, figures: Figures) -> Guidance:
     """The company's own word for a change stands, since it knows which figure it gave before."""
-    if not (previous := earlier_than(guided, guidance)):
+    if not (previous := earlier_than(guided, figures.guidance)):
+        return Guidance.of(guided)
+    revised = revision_of(previous, figures.revisions)
+    if revised and guided.day - revised > ONE_ANNOUNCEMENT:  # The figure in between is not known.
         return Guidance.of(guided)
     moved = action_between(previous.amount, guided.amount)
     if guided.action in (moved, Action.NONE, Action.NARROWED):
@@ -103,7 +156,11 @@ def _with_announced(guidance: Guidance, revisions: Sequence[Guidance]) -> Guidan
     is_new = re.search(r"\bnow\b", guidance.source.quote)  # "We now expect" is a change.
     for each in own:
         applies = each.action != Action.WITHDRAWN and not (each.action == Action.KEPT and is_new)
-        if applies and each.measure in subjects and each.period.is_quarter == guidance.period.is_quarter:
+        is_its_year = (
+            None in (each.period.year, guidance.period.year) or each.period.year == guidance.period.year
+        )
+        is_its_period = is_its_year and each.period.is_quarter == guidance.period.is_quarter
+        if applies and each.measure in subjects and is_its_period:
             return replace(guidance, action=each.action, announcement=each.source)
     return guidance
 

@@ -32,11 +32,20 @@ class GuidanceOutcome:
     is_reported: bool
     """Some result for the period is in, if not this one."""
     withdrawn: date | None = None
+    revised: date | None = None
+    """When the company spoke of it again, in words that are only quoted."""
+
+    @property
+    def stands(self) -> bool:
+        """Whether a result may be judged by it."""
+        return not (self.withdrawn or self.revised)
 
     @property
     def status(self) -> str:
         if self.withdrawn:
             return "withdrawn"
+        if self.revised:
+            return "may have been revised"
         if self.result:
             return self.verdict or "too close to tell"
         return "no like result found" if self.is_reported else "not yet reported"

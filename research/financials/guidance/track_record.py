@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 from research.financials.as_of import Figures
 from research.financials.consensus import Surprise, surprises
 from research.financials.figure import Action, Figure, Guidance
-from research.financials.guidance.changes import all_guidance, current_guidance, withdrawal_of
+from research.financials.guidance.changes import (
+    all_guidance,
+    current_guidance,
+    quoted_guidance,
+    revision_of,
+    withdrawal_of,
+)
 from research.financials.guidance.outcomes import GuidanceOutcome, outcomes
 from research.financials.results import Verdict
 from research.text.periods import Period
@@ -21,6 +27,8 @@ class TrackRecord:
     guidance: list[Guidance]
     """All that was said about guidance, the newest first."""
     current: list[Guidance]
+    quoted: list[Guidance]
+    """What was not plain enough to state."""
 
     @property
     def in_doubt(self) -> list[Guidance]:
@@ -36,18 +44,19 @@ class TrackRecord:
 def track_record(figures: Figures) -> TrackRecord:
     guidance = all_guidance(figures)
     found = guidance_outcomes(figures, guidance)
-    return TrackRecord(found, list(_surprises(figures)), guidance, current_guidance(figures, guidance))
+    current, quoted = current_guidance(figures, guidance), quoted_guidance(figures, guidance)
+    return TrackRecord(found, list(_surprises(figures)), guidance, current, quoted)
 
 
 def guidance_outcomes(figures: Figures, guidance: Sequence[Guidance] = ()) -> list[GuidanceOutcome]:
-    """Passes no verdict on guidance that was withdrawn. `guidance` says how each figure had changed."""
+    """Passes no verdict on guidance that no longer stands. `guidance` says how each figure had changed."""
     actions = {_identity(each.figure): each.action for each in reversed(guidance) if each.figure}
     found = []
     for outcome in outcomes(figures.guidance, figures.results):
         guided = replace(outcome.guidance, action=actions.get(_identity(outcome.guidance), Action.NONE))
-        withdrawn = withdrawal_of(guided, figures.revisions)
-        verdict = Verdict.NONE if withdrawn else outcome.verdict
-        found.append(replace(outcome, guidance=guided, verdict=verdict, withdrawn=withdrawn))
+        withdrawn, revised = withdrawal_of(guided, figures.revisions), revision_of(guided, figures.revisions)
+        verdict = Verdict.NONE if withdrawn or revised else outcome.verdict
+        found.append(replace(outcome, guidance=guided, verdict=verdict, withdrawn=withdrawn, revised=revised))
     return found
 
 

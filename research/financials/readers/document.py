@@ -14,7 +14,6 @@ from research.parsed import Part
 from research.text.periods import (
     A_QUARTER,
     HALF,
-    OTHER,
     QUARTER,
     THIS_QUARTER,
     YEAR,
@@ -84,12 +83,12 @@ def read_whole(
     title: str, text: str, parts: Sequence[Part], names: Sequence[str], *, is_a_call: bool
 ) -> Reading:
     """Reads the tables, the sentences and the revisions. `names` are the company's."""
-    opening, revisions = text[:OPENING], tuple(announcements_in(text, parts))
+    opening, revisions = text[:OPENING], tuple(announcements_in(text, parts, names))
     named, stated = quarter_reported(title, opening[: OPENING // 2]), figures_in_text(text, parts, names)
     if is_a_call:
         # Its opening may name the last report's date, in the legal caution.
         quarter = replace(named, quarter=named.quarter or quarter_most_named(text))
-        figures = tuple(each for each in stated if each.is_guidance or each.period != OTHER)
+        figures = tuple(marked_if_plain(stated, text, {QUARTER}))
         return Reading(quarter, figures, revisions, uses_adjusted=bool(_ADJUSTS_EARNINGS.search(text)))
     lengths = lengths_in(title) or lengths_in(opening[: OPENING // 2])
     if not lengths and period_in(title).is_year:

@@ -36,6 +36,7 @@ _ANY_ROLE = re.compile("|".join(role.pattern for role in _ROLES.values()), re.I)
 _BASIS = re.compile(r"non-GAAP|GAAP|adjusted|as reported", re.I)
 _DATE = re.compile(rf"\b({FULL_MONTH})(?: (\d\d?),)? (20\d\d)")
 GUIDED = re.compile(r"guidance|outlook|target|forecast", re.I)
+_OF_RESULTS = re.compile(r"\b(?:reports|results)\b", re.I)
 MOST_LINES = 60
 
 Value = tuple[Amount | None, str]
@@ -177,7 +178,7 @@ def tables_among(lines: list[str], caption: str) -> Iterator[tuple[int, int]]:
     A table opens at a heading that speaks of guidance, or at once under such a caption.
     """
     rows = [is_row(line) or bool(_RUNS_ON.match(line)) for line in lines]
-    opens = [at for at, line in enumerate(lines) if not rows[at] and GUIDED.search(line) and len(line) < 130]
+    opens = [at for at, line in enumerate(lines) if not rows[at] and _heads_guidance(line)]
     read_to = 0
     for first in [0, *opens] if caption else opens:
         if first < read_to:
@@ -193,6 +194,11 @@ def tables_among(lines: list[str], caption: str) -> Iterator[tuple[int, int]]:
                 yield first, stop
 
 
+def _heads_guidance(line: str) -> bool:
+    """A headline that also speaks of results has those below it."""
+    return len(line) < 130 and bool(GUIDED.search(line)) and (CELL in line or not _OF_RESULTS.search(line))
+
+
 def _end_of_table(lines: list[str], rows: list[bool], first: int, last: int) -> int:
     return next((at for at in range(first, last) if not rows[at] and _is_another_subject(lines[at])), last)
 
@@ -203,8 +209,8 @@ def _is_another_subject(line: str) -> bool:
 
 def guidance_in(
     text: str, lines: Sequence[Span], caption: str, period: Period, currency: str
-) -> Iterator[Figure]:
-    """Yields the guidance in a table's lines. `period` is for a table whose headings name none."""
+) -> Iterator[tuple[Source, list[Figure]]]:
+    """Yields each row with its guidance, or with none if it is not clear. `period` is for unnamed columns."""
     headings: list[str] = []
     above, is_under_way = "", False
     for start, end in _joined(text, lines):
@@ -220,7 +226,8 @@ def guidance_in(
         )
         above = label
         table = _Table(headings, caption, period, currency)
-        yield from _row(name, row[len(label) :], table, Source(FoundIn.TABLE, (start, end), row))
+        source = Source(FoundIn.TABLE, (start, end), row)
+        yield source, [each for each in _row(name, row[len(label) :], table, source) if each.period != OTHER]
 
 
 def _joined(text: str, lines: Sequence[Span]) -> list[Span]:
@@ -253,20 +260,25 @@ def _values(cells: str, power: int, currency: str) -> list[Value]:
 
 def _row(label: str, cells: str, table: _Table, source: Source) -> Iterator[Figure]:
     name = " ".join(_HEDGE.sub("", re.sub(r"\(.*?\)", "", _FOOTNOTE.sub("", label))).strip("•●-▪ \n").split())
-    if re.search(r"(?i)\bshares\b|share count", name):
+    # A label in lower case is the end of one that was broken over two lines.
+    if not name[:1].isupper() or re.search(r"(?i)\bshares\b|share count", name):
         return
     named = next(iter(mentions(name)), None)
     is_a_loss = "loss" in name.lower() and not re.search(r"(?i)income|earnings", name)
     current, previous = _by_column(table.values(label, cells, bool(named)), table, period_in(name))
     found: list[Figure] = []
     for column, value, words in current:
-        measure, segment = _measure(name, named, value, bool(_PER_SHARE.search(label)))
+        measure, segment = _measure(name, named, value)
         amount = value.negated() if is_a_loss and value.low > 0 else value
-        basis = links.basis_in(words) or links.basis_in(name) or column.basis
+        basis = (
+            links.basis_in(words)
+            or links.basis_in(name)
+            or (column.basis if len(current) > 1 else Basis.UNSTATED)
+        )
         old = previous.get((column.period, amount.unit_name))
         action = action_between(old, amount) if old else Action.NONE
         # The steps of a reconciliation are not guidance.
-        if measure in REPORTED or (measure and not table.is_a_reconciliation):
+        if measure and (not table.is_a_reconciliation or (measure in REPORTED and amount.is_range)):
             found.append(
                 Figure(measure, column.period or OTHER, amount, source, basis, segment, True, action)
             )
@@ -308,14 +320,13 @@ def _between(one: Amount | None, other: Amount | None) -> Amount | None:
     )
 
 
-def _measure(name: str, named: Mention | None, value: Amount, is_per_share: bool) -> tuple[str, str]:
+def _measure(name: str, named: Mention | None, value: Amount) -> tuple[str, str]:
     """Returns the row's measure and segment, or empty strings if the value is no amount of it."""
     if not named or scope.name_in(_SAYS_NOTHING.sub("", name[named.end :])):
-        is_a_count = value.unit == Unit.PER_SHARE and not is_per_share
-        return "" if is_a_count else _own_measure(name), ""
+        return _own_measure(name) if value.unit == Unit.MONEY else "", ""
     meant = in_unit(named.measure, value.unit)
-    # A percentage in a profit's row is as likely its margin as its growth.
-    is_unsure = meant and meant.growth_of == named.measure.key != "revenue" and not links.MOVE.search(name)
+    # A percentage in a sum's row is as likely a margin or a share as its growth.
+    is_unsure = meant and meant.growth_of == named.measure.key and not links.MOVE.search(name)
     if not meant or is_unsure:
         return "", ""
     return meant.key, "" if value.unit == Unit.PER_SHARE else scope.name_in(name[: named.start])

@@ -136,15 +136,6 @@ def forward_cue(sentence: str) -> int | None:
     return next((cue.start() for cue in cues), None)
 
 
-def looks_back_at(sentence: str, at: int) -> bool:
-    """Whether the last verb before an offset is in the past: "we expect more, as sales were $5 million"."""
-    cues = [cue.end() for cue in _FORWARD.finditer(sentence, 0, at)]
-    since = sentence[max(cues, default=0) : at]
-    return bool(PAST.search(since)) and not re.search(
-        r"guidance|outlook|forecast", sentence[: at - len(since)][-12:]
-    )
-
-
 def _compares(before: str) -> bool:
     return bool(_LOOKS_BACK.search(before)) and not re.search(r"\b(?:rais|increas|lower|narrow)ing\b", before)
 

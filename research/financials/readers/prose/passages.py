@@ -1,28 +1,30 @@
-"""Finds guidance and results in what a company says in a release or on a call."""
+"""Finds results and guidance in a release or a call. Guidance that is not plain is only quoted."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby
 
-from research.financials.figure import Basis, Figure, FoundIn, Guidance, Source
+from research.financials.figure import Action, Basis, Figure, FoundIn, Guidance, Source
 from research.financials.readers import outlook
-from research.financials.readers.prose.links import PAST, forward_cue
+from research.financials.readers.prose.links import PAST, SET_ASIDE, forward_cue
+from research.financials.readers.prose.plain import guidance_in_sentence, is_a_plain_revision
 from research.financials.readers.prose.revisions import revisions_in
-from research.financials.readers.prose.scope import segment_before
-from research.financials.readers.prose.sentence import Habits, figures_in_sentence, has_figures
+from research.financials.readers.prose.scope import BY_SEGMENT, segment_before, segments_named
+from research.financials.readers.prose.sentence import Habits, has_figures, results_in_sentence
 from research.financials.readers.tables.income_statement import TITLE
 from research.parsed import CELL, Part
 from research.text.amounts import Unit
-from research.text.measures import family
+from research.text.measures import family, mentions
 from research.text.periods import NEXT_QUARTER, OTHER, THIS_QUARTER, UNNAMED, Period, period_in
 from research.text.ranges import amounts_in
 from research.text.sentences import Span, lines, sentences
 
 LONGEST = 1000
 """A longer sentence is speech that nobody punctuated."""
-CARRIES = 5000
-"""For how many characters "our outlook for the second quarter" dates the guidance that follows it."""
+CARRIES = 1000
+"""How far "our outlook for the second quarter" dates guidance, past the last sentence that looks ahead."""
 LIST_CARRIES = 400
 """For how many characters after guidance a range with no verb is guidance too."""
 SEGMENT_CARRIES = 400
@@ -38,11 +40,7 @@ _OUTLOOK = re.compile(r"\b(?:outlook|guidance|targets)\b", re.I)
 _SETS_THE_SCENE = re.compile(r"(?:And |So |Now )*,? ?(?:for|in|looking|turning|moving|as we)\b", re.I)
 _OUTLOOK_OR_FORECAST = re.compile(r"guid|outlook|forecast|target|expectation|projection", re.I)
 _OF_RESULTS = re.compile(r"\b(?:results|highlights|ended)\b", re.I)
-_BY_SEGMENT = (
-    *("revenue", "comparable_sales", "gross_margin", "operating_income", "operating_margin"),
-    *("ebitda", "ebitda_margin"),
-)
-_BULLETS = "•●▪◦·■-\uf0b7"
+_BULLETS = "•●▪◦·■*-\uf0a7\uf0b7"
 _HAS_BASES = ("eps", "net_income", "gross", "operating_m", "operating_i", "operating_e", "tax_rate")
 
 
@@ -54,7 +52,7 @@ def figures_in_text(text: str, parts: Sequence[Part] = (), names: Sequence[str] 
     # The notes below a financial statement are about its rows.
     statements = _STATEMENTS.search(text)
     end = statements.start() if statements else len(text)
-    found = _Reader(text, parts, names).figures()
+    found, _ = _read(text, tuple(parts), tuple(names))
     stated = _once_each(each for each in found if each.is_guidance or _start(each) < end)
     adjusted = {_subject(each) for each in stated if each.basis == Basis.ADJUSTED}
     all_adjusted = bool(_ALL_ADJUSTED.search(text))
@@ -68,21 +66,49 @@ def figures_in_text(text: str, parts: Sequence[Part] = (), names: Sequence[str] 
     return sorted(settled, key=_start)
 
 
-def announcements_in(text: str, parts: Sequence[Part] = ()) -> list[Guidance]:
-    """Returns the first sentence of the company's own that announces each revision of its guidance."""
-    found: dict[tuple[str, str], Guidance] = {}
+@lru_cache(maxsize=1)
+def _read(text: str, parts: tuple[Part, ...], names: tuple[str, ...]) -> tuple[list[Figure], list[Source]]:
+    """Cached, since a document's figures and quotes are asked for one after the other."""
+    reader = _Reader(text, parts, names)
+    return list(reader.figures()), reader.quoted
+
+
+def announcements_in(text: str, parts: Sequence[Part] = (), names: Sequence[str] = ()) -> list[Guidance]:
+    """Returns the first sentence that announces each revision, and the guidance that is only quoted.
+
+    A quote has no action: it is a sentence or a row that is not plain enough to state.
+    """
+    found: dict[tuple[object, ...], Guidance] = {}
     for line in _own_lines(text, parts):
         for start, end in sentences(text, *line) if line and _OUTLOOK_OR_FORECAST.search(text, *line) else ():
             sentence = text[start:end] if end - start <= LONGEST else ""
-            for revision in revisions_in(sentence):
-                words = sentence[revision.start : revision.end]
-                period = period_in(words) or period_in(sentence[revision.start :]) or period_in(sentence)
-                source = Source(FoundIn.PROSE, (start, end), sentence)
-                for measure in (revision.measures or ("",)) if _OUTLOOK_OR_FORECAST.search(words) else ():
-                    found.setdefault(
-                        (revision.action, measure), Guidance(measure, period, revision.action, source)
-                    )
+            source = Source(FoundIn.PROSE, (start, end), sentence)
+            for each in _announced(source, names):
+                found.setdefault((each.action, each.measure) if each.action else (sentence,), each)
+    told = {each.source.span for each in found.values()}
+    for source in _read(text, tuple(parts), tuple(names))[1]:
+        if source.span not in told:
+            found.setdefault((source.quote,), _quote(source))
     return list(found.values())
+
+
+def _announced(source: Source, names: Sequence[str]) -> Iterator[Guidance]:
+    sentence = source.quote
+    for revision in revisions_in(sentence):
+        words = sentence[revision.start : revision.end]
+        if not _OUTLOOK_OR_FORECAST.search(words):
+            continue
+        # A withdrawal, however it is worded, must keep verdicts from being passed.
+        if revision.action == Action.WITHDRAWN or is_a_plain_revision(sentence, revision, names):
+            period = period_in(words) or period_in(sentence[revision.start :]) or period_in(sentence)
+            for measure in revision.measures or ("",):
+                yield Guidance(measure, period, revision.action, source)
+        else:
+            yield _quote(source)
+
+
+def _quote(source: Source) -> Guidance:
+    return Guidance("", period_in(source.quote), Action.NONE, source)
 
 
 def _start(figure: Figure) -> int:
@@ -144,11 +170,15 @@ class _Outlook:
         return self.period if offset < self.until else UNNAMED
 
     def follow(self, named: Period, offset: int, introduces: bool) -> None:
-        """Updates the assumed period. After an aside about another period, it becomes ambiguous."""
+        """Updates the assumed period. After an aside about another period, none is assumed."""
         current = self.at(offset)
-        one_quarter = NEXT_QUARTER in (current, named) and current.is_quarter and named.is_quarter
-        agrees = not current or current.may_be(named) or one_quarter
-        self.period, self.until = named if introduces or agrees else OTHER, offset + CARRIES
+        is_unnumbered = {current, named} & {THIS_QUARTER, NEXT_QUARTER}
+        if introduces and named != THIS_QUARTER:
+            self.period, self.until = named, offset + CARRIES
+        elif current.may_be(named) or (is_unnumbered and current.is_quarter and named.is_quarter):
+            self.until = offset + CARRIES
+        else:
+            self.period = OTHER
 
     def period_of(self, named: Period, offset: int) -> Period:
         carried = self.at(offset)
@@ -160,6 +190,7 @@ class _Reader:
 
     def __init__(self, text: str, parts: Sequence[Part], names: Sequence[str]) -> None:
         self.names = [f"{name.lower().replace(',', '')} " for name in names]
+        self.quoted: list[Source] = []
         self.text, self.parts, self.habits = text, parts, Habits.of(text)
         self.outlook, self.heading = _Outlook(), THIS_QUARTER
         self.caption = ""
@@ -187,7 +218,8 @@ class _Reader:
             return CELL in line
         return not (
             re.search(r"\b(?:is|are|was|were|we|will|to be|of|[Gg]uidance to) ", line)
-            and figures_in_sentence(line, self.habits, in_outlook=True)
+            and has_figures(line)
+            and mentions(line)
         )
 
     def _tables(self, spans: list[Span]) -> Iterator[Figure]:
@@ -197,9 +229,13 @@ class _Reader:
             for span in spans[read_to:first]:
                 yield from self._line(span)
             period = self.outlook.at(spans[first][0])
-            yield from outlook.guidance_in(
+            rows = outlook.guidance_in(
                 self.text, spans[first:stop], self.caption, period, self.habits.currency
             )
+            for source, figures in rows:
+                yield from figures
+                if not figures:
+                    self.quoted.append(source)
             read_to, self.caption = stop, ""
         for span in spans[read_to:]:
             yield from self._line(span)
@@ -220,17 +256,44 @@ class _Reader:
         sentence = self.text[start:end]
         if len(sentence) > LONGEST or CELL in sentence:
             return
-        in_outlook = in_list or self._runs_on(sentence, start)
-        found = []
-        for figure in figures_in_sentence(sentence, self.habits, in_outlook=in_outlook):
-            is_ours = self._is_its_name(figure.segment)
-            source = Source(
-                FoundIn.PROSE, (start, end), sentence, says_whole=is_ours or figure.source.says_whole
-            )
-            found.append(replace(figure, segment="" if is_ours else figure.segment, source=source))
-        self._follow(sentence, found, end)
-        yield from filter(None, (self._with_its_period(figure, start, end) for figure in found))
-        self._note_segments(sentence, found, end)
+        source = Source(FoundIn.PROSE, (start, end), sentence)
+        cue = forward_cue(sentence)
+        is_listed = (in_list or self._runs_on(sentence, start)) and not PAST.search(sentence[:cue])
+        results = (
+            []
+            if is_listed
+            else [self._placed(each, source) for each in results_in_sentence(sentence, self.habits)]
+        )
+        for figure in results:
+            period = figure.period or self.heading
+            if not (self._may_be_a_segments(figure, start, end) or period == OTHER):
+                yield replace(figure, period=period)
+        guides = (is_listed or cue is not None) and has_figures(sentence[0 if is_listed else cue :])
+        self._follow(sentence, guides, end)
+        if guides and not SET_ASIDE.search(sentence):
+            yield from self._guidance(source, start, end, is_listed)
+        self._note_segments(sentence, results, guides, end)
+
+    def _guidance(self, source: Source, start: int, end: int, is_listed: bool) -> Iterator[Figure]:
+        """Yields what is plain and has one period and one subject. Any other sentence is noted as a quote."""
+        stated = guidance_in_sentence(source.quote, self.habits, self.names, is_listed=is_listed)
+        # A period elsewhere in the sentence casts doubt on the one that is carried.
+        carried = OTHER if period_in(source.quote) else UNNAMED
+        figures = [
+            replace(self._placed(each, source), period=self.outlook.period_of(each.period or carried, start))
+            for each in stated.figures
+        ]
+        sure = [
+            each for each in figures if each.period != OTHER and not self._may_be_a_segments(each, start, end)
+        ]
+        yield from sure
+        if (len(sure) < len(figures) or not stated.is_whole) and _is_worth_quoting(source.quote):
+            self.quoted.append(source)
+
+    def _placed(self, figure: Figure, source: Source) -> Figure:
+        is_ours = self._is_its_name(figure.segment)
+        source = replace(source, says_whole=is_ours or figure.source.says_whole)
+        return replace(figure, segment="" if is_ours else figure.segment, source=source)
 
     def _opens_a_period(self, words: str, end: int) -> bool:
         """Follows a list of guidance that goes on for another period, and says whether it does."""
@@ -260,11 +323,13 @@ class _Reader:
             return False
         return any(each.amount.is_range and not each.amount.worded for each in amounts_in(sentence))
 
-    def _note_segments(self, sentence: str, found: list[Figure], end: int) -> None:
-        subjects = [(each.is_guidance, family(each.measure)) for each in found if each.segment]
+    def _note_segments(self, sentence: str, results: list[Figure], guides: bool, end: int) -> None:
+        subjects = [(False, family(each.measure)) for each in results if each.segment]
+        named = segments_named(sentence) if guides else {}
+        subjects += [(True, measure) for measure, name in named.items() if not self._is_its_name(name)]
         opens_in_one = _SETS_THE_SCENE.match(sentence) and segment_before(sentence[:60])
         if opens_in_one or re.search(r"\b(?:segment|division)\b", sentence):
-            subjects += [(is_guidance, measure) for is_guidance in (True, False) for measure in _BY_SEGMENT]
+            subjects += [(is_guidance, measure) for is_guidance in (True, False) for measure in BY_SEGMENT]
         self.segment_until |= dict.fromkeys(subjects, end + SEGMENT_CARRIES)
 
     def _may_be_a_segments(self, figure: Figure, start: int, end: int) -> bool:
@@ -273,7 +338,7 @@ class _Reader:
         if (
             figure.segment
             or figure.source.says_whole
-            or subject[1] not in _BY_SEGMENT
+            or subject[1] not in BY_SEGMENT
             or start >= self.segment_until.get(subject, 0)
         ):
             return False
@@ -285,33 +350,27 @@ class _Reader:
         self.segment_until[subject] = end + SEGMENT_CARRIES
         return True
 
-    def _follow(self, sentence: str, found: list[Figure], end: int) -> None:
+    def _follow(self, sentence: str, guides: bool, end: int) -> None:
         """Notes the period that the sentence sets for the guidance after it."""
         looks_ahead = forward_cue(sentence) is not None
         on_outlook = bool(_OUTLOOK.search(sentence)) or (looks_ahead and sentence.endswith(":"))
         announces = on_outlook and not has_figures(sentence)
         if announces and not segment_before(sentence):
             self.segment_until.clear()
-        if (looks_ahead and on_outlook) or any(each.is_guidance for each in found):
+        if (looks_ahead and on_outlook) or guides:
             self.guiding_until = end + LIST_CARRIES
-        guided = [each.period for each in found if each.is_guidance and each.period]
-        introduces = announces or (looks_ahead and _leads_with_a_period(sentence))
-        if guided or introduces:
-            self._carry(
-                guided[-1] if guided else period_in(sentence), sentence, end, introduces or on_outlook
-            )
-
-    def _carry(self, named: Period, sentence: str, end: int, introduces: bool) -> None:
-        if named and named != THIS_QUARTER and (named != OTHER or _leads_with_a_period(sentence)):
+        introduces = on_outlook or (looks_ahead and _leads_with_a_period(sentence))
+        # A sentence in the past only compares, and leaves the outlook's period as it is.
+        counts = introduces or (self.outlook.at(end) and (looks_ahead or guides or not PAST.search(sentence)))
+        if counts and (named := period_in(sentence)):
             self.outlook.follow(named, end, introduces)
+        elif counts and (looks_ahead or guides) and self.outlook.at(end):
+            self.outlook.until = end + CARRIES
 
-    def _with_its_period(self, figure: Figure, start: int, end: int) -> Figure | None:
-        if self._may_be_a_segments(figure, start, end):
-            return None
-        if figure.is_guidance:
-            return replace(figure, period=self.outlook.period_of(figure.period, start))
-        period = figure.period or self.heading
-        return None if figure.amount.is_range or period == OTHER else replace(figure, period=period)
+
+def _is_worth_quoting(sentence: str) -> bool:
+    """ "Will" and "should" are said of much else, so they need a measure beside them."""
+    return bool(mentions(sentence) or re.search(r"(?i)guid|outlook|forecast|expect|anticipat", sentence))
 
 
 def _leads_with_a_period(sentence: str) -> bool:

@@ -150,7 +150,7 @@ def _measures(sentence: str, start: int, end: int, following: int) -> tuple[str,
         re.search(r"(?:[\w-]+ ){0,4}$", sentence[:start]) if re.match(_NOUN, sentence[start:], re.I) else None
     )
     trail = re.match(
-        r"(?: ranges?)? (?:for|on|of) (?:(?!due|because|to |by |as |given)[^\s;$]+ ?){1,14}",
+        r"(?: ranges?)? (?:for|on|of) (?:(?!due|despite|because|to |by |as |given)[^\s;$]+ ?){1,14}",
         sentence[end:following],
     )
     words = (lead[0] if lead else "") + sentence[start:end] + (trail[0] if trail else "")

@@ -2,6 +2,7 @@
 
 import re
 
+from research.text.measures import family, mentions
 from research.text.periods import PERIOD_WORD
 
 _QUALIFIERS = """
@@ -27,7 +28,7 @@ updates updating holding announce announced announces provide providing include 
 assumes assuming reflect reflects imply implies implying yield yielding yielded represents representing plan
 plans planning believe think guidance outlook into toward about regarding declared paid finished ended where
 when because cuts initiates initiating adjusts introduces introducing issues issuing sets gives reiterates
-confirms lifts revises
+confirms lifts revises today
 """
 _LINKING = """
 is are was were will would should be been being has have had to of at in for the a an by from and or our its
@@ -43,6 +44,12 @@ earlier
 QUALIFIERS, FUNCTION_WORDS = frozenset(_QUALIFIERS.split()), frozenset(_FUNCTION_WORDS.split())
 LINKING = frozenset(_LINKING.split())
 """The words that may stand between a measure and its amount."""
+
+BY_SEGMENT = (
+    *("revenue", "comparable_sales", "gross_margin", "operating_income", "operating_margin"),
+    *("ebitda", "ebitda_margin"),
+)
+"""The measures that a company often gives for a part of its business."""
 
 _WHOLE = re.compile(r"\b(?:total|company|consolidated|overall|enterprise|group|GAAP)\b", re.I)
 _PLACED = re.compile(
@@ -119,6 +126,19 @@ def segment_before(opening: str) -> str:
     ):
         placed.append(subject[1])
     return next((name for name in map(name_in, placed) if name and not _NOT_A_PART.search(name)), "")
+
+
+def turns_to_a_segment(sentence: str) -> bool:
+    """Whether the sentence opens as "Moving to Markets," or "In Cloud," does."""
+    opening = _OPENS.match(sentence)
+    return bool(opening and segment_before(opening[0]))
+
+
+def segments_named(sentence: str) -> dict[str, str]:
+    """Returns, by the family of each measure, the name that may make it a segment's."""
+    before = {family(each.measure.key): sentence[: each.start] for each in reversed(mentions(sentence))}
+    named = {measure: name_in(modifiers(words)) or segment_before(words) for measure, words in before.items()}
+    return {measure: name for measure, name in named.items() if name}
 
 
 def segment_after(rest: str) -> str:

@@ -109,9 +109,8 @@ def test_a_result_given_only_on_the_call_meets_its_guidance():
     assert current("2025-07-25") == []
 
 
-@pytest.mark.parametrize("day", ["2025-04-25", None])
-def test_guidance_whose_period_is_in_doubt_is_still_listed(day, owner_client):
-    release("First", MARCH, day, "We expect net interest income of about $92 billion.")
+def test_guidance_whose_period_is_in_doubt_is_still_listed(owner_client):
+    release("First", MARCH, None, "For the full year, we expect net interest income of about $92 billion.")
 
     (row,) = run_json("guidance", "ACME")
 

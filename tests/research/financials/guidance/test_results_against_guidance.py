@@ -58,6 +58,18 @@ def test_a_result_is_above_within_or_below(revenue, verdict):
     assert verdicts() == {("2025-06-30", "revenue", "gaap"): verdict}
 
 
+def test_a_result_that_is_rounded_too_far_gets_no_verdict():
+    first_quarter("For the second quarter, we expect revenue of $43 billion, plus or minus 2%.")
+    second_quarter("Revenue was $44 billion.")
+    assert list(verdicts().values()) == [None]
+
+
+def test_a_result_that_is_not_plainly_reported_is_no_miss():
+    first_quarter(PROMISE)
+    second_quarter("Before the recall, the pilot had revenue of $390 million.")
+    assert verdicts() == {}
+
+
 def test_a_miss_is_a_cited_fact_from_the_day_of_the_results():
     first_quarter(PROMISE)
     results = second_quarter("Revenue fell 4% to $380 million.")
@@ -201,20 +213,22 @@ def test_apples_year(samples):
         ("09-27", "gross_margin"): ((46, 47), 47.2, "above"),
         ("09-27", "operating_expenses"): ((15.6e9, 15.8e9), 15_914e6, "above"),
     }
-    assert [row["period"] for row in rows if not row["result"]] == ["Q1 of fiscal 2026"] * 4
+    assert [row["period"] for row in rows if not (row["result"] or row["quoted"])] == [
+        "Q1 of fiscal 2026"
+    ] * 3
     texts = dict(Document.objects.values_list("pk", "text"))
     for cited in (row[side] for row in rows for side in ("expected", "result") if row[side]):
         assert texts[cited["document"]][cited["start"] : cited["end"]] == cited["quote"]
     apple = Company.objects.get(ticker="AAPL")
     in_august = [fact for fact in facts("2025-08-01", apple) if fact.topic.startswith("signal.")]
-    assert len(in_august) == 4
+    assert len(in_august) == 3
     assert all("quarter ended 2025-06-28" in fact.text for fact in in_august)
 
 
 def test_nvidias_rounded_revenue_waits_for_the_filed_figure(samples):
     run_json("ingest", *samples.glob("transcripts/NVDA*"), "--ticker", "NVDA")
-    # "$44 billion" may be above the guidance's $43.86 billion, or not.
-    assert list(verdicts("NVDA").values()) == [None, "below", "below"]
+    # The call gives revenue only in passing, and rounded.
+    assert list(verdicts("NVDA").values()) == ["below", "below"]
     filed = json.loads((samples / "sec/companyfacts/CIK0001045810.json").read_text())
     store_company_facts(Company.objects.get(ticker="NVDA"), filed)
     assert verdicts("NVDA", "--as-of", "2025-08-26") == {

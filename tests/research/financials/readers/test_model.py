@@ -7,7 +7,9 @@ from research.financials.readers.model import FigureNote, verified
 from research.models import FigureReading, Signal, StatedFigure
 from research.parsed import Part
 from tests.research.documents.conftest import MORNING, hold, store
+from tests.research.financials.made_up import at
 from tests.support.commands import run_json
+from tests.support.holdings import publish
 
 BEYOND_THE_RULES = (
     "For the full year, we expect that free cash flow, helped by refunds, gets to $70 to $80 million."
@@ -155,3 +157,64 @@ def test_a_model_may_propose_the_headline_results(text, note, expected):
 def test_a_years_result_cannot_pass_for_the_quarters():
     text = "Revenue for the full year was $1.6 billion."
     assert not checked(text, kind="result", measure="revenue", amount="$1.6 billion", period="Q4")
+
+
+def test_the_models_measure_qualifier_period_and_change_stand(acme, model_server):
+    income = (
+        "We now expect NII ex-Markets to be about $92 billion, with the increase driven by deposit growth."
+    )
+    losses = "And on credit, we continue to expect the Card net charge-off rate to be about 3.6%."
+    text = "\n".join(["Turning to the outlook for 2025.", "It is an unusual year.", income, losses])
+    call = {"kind": "transcript", "title": "Acme second quarter earnings call"}
+    publish(acme, text, at("2025-07-15"), **call)
+    rows = [
+        {"quote": income, "measure": "net interest income", "qualifier": "excluding Markets"}
+        | {"amount": "$92 billion", "change": "raised"},
+        {"quote": losses, "measure": "net charge-off rate", "segment": "Card"}
+        | {"amount": "3.6%", "change": "kept"},
+    ]
+    figures = [{**row, "kind": "guidance", "period": "FY2025"} for row in rows]
+    model_server.script = lambda asked: {"signals": [], "figures": figures}
+    read_pending(acme, at("2025-07-16"))
+
+    found = {(row["measure"], row["period"], row["change"]) for row in run_json("guidance", "ACME")}
+
+    assert found == {
+        ("net interest income excluding Markets", "fiscal 2025", "raised"),
+        ("segment_net charge-off rate", "fiscal 2025", "kept"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "note", "expected"),
+    [
+        ("We expect sales to increase 5%.", {"change": "raised"}, ("revenue_growth", "other", "")),
+        ("We expect sales to increase 5%.", {"period": "FY2026"}, ("revenue_growth", "other", "")),
+        ("We expect sales to rise 5%.", {"qualifier": "excluding fuel"}, ("revenue_growth", "other", "")),
+        (
+            "We now expect Q3 sales to rise 5%, versus our prior guidance of 7%.",
+            {"change": "raised", "period": "Q3 FY2026"},
+            ("revenue_growth", "Q3", ""),
+        ),
+        (
+            "We now expect sales next quarter to rise 5%, versus our prior guidance of 7%.",
+            {"change": "cut", "period": "Q3"},
+            ("revenue_growth", "next quarter", "cut"),
+        ),
+    ],
+)
+def test_only_the_fields_that_the_text_bears_out_stand(text, note, expected):
+    figure = checked(text, measure="revenue growth", amount="5%", **note)
+    assert (figure.measure, figure.period.code, figure.action) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "amount"),
+    [
+        ("We are lowering our full-year revenue guidance by $50 million.", "$50 million"),
+        ("We raised our full-year revenue guidance from $1.5 billion to $1.6 billion.", "$1.5 billion"),
+        ("We expect revenue of $400 million for Q3, and $1.6 billion for the full year.", "$400 million"),
+    ],
+)
+def test_a_step_an_old_figure_or_a_quarters_cannot_pass_for_the_years_guidance(text, amount):
+    assert not checked(text, measure="revenue", amount=amount, period="full year")

@@ -22,6 +22,10 @@ def guidance(text, parts=()):
     ]
 
 
+def quotes(text, parts=()):
+    return [each.words for each in announcements_in(text, parts) if not each.action]
+
+
 @pytest.mark.parametrize(
     ("said", "measure", "amount"),
     [
@@ -63,7 +67,7 @@ def guidance(text, parts=()):
         ("comparable sales of down 2% to up 1%", "comparable_sales", "negative 2% to 1%"),
         ("sales to be flat to down 3%", "revenue_growth", "negative 3% to 0%"),
         ("gross margin of 45% to 47%, a decrease from last year", "gross_margin", "45% to 47%"),
-        ("depletions growth of 37% to 42%", "depletions growth", "37% to 42%"),
+        ("7% to 9% revenue growth", "revenue_growth", "7% to 9%"),
     ],
 )
 def test_the_ways_a_range_is_written(said, measure, amount):
@@ -100,6 +104,7 @@ def test_revised_guidance_is_the_new_figure(sentence):
         "We are withdrawing our full-year EPS guidance of $2.65 to $3.15.",
         "For the third quarter, we do not expect revenue of $400 million.",
         "We lowered our full-year revenue guidance by $50 million.",
+        "We are lowering our fiscal 2026 capex guidance around $40 million.",
         "Fiscal 2025 Outlook\nRevenue | $1.5 to $1.6 billion | $1.7 to $1.8 billion",
         "For the third quarter, we expect an impact on our revenue of $40 million.",
         "For the third quarter, analysts expect revenue of $400 million.",
@@ -108,6 +113,8 @@ def test_revised_guidance_is_the_new_figure(sentence):
         "Second quarter revenue was $400 million, and we expect more growth.",
         "For the full year, we expect operating cash flow to exceed capital spending by $300 million.",
         "For the full year, we expect industry revenue to reach $1 trillion.",
+        "We are raising our 2026 guidance for EPS of between $5 and $6 to between $6 and $7.",
+        "Our outlook for Q4 is good. We ended the third quarter with a CET1 ratio of 9%, within 8% to 10%.",
         "Do you expect third quarter revenue of $400 million?",
     ],
 )
@@ -124,8 +131,54 @@ def test_what_is_not_plainly_the_companys_guidance_is_left(text):
         "Here is our Q3 outlook. We expect full-year EPS of $2.00. We expect gross margin of 45%.",
     ],
 )
-def test_guidance_whose_period_is_in_doubt_is_kept_without_one(text):
-    assert guidance(text)[-1] == ("gross_margin", "other", "about 45%")
+def test_guidance_whose_period_is_in_doubt_is_only_quoted(text):
+    assert "gross_margin" not in [measure for measure, *_ in guidance(text)]
+    assert quotes(text) == [text[text.index("We expect gross") :]]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "In Cloud, we expect third quarter revenue of $90 million.",
+        "For Q3, we expect revenue of $90 million in Europe.",
+        "For Q3, we expect depletions growth of 37% to 42%.",
+        "For Q3, we expect a tax rate of 20%, excluding stock options.",
+        "For fiscal 2025, we expect EPS to decline 3% from $14.91 in fiscal 2024.",
+        "Next year we expect $150 million in free cash flow from our pipelines.",
+        "Our largest customer has forecast $40 billion in capex this year.",
+        "We made $2 billion of free cash flow, meeting our full year free cash flow guidance at $5 billion.",
+        "The change to our full-year guidance for billings, a little over $100 million, is small.",
+        "We are lowering our revenue guidance for Gadgets.",
+        "For Q3, we forecast EPS from $0.60 to $0.70.",
+        "Our Gadgets revenue forecast was raised.",
+    ],
+)
+def test_a_sentence_that_is_not_plain_is_quoted_and_nothing_is_stated(sentence):
+    assert not [each for each in figures_in_text(sentence) if each.is_guidance]
+    assert [(each.action, each.words) for each in announcements_in(sentence)] == [("", sentence)]
+
+
+def test_a_period_is_not_carried_past_a_sentence_about_another():
+    text = (
+        "Here is our full-year outlook. Now some details for the fourth quarter. We expect EPS of $1 to $2."
+    )
+    assert guidance(text) == []
+
+
+def test_a_row_that_is_not_clear_is_quoted():
+    text = "2026 Outlook\nRevenue | $1.5 to $1.6 billion\nOverheads (share of\nrevenue) | 5% to 6%"
+    assert guidance(text) == [("revenue", "FY2026", "$1.5 billion to $1.6 billion")]
+    assert quotes(text) == ["revenue) | 5% to 6%"]
+
+
+def test_a_total_within_a_segment_is_the_segments():
+    (figure,) = figures_in_text("Moving to Markets, total revenue was up 15%.")
+    assert (figure.measure, figure.segment) == ("revenue_growth", "Markets")
+
+
+def test_today_is_no_segment():
+    (figure,) = figures_in_text("Acme today reported revenue of $412 million.")
+    assert (figure.measure, figure.segment) == ("revenue", "")
 
 
 def test_each_figure_in_a_sentence_has_its_own_tense_and_period():
@@ -153,9 +206,9 @@ def test_a_period_may_be_named_by_its_last_day(text):
 
 
 def test_last_years_figure_is_no_guidance_and_does_not_date_it():
-    prose = "For fiscal 2025, we expect EPS to decline 3% from $14.91 in fiscal 2024."
+    prose = "For fiscal 2025, we expect EPS of $14.50, down from $14.91 in fiscal 2024."
     table = "2025 Outlook\n2024 Actual | Guidance\nRevenue | $5.1 billion | $5.2 - $5.3 billion"
-    assert guidance(prose) == [("eps_growth", "FY2025", "about negative 3%")]
+    assert guidance(prose) == [("eps", "FY2025", "about $14.50")]
     assert guidance(table) == [("revenue", "FY2025", "$5.2 billion to $5.3 billion")]
 
 
@@ -164,16 +217,9 @@ def test_a_list_that_is_read_out_is_guidance():
     assert guidance(text) == [("revenue", "full year", "$1.04 billion to $1.06 billion")]
 
 
-@pytest.mark.parametrize(
-    ("text", "segment"),
-    [
-        ("For Q3, we expect Off-Road sales of $90 million.", "Off-Road"),
-        ("In Cloud, we expect third quarter revenue of $90 million.", "Cloud"),
-        ("For Q3, we expect revenue of $90 million in Europe.", "Europe"),
-    ],
-)
-def test_a_segments_guidance_bears_its_name(text, segment):
-    assert [(f.measure, f.segment) for f in figures_in_text(text)] == [("revenue", segment)]
+def test_a_segments_guidance_bears_its_name():
+    (figure,) = figures_in_text("For Q3, we expect Off-Road sales of $90 million.")
+    assert (figure.measure, figure.segment) == ("revenue", "Off-Road")
 
 
 @pytest.mark.parametrize(
@@ -254,7 +300,7 @@ def test_a_table_of_results_under_a_headline_on_guidance_is_no_guidance():
     ],
 )
 def test_revisions_are_told_apart(text, revisions):
-    assert [(each.action, each.measure) for each in announcements_in(text, [])] == revisions
+    assert [(each.action, each.measure) for each in announcements_in(text) if each.action] == revisions
 
 
 def test_an_analyst_gives_no_guidance():
@@ -310,7 +356,7 @@ SAMPLES = {
         ("capital_spending", "FY2023", "$400 million to $475 million"),
         ("depreciation and amortization expense", "FY2023", "$245 million to $250 million"),
     ],
-    "transcripts/TSLA_2025Q2_2025-07-23.md": [("capital_spending", "full year", "at least $9 billion")],
+    "transcripts/TSLA_2025Q2_2025-07-23.md": [],
 }
 
 
@@ -324,5 +370,6 @@ def test_real_releases_and_calls(samples, name):
 def test_a_company_that_guides_revenue_by_segment_has_no_total(samples, name):
     parsed = parse((samples / "transcripts" / name).read_bytes(), name)
     measures = {measure for measure, *_ in guidance(parsed.text, parsed.parts)}
-    assert "operating_expenses" in measures
+    assert "tax_rate" in measures
+    assert any("operating expense" in quote for quote in quotes(parsed.text, parsed.parts))
     assert not measures & {"revenue", "revenue_growth"}
