@@ -10,8 +10,9 @@ from briefings.views.charts import Chart, line_chart
 from research.broker_accounts import account_names, read_book
 from research.portfolio.exposure.makeups import exposure_of
 from research.portfolio.import_history import last_import
+from research.portfolio.income import income_of
 from research.portfolio.positions import by_account, totals_of, valuations_on, weights_of
-from research.portfolio.snapshots import TrendPoint, trend
+from research.portfolio.trend import TrendPoint, trend
 from research.trading_days import last_close
 
 PERIODS = {"1M": 31, "3M": 92, "1Y": 366, "All": None}
@@ -29,6 +30,7 @@ def show(request: HttpRequest) -> HttpResponse:
         "totals": totals_of(held),
         "accounts": [(name, rows, totals_of(rows)) for name, rows in accounts.items()],
         "exposure": exposure_of(held, day),
+        "income": income_of(held, timezone.now()),
         "account_names": account_names(book),
         "last_import": last_import(),
         "day": day,
@@ -45,5 +47,5 @@ def show(request: HttpRequest) -> HttpResponse:
 def _chart(points: list[TrendPoint]) -> Chart | None:
     ours = [(point.date, point.portfolio_pct) for point in points]
     spy = [(point.date, point.benchmark_pct) for point in points if point.benchmark_pct is not None]
-    description = f"Your holdings' price return beside SPY's. Yours ends at {percent(ours[-1][1])}."
+    description = f"Your holdings' return with dividends, beside SPY's. Yours ends at {percent(ours[-1][1])}."
     return line_chart([ours, spy], description, lambda level: f"{level:g}%".replace("-", "−"))

@@ -12,6 +12,7 @@ from research.findings import Fact, Findings
 from research.market.yahoo import SOURCE
 from research.text import wording
 from research.text.amounts import Unit
+from research.text.wording import times
 
 ON_DEMAND = frozenset(
     {
@@ -19,7 +20,7 @@ ON_DEMAND = frozenset(
         *("net_debt_to_ebitda", "share_count_growth_pct"),
     }
 )
-"""The values that a look lacks, and that `ratio_facts` adds for a tripwire that names one."""
+"""The values that a look lacks, and that `ratio_findings` adds for a tripwire that names one."""
 MOST_MULTIPLES = 3
 NOTABLE_REVISION_PCT = 3
 _BY_QUARTER = ("revenue_growth", "net_income_growth", "gross_margin", "operating_margin")
@@ -37,17 +38,16 @@ def analysis_findings(figures: Figures) -> Findings:
     return Findings(tuple(facts), caution)
 
 
-def ratio_facts(figures: Figures) -> list[Fact]:
-    """Returns facts that hold the `ON_DEMAND` values. It leaves out the costly history and peers."""
+def ratio_findings(figures: Figures) -> Findings:
+    """Returns the facts that hold the `ON_DEMAND` values, without the costly history and peers."""
     if figures.company.is_fund:
-        return []
+        return Findings()
     accounts = accounts_of(figures)
     now = multiples_of(accounts)
-    rows = tuple(InContext(multiple, None, {}) for multiple in now.stated)
-    return [
-        *(_multiple(figures, row, now.market.last.date) for row in rows if now.market.last),
-        *_trends(accounts),
-    ]
+    last = now.market.last
+    multiples = (_multiple(figures, InContext(each, None, {}), last.date) for each in now.stated if last)
+    facts = (*multiples, *_trends(accounts))
+    return Findings(tuple(fact for fact in facts if ON_DEMAND.intersection(fact.values)))
 
 
 def _multiples(figures: Figures, valuation: CompanyValuation) -> list[Fact]:
@@ -74,11 +74,6 @@ def _multiple(figures: Figures, row: InContext, day: date) -> Fact:
         sentences.append(f"Of the owner's other companies in its sector, {theirs}.")
     topic, values = f"fundamentals.{multiple.measure}", {multiple.measure: multiple.value}
     return Fact(topic, " ".join(sentences), multiple.source, day, 0.5, origin="market", values=values)
-
-
-def times(multiple: float) -> str:
-    """Writes a multiple: 35.2, or 1.46."""
-    return f"{multiple:,.{2 if abs(multiple) < 10 else 1}f}"
 
 
 def _revisions(figures: Figures, valuation: CompanyValuation) -> list[Fact]:

@@ -4,11 +4,11 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from research.analysis.facts import times
 from research.analysis.trends import Trends
 from research.analysis.valuation import CompanyValuation
 from research.models import Company
 from research.text import wording
+from research.text.wording import times
 
 
 def show_valuation(company: Company, valuation: CompanyValuation, trends: Trends) -> RenderableType:

@@ -1,17 +1,19 @@
 """A security's regular dividend as it stands, with its yield and how far earnings cover it."""
 
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from decimal import Decimal
 
+from audit.base.days import day_start, new_york_day
+from research.documents.stated_events import events_as_of
 from research.financials.accounts import OLDEST_PERIOD, Accounts, filed_report
 from research.financials.as_of import Figures
 from research.financials.ffo import years_ffo
 from research.financials.filed import cross_checks
 from research.financials.filed.report import CompanyKind
-from research.financials.market_value import MarketValue
+from research.financials.market_value import market_value
 from research.findings import Fact
-from research.market.dividends import LISTING_SOURCES, Dividends, Rate, dividends_in
+from research.market.dividends import LISTING_SOURCES, ROUNDING, Dividends, Rate, dividends_in
 from research.market.history import SOURCE_NAMES
 from research.market.prices import bars_as_traded
 from research.text import wording
@@ -33,6 +35,13 @@ class Dividend:
     """The last payment, if the next is overdue."""
     is_filed: bool = False
     """It is a quarter's sum from the accounts, since the prices list no dividends."""
+    announced_on: date | None = None
+    """The day of a cut to this rate, which is still to be paid."""
+
+    @property
+    def is_payer(self) -> bool:
+        """True too of one that has just stopped."""
+        return bool(self.rate or self.stopped)
 
     @property
     def yearly(self) -> Decimal:
@@ -48,6 +57,9 @@ class Dividend:
         if not (rate := self.rate):
             return "has paid no dividend in the past year"
         each, yearly = (wording.price(amount, currency) for amount in (rate.per_share, rate.yearly))
+        if self.announced_on:
+            lowered = f"{each} a share each {rate.schedule}, or {yearly} a year"
+            return f"announced on {self.announced_on} a cut in its dividend to {lowered}"
         if self.is_filed:
             return f"had dividends of {each} a share in the quarter ended {rate.day}, or {yearly} a year"
         if rate.average is not None:
@@ -69,6 +81,10 @@ def dividend_of(figures: Figures) -> Dividend | None:
     if paid.rates:
         if paid.missed_on and figures.ratios:
             paid = paid.given(figures.ratios[1].ex_dividend)
+        if paid.rate and (cut := _announced_cut(figures, paid.rate)):
+            day, lowered = cut
+            growth = Dividends([*paid.rates, lowered]).growth_pct(figures.today)
+            return Dividend(lowered, f"{source}, and its announcement of {day}", growth, announced_on=day)
         stopped = paid.rates[-1] if paid.missed_on else None
         return Dividend(paid.rate, source, paid.growth_pct(figures.today), stopped)
     year = [bar for bar in bars if figures.today - bar.date <= NO_PAYER_AFTER]
@@ -77,6 +93,22 @@ def dividend_of(figures: Figures) -> Dividend | None:
     if all(bar.source in LISTING_SOURCES for bar in year):
         return Dividend(None, source) if len(year) < len(bars) else None
     return None if figures.company.is_fund else _as_filed(figures)
+
+
+def _announced_cut(figures: Figures, rate: Rate) -> tuple[date, Rate] | None:
+    """Returns a lower rate that the company has stated since its last payment, with the day that it did."""
+    since = day_start(rate.day + timedelta(days=1))
+    for event in reversed(events_as_of(figures.company, figures.as_of, since=since, kinds=["dividend_cut"])):
+        new, old = event.amount("new_rate"), event.amount("old_rate")
+        if not (event.is_own and event.is_stated and event.published_at and new and not new.is_range):
+            continue
+        # A release may give the rates for a year, or for a new schedule.
+        is_per_payment = abs(old.middle / rate.paid - 1) <= ROUNDING if old else event.words("frequency")
+        is_on_schedule = event.words("frequency").lower() in ("", rate.frequency)
+        if is_per_payment and is_on_schedule and new.currency == figures.company.currency:
+            lowered = replace(rate, paid=new.middle, average=None)
+            return (new_york_day(event.published_at), lowered) if 0 < lowered.paid < rate.paid else None
+    return None
 
 
 def _as_filed(figures: Figures) -> Dividend | None:
@@ -97,15 +129,10 @@ def _as_filed(figures: Figures) -> Dividend | None:
     return Dividend(paid.rate, report.source, paid.growth_pct(report.end + SAME_END), is_filed=True)
 
 
-def dividend_fact(
-    figures: Figures,
-    dividend: Dividend | None,
-    accounts: Accounts | None = None,
-    value: MarketValue | None = None,
-) -> Fact | None:
-    """A fund has neither `accounts` nor `value`."""
+def dividend_fact(accounts: Accounts, dividend: Dividend | None) -> Fact | None:
     if not dividend:
         return None
+    figures = accounts.figures
     company, last, rate = figures.company, figures.bars[-1], dividend.rate
     values = {
         "dividend": float(rate.per_share) if rate else 0.0,
@@ -118,11 +145,11 @@ def dividend_fact(
     if rate:
         text += f", a yield of {wording.percent(values['dividend_yield_pct'], 2)} at the {last.date} close"
     sentences = [f"{text}."]
-    if rate and accounts and value:
-        cover, payouts = _cover(accounts, value, rate, values["dividend_yield_pct"])
+    if rate and not company.is_fund:
+        cover, payouts = _cover(accounts, rate, values["dividend_yield_pct"])
         sentences += cover
         values |= payouts
-    is_strained = dividend.stopped is not None or values.get("payout_ratio_pct", 0) > 100
+    is_strained = bool(dividend.stopped or dividend.announced_on) or values.get("payout_ratio_pct", 0) > 100
     materiality = 0.6 if is_strained else 0.45 if values["dividend_yield_pct"] >= 2 else 0.3
     return Fact(
         TOPIC,
@@ -137,10 +164,9 @@ def dividend_fact(
     )
 
 
-def _cover(
-    accounts: Accounts, value: MarketValue, rate: Rate, yield_pct: float
-) -> tuple[list[str], dict[str, float]]:
+def _cover(accounts: Accounts, rate: Rate, yield_pct: float) -> tuple[list[str], dict[str, float]]:
     """Sets the yearly rate against a year's earnings, which for a landlord are its FFO."""
+    value = market_value(accounts)
     if not value.last:
         return [], {}
     earned, name = value.value("trailing_eps"), "trailing 12-month EPS"

@@ -44,9 +44,10 @@ def refresh_fundamentals(company: Company, as_of: datetime) -> dict[str, SourceE
 def fundamental_findings(figures: Figures, failures: Mapping[str, SourceError] | None = None) -> Findings:
     """Builds the facts from stored rows alone. Call it once the day's filings are stored too."""
     company, failures = figures.company, failures or {}
-    if company.is_fund:
-        return Findings(tuple(filter(None, [dividend_fact(figures, dividend_of(figures))])))
     accounts = accounts_of(figures)
+    dividend = dividend_fact(accounts, dividend_of(figures))
+    if company.is_fund:
+        return Findings((dividend,) if dividend else ())
     value = market_value(accounts)
     facts = quoted_facts.from_ratios(company.ticker, *figures.ratios) if figures.ratios else []
     facts += _expected(accounts)
@@ -56,7 +57,7 @@ def fundamental_findings(figures: Figures, failures: Mapping[str, SourceError] |
         facts, gaps = list(found.facts), [*gaps, *found.gaps]
     if accounts.released:
         facts += filter(None, (make(accounts.released) for make in _OF_THE_PERIOD))
-    facts += filter(None, (value.fact, dividend_fact(figures, dividend_of(figures), accounts, value)))
+    facts += filter(None, (value.fact, dividend))
     gaps += value.gaps
     if not (gaps or _FROM_THE_SEC in failures or any(fact.topic in _FROM_THE_ACCOUNTS for fact in facts)):
         gaps.append("Fundamentals: no reported figures are stored")

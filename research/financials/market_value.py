@@ -4,13 +4,15 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
 
+from django.utils import timezone
+
 from audit.base.days import new_york_day
 from research.financials.accounts import Accounts
-from research.financials.as_of import Figures
+from research.financials.as_of import Figures, figures_as_of
 from research.financials.filed import cross_checks
 from research.financials.filed.report import CompanyKind, Report
 from research.findings import Fact
-from research.market.types import Bar
+from research.market.types import SERVICES, Bar
 from research.market.yahoo import SOURCE
 from research.text import wording
 from research.trading_days import fresh_since
@@ -39,6 +41,8 @@ def market_value(accounts: Accounts) -> MarketValue:
         return _withheld("this is not the company's common stock")
     if jump := _unsettled_jump(accounts):
         return _withheld(f"the jump on {jump} may be a split")
+    if split := _unlisted_later_split(figures, last):
+        return _withheld(f"the imported closes may be adjusted for a later split, by {split}")
     quoted = _quoted(figures, last)
     if not (accounts.filed and accounts.is_current):
         return MarketValue(last, quoted)
@@ -77,14 +81,10 @@ def _filed(report: Report, last: Bar, newer: Report | None) -> Fact | None:
         market_cap=shares * last.close if shares else None,
         eps=earnings.filed.trailing_year("eps", earnings.end),
     )
-    if shares:
-        values["share_count"] = float(shares)
-        if report.kind is not CompanyKind.INSURER and (free := report.free_cash_flow()) is not None:
-            values["fcf_yield_pct"] = float(free) / values["market_cap"] * 100
-            when = "" if earnings is report else f", for the 12 months to {report.end},"
-            sentences.append(
-                f"Its free cash flow yield{when} was {wording.percent(values['fcf_yield_pct'])}."
-            )
+    if shares and report.kind is not CompanyKind.INSURER and (free := report.free_cash_flow()) is not None:
+        values["fcf_yield_pct"] = float(free) / values["market_cap"] * 100
+        when = "" if earnings is report else f", for the 12 months to {report.end},"
+        sentences.append(f"Its free cash flow yield{when} was {wording.percent(values['fcf_yield_pct'])}.")
     if report.kind is CompanyKind.LANDLORD and "pe" in values:
         sentences.append("Depreciation of property lowers a landlord's EPS, and so raises its P/E.")
     period = f"12 months to {earnings.end}"
@@ -124,7 +124,7 @@ def _sentences(
         loss = wording.price(-eps, currency)
         sentences.append(f"{at_close} had no P/E, having lost {loss} a share over the trailing 12 months.")
     if market_cap:
-        values["market_cap"] = float(market_cap)
+        values |= {"market_cap": float(market_cap), "share_count": round(market_cap / last.close)}
         subject = "Its" if sentences else f"{at_close}'s"
         sentences.append(f"{subject} market capitalisation was {wording.money(market_cap, currency)}.")
     return sentences, values
@@ -135,6 +135,16 @@ def _unsettled_jump(accounts: Accounts) -> date | None:
     bars = accounts.figures.bars
     since = (accounts.latest.end if accounts.latest else bars[-1].date) - timedelta(days=365)
     return next((bar.date for bar in bars if bar.possible_split and bar.date > since), None)
+
+
+def _unlisted_later_split(figures: Figures, last: Bar) -> date | None:
+    """For a past time: a file's closes may be adjusted for a split since, which only later reports show."""
+    now = timezone.now()
+    if last.source in SERVICES or now - figures.as_of < timedelta(days=1):
+        return None
+    later = figures_as_of(figures.company, now)
+    listed = {bar.date for bar in later.splits}
+    return min((day for day in later.share_splits if day > last.date and day not in listed), default=None)
 
 
 def _spin_offs(figures: Figures, report: Report) -> list[str]:

@@ -41,7 +41,7 @@ def check(bars: Sequence[Bar], currency: str) -> tuple[list[Bar], list[Flaw]]:
     flaws = [*_frozen_runs(bars), *_unit_slips(bars, currency)]
     kept = [bar for bar in bars if not any(flaw.first <= bar.date <= flaw.last for flaw in flaws)]
     for index, (before, bar) in enumerate(pairwise(kept), start=1):
-        if bar.dividend and _is_implausible(bar.dividend, before, bar):
+        if bar.dividend and is_implausible(bar.dividend, before.close, bar.close):
             flaws.append(Flaw("dividend", bar.date, bar.date))
             kept[index] = replace(bar, dividend=None, dividend_in_doubt=True)
         if split := _possible_split(kept, index):
@@ -139,11 +139,11 @@ def _unit_slips(bars: Sequence[Bar], currency: str) -> Iterator[Flaw]:
                 steps.pop(0)
 
 
-def _is_implausible(dividend: Decimal, before: Bar, bar: Bar) -> bool:
+def is_implausible(dividend: Decimal, close_before: Decimal, close: Decimal) -> bool:
     """Whether a large dividend failed to come off the price, as when it is given in another currency."""
-    if dividend >= before.close:
+    if dividend >= close_before:
         return True
-    return dividend > before.close * LARGE_DIVIDEND and before.close - bar.close < dividend / 3
+    return dividend > close_before * LARGE_DIVIDEND and close_before - close < dividend / 3
 
 
 def _is_heavily_traded(bars: Sequence[Bar], index: int) -> bool:

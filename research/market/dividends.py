@@ -11,12 +11,13 @@ from statistics import mean
 from research.market.types import QUOTED, Bar
 
 SCHEDULES = {52: "week", 12: "month", 4: "quarter", 2: "half-year", 1: "year"}
+FREQUENCIES = {52: "weekly", 12: "monthly", 4: "quarterly", 2: "semiannual", 1: "annual"}
 """By the number of payments a year."""
 LATE_AFTER = {52: 30, 12: 55, 4: 130, 2: 280, 1: 440}
 """Days from one ex-dividend date until the next is overdue. Quarterly ones can be 120 days apart."""
 LISTING_SOURCES = ("yahoo", QUOTED)
 """Those in whose bars the lack of a dividend means that none was paid."""
-ALIKE = Decimal("0.15")
+ALIKE, CREEP = Decimal("0.15"), Decimal("0.04")
 ROUNDING = Decimal("0.02")
 """A dividend that had been fixed is cut if it falls by more than this."""
 SHARP_FALL = Decimal("0.25")
@@ -51,6 +52,10 @@ class Rate:
         return SCHEDULES[self.payments_a_year]
 
     @property
+    def frequency(self) -> str:
+        return FREQUENCIES[self.payments_a_year]
+
+    @property
     def late_from(self) -> date:
         return self.day + timedelta(days=LATE_AFTER[self.payments_a_year])
 
@@ -61,6 +66,7 @@ class Cut:
     after: Rate
     is_sure: bool
     """False where payments vary, or too few are known to say that the earlier one was regular."""
+    was_fixed: bool = False
 
 
 @dataclass(frozen=True)
@@ -195,8 +201,8 @@ def _averaged(rates: Sequence[Rate]) -> list[Rate]:
 def _cut(rates: Sequence[Rate], rate: Rate) -> Cut | None:
     if not (earlier := _year_before(rates, rate)):
         return None
+    is_fixed = any(one.paid == other.paid for one, other in pairwise(earlier))
     if rate.average is None:
-        is_fixed = any(one.paid == other.paid for one, other in pairwise(earlier))
         before, least = earlier[-1], ROUNDING if is_fixed else ALIKE
         is_sure = len(earlier) > 1 or rate.payments_a_year >= 4
     elif rate.payments_a_year == 2 and len(earlier) < 2:
@@ -204,7 +210,7 @@ def _cut(rates: Sequence[Rate], rate: Rate) -> Cut | None:
     else:
         before = earlier[-2] if rate.payments_a_year == 2 else min(earlier, key=lambda each: each.paid)
         least, is_sure = SHARP_FALL, False
-    return Cut(before, rate, is_sure) if rate.paid < (1 - least) * before.paid else None
+    return Cut(before, rate, is_sure, is_fixed) if rate.paid < (1 - least) * before.paid else None
 
 
 def _year_before(rates: Sequence[Rate], rate: Rate) -> list[Rate]:
@@ -216,7 +222,9 @@ def _year_before(rates: Sequence[Rate], rate: Rate) -> list[Rate]:
 def _is_steady(rates: Sequence[Rate]) -> bool:
     """Whether the payments are fixed for a while at a time, or only creep up."""
     steps = [later.paid / earlier.paid - 1 for earlier, later in pairwise(rates)]
-    return 3 * steps.count(Decimal(0)) >= max(len(steps), 1) or all(0 <= step <= ALIKE for step in steps)
+    if 3 * steps.count(Decimal(0)) >= max(len(steps), 1):
+        return True
+    return all(0 <= step <= ALIKE for step in steps) and sum(step > CREEP for step in steps) <= 1
 
 
 def _is_rich(bar: Bar, payments_a_year: int) -> bool:

@@ -56,8 +56,10 @@ class History:
     def price(self, bar: Bar) -> str:
         return wording.price(bar.close, self.currency)
 
+    @property
+    def source(self) -> str:
+        return SOURCE_NAMES.get(self.bars[-1].source, "Imported prices")
+
     def fact(self, topic: str, text: str, materiality: float, **details: Any) -> Fact:
-        last = self.bars[-1]
-        source = SOURCE_NAMES.get(last.source, "Imported prices")
-        day = details.pop("date", last.date)
-        return Fact(f"price.{topic}", text, source, day, materiality, origin="market", **details)
+        day = details.pop("date", self.bars[-1].date)
+        return Fact(f"price.{topic}", text, self.source, day, materiality, origin="market", **details)

@@ -1,7 +1,7 @@
 """What each holding pays the owner, and the portfolio's yearly income. Uses stored rows only."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -10,15 +10,16 @@ from django.db.models import Exists, OuterRef, Q
 
 from audit.base.days import new_york_day
 from research.documents.upcoming import quoted_dates
+from research.financials.accounts import accounts_of
 from research.financials.as_of import Figures, figures_as_of
-from research.financials.dividend import Dividend, dividend_of
-from research.financials.fundamentals import fundamental_findings
+from research.financials.dividend import Dividend, dividend_fact, dividend_of
+from research.findings import Fact
 from research.market import snapshots
 from research.market.dividends import LISTING_SOURCES
 from research.market.prices import HISTORY
 from research.market.types import Ratios
 from research.models import Company, PriceBar, ReportedFigure
-from research.portfolio.positions import Valuation, valuations
+from research.portfolio.positions import Valuation
 from research.text.amounts import ZERO
 from research.trading_days import last_closed_day, shift
 
@@ -34,8 +35,13 @@ class Income:
     """As the company declared it."""
     expected_ex_date: date | None = None
     """By its schedule, where none is declared."""
-    payout_pct: float | None = None
-    """The yearly rate over a year's earnings, or a landlord's FFO."""
+    fact: Fact | None = None
+    """What a pool says of a payer's dividend."""
+
+    @property
+    def payout_pct(self) -> float | None:
+        """The yearly rate over a year's earnings, or a landlord's FFO."""
+        return self.fact.values.get("payout_ratio_pct") if self.fact else None
 
     @property
     def ticker(self) -> str:
@@ -72,6 +78,8 @@ class Income:
             return "pays none"
         if self.position.possible_split_on:
             return "may have split"
+        if self.dividend.announced_on:
+            return "cut announced"
         if self.dividend.is_filed:
             return "from its filings"
         return "varies" if rate.average is not None else ""
@@ -113,8 +121,7 @@ class PortfolioIncome:
 
     @property
     def payers(self) -> list[Income]:
-        """Those that pay, or have just stopped."""
-        return [row for row in self.rows if row.dividend and (row.dividend.rate or row.dividend.stopped)]
+        return [row for row in self.rows if row.fact]
 
     @property
     def left_out(self) -> list[str]:
@@ -126,21 +133,7 @@ class PortfolioIncome:
         ]
 
 
-def portfolio_income(now: datetime) -> PortfolioIncome:
-    """Works out every holding's cover too, for which it loads each payer's accounts."""
-    income = income_of(valuations(now), now, {})
-    companies = Company.objects.in_bulk([row.ticker for row in income.payers], field_name="ticker")
-    payouts = {
-        ticker: fundamental_findings(figures_as_of(company, now)).value("payout_ratio_pct")
-        for ticker, company in companies.items()
-    }
-    return PortfolioIncome(tuple(replace(row, payout_pct=payouts.get(row.ticker)) for row in income.rows))
-
-
-def income_of(
-    held: Sequence[Valuation], now: datetime, payouts: Mapping[str, float | None]
-) -> PortfolioIncome:
-    """`payouts` are the holdings' payout ratios by ticker, as far as they are known."""
+def income_of(held: Sequence[Valuation], now: datetime) -> PortfolioIncome:
     companies = Company.objects.in_bulk([row.ticker for row in held], field_name="ticker")
     loaded = _figures_that_tell(list(companies.values()), now)
     declared = _declared(list(companies.values()), now)
@@ -150,7 +143,10 @@ def income_of(
         dividend = dividend_of(loaded[company]) if company in loaded else None
         ex_date = declared.get(company.pk)
         expected = None if ex_date else _expected(dividend, now)
-        rows.append(Income(position, dividend, ex_date, expected, payouts.get(position.ticker)))
+        # Only a payer's accounts are worth loading, for its cover.
+        is_payer = dividend and dividend.is_payer
+        fact = dividend_fact(accounts_of(loaded[company]), dividend) if is_payer else None
+        rows.append(Income(position, dividend, ex_date, expected, fact))
     return PortfolioIncome(tuple(sorted(rows, key=lambda row: (-(row.yearly_usd or 0), row.ticker))))
 
 

@@ -1,37 +1,25 @@
-"""Takes the daily portfolio snapshot, and computes the time-weighted trend from the snapshots.
+"""Takes the daily portfolio snapshot.
 
-Each snapshot stores what the one before it would have made since, had nothing been bought or sold. Chaining
-those gains leaves out deposits, purchases and sales.
+Each snapshot stores what the prices of the one before it would have made since, had nothing been bought or
+sold. Chaining those gains leaves out deposits, purchases and sales.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from django.db import transaction
-from django.db.models import OuterRef, Subquery
 
 from audit.log import record
 from research.market import alpaca
 from research.market.prices import refresh_prices, stored_histories
-from research.models import Holding, PortfolioSnapshot, PriceBar
+from research.models import Holding, PortfolioSnapshot
 from research.portfolio.holdings import offline_company
 from research.portfolio.paper_sync import fetch_account
 from research.portfolio.positions import Valuation, valuations
 from research.tickers import BENCHMARK
 from research.trading_days import last_closed_day, opening_time, shift
-
-
-@dataclass(frozen=True)
-class TrendPoint:
-    date: date
-    value: Decimal | None
-    portfolio_pct: float
-    """The price return since the first point, in points."""
-    benchmark_pct: float | None
-    """SPY's over the same days; None while a close of SPY that it needs is not stored."""
-    gaps: tuple[str, ...]
 
 
 def take_snapshot(now: datetime) -> PortfolioSnapshot | None:
@@ -84,25 +72,6 @@ def _gaps(held: Sequence[Valuation], late: Sequence[Valuation], unmeasured: Sequ
         *(f"{row.ticker} is at its close of {row.priced_on}." for row in late if row.price),
         *(f"{each} is left out of the gain: no later price." for each in unmeasured if each not in unsettled),
     ]
-
-
-def trend(since: date = date.min) -> list[TrendPoint]:
-    """Returns the trend from zero, oldest first. A period that began with no value moves neither line."""
-    spy = PriceBar.objects.filter(company__ticker=BENCHMARK, date=OuterRef("date")).values("close")
-    rows = PortfolioSnapshot.objects.filter(date__gte=since).annotate(spy=Subquery(spy)).order_by("date")
-    points: list[TrendPoint] = []
-    ours, theirs, last_spy, comparable = 1.0, 1.0, None, True
-    for day, value, gain, gaps, close in rows.values_list("date", "value", "gain", "gaps", "spy"):
-        if points and (points[-1].value or gain is not None):
-            ours *= 1 + (gain or 0)
-            comparable = comparable and last_spy is not None
-            if close and last_spy:
-                theirs, last_spy = theirs * float(close / last_spy), close
-        else:
-            last_spy = close
-        benchmark = 100 * (theirs - 1) if close and comparable else None
-        points.append(TrendPoint(day, value, 100 * (ours - 1), benchmark, tuple(gaps)))
-    return points
 
 
 def _refresh_prices(previous: PortfolioSnapshot | None, now: datetime) -> None:

@@ -31,6 +31,11 @@ def percent(value: Number, places: int = 1, *, trim: bool = False) -> str:
     return f"{'negative ' if round(float(value), places) < 0 else ''}{_trimmed(digits) if trim else digits}%"
 
 
+def times(multiple: float) -> str:
+    """Writes a multiple: 35.2, or 1.46."""
+    return f"{multiple:,.{2 if abs(multiple) < 10 else 1}f}"
+
+
 def moved(change_pct: float) -> str:
     return _change(change_pct, "rose {}%", "fell {}%", "was flat")
 

@@ -6,8 +6,9 @@ from finagent.management import base
 from research.financials.fundamentals import refresh_fundamentals
 from research.market.prices import refresh_prices
 from research.models import Company
-from research.portfolio.income import portfolio_income
+from research.portfolio.income import income_of
 from research.portfolio.income_table import show_income
+from research.portfolio.positions import valuations
 
 
 class Command(base.Command):
@@ -20,5 +21,6 @@ class Command(base.Command):
             failures += refresh_fundamentals(company, timezone.now()).values()
         for failure in dict.fromkeys(map(str, filter(None, failures))):
             self.progress.print(failure)
-        income = portfolio_income(timezone.now())
+        now = timezone.now()
+        income = income_of(valuations(now), now)
         return base.Result([row.as_json() for row in income.rows], show_income(income))

@@ -42,6 +42,7 @@ def paying(amounts, gaps=91, *, then=10, price=100):
         pytest.param([1, 2, 1.1], [245, 120], 3.1, 2, id="interim and final"),
         pytest.param([2, 1], [140], 3, 2, id="a final, then an interim"),
         pytest.param([1.6, 1.76, 1.75, 1.97, 1.7], 91, 7.18, 4, id="a fund"),
+        pytest.param([1.28, 1.38, 1.43, 1.63, 1.37], 91, 5.81, 4, id="a fund that rose all year"),
         pytest.param([0.7, 0.71, 0.68], 91, 2.72, 4, id="converted from another currency"),
     ],
 )

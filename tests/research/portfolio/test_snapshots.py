@@ -5,8 +5,12 @@ import pytest
 
 from audit.base.days import NEW_YORK
 from audit.models import Event
+from research.market.prices import store_bars
+from research.market.types import Bar
 from research.models import PortfolioSnapshot
-from research.portfolio.snapshots import take_snapshot, trend
+from research.portfolio.holdings import offline_company
+from research.portfolio.snapshots import take_snapshot
+from research.portfolio.trend import trend
 from tests.research.portfolio.importing import import_holdings
 from tests.support.loopback import Response
 
@@ -45,6 +49,27 @@ def test_purchases_and_sales_are_not_gains(price):
     assert percents() == pytest.approx([0, 10, 10, 21])
     assert percents("benchmark_pct") == pytest.approx([0, 1, None, 2])
     assert [point.portfolio_pct for point in trend(date(2025, 8, 27))] == pytest.approx([0, 10])
+
+
+def test_dividends_count_on_both_sides_even_when_a_split_follows():
+    def store(ticker, *days):
+        bars = [
+            Bar(date(2025, 8, day), Decimal(close), dividend=paid and Decimal(paid), split=split)
+            for day, (close, paid, split) in enumerate(days, 25)
+        ]
+        store_bars(offline_company(ticker), bars, "yahoo")
+
+    import_holdings(b"KO 10\nT -10")
+    store("KO", (100, None, None), (98, 2, None))
+    store("T", (100, None, None), (100, 1, None))
+    store("SPY", (500, None, None), (500, 5, None))
+    take_snapshot(at(25))
+    take_snapshot(at(26))
+    store("KO", (50, None, None), (49, 1, None), (49, None, Decimal(2)))
+
+    # The long's dividend makes up for its fall, and the short pays $10 on $2,000.
+    assert percents() == pytest.approx([0, -0.5])
+    assert percents("benchmark_pct") == pytest.approx([0, 1])
 
 
 def test_a_short_gains_when_its_price_falls(price):
