@@ -18,7 +18,7 @@ from research.text.amounts import Unit
 LatestValues = Mapping[str, float | None]
 """A company's figures, each with its latest value if that is known."""
 
-EXAMPLES = "price, weight, drawdown, P/E, revenue growth, gross margin, adjusted EPS, net interest margin"
+EXAMPLES = "price, weight, drawdown, P/E, revenue growth, gross margin, adjusted EPS, dividend, yield"
 MOST_NAMED = 12
 LONGEST = 120
 _NO_FIGURES: LatestValues = MappingProxyType({})
@@ -37,7 +37,10 @@ _IDIOMS = {
     r"^(?:(?:tell|alert|notify|warn) me )?(?:(?:if|when|once) )?(?:(?:the|its|my) )?": "",
     r"\b(?:turns|goes|is) negative$": "below 0",
     r"\b(?:turns|goes|is) positive$": "above 0",
-    r"\bhalves$": "falls 50%",
+    r"^(?:(?:it|they) )?(?:cuts?|reduces?|lowers?) (?:the |its |their )?dividend$": "dividend is cut",
+    r"^dividend (?:is |gets )?(?:cut|reduced|lowered|falls|drops)$": "dividend falls more than 1%",
+    r"^dividend (?:is |gets )?(?:suspended|stopped|stops|eliminated)$": "dividend falls 99%",
+    r"\b(?:halves|(?:is|gets) halved)$": "falls 50%",
     r"\bby half$": "by 50%",
     r"(?<=\w)'s (?=down |up |below |above |under |over )": " is ",
     r"\bis (\S+%) (?=below (?:its|the) )": r"falls \1 ",

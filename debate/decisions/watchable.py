@@ -15,9 +15,17 @@ from research.text.amounts import Unit
 from research.text.measures import MEASURES, Measure
 
 FROM_PRICES = ("close", "weight", "drawdown")
+OF_THE_DIVIDEND = ("dividend", "dividend_growth", "dividend_yield")
 _OWNERS_NAMES = {
     "close": ("price", "stock", "shares", "closing price"),
     "weight": ("weight", "position", "position size"),
+    "dividend": ("dividend", "dividend rate", "distribution", "quarterly dividend", "monthly dividend"),
+    "dividend_growth": ("dividend growth",),
+    "dividend_yield": ("dividend yield", "yield"),
+    "payout_ratio": ("payout ratio", "payout"),
+    "net_debt_to_ebitda": ("net debt to EBITDA", "leverage"),
+    "share_count": ("share count", "shares outstanding", "number of shares"),
+    "share_count_growth": ("share count growth", "dilution"),
     "eps": ("EPS",),
     "eps_growth": ("EPS growth", "earnings growth"),
 }
@@ -58,9 +66,15 @@ class Watched:
     def from_accounts(self) -> bool:
         return self.measure.key not in FROM_PRICES
 
+    @property
+    def fits_a_fund(self) -> bool:
+        return self.measure.key in (*FROM_PRICES, *OF_THE_DIVIDEND)
+
     def show(self, value: float) -> str:
         if self.is_large:
             return wording.count(value)
+        if self.measure.key == "dividend" and round(value, 2) != round(value, 4):
+            return f"{value:,.4f}".removesuffix("0")
         return f"{value:,.2f}".removesuffix("0") + "%" if self.is_percent else f"{value:,.2f}"
 
 

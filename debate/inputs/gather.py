@@ -32,6 +32,7 @@ from debate.inputs.read_across import read_across
 from debate.inputs.theses import active_tripwires, thesis_findings
 from debate.inputs.tripwire_events import watch_tripwires
 from debate.look import Look
+from research.analysis.facts import ON_DEMAND, analysis_findings, ratio_findings
 from research.comparisons import compare_pending, figure_findings
 from research.documents.evidence import signal_findings
 from research.documents.reading import ReadingProgress, read_pending
@@ -101,6 +102,8 @@ def look_at(
     tripwires = list(active_tripwires(company))
     if any(Watched.of(each.measure).from_accounts for each in tripwires):
         evidence.build("Fundamentals")
+    if any(each.measure in ON_DEMAND for each in tripwires):
+        evidence.build("Ratios")
     if any(each.measure == "weight_pct" for each in tripwires):
         evidence.build("Portfolio")
     crossings, unevaluated = watch_tripwires(
@@ -156,12 +159,13 @@ class _Evidence:
     def __init__(
         self, company: Company, as_of: datetime, horizon: datetime, found: dict[str, Fetched]
     ) -> None:
-        self.found, self._company = dict(found), company
+        self.found, self._company = {**found, "Ratios": Fetched()}, company
         prices, errors = found["Prices"], found["Fundamentals"].errors
         self.found["Prices"] = replace(prices, findings=add_news(prices.findings, company, as_of))
         self.found["Fundamentals"] += Fetched(Findings(gaps=fetch_gaps(errors)))
         self._unbuilt: dict[str, Callable[[], Fetched]] = {
             "Fundamentals": lambda: Fetched(figure_findings(figures_as_of(company, horizon), errors)),
+            "Ratios": lambda: Fetched(ratio_findings(figures_as_of(company, horizon))),
             "Documents": lambda: Fetched(signal_findings(company, horizon)),
             "Portfolio": lambda: Fetched(portfolio_findings(company, horizon) + thesis_findings(company)),
         }
@@ -193,11 +197,17 @@ def _failures(found: Mapping[str, Fetched], as_of: datetime) -> list[tuple[NotCh
 
 
 def freeze_look(look: Look) -> FrozenPool:
-    # Added only now, so that another company's items can start no debate and fire no tripwire.
-    others = _or_gap("Other holdings", lambda: Fetched(read_across(look.company, look.as_of)), look.company)
+    # Added only now: they are dear, and another company's items must start no debate and fire no tripwire.
+    company, figures = look.company, figures_as_of(look.company, look.as_of)
+    others = _or_gap("Other holdings", lambda: Fetched(read_across(company, look.as_of)), company)
+    analysis = _or_gap("Valuation", lambda: Fetched(analysis_findings(figures)), company).findings
+    fuller = {fact.topic for fact in analysis.facts}
+    own = replace(
+        look.findings, facts=tuple(fact for fact in look.findings.facts if fact.topic not in fuller)
+    )
     return freeze(
         str(look.company),
-        look.findings + reaction_findings(look) + others.findings,
+        own + analysis + reaction_findings(look) + others.findings,
         look.situation.events,
         as_of=new_york_day(look.as_of),
         since=new_york_day(_new_since(look.situation.events, look.as_of)),

@@ -4,13 +4,17 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import date, datetime
 
+from debate.decisions.dividend_rules import dividend_events
 from debate.decisions.events import MaterialEvent, Sensitivity
 from debate.decisions.price_rules import holding_events, portfolio_falls
 from debate.look import Look
+from research.financials.as_of import OLDEST_SNAPSHOT
 from research.findings import Fact, Findings
+from research.market import snapshots
 from research.market.moves.facts import move_fact
 from research.market.moves.news import news_of
 from research.market.moves.stored import RUN_UP, backdrop, price_record
+from research.market.types import Ratios
 from research.models import Company
 from research.portfolio.moves import stored_portfolio
 
@@ -18,9 +22,18 @@ from research.portfolio.moves import stored_portfolio
 def price_events(
     company: Company, since: date, as_of: datetime, sensitivity: Sensitivity
 ) -> tuple[MaterialEvent, ...]:
-    """Returns a holding's events in the sessions from `since` on, each move with that day's news."""
+    """Returns a holding's events in the sessions from `since` on, each move with that day's news.
+
+    Its dividend's are among them, since the same bars hold the payments.
+    """
     record = price_record(company, since, as_of, backdrop(since, as_of))
-    return tuple(with_news(event, company, as_of) for event in holding_events(record, since, sensitivity))
+    moves = (with_news(event, company, as_of) for event in holding_events(record, since, sensitivity))
+
+    def declared() -> date | None:
+        found = snapshots.latest(company, Ratios, as_of, OLDEST_SNAPSHOT)
+        return found[1].ex_dividend if found else None
+
+    return *moves, *dividend_events(record.stock, since, sensitivity, declared)
 
 
 def portfolio_events(since: date, as_of: datetime, sensitivity: Sensitivity) -> tuple[MaterialEvent, ...]:

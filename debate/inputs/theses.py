@@ -13,6 +13,7 @@ from audit.log import record
 from debate.decisions.tripwires import Condition, parse_condition
 from debate.decisions.watchable import Watched, in_order, is_growth, value_in, values_of
 from debate.models import Check, Crossing, Thesis, Tripwire
+from research.analysis.facts import ratio_findings
 from research.comparisons import figure_findings
 from research.financials.as_of import figures_as_of
 from research.findings import Fact, Findings
@@ -36,6 +37,8 @@ class TripwireState:
     """The owner's words, where they are not the condition's."""
     doubt: str
     """Why it may not be what the owner meant."""
+    distance: str
+    """How far the figure was from the level, if it had not crossed: "3.1 points above"."""
 
 
 def thesis_of(company: Company) -> str:
@@ -129,6 +132,7 @@ def tripwire_states(company: Company) -> list[TripwireState]:
             tripwire.fired,
             "" if tripwire.typed.lower() == str(tripwire.condition).lower() else tripwire.typed,
             _doubt(tripwire, value_in(values, tripwire.measure)),
+            _distance(tripwire.condition, value_in(values, tripwire.measure)),
         )
         for tripwire in active_tripwires(company).annotate(fired=Exists(ongoing))
     ]
@@ -142,7 +146,8 @@ def last_values(company: Company) -> Mapping[str, float]:
 def latest_values(company: Company) -> Mapping[str, float]:
     """Returns the figures as they stand in what is stored. A quiet look keeps only those of the prices."""
     now = timezone.now()
-    stored = figure_findings(figures_as_of(company, now)) + position_findings(company, now)
+    figures = figures_as_of(company, now)
+    stored = figure_findings(figures) + ratio_findings(figures) + position_findings(company, now)
     values = {**last_values(company), **values_of(stored.facts)}
     values.pop("close", None)
     bars, _ = bars_as_of(company, now)
@@ -162,6 +167,15 @@ def _shown(key: str, values: Mapping[str, float]) -> str:
     return "" if value is None else Watched.of(key).show(value)
 
 
+def _distance(condition: Condition, value: float | None) -> str:
+    if value is None or condition.holds(value):
+        return ""
+    level, side = float(condition.threshold), "above" if condition.below else "below"
+    if Watched.of(condition.measure).is_percent:
+        return f"{abs(value - level):.1f} points {side}"
+    return f"{abs(value / level - 1):.0%} {side}" if level > 0 else ""
+
+
 def _doubt(tripwire: Tripwire, value: float | None) -> str:
     """Before the owner's words were kept, "drops more than 20" was stored as "above 20"."""
     if tripwire.typed or tripwire.below or not 0 < tripwire.condition.threshold * 2 <= (value or 0):
@@ -171,8 +185,10 @@ def _doubt(tripwire: Tripwire, value: float | None) -> str:
 
 def _check_measurable(company: Company, condition: Condition, values: Mapping[str, float]) -> None:
     measure, ticker = Watched.of(condition.measure), company.ticker
-    if measure.from_accounts and company.is_fund:
-        raise UserError(f"{ticker} is a fund and has no {measure.name}. Use price, weight or drawdown.")
+    if company.is_fund and not measure.fits_a_fund:
+        raise UserError(
+            f"{ticker} is a fund and has no {measure.name}. Use price, weight, drawdown or dividend."
+        )
     if (
         condition.measure == "weight_pct"
         and not Holding.objects.filter(company=company, quantity__isnull=False).exists()
@@ -181,8 +197,13 @@ def _check_measurable(company: Company, condition: Condition, values: Mapping[st
             f"{ticker} has no quantity, so no weight: run `finagent holdings add {ticker} QUANTITY`."
         )
     # Before the first look, a release's figures are not all that there will be.
-    has_accounts = last_values(company) and any(Watched.of(key).from_accounts for key in values)
-    if measure.from_accounts and has_accounts and value_in(values, condition.measure) is None:
+    is_complete = company.is_fund or any(not Watched.of(key).fits_a_fund for key in values)
+    if (
+        measure.from_accounts
+        and last_values(company)
+        and is_complete
+        and value_in(values, condition.measure) is None
+    ):
         raise UserError(
             f"{ticker}'s figures give no {measure.name}: `finagent thesis measures {ticker}` lists them."
         )

@@ -8,6 +8,8 @@ from debate.decisions.tripwires import Condition
 from research.market.splits import price_ratio
 from research.models import Company
 
+_FOLLOW_SPLITS = {"close": 1, "dividend": 1, "share_count": -1}
+
 
 class Thesis(models.Model):
     """Why the owner holds it, in their own words."""
@@ -45,13 +47,14 @@ class Tripwire(models.Model):
         return self.condition_on(date.max)
 
     def condition_on(self, day: date) -> Condition:
-        """Returns the condition at that day's prices: a price level follows the stock's splits."""
+        """Returns the condition at that day's prices: what counts in shares follows the stock's splits."""
         threshold = self.threshold
-        if self.measure == "close":
+        if power := _FOLLOW_SPLITS.get(self.measure):
             # Until the market opens, the price that the owner sees is the day before's.
             typed_on = new_york_day(self.created_at - timedelta(hours=9, minutes=30))
             if (ratio := price_ratio(self.company_id, typed_on, day)) != 1:
-                threshold = round(threshold * ratio, 2 if threshold * ratio >= 1 else 6)
+                moved = threshold * ratio**power
+                threshold = round(moved, 2 if moved >= 1 else 6)
         return Condition(self.measure, self.below, threshold, self.inclusive)
 
 
