@@ -42,6 +42,8 @@ def debates_due_a_retry(now: datetime) -> Iterator[Debate]:
 
 
 def debate_awaiting_judge(company: Company, now: datetime) -> Debate | None:
+    if not Briefing.objects.filter(debate__company=company, outcome=Outcome.UNJUDGED).exists():
+        return None  # As at nearly every look, and far quicker to ask.
     briefing = _waiting(now).filter(debate__company=company).first()
     return briefing.debate if briefing else None
 

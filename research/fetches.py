@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import OperationalError
 from django.utils import timezone
 
+from audit.base.memo import remembered, writing
 from audit.log import record, redact
 from research.errors import RateLimited, SourceError, Unresponsive
 from research.models import LastFetch
@@ -42,16 +43,27 @@ def refresh(
         return None
     # Threads that want the same thing wait for the first, and then find it stored.
     with _in_progress.setdefault((service, kind, subject), threading.RLock()):
-        return _refresh(service, kind, subject, fetch, max_age)
+        now, last = timezone.now(), last_fetch(service, kind, subject)
+        if last and not last.error and last.succeeded_at and now - max_age <= last.succeeded_at <= now:
+            return None
+        with writing():
+            return _refresh(service, kind, subject, fetch)
+
+
+def last_fetch(service: str, kind: str, subject: str) -> LastFetch | None:
+    return _last_fetches(subject).get((service, kind))
+
+
+@remembered
+def _last_fetches(subject: str) -> dict[tuple[str, str], LastFetch]:
+    return {(row.service, row.kind): row for row in LastFetch.objects.filter(subject=subject)}
 
 
 def _refresh(
-    service: str, kind: str, subject: str, fetch: Callable[[], Mapping[str, Any]], max_age: timedelta
+    service: str, kind: str, subject: str, fetch: Callable[[], Mapping[str, Any]]
 ) -> SourceError | None:
     now = timezone.now()
     identity: dict[str, Any] = {"service": service, "kind": kind, "subject": subject}
-    if LastFetch.objects.filter(**identity, error="", succeeded_at__range=(now - max_age, now)).exists():
-        return None
     rests = LastFetch.objects.filter(service=service, rest_until__gt=now)
     if resting := (rests if kind == NEWS else rests.exclude(kind=NEWS)).first():
         return RateLimited(resting.error)

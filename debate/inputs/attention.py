@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from audit.base.days import new_york_day
 from audit.base.errors import UserError
+from audit.base.memo import remembered
 from audit.log import record
 from debate.decisions.events import ALWAYS_THROUGH, Sensitivity
 from debate.models import AttentionSetting, HoldingEvent
@@ -24,9 +25,12 @@ def sensitivity_of(company: Company | None) -> Sensitivity:
 
 
 def own_sensitivity(company: Company | None) -> str:
-    return (
-        AttentionSetting.objects.filter(company=company).values_list("sensitivity", flat=True).first() or ""
-    )
+    return _sensitivities().get(company.pk if company else None, "")
+
+
+@remembered
+def _sensitivities() -> dict[int | None, str]:
+    return dict(AttentionSetting.objects.values_list("company", "sensitivity"))
 
 
 @transaction.atomic

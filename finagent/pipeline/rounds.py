@@ -12,6 +12,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from audit import gateway
+from audit.base.memo import remembering
 from audit.base.threads import ahead
 from audit.log import record
 from audit.model_io import PERSONA_SLOTS, Cause
@@ -123,17 +124,18 @@ def run_round(
         look = look_at(company, as_of, progress.reading, by_model=limits.by_model, even_if_quiet=named)
         return limits.amend(look)
 
-    if len(companies) > 1:  # Should Yahoo stop answering, what it did allow went on what silence needs.
-        refresh_all_prices(companies, as_of or timezone.now(), LOOKS_AT_ONCE)
-    for company, looked in zip(companies, ahead(look_at_one, companies, LOOKS_AT_ONCE), strict=True):
-        progress.looking(company)
-        with isolated(company):
-            look = looked.result()
-            decision = _triage(look, named, historical)
-            if decision.outcome == Outcome.DEBATED:
-                contenders.append((look, decision))
-            else:  # Saved at once, so that the morning note need not wait for the debates.
-                keep(_undebated(look, decision, historical))
+    with remembering():
+        if len(companies) > 1:  # First, in case Yahoo stops answering: `quiet` needs prices above all.
+            refresh_all_prices(companies, as_of or timezone.now(), LOOKS_AT_ONCE)
+        for company, looked in zip(companies, ahead(look_at_one, companies, LOOKS_AT_ONCE), strict=True):
+            progress.looking(company)
+            with isolated(company):
+                look = looked.result()
+                decision = _triage(look, named, historical)
+                if decision.outcome == Outcome.DEBATED:
+                    contenders.append((look, decision))
+                else:  # Saved at once, so that the morning note need not wait for the debates.
+                    keep(_undebated(look, decision, historical))
 
     if not historical:
         _watch_portfolio(companies)

@@ -127,7 +127,8 @@ def _volume(stock: History) -> Fact | None:
 
 def _drawdown(stock: History) -> Fact | None:
     last = stock.bars[-1]
-    year = [bar for bar in stock.bars if bar.date >= last.date - relativedelta(years=1)]
+    a_year_ago = last.date - relativedelta(years=1)
+    year = [bar for bar in stock.bars if bar.date >= a_year_ago]
     if len(year) < ENOUGH_DAYS or stock.may_have_split(year[0].date, last.date):
         return None
     peak = max(reversed(year), key=lambda bar: bar.close)

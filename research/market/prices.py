@@ -15,6 +15,7 @@ from django.db.models.functions import Cast, Lag
 from django.utils import timezone
 
 from audit.base.days import new_york_day
+from audit.base.memo import remembered
 from audit.base.threads import ahead
 from audit.log import record
 from research.errors import SourceError, UnknownSymbol
@@ -189,6 +190,7 @@ def bars_as_traded(company: Company, first: date, last: date) -> list[Bar]:
     return _checked(company, first, last)[0]
 
 
+@remembered
 def _checked(company: Company, first: date, last: date) -> tuple[list[Bar], list[checks.Flaw]]:
     stored = stored_bars(company, since=max(first, date.min + CONTEXT) - CONTEXT)
     later_splits = series.combined_split(bar for bar in stored if bar.date > last)
@@ -247,9 +249,15 @@ def _benchmark(company: Company, as_of: datetime) -> History:
         return History(BENCHMARK, "USD", ())
     benchmark = reference_fund(BENCHMARK)
     refresh_prices(benchmark, as_of)
-    return History(BENCHMARK, "USD", bars_as_of(benchmark, as_of)[0])
+    return _recent_history(benchmark, last_closed_day(as_of))
 
 
+@remembered
+def _recent_history(fund: Company, session: date) -> History:
+    return History(fund.ticker, "USD", bars_as_traded(fund, session - HISTORY, session))
+
+
+@remembered
 def reference_fund(ticker: str) -> Company:
     """Returns the row of SPY or of a sector fund, creating it if need be."""
     name = "SPDR S&P 500 ETF Trust" if ticker == BENCHMARK else f"SPDR {SECTOR_FUNDS[ticker]} sector fund"

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from audit.base.memo import remembered
 from research.errors import SourceError
 from research.fetches import refresh
 from research.market import snapshots, yahoo
@@ -24,12 +25,17 @@ def refresh_quote(company: Company, max_age: timedelta = ASK_AGAIN) -> SourceErr
         quote = yahoo.quote(company.ticker)
         return {"snapshot": snapshots.save(company, quote, quote.as_of)}
 
-    together = list(Company.objects.filter(Q(holding__isnull=False) | Q(ticker=BENCHMARK)))
+    together = _quoted_together()
     if company in together and (
         failure := refresh(yahoo.SERVICE, "quotes", "", lambda: _fetch(together), max_age=max_age)
     ):
         return failure
     return refresh(yahoo.SERVICE, KIND, company.ticker, alone, max_age=max_age)
+
+
+@remembered
+def _quoted_together() -> list[Company]:
+    return list(Company.objects.filter(Q(holding__isnull=False) | Q(ticker=BENCHMARK)))
 
 
 def _fetch(companies: list[Company]) -> dict[str, Any]:

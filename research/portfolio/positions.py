@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Subquery
 from django.utils import timezone
 
+from audit.base.memo import remembered
 from research.broker_accounts import DEFAULT_ACCOUNT, PAPER_ACCOUNT, Book, Change, read_book
 from research.findings import Fact, Findings
 from research.market.prices import (
@@ -189,12 +190,17 @@ def position_findings(company: Company, as_of: datetime) -> Findings:
 
 def _refresh_since_counted(company: Company, as_of: datetime) -> None:
     """Fetches the splits since a statement that is older than the prices that are usually kept."""
-    positions = read_book(company.ticker).get(company.ticker, {}).values()
+    positions = _book().get(company.ticker, {}).values()
     oldest = min((count.day for held in positions for count in held.as_counted), default=date.max)
     bars = PriceBar.objects.filter(company=company, date__lte=oldest)
     if oldest < last_closed_day(as_of) - HISTORY and not bars.exists():
         refresh_prices(company, as_of)
         refresh_history(company, oldest - OLDEST_PRICE)
+
+
+@remembered
+def _book() -> Book:
+    return read_book()
 
 
 def _unpriced_holdings(as_of: datetime) -> list[Company]:

@@ -13,8 +13,9 @@ from typing import Any
 from django.utils import timezone
 
 from audit.base.days import NEW_YORK, new_york_day
+from audit.base.memo import remembered
 from research.errors import SourceError
-from research.fetches import refresh
+from research.fetches import last_fetch, refresh
 from research.models import Company, CurrentFilingsCursor, FilingCursor, LastFetch, WantedFiling
 from research.sec import edgar
 from research.sec.listing import DAY_ENDS, OPENS, Filing
@@ -42,13 +43,18 @@ def vouched_since() -> datetime | None:
     None means that the feed cannot be read, so each company has to be asked.
     """
     now = timezone.now()
-    last = LastFetch.objects.filter(service=edgar.SERVICE, kind=KIND)
-    if last.filter(attempted_at__range=(now - ASK_AGAIN, now)).exclude(error="").exists():
+    last = last_fetch(edgar.SERVICE, KIND, "")
+    if last and last.error and now - ASK_AGAIN <= last.attempted_at <= now:
         return None
     if refresh(edgar.SERVICE, KIND, "", _read, max_age=ASK_AGAIN):
         return None
-    cursor = CurrentFilingsCursor.objects.first()
-    return max(cursor.unbroken_since, _last_reconciliation(now)) if cursor else None
+    since = _unbroken_since()
+    return max(since, _last_reconciliation(now)) if since else None
+
+
+@remembered
+def _unbroken_since() -> datetime | None:
+    return CurrentFilingsCursor.objects.values_list("unbroken_since", flat=True).first()
 
 
 def read_for_newcomer() -> None:

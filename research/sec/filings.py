@@ -43,7 +43,7 @@ def refresh_filings(company: Company, as_of: datetime) -> SourceError | None:
     max_age = _oldest_list(company) if live else MAX_AGE
     until = timezone.now() if live else as_of
     failure = refresh(edgar.SERVICE, kind, company.ticker, lambda: _poll(company, until), max_age=max_age)
-    if failure is None and not Company.objects.filter(pk=company.pk, cik__isnull=False).exists():
+    if not (failure or company.cik or Company.objects.filter(pk=company.pk, cik__isnull=False).exists()):
         return NotAFiler(
             f"The SEC lists no company under {company.ticker}, so its filings are not checked. "
             "If it does file there, enter its CIK in the admin."
