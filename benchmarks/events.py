@@ -1,15 +1,17 @@
-"""Prints the events that real documents raise: python -m benchmarks events [FOLDER ...]
+"""Prints the events that real documents raise: python -m benchmarks events [tuning|held-out] [FOLDER ...]
 
 Each file is ingested by itself as the owner's, with its ticker, and is read by the rules. The folders are
 those of SAMPLE_DATA. `wide/events` and `wide/newswire` are to be read line by line for a false word, and the
-others hold results and calls, which must interrupt.
+others hold results and calls, which must interrupt. The checksum of a company's name decides its half.
 """
 
 import csv
+import hashlib
 import os
 import re
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from datetime import date, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,6 +31,7 @@ FOLDERS = (
     "transcripts",
     "wide/consecutive_calls",
 )
+HALVES = ("tuning", "held-out")
 _LISTED = re.compile(r"((?:[A-Z][\w.'’-]*,? |& )+)(?:\([^)]*\) )?\((?i:nyse|nasdaq)[\w ]*: ?([A-Z]{1,5})\b")
 
 
@@ -39,7 +42,11 @@ def labels_in(folder: Path) -> dict[str, dict[str, str]]:
         return {row["file"]: row for row in csv.DictReader(file, delimiter="\t")}
 
 
-def events_of(path: Path, label: dict[str, str]) -> tuple["MaterialEvent", ...]:
+def half_of(path: Path) -> str:
+    return HALVES[hashlib.sha256(path.name.split("_")[0].encode()).digest()[0] % 2]
+
+
+def events_of(path: Path, label: dict[str, str], *, by_model: bool = False) -> tuple["MaterialEvent", ...]:
     from django.utils import timezone
 
     from debate.decisions.stories import place
@@ -59,18 +66,20 @@ def events_of(path: Path, label: dict[str, str]) -> tuple["MaterialEvent", ...]:
     labelled = public_by(date.fromisoformat(label["date"])) if "date" in label else None
     at = labelled or parsed.published_at or timezone.now()
     ingest_parsed(parsed, name, company, at)
-    read_pending(company, at, by_model=False)
+    read_pending(company, at, by_model=by_model)
     compare_pending(at, company)
     return place(document_events(company, at - timedelta(days=1), at, with_figures=True))
 
 
-def report(folder: Path) -> None:
+def report(folder: Path, halves: Sequence[str]) -> None:
     from django.db import transaction
 
     from audit.base.errors import UserError
 
     labels, counts = labels_in(folder), Counter[str]()
-    for path in sorted(file for file in folder.iterdir() if file.suffix != ".tsv"):
+    for path in sorted(
+        file for file in folder.iterdir() if file.suffix != ".tsv" and half_of(file) in halves
+    ):
         label = labels.get(path.name, {})
         with transaction.atomic():
             try:
@@ -79,8 +88,11 @@ def report(folder: Path) -> None:
                 print(f"{path.name}: refused: {error}")
                 events = []
             transaction.set_rollback(True)
+        name = f"{path.name} (matters: {label['matters']})" if "matters" in label else path.name
         for event in events:
-            print(f"{path.name}: {event.level} {event.kind}: {event.headline}")
+            print(f"{name}: {event.level} {event.kind}: {event.headline}")
+        if not events:
+            print(f"{name}: nothing")
         interrupts = any(event.interrupts for event in events)
         counts["files"] += 1
         counts["told as results or a call"] += any(event.kind in ("earnings", "call") for event in events)
@@ -89,11 +101,16 @@ def report(folder: Path) -> None:
         if matters := label.get("matters"):
             counts[f"matters {matters}"] += 1
             counts[f"matters {matters} and interrupts"] += interrupts
+        if matters == "yes" and (key := label["key"].casefold()):
+            lines = (event.headline.casefold() for event in events if event.interrupts)
+            counts["matters and has a key term"] += 1
+            counts["interrupts with it in the line"] += any(key in line for line in lines)
     print(f"== {folder.name}: " + "; ".join(f"{name}: {count}" for name, count in counts.items()))
 
 
 def main() -> None:
-    folders = [SAMPLES / name for name in sys.argv[1:] or FOLDERS]
+    halves = [word for word in sys.argv[1:] if word in HALVES] or HALVES
+    folders = [SAMPLES / name for name in [word for word in sys.argv[1:] if word not in HALVES] or FOLDERS]
     if missing := [folder for folder in folders if not folder.is_dir()]:
         sys.exit(f"{missing[0]} is not a folder. Set SAMPLE_DATA to the folder that holds wide/.")
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
@@ -102,7 +119,7 @@ def main() -> None:
 
     with new_home():
         for folder in folders:
-            report(folder)
+            report(folder, halves)
 
 
 if __name__ == "__main__":

@@ -10,9 +10,10 @@ from django.utils.text import Truncator
 from audit.base.days import day_start
 from briefings.models import Briefing
 from debate.decisions.evidence import Item
-from debate.decisions.materiality import PERIODIC_REPORTS, RED_FLAG_ITEMS
+from debate.decisions.materiality import red_flags
 from research.documents.citations import credit_of
 from research.documents.phrases import find_phrase
+from research.events.kinds import PERIODIC_REPORTS
 from research.findings import Fact
 from research.models import Company, Document
 
@@ -75,7 +76,7 @@ def filing_link(fact: Fact, company: Company, briefing_id: int) -> str:
 
 def _main_passage(document: Document, company_id: int) -> tuple[int, int] | None:
     """Returns what to highlight for a fact about a whole document: its red flag, or else its top signal."""
-    for item in sorted(document.items, key=lambda item: item not in RED_FLAG_ITEMS):
+    for item in sorted(document.items, key=lambda item: not red_flags(document.form, [item])):
         if document.kind == Document.Kind.FILING and (span := find_phrase(document.text, f"Item {item}")):
             opening = document.text[span[0] : span[0] + LONGEST_HIGHLIGHT].partition("\nItem ")[0]
             return span[0], span[0] + (opening.rfind(".", len(f"Item {item}.")) + 1 or len(opening))

@@ -9,6 +9,7 @@ from typing import Any
 from audit.base.days import NEW_YORK, new_york_day
 from debate.decisions.events import PRICE_KINDS, Level
 from debate.models import HoldingEvent
+from research.events.wording import term_json
 from research.text import wording
 from research.text.dates import day_words, with_plain_dates
 
@@ -75,6 +76,7 @@ def life_of(event: HoldingEvent) -> list[str]:
 
 
 def event_json(event: HoldingEvent) -> dict[str, Any]:
+    typed = event.fact.event
     return {
         "ticker": event.company.ticker if event.company else None,
         "date": new_york_day(event.at),
@@ -83,6 +85,8 @@ def event_json(event: HoldingEvent) -> dict[str, Any]:
         "story": event.story,
         "text": event.fact.text,
         "source": event.fact.source,
+        "stage": typed.stage if typed else None,
+        "terms": [term_json(term) for term in typed.terms] if typed else [],
     }
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from debate.decisions.answer_schema import Answer, DraftClaim
 from debate.decisions.evidence import Item
 
-VETO_TOPICS = {"event.red_flag", "signal.legal", "signal.management"}
-DANGER_TOPICS = {*VETO_TOPICS, "signal.risk"}
+VETO_TOPICS = {"event.red_flag", "event.departure", "event.legal", "signal.legal", "signal.management"}
+DANGER_TOPICS = {*VETO_TOPICS, "event.allegation", "event.distress", "event.incident", "signal.risk"}
 GRAVE = 0.8
 """The materiality from which a fresh danger earns the veto."""
 NEW_WEIGHT = 3

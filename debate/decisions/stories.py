@@ -12,8 +12,12 @@ from itertools import groupby
 
 from debate.decisions.events import ALWAYS_THROUGH, PRICE_KINDS, Level, MaterialEvent
 from research.documents.similarity import gist
+from research.events.event import Event, Stage
+from research.events.kinds import KINDS, OUTCOMES, is_same_kind
 from research.findings import Fact
 from research.parsed import Authority
+from research.text.amounts import Amount, Unit
+from research.text.ranges import amounts_in
 
 MEMORY = timedelta(days=100)
 """How far back `known` must reach: one quarter."""
@@ -32,32 +36,12 @@ REVISION = 0.9
 NEWS_CYCLE = timedelta(days=4)
 SHARED_IN_A_CYCLE, SHARED_LATER = 0.4, 0.8
 """The share of the shorter quote's words that the other must have."""
+LEAST_PRICE = 0.02
+"""A smaller sum a share is its par value."""
+SAME_AFFAIR = timedelta(days=21)
+"""Within this time, reports of one kind are of one event even if one of them names no party."""
 
-# What can happen to a company, each in its usual wordings. A story moves on when a new one appears.
-_OUTCOMES = {
-    "backed": r"back(?:s|ed)|recommend\w*|endors\w+|in favou?r",
-    "approved": r"approv(?:es|ed)|(?:wins?|won|grant\w*|receive[sd]) (?:\w+ ){0,2}approval|clear(?:s|ed)",
-    "refused": r"reject\w*|refus\w+|den(?:y|ies|ied)|declin\w+ to|blocked|turn\w* down|vote[sd] against",
-    "not": r"not|no longer|fail(?:s|ed)|\w+n['’]t",
-    "ended": r"terminat\w+|cancel\w*|abandon\w*|scrap\w*|call\w* off|collaps\w+|withdr[ae]w\w*|walk\w* away",
-    "halted": r"halt\w*|suspend\w*|paus\w+|delay\w*|postpon\w+",
-    "resumed": r"resum\w+|restart\w*|reinstat\w+|overturn\w*|revers\w+",
-    "agreed": r"agree[sd]|sign(?:s|ed)",
-    "completed": r"complet(?:es|ed)|finali[sz]\w+",
-    "left": r"resign\w*|step\w* down|quits?|depart(?:s|ed|ure)|retir\w+|leav(?:es?|ing)|oust\w+|fired",
-    "appointed": r"appoint\w+|name[sd]|hire[sd]",
-    "investigated": r"investigat\w+|probes?|subpoena\w*|inquiry",
-    "accused": r"sue[sd]|lawsuit|charged|indict\w+",
-    "punished": r"fine[sd]|penalt\w+|verdict|guilty|convict\w+",
-    "settled": r"settle\w*",
-    "dismissed": r"dismiss\w+|acquit\w+",
-    "recalled": r"recall\w*",
-    "widened": r"expand\w*|widen\w*|extend\w*",
-    "raised": r"rais(?:es|ed)|lift(?:s|ed)|boost\w*|hike[sd]",
-    "cut": r"cuts?|lower(?:s|ed)|slash\w+|reduce[sd]|trim\w*",
-    "insolvent": r"bankrupt\w*|chapter 11|default\w*",
-}
-_OUTCOME = re.compile("|".join(rf"\b(?P<{name}>{words})\b" for name, words in _OUTCOMES.items()), re.I)
+_OUTCOME = re.compile("|".join(rf"\b(?P<{name}>{words})\b" for name, words in OUTCOMES.items()), re.I)
 _OFFICER = re.compile(
     r"\b(?:(?P<chief>CEO|chief executive)|(?P<finance>CFO|chief financial|finance chief))", re.I
 )
@@ -91,6 +75,10 @@ def _order(event: MaterialEvent) -> tuple[object, ...]:
 def _placed(event: MaterialEvent, earlier: Sequence[MaterialEvent]) -> MaterialEvent:
     if original := next((other for other in earlier if _repeats(event, other)), None):
         return replace(event, story=original.story, level=Level.MENTION, repeat=True)
+    if first := next((other for other in earlier if _is_another_report(event, other)), None):
+        # The company's own later word may add a date or a price, so it keeps a line.
+        is_hearsay = event.authority == Authority.OTHERS
+        return replace(event, story=first.story, level=Level.MENTION, repeat=is_hearsay)
     related = next((other for other in reversed(earlier) if _belongs(event, other)), None)
     if related is None:
         return replace(event, story=event.key)
@@ -114,6 +102,50 @@ def _repeats(event: MaterialEvent, other: MaterialEvent) -> bool:
     if event.has_item and event.fact.origin == other.fact.origin:
         return False
     return retells(event.fact, other.fact)
+
+
+def _is_another_report(event: MaterialEvent, other: MaterialEvent) -> bool:
+    """Whether both tell of one kind of event, with one party, at one stage and on the same terms."""
+    new, old = event.fact.event, other.fact.event
+    if not (new and old and is_same_kind(new.kind, old.kind)) or other.repeat:
+        return False
+    is_as_good = other.authority >= min(event.authority, Authority.COMPANY)
+    if not is_as_good or (event.interrupts and not other.interrupts):
+        return False
+    kind = KINDS[new.kind]
+    if new.stage != old.stage and (kind.has_stages or Stage.ENDED in (new.stage, old.stage)):
+        return False
+    if new.direction * old.direction < 0 and not kind.has_stages:
+        return False
+    if kind.has_stages and (prices := _prices(new)) and _prices(old) and not prices & _prices(old):
+        return False  # A raised offer.
+    if new.kind == "departure" and _named(_OFFICER, event.fact) - _named(_OFFICER, other.fact):
+        return False
+    if _party(new) and _party(old):
+        return _party(new) == _party(old) and (new.kind != "trial" or _is_recent(event, other))
+    # A company has one takeover or one offering at a time, but may have two lawsuits or two trials.
+    is_alike = kind.one_at_a_time or _shared_words(event.fact, other.fact) >= SHARED_IN_A_CYCLE
+    return is_alike and _is_recent(event, other)
+
+
+def _is_recent(event: MaterialEvent, other: MaterialEvent) -> bool:
+    return abs(event.time - other.time) <= SAME_AFFAIR
+
+
+def _party(event: Event) -> str:
+    """Returns the word that a name keeps in every report: a person's last, or else its first."""
+    if person := event.words("person"):
+        return person.partition(",")[0].split()[-1].casefold()
+    name = (event.words("product") or event.words("party")).casefold().removeprefix("the ")
+    return name.partition(" ")[0].rstrip(",.")
+
+
+def _prices(event: Event) -> set[Amount]:
+    """Returns what is offered a share: by its terms, or else by any such sum in its quotes."""
+    if stated := {amount for name in ("cash", "ratio") if (amount := event.amount(name))}:
+        return stated
+    sums = (phrase.amount for quote in event.quotes for phrase in amounts_in(quote.words, ranges=False))
+    return {amount for amount in sums if amount.unit == Unit.PER_SHARE and amount.low >= LEAST_PRICE}
 
 
 def _belongs(event: MaterialEvent, other: MaterialEvent) -> bool:
@@ -158,19 +190,32 @@ def _move(event: MaterialEvent) -> float:
 
 def retells(fact: Fact, earlier: Fact) -> bool:
     """Whether `fact` adds no outcome, officer, direction or different figure to `earlier`."""
-    new, old = gist(fact.text), gist(earlier.text)
+    new, old = gist(_said(fact)), gist(_said(earlier))
     if (
         fact.direction * earlier.direction < 0
         or (new.figures and old.figures and not new.figures & old.figures)
         or any(_named(words, fact) - _named(words, earlier) for words in (_OUTCOME, _OFFICER))
     ):
         return False
-    shared = len(new.words & old.words) / max(1, min(len(new.words), len(old.words)))
+    shared = _shared_words(fact, earlier)
     if not (fact.date and earlier.date and abs(fact.date - earlier.date) <= NEWS_CYCLE):
         return shared >= SHARED_LATER and new.figures <= old.figures
     one_story = fact.origin == earlier.origin and fact.origin.startswith("story:")
-    return fact.topic == earlier.topic and (one_story or shared >= SHARED_IN_A_CYCLE)
+    topics = KINDS[earlier.event.kind].topics if earlier.event else ()
+    is_on_topic = fact.topic == earlier.topic or fact.topic.removeprefix("signal.") in topics
+    return is_on_topic and (one_story or shared >= SHARED_IN_A_CYCLE)
+
+
+def _shared_words(one: Fact, other: Fact) -> float:
+    first, second = gist(_said(one)).words, gist(_said(other)).words
+    return len(first & second) / max(1, min(len(first), len(second)))
+
+
+def _said(fact: Fact) -> str:
+    """Returns the document's own words, where the fact's text may be ours."""
+    quotes = fact.event.quotes if fact.event else ()
+    return " ".join(quote.words for quote in quotes) or fact.text
 
 
 def _named(words: re.Pattern[str], fact: Fact) -> set[str | None]:
-    return {found.lastgroup for found in words.finditer(fact.text)}
+    return {found.lastgroup for found in words.finditer(_said(fact))}

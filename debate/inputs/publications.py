@@ -6,13 +6,15 @@ from textwrap import shorten
 from django.db.models import Exists, OuterRef, Prefetch, Q
 
 from audit.base.days import new_york_day
-from debate.decisions.materiality import LISTING_ITEM, PERIODIC_REPORTS, Publication
+from debate.decisions.materiality import LISTING_ITEM, Publication
 from research.documents.announcements import headline_of, reports_results
 from research.documents.citations import credit_of, origin_of, quotable
 from research.documents.evidence import doubt_about, signal_fact
 from research.documents.mentions import mentions
+from research.documents.rules.events import PROSPECTUS, retells_its_history
 from research.documents.rules.listing_notices import transfer_sentence
 from research.documents.similarity import gist
+from research.events.kinds import KINDS, PERIODIC_REPORTS
 from research.financials.as_of import Figures, figures_as_of
 from research.financials.card.card import results_card
 from research.financials.figure import Guidance
@@ -20,12 +22,14 @@ from research.financials.guidance.changes import VERBS, all_guidance
 from research.financials.results import HEADLINE_MEASURES
 from research.financials.wording import short_label
 from research.findings import GRAVE, Fact
-from research.models import Company, Document, FigureReading, Signal, WantedFiling
+from research.market import snapshots, types
+from research.models import Company, Document, FigureReading, Signal, StatedEvent, WantedFiling
 from research.models.documents import about
+from research.text.amounts import Amount, Unit
 
 A_YEAR = timedelta(days=400)
 LONGEST_TITLE = 40
-PROSPECTUS = "424B"
+OLDEST_MARKET_VALUE = timedelta(days=100)
 
 
 def publications(
@@ -37,14 +41,17 @@ def publications(
     """
     is_news = Q(type__in=(Signal.Type.FACT, Signal.Type.ALLEGATION)) | Q(importance__gte=GRAVE)
     marked = Signal.objects.filter(is_news, company=company, material=True, superseded=False)
-    may_matter = Q(kind__in=Document.OWN_KINDS) | Exists(marked.filter(document=OuterRef("pk")))
+    stated = StatedEvent.objects.filter(company=company, superseded=False)
+    has_news = Exists(marked.filter(document=OuterRef("pk"))) | Exists(stated.filter(document=OuterRef("pk")))
+    may_matter = Q(kind__in=Document.OWN_KINDS) | has_news
     documents = (
         Document.objects.filter(about(company), may_matter, published_at__range=(since, as_of))
         .defer("text", "parts")
         .prefetch_related(Prefetch("signals", marked.order_by("-importance", "id")))
+        .prefetch_related(Prefetch("stated_events", stated.order_by("id")))
         .order_by("id")
     )
-    return tuple(_publication(document, company, with_figures) for document in documents)
+    return tuple(_publication(document, company, as_of, with_figures) for document in documents)
 
 
 def unfetched_filings(company: Company, since: datetime, until: datetime) -> tuple[Publication, ...]:
@@ -75,7 +82,7 @@ def has_filing_record(company: Company, as_of: datetime) -> bool:
     return filed.exclude(published_at__gt=as_of).exists()
 
 
-def _publication(document: Document, company: Company, with_figures: bool) -> Publication:
+def _publication(document: Document, company: Company, as_of: datetime, with_figures: bool) -> Publication:
     assert document.published_at
     # Articles in one story stay apart, since the second may reverse the first.
     together = document.story and document.kind in Document.OWN_KINDS
@@ -85,11 +92,13 @@ def _publication(document: Document, company: Company, with_figures: bool) -> Pu
         is_release or document.kind == Document.Kind.TRANSCRIPT or document.form.startswith(PROSPECTUS)
     )
     figures = figures_as_of(company, document.published_at)  # Loaded only if it is asked for.
+    events = tuple(row.value() for row in document.stated_events.all())
+    is_weighed = any(KINDS[event.kind].large for event in events)
     return Publication(
         key=f"story:{document.story}" if together else f"document:{document.pk}",
         document_id=document.pk,
         kind=document.kind,
-        title=document.title,
+        title=quotable(document.title, document, company.name),
         origin=origin_of(document, company),
         form=document.form,
         items=tuple(document.items),
@@ -108,17 +117,30 @@ def _publication(document: Document, company: Company, with_figures: bool) -> Pu
             for signal in signals
             if (label := doubt_about(signal))
         },
+        events=events,
+        market_value=_market_value(company, document.published_at, as_of) if is_weighed else None,
     )
+
+
+def _market_value(company: Company, published_at: datetime, as_of: datetime) -> Amount | None:
+    """Prefers the value from before the news, so that a later price does not change an event's level."""
+    for at in (published_at, as_of):
+        latest = snapshots.latest(company, types.Quote, at, OLDEST_MARKET_VALUE)
+        if latest and latest[1].market_cap:
+            return Amount.of(latest[1].market_cap, Unit.MONEY, latest[1].currency)
+    return None
 
 
 def _credit(document: Document, company: Company, is_results: bool) -> str:
     """Returns whose words a document holds, or nothing where the company is known to have said them."""
     if document.kind not in Document.OWN_KINDS:
-        return credit_of(document) or shorten(
-            quotable(document.title, document), LONGEST_TITLE, placeholder="…"
-        )
+        title = shorten(quotable(document.title, document), LONGEST_TITLE, placeholder="…")
+        # An event quotes the title itself.
+        return credit_of(document) or ("a document that you added" if document.stated_events.all() else title)
     if not document.needs_reading:  # An insider's or a fund's filing, in code's words.
         return f"Form {document.form}" if document.form else document.publisher
+    if document.form and not document.form.startswith(PROSPECTUS) and retells_its_history(document):
+        return f"Form {document.form}"  # A bidder or a dissident files these too.
     if document.form or is_results:
         return ""
     # A bidder, an activist or a law firm issues releases about a company too.
@@ -170,6 +192,8 @@ def _changed(change: Guidance) -> str:
 def _news_in(document: Document, company: Company) -> list[Signal]:
     """Returns the marked signals, without those that a report carries over from the one before."""
     signals = list(document.signals.all())
+    if signals and retells_its_history(document):
+        return []
     if not (signals and document.published_at and document.form in PERIODIC_REPORTS):
         return signals
     earlier = Signal.objects.filter(

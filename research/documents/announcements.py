@@ -6,6 +6,7 @@ figures. A pattern alone only chooses what is quoted, and how loudly.
 
 import re
 
+from research.events.kinds import RESULTS_ITEM
 from research.financials.readers.tables.income_statement import TITLE
 from research.financials.readers.tables.results import OPENING
 from research.models import Document
@@ -13,7 +14,6 @@ from research.parsed import CELL, Arrival
 from research.text.currencies import SIGN
 from research.text.sentences import sentences
 
-RESULTS_ITEM = "2.02"
 LONGEST_TITLE = 300
 """A stored title of this length was cut."""
 
@@ -65,7 +65,8 @@ _LEAD = re.compile(r"\bannounced\b|\btoday\b|\bwelcome\b", re.I)
 
 
 _IN_THE_TEXT: dict[tuple[str, str, str], bool] = {}
-"""By a document's hash, kind and title, so that each process loads and reads a text once."""
+"""By a document's hash, kind and title, so that a look does not load and read each text again."""
+MOST_REMEMBERED = 2000
 
 
 def reports_results(document: Document) -> bool:
@@ -75,9 +76,12 @@ def reports_results(document: Document) -> bool:
     if document.kind not in (Document.Kind.RELEASE, Document.Kind.TRANSCRIPT):
         return False
     key = (document.content_hash, document.kind, document.title)
-    if key not in _IN_THE_TEXT:
-        _IN_THE_TEXT[key] = opens_as_results(document) and any(map(_is_a_figure, document.text.splitlines()))
-    return _IN_THE_TEXT[key] or _was_filed_as_results(document)
+    if (in_the_text := _IN_THE_TEXT.get(key)) is None:
+        if len(_IN_THE_TEXT) >= MOST_REMEMBERED:
+            _IN_THE_TEXT.clear()
+        in_the_text = opens_as_results(document) and any(map(_is_a_figure, document.text.splitlines()))
+        _IN_THE_TEXT[key] = in_the_text
+    return in_the_text or _was_filed_as_results(document)
 
 
 def opens_as_results(document: Document) -> bool:

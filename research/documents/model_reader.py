@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -11,15 +10,21 @@ from typing import Annotated, Any
 
 from django.conf import settings
 from django.utils import timezone
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field
 
 from audit import routing
 from audit.base.days import new_york_day
 from audit.model_io import Message, ModelRequest, Reply
 from audit.replies import Unreadable, parse_reply, schema_of
+from research.documents.citations import day_of
 from research.documents.extracts import Extract
+from research.documents.mentions import same_name
 from research.documents.sections import Section
 from research.documents.subjects import Subject
+from research.events import verification
+from research.events.event import Event
+from research.events.kinds import PERIODIC_REPORTS
+from research.events.notes import EVENTS_PROMPT, MOST_EVENTS, EventNote, well_formed
 from research.financials.figure import Figure
 from research.financials.readers.model import FigureNote, verified
 from research.models import Document, Signal
@@ -30,6 +35,9 @@ PROMPT = (files("research") / "prompts" / "reader.txt").read_text(encoding="utf-
 FIGURES_PROMPT = (files("research") / "prompts" / "reader_figures.txt").read_text(encoding="utf-8")
 TOKENS_A_SIGNAL = 180
 TOKENS_A_FIGURE = 145
+TOKENS_FOR_EVENTS = 1200
+EVENTS_WITHIN = 30_000
+"""A section that starts later holds a proxy's history or a prospectus's small print, and no news."""
 _DIRECTIONS = {"good": 1, "positive": 1, "bullish": 1, "bad": -1, "negative": -1, "bearish": -1, "neutral": 0}
 
 
@@ -57,18 +65,10 @@ class Note(BaseModel):
     material: bool = False
 
 
-def _well_formed(rows: Any) -> list[FigureNote]:
-    """Leaves out a malformed figure, which is no reason to pay for the section's signals again."""
-    kept = []
-    for row in rows if isinstance(rows, list) else ():
-        with suppress(ValidationError):
-            kept.append(FigureNote.model_validate(row))
-    return kept
-
-
 class Notes(BaseModel):
     signals: list[Note]
-    figures: Annotated[list[FigureNote], BeforeValidator(_well_formed)] = []
+    figures: Annotated[list[FigureNote], BeforeValidator(well_formed(FigureNote))] = []
+    events: Annotated[list[EventNote], BeforeValidator(well_formed(EventNote))] = []
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,7 @@ class Checked:
     figures: list[Figure] = field(default_factory=list)
     refused_figures: list[str] = field(default_factory=list)
     """The quotes that did not bear out their figure."""
+    events: list[tuple[Subject, Event]] = field(default_factory=list)
 
 
 def request_for(section: Section, subjects: Sequence[Subject], attempt: int, backlog: bool) -> ModelRequest:
@@ -96,6 +97,13 @@ def request_for(section: Section, subjects: Sequence[Subject], attempt: int, bac
     else:
         del schema["properties"]["figures"]
         schema["required"].remove("figures")
+    if _has_events_to_read(document, section):
+        schema["properties"]["events"]["maxItems"] = MOST_EVENTS
+        prompt += "\n" + EVENTS_PROMPT
+        tokens += TOKENS_FOR_EVENTS
+    else:
+        del schema["properties"]["events"]
+        schema["required"].remove("events")
     # Another model must not be handed this one's stored reply.
     asked = ",".join([*(subject.company.ticker for subject in subjects), *routing.models_for("reader")])
     return ModelRequest(
@@ -123,7 +131,7 @@ def check_reply(reply: Reply, section: Section, subjects: Sequence[Subject]) -> 
         meant = [
             subject
             for subject in subjects
-            if span and _is_about(note, subject) and subject.may_concern(*span)
+            if span and _is_about(note.ticker, subject) and subject.may_concern(*span)
         ]
         if span and meant:
             for subject in meant:
@@ -133,7 +141,37 @@ def check_reply(reply: Reply, section: Section, subjects: Sequence[Subject]) -> 
     proposed = notes.figures if _has_figures_to_read(document) else []
     rows = [_figure(note, document, section) for note in proposed]
     refused = [note.quote for note, row in zip(proposed, rows, strict=True) if not row]
-    return Checked(list(kept.values()), dropped, [row for row in rows if row], refused)
+    events = [
+        (subject, event)
+        for note in (notes.events[:MOST_EVENTS] if _has_events_to_read(document, section) else ())
+        for subject in subjects
+        if (event := _event(note, subject, section))
+    ]
+    return Checked(list(kept.values()), dropped, [row for row in rows if row], refused, events)
+
+
+def _has_events_to_read(document: Document, section: Section) -> bool:
+    """Reports and calls retell events. What is new and grave in one is still marked as a signal."""
+    is_talk = document.kind in (Document.Kind.TRANSCRIPT, Document.Kind.PODCAST)
+    is_a_report = document.form.removesuffix("/A") in PERIODIC_REPORTS
+    return section.start < EVENTS_WITHIN and not (is_talk or is_a_report)
+
+
+def _event(note: EventNote, subject: Subject, section: Section) -> Event | None:
+    document, company = subject.document, subject.company
+    if not _is_about(note.ticker, subject):
+        return None
+    excerpt = verification.Excerpt(
+        document.text,
+        section.start,
+        section.end,
+        usual_currency(document.text),
+        day_of(document),
+        is_the_company=lambda name: name == company.ticker or same_name(name, company.name),
+    )
+    event = verification.verified(note, excerpt)
+    span = event and event.quotes[0].span
+    return event if span and subject.may_concern(*span) else None
 
 
 def _has_figures_to_read(document: Document) -> bool:
@@ -171,9 +209,9 @@ def _briefing(document: Document, section: Section, subjects: Sequence[Subject])
     )
 
 
-def _is_about(note: Note, subject: Subject) -> bool:
-    """Whether the note is about the subject. A company's share classes share its documents and signals."""
-    ticker = note.ticker.strip(" $").upper().replace("-", ".")
+def _is_about(named: str, subject: Subject) -> bool:
+    """Whether the ticker is the subject's. A company's share classes share its documents and signals."""
+    ticker = named.strip(" $").upper().replace("-", ".")
     if ticker in (subject.company.ticker, ""):
         return bool(ticker) or subject.throughout
     own = subject.document.kind in Document.OWN_KINDS

@@ -18,6 +18,7 @@ from audit.model_io import Cause, Failure, Reply
 from audit.replies import Unreadable
 from research.documents import model_reader
 from research.documents.sections import Section, sections
+from research.documents.stated_events import replace_guesses
 from research.documents.store import CODE
 from research.documents.subjects import Subject, subjects_of
 from research.financials.figure import Figure
@@ -182,6 +183,9 @@ def _store(job: Job, reply: Reply, checked: model_reader.Checked) -> None:
             for subject, extract in checked.kept
             if subject.company.pk == reading.company_id
         )
+        events = [event for subject, event in checked.events if subject.company.pk == reading.company_id]
+        if events:
+            replace_guesses(document, reading.company, events, reply.model)
         reading.sections_read.append(section.name)
         reading.dropped += len(checked.dropped)
         reading.save()
@@ -192,6 +196,7 @@ def _store(job: Job, reply: Reply, checked: model_reader.Checked) -> None:
         reader=reply.model,
         kept=len(checked.kept),
         dropped=checked.dropped,
+        events=len(checked.events),
         figures=len(checked.figures),
         refused_figures=checked.refused_figures,
     )

@@ -5,7 +5,7 @@ by section, so a crash, an outage or the cap loses nothing and leaves no documen
 """
 
 from collections.abc import Callable, Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -14,9 +14,11 @@ from django.utils import timezone
 from audit import routing
 from audit.log import record
 from audit.model_io import RULES
+from research.documents.rules.events import VERSION, events_by_rules
 from research.documents.rules.reader import read_by_rules
-from research.documents.subjects import subjects_of
-from research.models import Company, Document, Reading, Signal
+from research.documents.stated_events import replace_guesses
+from research.documents.subjects import Subject, subjects_of
+from research.models import Company, Document, Reading, Signal, StatedEvent
 from research.models.documents import visible_at
 from research.trading_days import fresh_since
 
@@ -24,6 +26,8 @@ ReadingProgress = Callable[[str, int, int], None]
 
 MAX_DOCUMENTS = 500
 """For a model in one run, which holds their text in memory."""
+EVENTS_LAST = timedelta(days=400)
+"""A takeover may be pending this long, so newer rules read back this far."""
 
 
 def read_pending(
@@ -102,21 +106,37 @@ def read_now(
 
 def _read_by_rules(due: Q) -> None:
     read = Reading.objects.filter(document=OuterRef("document"), company=OuterRef("company"))
-    links = Document.companies.through.objects.filter(due, ~Exists(read), document__needs_reading=True)
-    for document_id in set(links.values_list("document", flat=True)):
-        document = Document.objects.get(pk=document_id)
-        for subject in subjects_of(document).values():
-            signals = [found.as_signal(document, subject.company, RULES) for found in read_by_rules(subject)]
-            with transaction.atomic():
-                if Reading.objects.get_or_create(document=document, company=subject.company)[1]:
-                    Signal.objects.bulk_create(signals)
-                    record(
-                        "document.read",
-                        ticker=subject.company.ticker,
-                        document=document_id,
-                        reader=RULES,
-                        kept=len(signals),
-                    )
+    is_outdated = Q(document__fetched_at__gte=timezone.now() - EVENTS_LAST) & Exists(
+        read.filter(events_version__lt=VERSION)
+    )
+    links = Document.companies.through.objects.filter(due, document__needs_reading=True)
+    for document_id in set(links.filter(~Exists(read) | is_outdated).values_list("document", flat=True)):
+        for subject in subjects_of(Document.objects.get(pk=document_id)).values():
+            _read_signals(subject)
+            _guess_events(subject)
+
+
+def _read_signals(subject: Subject) -> None:
+    document, company = subject.document, subject.company
+    if Reading.objects.filter(document=document, company=company).exists():
+        return
+    signals = [found.as_signal(document, company, RULES) for found in read_by_rules(subject)]
+    with transaction.atomic():
+        if Reading.objects.get_or_create(document=document, company=company)[1]:
+            Signal.objects.bulk_create(signals)
+            record(
+                "document.read", ticker=company.ticker, document=document.pk, reader=RULES, kept=len(signals)
+            )
+
+
+def _guess_events(subject: Subject) -> None:
+    """Replaces what older rules guessed, and leaves a model's events standing."""
+    pair = {"document": subject.document, "company": subject.company}
+    events = events_by_rules(subject)
+    with transaction.atomic():
+        is_due = Reading.objects.filter(**pair, events_version__lt=VERSION).update(events_version=VERSION)
+        if is_due and not StatedEvent.objects.filter(**pair).exclude(reader=RULES).exists():
+            replace_guesses(subject.document, subject.company, events, RULES)
 
 
 def _read_by_model(due: Q, as_of: datetime, on_progress: ReadingProgress | None) -> None:

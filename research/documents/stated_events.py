@@ -1,9 +1,12 @@
 """Stores the events that documents state, and loads those that were public at a time."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from datetime import datetime
 
-from research.events.event import Event
+from audit.model_io import RULES
+from research.documents.citations import quotable
+from research.events.event import Event, Quote
 from research.models import Company, Document, StatedEvent
 
 
@@ -15,9 +18,30 @@ def add_events(document: Document, company: Company, events: Iterable[Event], re
         StatedEvent(
             document=document, company=company, kind=event.kind, details=event.to_stored(), reader=reader
         )
-        for event in dict.fromkeys(events)
+        for event in dict.fromkeys(_passed_on(each, document, company) for each in events)
         if event not in known
     )
+
+
+def _passed_on(event: Event, document: Document, company: Company) -> Event:
+    """Returns the event with its words as they may reach the phone: others' lose their addresses."""
+
+    def plain(words: str) -> str:
+        return quotable(words, document, company.name)
+
+    def cleaned(quote: Quote) -> Quote:
+        return replace(quote, words=plain(quote.words))
+
+    terms = (replace(term, quote=cleaned(term.quote), words=plain(term.words)) for term in event.terms)
+    return replace(
+        event, quotes=tuple(map(cleaned, event.quotes)), terms=tuple(terms), summary=plain(event.summary)
+    )
+
+
+def replace_guesses(document: Document, company: Company, events: Iterable[Event], reader: str) -> None:
+    """Stores a reader's events in place of those that the rules gave before."""
+    StatedEvent.objects.filter(document=document, company=company, reader=RULES).update(superseded=True)
+    add_events(document, company, events, reader)
 
 
 def events_as_of(

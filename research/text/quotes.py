@@ -1,6 +1,7 @@
 """Finds a model's quote in the stored text."""
 
 import re
+from sys import maxsize
 
 from research.parsed import CELL
 from research.text.sentences import Span, sentences
@@ -18,12 +19,18 @@ def find_quote(text: str, quote: str, start: int, end: int) -> Span | None:
 
     Spacing, case and the style of quotes and dashes may differ. Words and figures may not.
     """
-    marks = "".join(re.sub("[®™]", "", quote).strip(' \n"“”.…').split())[: MAX_CHARACTERS * 2]
-    if len(marks) < MIN_CHARACTERS:
+    found = find_words(text, quote, start, end, fewest=MIN_CHARACTERS)
+    return _whole_sentences(text, *found) if found else None
+
+
+def find_words(text: str, words: str, start: int = 0, end: int = maxsize, *, fewest: int = 1) -> Span | None:
+    """Returns the span of just these words, as leniently as `find_quote`."""
+    marks = "".join(re.sub("[®™]", "", words).strip(' \n"“”.…').split())[: MAX_CHARACTERS * 2]
+    if len(marks) < fewest:
         return None
     pattern = _BETWEEN.join(_ALIKE.get(mark) or re.escape(mark) for mark in marks)
     found = re.compile(rf"(?<!\w){pattern}(?!\w|[.,]\d)", re.I).search(text, start, end)
-    return _whole_sentences(text, *found.span()) if found else None
+    return found.span() if found else None
 
 
 def _whole_sentences(text: str, start: int, end: int) -> Span:

@@ -202,7 +202,9 @@ def test_any_other_release_is_told_by_its_headline(acme, ingest, headline, lead,
 
     found = events(acme)
 
-    assert (level, f"Acme Sensors Inc.: “{headline}”") in [(each["level"], each["text"]) for each in found]
+    [told] = [each for each in found if each["text"].startswith(f"Acme Sensors Inc.: “{headline}”")]
+    assert told["level"] == level
+    assert (lead in told["text"]) == (level == "interrupt")
     assert not {"earnings", "results", "call"} & {each["kind"] for each in found}
 
 
@@ -242,7 +244,8 @@ def test_a_bland_headline_does_not_hide_a_grave_fact(acme, ingest):
         "--published",
         just_now(),
     )
-    assert [each["text"] for each in events(acme) if each["level"] == "interrupt"] == [CFO_LEFT]
+    [told] = [each for each in events(acme) if each["level"] == "interrupt"]
+    assert told["kind"] == "departure" and CFO_LEFT in told["text"]
 
 
 @pytest.mark.parametrize("signal_type", ["fact", "inference", "allegation"])

@@ -14,6 +14,9 @@ MOVES = [
     "The board has chosen to transfer the listing of the stock from Nasdaq to the New York Stock Exchange.",
     "Today Acme told the NYSE that it will voluntarily delist its common stock. It expects the stock to "
     "begin trading on The Nasdaq Global Select Market on June 3.",
+    "Acme's board decided to withdraw its shares from Nasdaq and to list them with the NYSE. Trading on "
+    "Nasdaq will be suspended at Friday's close. The change is not the result of any failure to meet a rule.",
+    "From Monday the New York Stock Exchange will be the home of Acme's stock, now listed on Nasdaq.",
 ]
 DELISTINGS = [
     "Nasdaq told Acme that it is not in compliance with the minimum bid price rule.",
@@ -21,6 +24,8 @@ DELISTINGS = [
     "Acme will voluntarily delist from the NYSE, and move its shares to the OTCQX market.",
     "On completing the merger, Acme asked the NYSE to suspend trading and to delist its stock.",
     "Acme received a letter from the exchange.",
+    "The NYSE will begin proceedings to delist Acme, which intends to apply to Nasdaq.",
+    "Acme received a notice that the NYSE will suspend its stock. It expects to apply to NYSE American.",
 ]
 
 
