@@ -76,6 +76,7 @@ def main() -> None:
         try:
             _run(sys.argv[1:])
         finally:
+            gc.freeze()  # Or Python would walk every loaded module once more, only to exit.
             sys.stdout.flush()
     except UserError as error:
         sys.exit(f"finagent: {' '.join(str(error).split())}")

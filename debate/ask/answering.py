@@ -66,11 +66,11 @@ def answer(question: Question, keep_usd: Decimal = Decimal(0)) -> None:
 
 
 def _converse(question: Question, keep_usd: Decimal) -> Reply | Failure:
-    """Asks the model, with one round of lookups at most."""
+    """Asks the model, and once more after its lookups or a reply that missed the schema."""
     gateway.warm_up([SLOT])
     request = _first_request(question)
     reply = gateway.admit([request], keep_usd) or gateway.call(request)
-    if isinstance(reply, Failure) or not reply.tool_calls:
+    if isinstance(reply, Failure) or not request.tools or not (reply.tool_calls or _is_prose(reply)):
         return reply
     results = [
         Message(
@@ -80,9 +80,18 @@ def _converse(question: Question, keep_usd: Decimal) -> Reply | Failure:
         )
         for number, call in enumerate(reply.tool_calls)
     ]
-    messages = (*request.messages, reply.as_message(), *results)
+    messages = (*request.messages, reply.as_message(), *results) if results else request.messages
     request = replace(request, key=call_key(question, 1), messages=messages, allow_tool_calls=False)
     return gateway.admit([request], keep_usd) or gateway.call(request)
+
+
+def _is_prose(reply: Reply) -> bool:
+    """A local server holds a reply to the schema only when no tool is on offer."""
+    try:
+        parse_reply(reply.text, QuestionAnswer)
+    except Unreadable:
+        return reply.stop == "end"
+    return False
 
 
 def _first_request(question: Question) -> ModelRequest:

@@ -16,6 +16,7 @@ class Situation:
     """The interrupting events that are undebated, or recent."""
     has_price: bool = True
     has_fresh_document: bool = False
+    """Asked only of a holding with no price, which such a document lets be debated all the same."""
     failed_checks: tuple[str, ...] = ()
     """Why something could have been missed: prices, filings, or reading what is fresh."""
     has_filing_record: bool = True

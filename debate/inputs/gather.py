@@ -120,10 +120,12 @@ def look_at(
     findings = evidence.findings + Findings(gaps=unevaluated)
     failures = _failures(evidence.found, as_of)
     failures += [(NotChecked.TRIPWIRE_FIGURE, gap) for gap in unevaluated]
+    has_price = findings.fact("price.last") is not None
     situation = Situation(
         events=events,
-        has_price=findings.fact("price.last") is not None,
-        has_fresh_document=not company.is_fund and has_document(company, _new_since(events, as_of), as_of),
+        has_price=has_price,
+        has_fresh_document=not (has_price or company.is_fund)
+        and has_document(company, _new_since(events, as_of), as_of),
         failed_checks=tuple(dict.fromkeys(gap for _, gap in failures)),
         has_filing_record=not settings.FINAGENT_OFFLINE
         or company.is_fund
@@ -229,10 +231,8 @@ def _documents(
     company: Company, as_of: datetime, since: datetime, on_reading: ReadingProgress | None, by_model: bool
 ) -> Fetched:
     gaps, failures = [], []
-    if (
-        not company.pricebar_set.exists()
-    ):  # Insiders' prices are tested against them. "Prices" reports a failure.
-        refresh_prices(company, as_of)
+    if not company.pricebar_set.exists():
+        refresh_prices(company, as_of)  # To test insiders' prices against. "Prices" reports a failure.
     if problem := refresh_filings(company, as_of):
         gaps.append(f"Filings: {problem}")
         if not isinstance(problem, NotAFiler):

@@ -103,6 +103,15 @@ def test_the_model_may_search_once_and_cite_what_it_finds(model_server):
     assert Event.objects.get(kind="question.lookup").payload["query"] == "Ohio flood"
 
 
+def test_a_local_model_that_answers_in_prose_is_asked_again_under_the_schema(openai_server, settings):
+    settings.FINAGENT_LOCAL_MODELS = ["smol"]
+    openai_server.script = lambda asked: (
+        {"claims": [], "complete": False} if asked.schema else "I cannot say."
+    )
+    assert run_json("ask", "ACME", "How were sales?")["model"] == "smol"
+    assert [asked.may_call_tools for asked in openai_server.asked] == [True, False]
+
+
 def test_a_follow_up_knows_the_question_before(model_server):
     model_server.script = citing("Ohio", "The Ohio plant was closed for nine days.")
     run_json("ask", "ACME", "What happened at the Ohio plant?")
