@@ -110,6 +110,9 @@ def _term(note: TermNote, excerpt: Excerpt) -> Term | None:
 
 def _words(note: TermNote, quoted: str, excerpt: Excerpt) -> str:
     """Returns the value in the document's spelling, unless it was cut out of a denial or names nobody."""
+    if note.name == "ticker":
+        ticker = note.value.rpartition(":")[2].strip(" $)").upper()
+        return ticker if ticker and re.search(rf"\b{re.escape(ticker)}\b", quoted) else ""
     span = find_words(quoted, note.value)
     if not span:
         return ""

@@ -138,7 +138,8 @@ def _openings(document: Document) -> Iterator[Opening]:
                 yield from _of_a_release(document, lines[:OPENING_LINES], is_whole=False)
         elif item not in _NOT_EVENTS:
             prose = list(islice(_sentences(document.text, lines), 2 * OPENING_SENTENCES))
-            yield Opening(None, prose, 2, names_officers=item == OFFICERS_ITEM)
+            names_officers = item == OFFICERS_ITEM
+            yield Opening(None, prose, 0 if names_officers else 2, names_officers)
 
 
 def _by_item(document: Document) -> dict[str, list[Paragraph]]:
@@ -194,7 +195,9 @@ def _sentences(text: str, lines: Iterator[Paragraph] | Sequence[Paragraph]) -> I
             text, dateline.end() if dateline and is_a_dateline else line.start, line.end
         ):
             words = text[start : min(end, start + LONGEST_SENTENCE)]
-            is_prose = len(re.findall(r"\b[a-z]{3,}", words)) >= 4 and words.rstrip('"”’) ')[-1:] in ".:;"
+            is_prose = (
+                sum(map(len, re.findall(r"\b[a-z]+", words))) >= 10 and words.rstrip('"”’) ')[-1:] in ".:;"
+            )
             if is_prose and CELL not in words:
                 yield Quote(" ".join(words.split()), (start, end))
 
@@ -224,7 +227,7 @@ def _event(opening: Opening, subject: Subject) -> Event | None:
     quotes = [quote for quote in (opening.headline, lead) if quote]
     if by_headline and has_amount(quotes[0].words) and guess.kind not in ("takeover", "merger"):
         return _guessed(guess, quotes[:1], ())
-    event = _guessed(guess, quotes, opening.prose if opening.leads else ())
+    event = _guessed(guess, quotes, opening.prose if opening.leads or opening.names_officers else ())
     is_recalled = not by_headline and lead and _RECALLED.search(lead.words)
     return replace(event, is_news=not is_recalled or guess.stage in (Stage.DONE, Stage.ENDED))
 
