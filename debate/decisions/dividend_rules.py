@@ -11,11 +11,13 @@ from research.events.kinds import KINDS
 from research.findings import Fact
 from research.market.dividends import Cut, Dividends, Rate, dividends_in
 from research.market.history import History
+from research.parsed import Authority
 from research.text import wording
 from research.text.amounts import Amount, Unit
 from research.text.dates import day_words
 
 CUT, REGULAR = "dividend_cut", "dividend"
+KEY = "dividend:"
 TOPIC, MISSED = "event.dividend", "event.dividend_missed"
 
 
@@ -55,11 +57,11 @@ def _cut(stock: History, cut: Cut, since: date, sensitivity: Sensitivity) -> Mat
         )
         loudest = Sensitivity.NORMAL if after.payments_a_year <= 2 else Sensitivity.HIGH
         fact = _fact(stock, TOPIC, text, day, Event(REGULAR, direction=-1))
-        return _event(f"dividend:{after.day}", fact, headline, sensitivity, loudest)
+        return _event(f"{KEY}{after.day}", fact, headline, sensitivity, loudest)
     headline = f"cut its dividend by {fall}, from {old} to {new} a share"
     text = f"{stock.ticker} {headline} each {after.schedule}, as of its ex-dividend date of {after.day}."
     fact = _fact(stock, TOPIC, text, day, _as_stated(stock, before, after.paid))
-    return _event(f"dividend:{after.day}", fact, headline, sensitivity, Sensitivity.LOW)
+    return _event(f"{KEY}{after.day}", fact, headline, sensitivity, Sensitivity.LOW)
 
 
 def _missed(
@@ -77,7 +79,7 @@ def _missed(
             f"{amount} a share of {last.day}, though it had paid one each {last.schedule}."
         )
         fact = _fact(stock, MISSED, text, paid.missed_on, _as_stated(stock, last, None))
-        yield _event(f"dividend_missed:{last.day}", fact, headline, sensitivity, Sensitivity.LOW)
+        yield _event(f"{KEY}missed:{last.day}", fact, headline, sensitivity, Sensitivity.LOW)
 
 
 def _new_schedule(
@@ -91,7 +93,7 @@ def _new_schedule(
             f"pays each {last.schedule}"
         )
         fact = _fact(stock, TOPIC, f"On {last.day} {stock.ticker} {headline}.", last.day, Event(REGULAR))
-        yield _event(f"dividend_schedule:{last.day}", fact, headline, sensitivity, None)
+        yield _event(f"{KEY}schedule:{last.day}", fact, headline, sensitivity, None)
 
 
 def _as_stated(stock: History, before: Rate, paid: Decimal | None) -> Event:
@@ -117,6 +119,9 @@ def _fact(stock: History, topic: str, text: str, day: date, event: Event) -> Fac
 def _event(
     key: str, fact: Fact, headline: str, sensitivity: Sensitivity, interrupts_from: Sensitivity | None
 ) -> MaterialEvent:
+    """A payment is the company's own act, so what others report cannot silence it."""
     assert fact.event and fact.date
     level, at = sensitivity.level(interrupts_from), day_start(fact.date)
-    return MaterialEvent(key, fact.event.kind, fact.materiality, fact, level, at, headline)
+    return MaterialEvent(
+        key, fact.event.kind, fact.materiality, fact, level, at, headline, authority=Authority.COMPANY
+    )

@@ -10,6 +10,7 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import groupby
 
+from debate.decisions import dividend_rules
 from debate.decisions.events import ALWAYS_THROUGH, PRICE_KINDS, Level, MaterialEvent
 from research.documents.similarity import gist
 from research.events.event import Event, Stage
@@ -75,6 +76,9 @@ def _order(event: MaterialEvent) -> tuple[object, ...]:
 def _placed(event: MaterialEvent, earlier: Sequence[MaterialEvent]) -> MaterialEvent:
     if original := next((other for other in earlier if _repeats(event, other)), None):
         return replace(event, story=original.story, level=Level.MENTION, repeat=True)
+    if announcement := _announcement_of(event, earlier):
+        is_known = announcement.interrupts and announcement.authority >= Authority.COMPANY
+        return replace(event, story=announcement.story, level=Level.MENTION if is_known else event.level)
     if first := next((other for other in earlier if _is_another_report(event, other)), None):
         # The company's own later word may add a date or a price, so it keeps a line.
         is_hearsay = event.authority == Authority.OTHERS
@@ -102,6 +106,17 @@ def _repeats(event: MaterialEvent, other: MaterialEvent) -> bool:
     if event.has_item and event.fact.origin == other.fact.origin:
         return False
     return retells(event.fact, other.fact)
+
+
+def _announcement_of(event: MaterialEvent, earlier: Sequence[MaterialEvent]) -> MaterialEvent | None:
+    """Returns the document that told of a cut which the prices show only months later."""
+    if event.kind != dividend_rules.CUT or not event.key.startswith(dividend_rules.KEY):
+        return None
+    cuts = [other for other in earlier if other.kind == event.kind and not other.repeat]
+    # A second cut needs an announcement of its own.
+    shown = max((other.time for other in cuts if other.key.startswith(dividend_rules.KEY)), default=None)
+    told = [other for other in cuts if other.fact.document_id and (shown is None or other.time > shown)]
+    return max(told, key=lambda other: (other.interrupts, other.authority), default=None)
 
 
 def _is_another_report(event: MaterialEvent, other: MaterialEvent) -> bool:

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from audit.log import record
+from debate.decisions import dividend_rules
 from debate.decisions.events import ALWAYS_THROUGH, RED_FLAG, Level, MaterialEvent
 from debate.decisions.evidence import Item
 from debate.decisions.stories import MEMORY, place
@@ -114,6 +115,8 @@ def _as_known(rows: Sequence[HoldingEvent]) -> list[MaterialEvent]:
     for row in rows:
         if document := documents.get(row.evidence["document_id"]):
             authority = document.authority
+        elif row.key.startswith(dividend_rules.KEY):
+            authority = Authority.COMPANY
         else:  # A filing that only the SEC's list shows, or no document at all.
             authority = Authority.SEC if row.key.startswith("story:") else Authority.OTHERS
         known.append(replace(row.value(), authority=authority, muted=row.set_aside == SetAside.MUTED))

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from research.analysis.multiples import multiples_of
+from research.analysis.multiples import kind_of, multiples_of
 from research.analysis.trends import Trend, Trends, trends_of
 from research.analysis.valuation import ADJUSTED_CLOSES, CompanyValuation, InContext, valuation_of
 from research.financials.accounts import Accounts, accounts_of
 from research.financials.as_of import Figures
+from research.financials.filed.report import CompanyKind
 from research.findings import Fact, Findings
 from research.market.yahoo import SOURCE
 from research.text import wording
@@ -23,8 +24,7 @@ ON_DEMAND = frozenset(
 """The values that a look lacks, and that `ratio_findings` adds for a tripwire that names one."""
 MOST_MULTIPLES = 3
 NOTABLE_REVISION_PCT = 3
-_BY_QUARTER = ("revenue_growth", "net_income_growth", "gross_margin", "operating_margin")
-_OF_THE_BALANCE_SHEET = ("debt", "equity_to_assets", "share_count")
+_BY_QUARTER = ("revenue_growth", "return_on_equity", "credit_costs", "gross_margin", "operating_margin")
 
 
 def analysis_findings(figures: Figures) -> Findings:
@@ -34,8 +34,10 @@ def analysis_findings(figures: Figures) -> Findings:
     accounts = accounts_of(figures)
     valuation = valuation_of(accounts)
     facts = [*_multiples(figures, valuation), *_revisions(figures, valuation), *_trends(accounts)]
-    caution = (f"Fundamentals: {ADJUSTED_CLOSES.lower()}",) if valuation.may_be_adjusted else ()
-    return Findings(tuple(facts), caution)
+    gaps = [ADJUSTED_CLOSES.lower()] if valuation.may_be_adjusted else []
+    if valuation.last and not valuation.rows and kind_of(accounts) is CompanyKind.LANDLORD:
+        gaps.append("there is no price to FFO, since no recent release gives FFO a share")
+    return Findings(tuple(facts), tuple(f"Fundamentals: {gap}" for gap in gaps))
 
 
 def ratio_findings(figures: Figures) -> Findings:
@@ -60,10 +62,9 @@ def _multiples(figures: Figures, valuation: CompanyValuation) -> list[Fact]:
 
 def _multiple(figures: Figures, row: InContext, day: date) -> Fact:
     multiple, band = row.multiple, row.band
-    sentences = [
-        f"{figures.company.ticker}'s {multiple.label} was {times(multiple.value)} at the {day} close, "
-        f"on {multiple.against}."
-    ]
+    against = "" if multiple.measure == "pe" else f", on {multiple.against}"
+    subject = f"{figures.company.ticker}'s {multiple.label}"
+    sentences = [f"{subject} was {times(multiple.value)} at the {day} close{against}."]
     if band:
         sentences.append(
             f"Since {band.since} its median was {times(band.median)} and its range {times(band.low)} to "
@@ -95,14 +96,17 @@ def _trends(accounts: Accounts) -> Iterator[Fact]:
     sources = dict.fromkeys(["SEC XBRL", *([report.release.source] if report.release else [])])
     by_quarter = [each for each in trends.series if each.key in _BY_QUARTER]
     others = [each for each in trends.series if each not in by_quarter]
-    flows = [_from_and_to(ticker, each) for each in others if each.key not in _OF_THE_BALANCE_SHEET]
-    balances = [_from_and_to(ticker, each) for each in others if each.key in _OF_THE_BALANCE_SHEET]
+    changes = [_from_and_to(ticker, each) for each in others]
     if trends.net_debt_to_ebitda is not None and accounts.filed:
-        balances.append(_leverage(ticker, trends.net_debt_to_ebitda, accounts.filed.end))
+        leverage = _leverage(trends.net_debt_to_ebitda, accounts.filed.end)
+        # Beside the debt, which keeps the fact to three sentences.
+        if debt := trends.of("debt"):
+            changes[others.index(debt)] += f"; {leverage}"
+        else:
+            changes.append(f"For {ticker}, {leverage}")
     for topic, sentences, values in (
         ("growth_trend", _by_quarter(ticker, by_quarter), {}),
-        ("cash_trend", flows, {}),
-        ("balance_trend", balances, _watched(trends)),
+        ("balance_trend", [f"{change}." for change in changes], _watched(trends)),
     ):
         if sentences:
             text, source = " ".join(sentences), ", and ".join(sources)
@@ -126,23 +130,24 @@ def _by_quarter(ticker: str, series: Sequence[Trend]) -> list[str]:
 
 
 def _from_and_to(ticker: str, trend: Trend) -> str:
-    (first, was), (last, now) = trend.points[0], trend.points[-1]
-    text = f"{ticker}'s {_named(trend)} was {trend.write(now)} for the quarter ended {last}"
+    was, (last, now) = trend.points[0][1], trend.points[-1]
+    text = (
+        f"Over the {len(trend.points)} quarters to {last}, {ticker}'s {_named(trend)} went from "
+        f"{trend.write(was)} to {trend.write(now)}"
+    )
     if trend.unit != Unit.PERCENT and min(was, now) > 0:
-        return (
-            f"{text}, {wording.up_or_down(float(now / was - 1) * 100)} from {trend.write(was)} for {first}."
-        )
-    return f"{text}, against {trend.write(was)} for {first}."
+        return f"{text}, {wording.up_or_down(float(now / was - 1) * 100)}"
+    return text
 
 
 def _named(trend: Trend) -> str:
     return f"{trend.label} ({trend.meaning})" if trend.meaning else trend.label
 
 
-def _leverage(ticker: str, ratio: float, day: date) -> str:
+def _leverage(ratio: float, day: date) -> str:
     if ratio < 0:
-        return f"On {day} {ticker} had more cash than debt."
-    return f"On {day} {ticker}'s net debt was {times(ratio)} times its 12 months' EBITDA."
+        return f"on {day} it had more cash than debt"
+    return f"on {day} its net debt was {times(ratio)} times its 12 months' EBITDA"
 
 
 def _watched(trends: Trends) -> dict[str, float]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from research.analysis import yardsticks
 from research.analysis.yardsticks import FROM_FILINGS, Yardstick
 from research.financials.accounts import Accounts
-from research.financials.ffo import years_ffo
+from research.financials.ffo import reports_ffo, years_ffo
 from research.financials.filed.report import CompanyKind, Report
 from research.financials.filed.shares import ratio_since
 from research.financials.market_value import MarketValue, market_value
@@ -71,8 +71,7 @@ def multiples_of(accounts: Accounts) -> Multiples:
 
 
 def kind_of(accounts: Accounts) -> CompanyKind:
-    """A company that reports FFO is a landlord, however it tags its rent."""
-    if years_ffo(accounts.figures):
+    if reports_ffo(accounts.figures):
         return CompanyKind.LANDLORD
     report = accounts.filed or accounts.released
     return report.kind if report else CompanyKind.ORDINARY

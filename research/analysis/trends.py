@@ -26,6 +26,15 @@ Reading = Callable[[Report], Decimal | None]
 
 
 @dataclass(frozen=True)
+class _Series:
+    key: str
+    label: str
+    unit: Unit
+    read: Reading
+    meaning: str = ""
+
+
+@dataclass(frozen=True)
 class Trend:
     key: str
     label: str
@@ -89,43 +98,18 @@ def trends_of(accounts: Accounts) -> Trends:
         return Trends(guidance=guidance)
     kind, quarters = kind_of(accounts), _quarters(report)
 
-    def trend(key: str, label: str, unit: Unit, read: Reading, meaning: str = "") -> Trend | None:
-        points = _unbroken([(each.end, read(each)) for each in quarters])
-        return Trend(key, label, unit, report.currency, points, meaning) if len(points) >= FEWEST else None
-
-    percent, money, count = Unit.PERCENT, Unit.MONEY, Unit.COUNT
-    series = [trend("revenue_growth", "revenue growth", percent, _growth("revenue"), "on a year earlier")]
-    if kind is CompanyKind.BANK:
-        series += [
-            trend(
-                "net_income_growth", "net income growth", percent, _growth("net_income"), "on a year earlier"
-            ),
-            trend(
-                "credit_costs", "provision for credit losses", money, lambda each: each.value("credit_costs")
-            ),
-            trend("equity_to_assets", "equity to assets", percent, _equity_to_assets),
-        ]
-    else:
-        series += [
-            trend("gross_margin", "gross margin", percent, _margin("gross_margin")),
-            trend("operating_margin", "operating margin", percent, _margin("operating_margin")),
-        ]
-        conversion = None
-        if kind is CompanyKind.ORDINARY:
-            meaning = "12 months' free cash flow over net income"
-            conversion = trend("cash_conversion", "cash conversion", percent, _cash_conversion, meaning)
-        series += [
-            conversion
-            or trend("operating_cash_flow", "operating cash flow", money, _cash_flow, "over 12 months"),
-            trend("debt", "debt", money, lambda each: each.filed.debt(each.end)),
-        ]
-    series.append(
-        trend("share_count", "share count", count, _shares_outstanding)
-        or trend("share_count", "share count", count, lambda each: each.value("diluted_shares"), "diluted")
-    )
+    series = [_first_known(choices, quarters, report.currency) for choices in _SUITED[kind]]
     is_lender = kind in (CompanyKind.BANK, CompanyKind.INSURER)
     leverage = None if is_lender or not accounts.filed else _net_debt_to_ebitda(accounts.filed)
     return Trends(tuple(filter(None, series)), guidance, leverage)
+
+
+def _first_known(choices: Sequence[_Series], quarters: Sequence[Report], currency: str) -> Trend | None:
+    for each in choices:
+        points = _unbroken([(quarter.end, each.read(quarter)) for quarter in quarters])
+        if len(points) >= FEWEST:
+            return Trend(each.key, each.label, each.unit, currency, points, each.meaning)
+    return None
 
 
 def _quarters(report: Report) -> list[Report]:
@@ -149,8 +133,8 @@ def _unbroken(points: Sequence[tuple[date, Decimal | None]]) -> tuple[tuple[date
     return tuple(known[max(breaks, default=0) :])
 
 
-def _growth(measure: str) -> Reading:
-    return lambda report: figure.change if (figure := report.figure(measure)) else None
+def _revenue_growth(report: Report) -> Decimal | None:
+    return figure.change if (figure := report.figure("revenue")) else None
 
 
 def _margin(measure: str) -> Reading:
@@ -166,6 +150,14 @@ def _cash_conversion(report: Report) -> Decimal | None:
     return 100 * free / income if free is not None and income and income > 0 else None
 
 
+def _return_on_equity(report: Report) -> Decimal | None:
+    income, equity = (
+        report.filed.trailing_year("net_income", report.end),
+        report.filed.balance("equity", report.end),
+    )
+    return 100 * income / equity if income is not None and equity and equity > 0 else None
+
+
 def _equity_to_assets(report: Report) -> Decimal | None:
     equity, assets = (report.filed.balance(each, report.end) for each in ("equity", "assets"))
     return 100 * equity / assets if equity is not None and assets else None
@@ -177,6 +169,49 @@ def _shares_outstanding(report: Report) -> Decimal | None:
 
     counted = min(filter(is_on_its_cover, report.filed.figures), key=lambda each: each.end, default=None)
     return counted.value if counted and counted.value > 0 else None
+
+
+_GROWTH = [_Series("revenue_growth", "revenue growth", Unit.PERCENT, _revenue_growth, "on a year earlier")]
+_GROSS = [_Series("gross_margin", "gross margin", Unit.PERCENT, _margin("gross_margin"))]
+_OPERATING = [_Series("operating_margin", "operating margin", Unit.PERCENT, _margin("operating_margin"))]
+_RETURN = [
+    _Series(
+        "return_on_equity",
+        "return on equity",
+        Unit.PERCENT,
+        _return_on_equity,
+        "12 months' net income over closing equity",
+    )
+]
+_CREDIT = [
+    _Series(
+        "credit_costs", "provision for credit losses", Unit.MONEY, lambda each: each.value("credit_costs")
+    )
+]
+_CAPITAL = [_Series("equity_to_assets", "equity to assets", Unit.PERCENT, _equity_to_assets)]
+_CASH_FLOW = [_Series("operating_cash_flow", "operating cash flow", Unit.MONEY, _cash_flow, "for 12 months")]
+_CONVERSION = [
+    _Series(
+        "cash_conversion",
+        "cash conversion",
+        Unit.PERCENT,
+        _cash_conversion,
+        "12 months' free cash flow over net income",
+    ),
+    *_CASH_FLOW,
+]
+_DEBT = [_Series("debt", "debt", Unit.MONEY, lambda each: each.filed.debt(each.end))]
+_SHARES = [
+    _Series("share_count", "share count", Unit.COUNT, _shares_outstanding),
+    _Series("share_count", "share count", Unit.COUNT, lambda each: each.value("diluted_shares"), "diluted"),
+]
+_SUITED = {
+    CompanyKind.ORDINARY: (_GROWTH, _GROSS, _OPERATING, _CONVERSION, _DEBT, _SHARES),
+    CompanyKind.BANK: (_GROWTH, _RETURN, _CREDIT, _CAPITAL, _SHARES),
+    CompanyKind.INSURER: (_GROWTH, _RETURN, _CASH_FLOW, _DEBT, _SHARES),
+    CompanyKind.LANDLORD: (_GROWTH, _OPERATING, _CASH_FLOW, _DEBT, _SHARES),
+}
+"""Of each list, the first that the accounts give is shown: a loss-maker has no cash conversion."""
 
 
 def _net_debt_to_ebitda(report: Report) -> float | None:

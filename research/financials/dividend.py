@@ -8,7 +8,7 @@ from audit.base.days import day_start, new_york_day
 from research.documents.stated_events import events_as_of
 from research.financials.accounts import OLDEST_PERIOD, Accounts, filed_report
 from research.financials.as_of import Figures
-from research.financials.ffo import years_ffo
+from research.financials.ffo import reports_ffo, years_ffo
 from research.financials.filed import cross_checks
 from research.financials.filed.report import CompanyKind
 from research.financials.market_value import market_value
@@ -169,18 +169,18 @@ def _cover(accounts: Accounts, rate: Rate, yield_pct: float) -> tuple[list[str],
     value = market_value(accounts)
     if not value.last:
         return [], {}
-    earned, name = value.value("trailing_eps"), "trailing 12-month EPS"
+    earned, name = value.value("trailing_eps"), "its trailing 12-month EPS"
     ffo = next(iter(years_ffo(accounts.figures)), None)
     if ffo and ffo.is_current(accounts.figures.today):
         earned, name = float(ffo.per_share), ffo.words(accounts.figures.company.currency)
-    elif ffo or (accounts.filed and accounts.filed.kind is CompanyKind.LANDLORD):
+    elif reports_ffo(accounts.figures) or (accounts.filed and accounts.filed.kind is CompanyKind.LANDLORD):
         earned = None
     if earned is None:
         return [], {}
     if earned <= 0:
         return ["The last 12 months had no earnings to cover it."], {}
     payout = 100 * float(rate.yearly) / earned
-    text = f"That is a payout ratio of {wording.percent(payout, 0)} of its {name}"
+    text = f"That is a payout ratio of {wording.percent(payout, 0)} of {name}"
     if not ffo and (free := value.value("fcf_yield_pct")) is not None:
         if free > 0:
             text += f", and {wording.percent(100 * yield_pct / free, 0)} of its free cash flow"

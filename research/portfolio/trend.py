@@ -55,7 +55,8 @@ def trend(since: date = date.min) -> list[TrendPoint]:
     payouts = _payouts({BENCHMARK, *(line["ticker"] for row in rows for line in row[-1])}, since)
     points: list[TrendPoint] = []
     ours, theirs, comparable = 1.0, 1.0, True
-    last_spy, last_spy_on, held = None, date.min, []
+    last_spy, last_spy_on = None, date.min
+    held: list[dict[str, str]] = []
     for day, value, gain, gaps, close, positions in rows:
         if points and (points[-1].value or gain is not None):
             ours *= 1 + (gain or 0) + _income_share(held, payouts, points[-1].date, day)

@@ -1,6 +1,5 @@
 """A dividend that is cut or missed, from the prices to the owner's events, tripwires and income."""
 
-from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 
@@ -22,7 +21,7 @@ from tests.support.yahoo import trading_days
 A_QUARTER = 63
 
 
-def payer(*amounts, last_paid=0, split_on_last_day=None):
+def payer(*amounts, last_paid=0):
     """Holds 10 shares at $200. `last_paid` is in trading days before the last close."""
     company, closes = hold(), calm_closes(days=330)
     days = trading_days(last_closed_day(timezone.now()), len(closes))
@@ -31,7 +30,7 @@ def payer(*amounts, last_paid=0, split_on_last_day=None):
         Bar(day, Decimal(str(close)), volume=1_000_000, dividend=Decimal(str(paid.get(day, 0))))
         for day, close in zip(days, closes, strict=True)
     ]
-    store_bars(company, [*bars[:-1], replace(bars[-1], split=split_on_last_day)], "yahoo")
+    store_bars(company, bars, "yahoo")
     return company
 
 
@@ -122,3 +121,29 @@ def test_an_announced_cut_sets_the_rate_before_it_is_paid():
     (income,) = run_json("income")
 
     assert (income["per_share"], income["yearly_usd"], income["note"]) == (0.4, 16, "cut announced")
+
+
+def test_a_cut_that_was_announced_weeks_before_it_is_paid_interrupts_once(clock):
+    announced = clock("2025-07-15T08:00")
+    company = payer(1, 1, 1, last_paid=30)
+    said = (
+        "Acme Sensors Inc. Cuts Quarterly Dividend by 50%\nAcme Sensors Inc. today announced that its board"
+    )
+    publish(
+        company,
+        f"{said} reduced the quarterly dividend to $0.50 per share.",
+        announced,
+        "release",
+        title=said.splitlines()[0],
+    )
+    assert events() == [("dividend_cut", "interrupt")]
+
+    clock("2025-08-29T08:00")
+    days = [day for day in trading_days("2025-08-28", 40) if day >= announced.date()]
+    bars = [Bar(day, Decimal(200 + day.day % 2), volume=1_000_000) for day in days]
+    store_bars(company, [*bars[:-1], Bar(days[-1], Decimal(200), dividend=Decimal("0.5"))], "yahoo")
+    events()
+
+    cuts = [event for event in run_json("events", "ACME") if event["kind"] == "dividend_cut"]
+    assert sorted(event["level"] for event in cuts) == ["interrupt", "mention"]
+    assert len({event["story"] for event in cuts}) == 1
