@@ -86,6 +86,28 @@ class TaggedFact(NamedTuple):
     value: str
 
 
+class TableCell(NamedTuple):
+    text: str
+    row: int
+    column: int
+    columns: int
+
+
+Table = tuple[TableCell, ...]
+"""Its filled cells, in the order in which the document's text has them."""
+
+
+# Stored as JSON, so its fields keep their order.
+class PlacedCell(NamedTuple):
+    """A table's cell, by its offsets in the stored text."""
+
+    start: int
+    end: int
+    row: int
+    column: int
+    columns: int
+
+
 @dataclass(frozen=True)
 class ParsedDocument:
     kind: str
@@ -114,6 +136,8 @@ class ParsedDocument:
     needs_reading: bool = True
     """False when `signals` say it all, so that no model is paid to read it."""
     tagged_facts: tuple[TaggedFact, ...] = ()
+    tables: tuple[Table, ...] = ()
+    """Where the cells of its tables stand, which `text` does not show, having no empty cells."""
     arrival: Arrival = Arrival.OWNER
     """A parser reads the owner's file. A source that fetched the bytes itself must say how."""
     sender: str = ""

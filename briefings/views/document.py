@@ -6,10 +6,11 @@ from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from briefings.views.document_pages import page_of, page_starts, paragraphs
+from briefings.views.document_pages import page_of, page_starts
 from briefings.views.document_tables import blocks
 from research.documents.phrases import find_phrase
-from research.models import Company, Document
+from research.models import Company, Document, TableLayout
+from research.parsed import PlacedCell
 
 MOST_CONTENTS = 150
 LONGEST_SEARCH = 200
@@ -31,7 +32,7 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "document": document,
         "companies": document.companies.all()[:10],
-        "blocks": blocks(paragraphs(text, edges[page - 1], edges[page], passage)),
+        "blocks": list(blocks(text, edges[page - 1], edges[page], passage, _tables(document))),
         "page": page,
         "pages": len(starts),
         "locator": document.part_at(start).locator if any(passage) else "",
@@ -58,6 +59,11 @@ def index(request: HttpRequest, ticker: str) -> HttpResponse:
         "page": Paginator(newest, DOCUMENTS_A_PAGE).get_page(request.GET.get("page")),
     }
     return render(request, "briefings/documents.html", context)
+
+
+def _tables(document: Document) -> list[list[PlacedCell]]:
+    layout = TableLayout.objects.filter(document=document).first()
+    return [[PlacedCell(*cell) for cell in table] for table in layout.tables] if layout else []
 
 
 def _number(request: HttpRequest, name: str) -> int:

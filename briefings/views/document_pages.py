@@ -3,7 +3,10 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 
+from research.parsed import CELL
+
 PAGE_CHARACTERS = 15_000
+BETWEEN_CELLS = " \t\n|"
 
 
 @dataclass(frozen=True)
@@ -14,8 +17,16 @@ class Paragraph:
     opens_passage: bool
 
     @property
+    def text(self) -> str:
+        return self.before + self.marked + self.after
+
+    @property
     def is_table_row(self) -> bool:
-        return " | " in self.before + self.marked + self.after
+        return CELL in self.text
+
+    def replacing(self, old: str, new: str) -> "Paragraph":
+        before, passage, after = (part.replace(old, new) for part in (self.before, self.marked, self.after))
+        return Paragraph(before, passage, after, self.opens_passage)
 
 
 def page_starts(text: str) -> list[int]:
@@ -33,14 +44,16 @@ def page_of(starts: list[int], offset: int) -> int:
 
 
 def paragraphs(text: str, start: int, end: int, passage: tuple[int, int] = (0, 0)) -> list[Paragraph]:
-    """The lines from `start` to `end`, and on to the end of a passage that runs over."""
-    end = min(max(end, passage[1]), end + PAGE_CHARACTERS)
-    found, opened = [], False
+    found = []
     for line in text[start:end].split("\n"):
-        left, right = (max(0, edge - start) for edge in passage)
-        if line.strip():
-            marked = line[left:right]
-            found.append(Paragraph(line[:left], marked, line[right:], bool(marked) and not opened))
-            opened = opened or bool(marked)
+        if line.strip(BETWEEN_CELLS):
+            found.append(marked(text, start, start + len(line), passage))
         start += len(line) + 1
     return found
+
+
+def marked(text: str, start: int, end: int, passage: tuple[int, int]) -> Paragraph:
+    """Returns a stretch of the text, with its part of the passage."""
+    left, right = (min(max(start, edge), end) for edge in passage)
+    opens = left < right and not text[passage[0] : left].strip(BETWEEN_CELLS)
+    return Paragraph(text[start:left], text[left:right], text[right:end], opens)

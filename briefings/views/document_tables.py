@@ -1,32 +1,16 @@
-"""Groups a page's lines into prose and tables. A stored row is one line, with its empty cells left out."""
+"""Groups a page of a stored text into prose and tables, with each figure under its own heading."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from briefings.views.document_pages import Paragraph
-from research.parsed import CELL
-from research.text.currencies import SIGN
+from briefings.views.document_pages import PAGE_CHARACTERS, Paragraph, marked, paragraphs
+from briefings.views.table_rows import BLANK, Cell, TableLine, is_heading
+from briefings.views.unplaced_tables import guessed_tables, is_in_table
+from research.parsed import CELL, PlacedCell
+from research.text.cells import is_figure
 
-LONGEST_SUBHEADING = 70
-_AMOUNT = re.compile(
-    rf"[-−(]?{SIGN}?\(?[\d,.]*\d[\d,.]*\)? ?(?:%|x|bps|pts?)?\)?|{SIGN}?[—–-]%?|n/?[am]", re.I
-)
-_YEAR = re.compile(r"(?:19|20)\d\d")
-
-
-@dataclass(frozen=True)
-class Cell:
-    words: Paragraph
-    columns: int = 1
-    is_figure: bool = False
-
-
-@dataclass(frozen=True)
-class TableLine:
-    cells: tuple[Cell, ...]
-    is_heading: bool
+MOST_HEADING_ROWS = 8
 
 
 @dataclass(frozen=True)
@@ -36,70 +20,59 @@ class Block:
     paragraphs: tuple[Paragraph, ...] = ()
     rows: tuple[TableLine, ...] = ()
 
+    @property
+    def has_unplaced_rows(self) -> bool:
+        return any(row.is_unplaced for row in self.rows)
 
-def blocks(lines: Sequence[Paragraph]) -> list[Block]:
-    found = []
-    for in_table, indexes in groupby(range(len(lines)), lambda index: _in_table(lines, index)):
+
+def blocks(
+    text: str, start: int, end: int, passage: tuple[int, int], tables: Sequence[Sequence[PlacedCell]]
+) -> Iterator[Block]:
+    """Yields the text from `start` to `end`, and on to the end of a passage that runs over."""
+    end = min(max(end, passage[1]), end + PAGE_CHARACTERS)
+    position = start
+    for table in tables:
+        if table[0].start < end and start < table[-1].end:
+            yield from _loose_blocks(paragraphs(text, position, table[0].start, passage))
+            yield Block(rows=_placed_rows(text, table, range(start, end), passage))
+            position = table[-1].end
+    yield from _loose_blocks(paragraphs(text, position, end, passage))
+
+
+def _loose_blocks(lines: Sequence[Paragraph]) -> Iterator[Block]:
+    for in_table, indexes in groupby(range(len(lines)), lambda index: is_in_table(lines, index)):
         run = tuple(lines[index] for index in indexes)
-        found.append(Block(rows=_rows(run)) if in_table else Block(paragraphs=run))
-    return found
+        if in_table:
+            yield from (Block(rows=rows) for rows in guessed_tables(run))
+        else:
+            yield Block(paragraphs=run)
 
 
-def _in_table(lines: Sequence[Paragraph], index: int) -> bool:
-    """A row is in a table, and so is a short line between rows, such as "Net sales:"."""
-    if lines[index].is_table_row:
-        return True
-    if not 0 < index < len(lines) - 1 or len(_text(lines[index])) > LONGEST_SUBHEADING:
-        return False
-    above, below = lines[index - 1], lines[index + 1]
-    return above.is_table_row and below.is_table_row and _has_figures(_cells(below))
+def _placed_rows(
+    text: str, table: Sequence[PlacedCell], page: range, passage: tuple[int, int]
+) -> tuple[TableLine, ...]:
+    """Returns the rows that are on the page, under the table's headings even if those are not."""
+    width = max(cell.column + cell.columns for cell in table)
+    in_order = sorted(table, key=lambda cell: (cell.row, cell.column))
+    lines: list[TableLine] = []
+    in_headings = True
+    for number, (_, group) in enumerate(groupby(in_order, lambda cell: cell.row)):
+        row = list(group)
+        line = _placed_row(text, row, width, passage)
+        in_headings = in_headings and line.is_heading and number < MOST_HEADING_ROWS
+        if in_headings or any(cell.start < page.stop and page.start < cell.end for cell in row):
+            lines.append(line)
+    return tuple(lines)
 
 
-def _rows(lines: Sequence[Paragraph]) -> tuple[TableLine, ...]:
-    rows = [_cells(line) for line in lines]
-    width = max(map(len, rows))
-    if not any(map(_has_figures, rows)):
-        return tuple(TableLine(tuple(map(Cell, cells)), False) for cells in rows)
-    return tuple(_row(cells, width) for cells in rows)
-
-
-def _row(cells: list[Paragraph], width: int) -> TableLine:
-    blank = Cell(Paragraph("", "", "", False))
-    if len(cells) == 1:
-        return TableLine((Cell(cells[0], width),), True)
-    if not _has_figures(cells):
-        return TableLine(_headings(cells, width, blank), True)
-    label, figures = ((blank,), cells) if _is_amount(cells[0]) and len(cells) < width else ((), cells)
-    filled = (*label, *(Cell(cell, is_figure=_is_amount(cell)) for cell in figures))
-    return TableLine(filled + (blank,) * (width - len(filled)), False)
-
-
-def _headings(cells: list[Paragraph], width: int, blank: Cell) -> tuple[Cell, ...]:
-    """Spreads headings over the columns of figures, where they divide evenly. The corner is often empty."""
-    for corner, headings in (((blank,), cells), ((Cell(cells[0]),), cells[1:])):
-        if (width - 1) % len(headings) == 0:
-            return (*corner, *(Cell(heading, (width - 1) // len(headings), True) for heading in headings))
-    return (Cell(blank.words, width - len(cells)), *(Cell(cell, is_figure=True) for cell in cells))
-
-
-def _cells(line: Paragraph) -> list[Paragraph]:
-    """Splits a row, and gives each cell its part of the marked passage."""
-    cells, offset, opens = [], 0, line.opens_passage
-    for text in _text(line).split(CELL):
-        left, right = (max(0, edge - offset) for edge in (len(line.before), len(line.before + line.marked)))
-        cells.append(Paragraph(text[:left], text[left:right], text[right:], opens and bool(text[left:right])))
-        opens = opens and not text[left:right]
-        offset += len(text) + len(CELL)
-    return cells
-
-
-def _has_figures(cells: Sequence[Paragraph]) -> bool:
-    return any(_is_amount(cell) and not _YEAR.fullmatch(_text(cell)) for cell in cells[1:])
-
-
-def _is_amount(cell: Paragraph) -> bool:
-    return bool(_AMOUNT.fullmatch(_text(cell).strip()))
-
-
-def _text(line: Paragraph) -> str:
-    return line.before + line.marked + line.after
+def _placed_row(text: str, row: Sequence[PlacedCell], width: int, passage: tuple[int, int]) -> TableLine:
+    if len(row) == 1 and row[0].column == 0:  # A subheading, which would wrap in the column of labels.
+        row = [row[0]._replace(columns=width)]
+    cells: list[Cell] = []
+    column = 0
+    for placed in row:
+        words = marked(text, placed.start, placed.end, passage).replacing(CELL, " ")
+        cells += [BLANK] * (placed.column - column)
+        cells.append(Cell(words, placed.columns, placed.column > 0 and is_figure(words.text)))
+        column = placed.column + placed.columns
+    return TableLine((*cells, *[BLANK] * (width - column)), is_heading([cell.words for cell in cells]))

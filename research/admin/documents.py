@@ -17,6 +17,7 @@ from research.models import (
     Signal,
     StatedEvent,
     StatedFigure,
+    TableLayout,
     TaggedReport,
 )
 
@@ -61,8 +62,8 @@ class ReadingAdmin(AboutADocumentAdmin):
     list_filter = ["state", "company"]
 
 
-@admin.register(TaggedReport)
-class TaggedReportAdmin(AboutADocumentAdmin):
+@admin.register(TableLayout, TaggedReport)
+class PartOfADocumentAdmin(AboutADocumentAdmin):
     list_display = ["document"]
     list_select_related = ["document"]
 

@@ -12,7 +12,8 @@ from audit.log import hosts_only, record
 from research.documents.search import index_document
 from research.documents.similarity import same_story
 from research.documents.stated_events import add_events
-from research.models import Company, Document, Signal, TaggedReport
+from research.documents.table_layouts import placed
+from research.models import Company, Document, Signal, TableLayout, TaggedReport
 from research.parsed import Arrival, Authority, ComputedSignal, ParsedDocument
 
 CODE = "code"
@@ -35,6 +36,8 @@ def store_document(parsed: ParsedDocument, companies: Iterable[Company]) -> tupl
             add_events(document, company, parsed.events, CODE)
         if parsed.tagged_facts:
             TaggedReport.objects.get_or_create(document=document, defaults={"facts": parsed.tagged_facts})
+        if parsed.tables and not TableLayout.objects.filter(document=document).exists():
+            TableLayout.objects.create(document=document, tables=placed(parsed.tables, document.text))
     return document, known is None
 
 

@@ -1,5 +1,5 @@
 from research.models.companies import Company, Holding, LastFetch
-from research.models.documents import DateReading, Document, Reading, Signal
+from research.models.documents import DateReading, Document, Reading, Signal, TableLayout
 from research.models.events import StatedEvent
 from research.models.feeds import Feed, FeedItem, InboxFile, LatestCall
 from research.models.figures import (
@@ -51,6 +51,7 @@ __all__ = [
     "Signal",
     "StatedEvent",
     "StatedFigure",
+    "TableLayout",
     "TaggedReport",
     "WantedFiling",
 ]

@@ -84,6 +84,16 @@ class Document(models.Model):
         return Part(**self.parts[begun - 1]) if inside else Part(0, 0, "")
 
 
+class TableLayout(models.Model):
+    """Where the cells of a document's tables stand. Its text has no empty cells, so it cannot say."""
+
+    document = models.OneToOneField(Document, on_delete=models.PROTECT, related_name="+")
+    tables = models.JSONField(help_text="Each cell is its start and end in the text, row, column and width.")
+
+    def __str__(self) -> str:
+        return f"Tables of document {self.document_id}"
+
+
 class Signal(models.Model):
     """One thing that a document says about one company, with the words that say it."""
 

@@ -28,7 +28,7 @@ def tree_of(html: str) -> LexborHTMLParser:
 
 
 def lines_of(tree: LexborHTMLParser) -> list[str]:
-    return tidy_lines(_text_of(tree.body) if tree.body else "")
+    return tidy_lines(visible_text(tree.body) if tree.body else "")
 
 
 def tidy_lines(text: str) -> list[str]:
@@ -63,7 +63,7 @@ def _continues(run: list[str], line: str) -> bool:
     return broken and CELL not in previous and CELL not in line
 
 
-def _text_of(root: LexborNode) -> str:
+def visible_text(root: LexborNode) -> str:
     # A stack, since tags left unclosed nest deeper than Python may recurse.
     pieces: list[str] = []
     stack: list[LexborNode | str] = [root]
@@ -73,7 +73,7 @@ def _text_of(root: LexborNode) -> str:
             pieces.append(node)
         elif node.tag == "-text":
             pieces.append((node.text_content or "").replace("\n", " "))
-        elif node.tag in _UNSEEN or _is_hidden(node):
+        elif node.tag in _UNSEEN or is_hidden(node):
             continue
         elif node.tag == "pre":
             pieces.append(f"\n{node.text()}\n")
@@ -85,14 +85,14 @@ def _text_of(root: LexborNode) -> str:
     return "".join(pieces)
 
 
-def _is_hidden(node: LexborNode) -> bool:
+def is_hidden(node: LexborNode) -> bool:
     style = node.attributes.get("style") or ""
     raised = node.tag == "sup" or "vertical-align:super" in style or "position:relative;top:-" in style
     return bool(_HIDDEN.search(style) or (raised and _FOOTNOTE_MARK.fullmatch(node.text())))
 
 
 def _row(row: LexborNode) -> str:
-    texts = [text for cell in row.iter() if (text := _text_of(cell).strip())]
+    texts = [text for cell in row.iter() if (text := visible_text(cell).strip())]
     if len(texts) == 1:
         return texts[0]
     cells = [" ".join(text.split()) for text in texts]

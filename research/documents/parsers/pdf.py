@@ -9,6 +9,7 @@ from research.documents.dates import dateline, written_date
 from research.documents.parsers.limits import MAX_CHARACTERS, check_length
 from research.documents.parsers.pdf_text import text_of
 from research.documents.parsers.plain import as_printed_call
+from research.documents.parsers.printed_tables import Words, tables_in_print
 from research.documents.parsers.web_page import from_body
 from research.parsed import CELL, ParsedDocument, Part
 
@@ -51,7 +52,12 @@ def parse(content: bytes, name: str) -> ParsedDocument:
         title=title if " " in title and parsed.kind == "newsletter" else parsed.title,
         parts=parsed.parts or _page_parts(parsed.text, pages),
         published_at=written_date(filed[1]) if filed else parsed.published_at or dateline(parsed.text),
+        tables=tuple(table for page in found.words for table in tables_in_print(_words(page))),
     )
+
+
+def _words(page: list[list]) -> list[Words]:
+    return [Words(_with_marks_restored(text), *box) for text, *box in page]
 
 
 def _with_marks_restored(page: str) -> str:

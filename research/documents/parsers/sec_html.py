@@ -9,6 +9,7 @@ from audit.base.errors import UserError
 from research.decoding import decode
 from research.documents.parsers import release, report, text_or_nothing
 from research.documents.parsers.html_lines import lines_of, tree_of
+from research.documents.parsers.html_tables import tables_in_html
 from research.documents.parsers.inline_xbrl import tagged_facts
 from research.parsed import ParsedDocument
 from research.text.dates import first_date
@@ -45,6 +46,10 @@ def parse(content: bytes, name: str) -> ParsedDocument:
         what = "index page" if page[1].startswith("EDGAR") else "refusal page"
         raise UserError(f"{name} is the SEC's {what}, not a filing. Save the filing's main document.")
     tree = tree_of(_SUBMISSION_HEADER.sub("", html))
+    return replace(_from_tree(tree, name), tables=tables_in_html(tree))
+
+
+def _from_tree(tree: LexborHTMLParser, name: str) -> ParsedDocument:
     lines = lines_of(tree)
     if report.form_of(lines) or _tagged(tree, "DocumentType"):
         return _with_tagged_facts(report.from_lines(lines, _tagged(tree, "DocumentType")), tree)

@@ -13,6 +13,7 @@ from research.decoding import decode
 from research.documents.dates import believed, dateline, written_date
 from research.documents.parsers import opening, plain
 from research.documents.parsers.html_lines import lines_of, tree_of
+from research.documents.parsers.html_tables import tables_in_html
 from research.documents.parsers.loose_tables import release_on_page
 from research.parsed import ParsedDocument
 
@@ -52,6 +53,7 @@ def parse(content: bytes, name: str) -> ParsedDocument:
         publisher=about.sitename or parsed.publisher,
         url=about.url or "",
         published_at=dated or dateline(parsed.text),
+        tables=tables_in_html(tree),
     )
 
 
