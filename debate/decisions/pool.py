@@ -25,6 +25,8 @@ SECTIONS = {
 }
 # No debate makes sense without these, however small the pool.
 ESSENTIAL_TOPICS = {
+    "event.meaning",
+    "event.offer",
     "results.headline",
     "fundamentals.growth",
     "price.last",

@@ -26,6 +26,7 @@ from debate.decisions.triage import Situation
 from debate.decisions.watchable import Watched
 from debate.history import is_historical
 from debate.inputs.event_search import search_range, store_new_events
+from debate.inputs.event_terms import event_findings
 from debate.inputs.price_events import reaction_findings
 from debate.inputs.publications import has_document, has_filing_record
 from debate.inputs.read_across import read_across
@@ -207,9 +208,10 @@ def freeze_look(look: Look) -> FrozenPool:
     own = replace(
         look.findings, facts=tuple(fact for fact in look.findings.facts if fact.topic not in fuller)
     )
+    terms = _or_gap("Terms", lambda: Fetched(event_findings(look)), look.company)
     return freeze(
         str(look.company),
-        own + analysis + reaction_findings(look) + others.findings,
+        own + analysis + reaction_findings(look) + terms.findings + others.findings,
         look.situation.events,
         as_of=new_york_day(look.as_of),
         since=new_york_day(_new_since(look.situation.events, look.as_of)),

@@ -6,7 +6,9 @@ from datetime import date, datetime
 
 from debate.decisions.dividend_rules import dividend_events
 from debate.decisions.events import MaterialEvent, Sensitivity
+from debate.decisions.offer_prices import against_offer
 from debate.decisions.price_rules import holding_events, portfolio_falls
+from debate.inputs.under_offer import under_offer
 from debate.look import Look
 from research.financials.as_of import OLDEST_SNAPSHOT
 from research.findings import Fact, Findings
@@ -27,7 +29,10 @@ def price_events(
     Its dividend's are among them, since the same bars hold the payments.
     """
     record = price_record(company, since, as_of, backdrop(since, as_of))
-    moves = (with_news(event, company, as_of) for event in holding_events(record, since, sensitivity))
+    events = holding_events(record, since, sensitivity)
+    if (state := under_offer(company, as_of)) and (price := state.firm_price):
+        events = against_offer(events, record, price, state.first_session, since, sensitivity)
+    moves = (with_news(event, company, as_of) for event in events)
 
     def declared() -> date | None:
         found = snapshots.latest(company, Ratios, as_of, OLDEST_SNAPSHOT)
