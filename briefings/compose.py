@@ -1,6 +1,7 @@
 """Writes the briefing from a template and the claims that passed the check, with no model call.
 
-what happened, results, guidance, price   facts, written by code or quoted
+what happened                             code's line, or the reader's once it is checked
+terms, meaning, results, guidance, price  facts, written by code or quoted
 facts that lean neither way               the personas' claims
 the call, against last time, the veto     the rulebook's ruling
 for, against, the thesis                  the personas' claims
@@ -14,7 +15,8 @@ from textwrap import shorten
 
 from briefings.writing.call import against_last_time, call_words, forecast, who_moved
 from briefings.writing.case import Case
-from briefings.writing.composition import Composition, Line, Section
+from briefings.writing.composition import READER, Composition, Line, Section
+from briefings.writing.event_card import card_sections, is_under_cash_offer, plain_sentence
 from briefings.writing.lead import News
 from briefings.writing.points import NEUTRAL, Point, agreed_fact, best_points, points_of, with_their_sources
 from briefings.writing.watch import what_to_watch
@@ -29,16 +31,23 @@ MOST_NEUTRAL = 2
 SIDES = {"for": "bullish", "against": "bearish"}
 
 
-def compose(case: Case, ruling: Ruling, opinions: Mapping[str, Review]) -> Composition:
-    """Builds the briefing's headline, summary and sections."""
+def compose(
+    case: Case, ruling: Ruling, opinions: Mapping[str, Review], *, judged: bool = False
+) -> Composition:
+    """Builds the briefing's headline, summary and sections. Only a `judged` one has the reader's sentence."""
     items, told, today = case.evidence, case.told, case.today
     pool, news = list(items.values()), News.of(case)
 
-    sections = [_since_told(section, case) for section in news.sections()]
     points = points_of(opinions, items, today)
-    if news.lacks_terms and not case.rules_only and (agreed := agreed_fact(points, _lines(sections))):
-        sections = [_led_by(agreed, section) for section in sections]
+    fired, new, *figures = news.sections()
+    sections = [fired, new, *card_sections(case), *figures]
     facts = with_their_sources(_lines(sections), items)
+    fallback_lead = None
+    if judged:
+        new, fallback_lead = _in_plain_words(new, case)
+    if news.lacks_terms and not case.rules_only and (agreed := agreed_fact(points, [*facts, *new.lines])):
+        new = replace(new, lines=(agreed, *new.lines))
+    sections[1] = _since_told(new, case)
     after_the_facts = len(sections)
     veto = [_veto(points, ruling, items, today, told)] if ruling.veto else []
     if told:
@@ -62,6 +71,8 @@ def compose(case: Case, ruling: Ruling, opinions: Mapping[str, Review]) -> Compo
         sources=_count_sources(sections, items),
         gaps=(*case.gaps, *_abstentions(opinions)),
         position=with_plain_dates(position, today),
+        fallback_lead=fallback_lead,
+        call_last=is_under_cash_offer(case),
     )
 
 
@@ -69,14 +80,25 @@ def _lines(sections: Sequence[Section]) -> list[Line]:
     return [line for section in sections for line in section.lines]
 
 
-def _led_by(line: Line, section: Section) -> Section:
-    return replace(section, lines=(line, *section.lines)) if section.name == "new" else section
+def _claims(sections: Sequence[Section]) -> list[Line]:
+    return [line for line in _lines(sections) if line.persona not in ("", READER)]
+
+
+def _in_plain_words(new: Section, case: Case) -> tuple[Section, Line | None]:
+    """Lets the reader's sentence lead. Also returns code's line, if the event's card makes that needless."""
+    if not (new.lines and (plain := plain_sentence(case, new.lines[0]))):
+        return new, None
+    first, *rest = new.lines
+    fact = case.evidence[first.evidence[0]].fact
+    if fact.event and fact.event.is_stated and fact.topic != "event.red_flag":
+        return replace(new, lines=(plain, *rest)), first
+    return replace(new, lines=(plain, first, *rest)), None
 
 
 def _neutral(points: Sequence[Point], facts: Sequence[Line], sections: Sequence[Section]) -> Section:
     """Returns the new facts that lean neither way."""
     new = [point for point in points if point.side == NEUTRAL and point.is_new]
-    shown = [line for line in _lines(sections) if line.persona]
+    shown = _claims(sections)
     lines = best_points(new, facts=facts, argued=shown, most=MOST_NEUTRAL)
     return Section("neutral", "Also worth knowing", tuple(lines))
 
@@ -96,7 +118,7 @@ def _abstentions(opinions: Mapping[str, Review]) -> list[str]:
 
 def _since_told(section: Section, case: Case) -> Section:
     """Adds to what is new the events that were debated since the last push, and not pushed."""
-    if not case.told or section.name != "new":
+    if not case.told:
         return section
     current = {item.fact.text for item in case.event_items}
     untold = [
@@ -145,7 +167,7 @@ def _argued(sections: Sequence[Section], points: Sequence[Point], side: str) -> 
 
     The other side's fact may come again with a different opinion on it: that is the dispute.
     """
-    shown = [line for section in sections for line in section.lines if line.persona]
+    shown = _claims(sections)
     disputable = {point.line for point in points if point.side != side and point.line.why}
     return [line for line in shown if line not in disputable]
 
@@ -155,7 +177,7 @@ def _thesis(pool: Sequence[Item], points: Sequence[Point], sections: Sequence[Se
     thesis = next((item for item in pool if item.fact.topic == "portfolio.thesis"), None)
     if thesis is None:
         return Section("thesis", "Your thesis", ())
-    shown = [line for section in sections for line in section.lines if line.persona]
+    shown = _claims(sections)
     views: list[str] = []
     lines: list[Line] = []
     for effect, verb in (("supports", "supported"), ("weakens", "weakened")):

@@ -63,7 +63,7 @@ def run_gates(
     """
     ruling = apply_rulebook(votes_of(opinions) if votes is None else votes, frozenset(case.events), case.told)
     on_ruling(ruling)
-    composition = compose(case, ruling, opinions)
+    composition = compose(case, ruling, opinions, judged=bool(ask_judge) and ruling.passes)
     runs: tuple[JudgeRun, ...] = ()
     if ask_judge and ruling.passes:
         composition, runs = judge_and_trim(composition.without(removed), ask_judge)
@@ -97,6 +97,10 @@ def judge_and_trim(briefing: Composition, ask_judge: AskJudge) -> tuple[Composit
     first = tuple(ask_judge(briefing, 0))
     rest = briefing.without(claims_to_remove(first))
     # A call with no analyst's claim left is not worth a second reading.
-    if rest == briefing or not any(line.persona in PERSONA_SLOTS for line in rest.claims):
+    if rest == briefing or (_is_argued(briefing) and not _is_argued(rest)):
         return rest, first
     return rest, (*first, *(replace(run, after_removal=True) for run in ask_judge(rest, len(first))))
+
+
+def _is_argued(briefing: Composition) -> bool:
+    return any(line.persona in PERSONA_SLOTS for line in briefing.claims)

@@ -76,9 +76,13 @@ def _body(composition: Composition, result: dict[str, Any]) -> Iterator[Renderab
         yield _line(composition.lead, "bold")
     for section in composition.facts:
         yield from _block(section.title, (("•", _line(line)) for line in section.lines))
-    yield from _block("The call", [(plain(composition.summary),)])
+    call = list(_block("The call", [(plain(composition.summary),)]))
+    if not composition.call_last:
+        yield from call
     for section in composition.arguments:
         yield from _block(section.title, (("•", _line(line)) for line in section.lines))
+    if composition.call_last:
+        yield from call
     yield from _block("Taken out by the judge", (("•", _line(line, "dim")) for line in composition.removed))
     yield from _block("Votes", map(_vote, result["opinions"]))
     yield from _block("Judge", map(_judge_run, result["judge"]))

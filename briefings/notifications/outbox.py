@@ -25,7 +25,7 @@ from briefings import push
 from briefings.attention.receipts import mark_delivered
 from briefings.models import Briefing, Delivery, Notice
 from briefings.notifications.fitting import PushLine, body_of, fit_note
-from briefings.notifications.push_text import events_stated, push_text
+from briefings.notifications.push_text import events_stated, push_text, states_call
 from briefings.push.address import pages_address
 from briefings.push.message import Gone, Message, Undelivered
 from briefings.vote import outcome_of
@@ -247,7 +247,8 @@ def _send(delivery: Delivery, now: datetime) -> Fitted:
 def _fit(delivery: Delivery, message: Message, fits: Callable[[Message], bool]) -> Fitted:
     if briefing := delivery.briefing:
         message = message.cut_to(fits)
-        return Fitted(message, events_stated(briefing, message.body), [briefing.pk])
+        calls = [briefing.pk] if states_call(briefing, message.body) else []
+        return Fitted(message, events_stated(briefing, message.body), calls)
     assert delivery.notice
     if not delivery.notice.lines:
         return Fitted(message, list(delivery.notice.events.values_list("pk", flat=True)), [])

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from typing import Any
 
 from django import template
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
 from audit import budget
+from audit.base.days import new_york_day
+from briefings.calendar.entries import calendar
 from briefings.citations import Citation, filing_link
 from briefings.holding_status import HoldingStatus
 from briefings.later import Later, later_parts
@@ -17,11 +20,15 @@ from briefings.scorecard import wording
 from briefings.scorecard.calls import Call
 from briefings.scorecard.spans import Span
 from briefings.scorecard.tally import Bet
+from briefings.writing.watch import dated_term
 from debate.decisions.events import PRICE_KINDS
 from debate.decisions.outcomes import Outcome
 from debate.decisions.rulebook import EXPLANATIONS
+from debate.inputs.under_offer import UnderOffer, under_offer
 from debate.models import HoldingEvent
+from research.models import Company
 from research.portfolio.positions import plain_quantity
+from research.text.dates import day_words, with_plain_dates
 
 OUTCOMES = {
     Outcome.BRIEFED: "Needs you",
@@ -31,6 +38,7 @@ OUTCOMES = {
     Outcome.MUTED: "Muted",
     Outcome.QUIET: "Quiet",
 }
+STEPS_OF_A_DEAL = ("vote", "deadline", "decision", "closing")
 
 register = template.Library()
 register.filter("quantity", plain_quantity)
@@ -76,6 +84,33 @@ def reaction(holding: HoldingStatus) -> str:
     moves = {event.session for event in events if event.kind == "price_move"}
     prices = [section.lines[0] for section in briefing.composition().facts if section.name == "price"]
     return prices[0].text if news - moves and prices and prices[0].evidence else ""
+
+
+@register.filter
+def meaning(briefing: Briefing | None) -> str:
+    """Returns the first line on what the event means for the owner."""
+    sections = briefing.composition().sections if briefing else ()
+    return next((section.lines[0].text for section in sections if section.name == "meaning"), "")
+
+
+@register.filter
+def plain_dates(text: str) -> str:
+    return with_plain_dates(text, new_york_day(timezone.now()))
+
+
+@register.filter
+def next_step(state: UnderOffer) -> str:
+    """Returns a deal's next day on the calendar, or else when it is expected to close."""
+    for entry in calendar(timezone.now()):
+        if entry.ticker == state.company.ticker and entry.kind in STEPS_OF_A_DEAL:
+            return f"Next: {entry.label}, {day_words(entry.date, state.stake.today)}."
+    closing = state.offer.event.term("closing")
+    return dated_term(closing) if closing else "No date is known yet."
+
+
+@register.inclusion_tag("briefings/under_offer.html")
+def offer_card(company: Company) -> dict[str, Any]:
+    return {"offer": under_offer(company, timezone.now())}
 
 
 @register.simple_tag

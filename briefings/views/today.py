@@ -29,6 +29,7 @@ from briefings.templatetags.briefing_words import OUTCOMES
 from debate.decisions.outcomes import NEWS, Outcome
 from debate.inputs.attention import current_mutes
 from debate.inputs.successors import tickers_with_notes
+from debate.inputs.under_offer import holdings_under_offer
 from debate.models import HoldingEvent
 from research.portfolio.moves import latest_move
 from research.portfolio.share_questions import split_questions, ticker_questions
@@ -66,6 +67,7 @@ def today_context(now: datetime) -> dict[str, Any]:
         "headline": _headline(groups, falls, unavailable, questions, paused=pause is not None),
         "groups": groups,
         "later": later_parts([row.briefing for row in held if row.briefing], now),
+        "offers": holdings_under_offer(now),
         "falls": falls,
         "move": move if move and all(move.text != event.fact.text for event in falls) else None,
         "mentions": [event for event in mentions if not any(event in row.events for row in held)],

@@ -8,8 +8,10 @@ from research.text.wording import counted
 
 LEADING = ("tripwire", "new")
 """The sections whose first line can lead the briefing."""
-BEFORE_THE_CALL = (*LEADING, "results", "guidance", "price", "neutral")
+BEFORE_THE_CALL = (*LEADING, "terms", "offer", "meaning", "results", "guidance", "price", "neutral")
 """The sections that state facts, and carry no stance."""
+READER = "reader"
+"""In a persona's place, for the plain sentence that the reader wrote."""
 UNSUPPORTED_VETO = "The judge found the reason given for it unsupported, so that is left out."
 
 
@@ -28,10 +30,13 @@ class Line:
     """`supports` or `weakens`, if the persona tied it to the owner's thesis."""
     doubt: str = ""
     """The claim check's objection, on which the judge must rule."""
+    label: str = ""
+    """The name of the term whose value it is."""
 
     @property
     def fact(self) -> str:
-        return f"{self.text} ({self.note})" if self.note else self.text
+        text = f"{self.label}: {self.text}" if self.label else self.text
+        return f"{text} ({self.note})" if self.note else text
 
     def __str__(self) -> str:
         cited = f"{self.fact} [{', '.join(self.evidence)}]" if self.evidence else self.fact
@@ -63,6 +68,10 @@ class Composition:
     position: str
     removed: tuple[Line, ...] = ()
     """The claims that the judge took out."""
+    fallback_lead: Line | None = None
+    """Code's own line on what happened, which returns if the judge takes out the reader's."""
+    call_last: bool = False
+    """Under a cash offer a forecast against SPY says nothing, so the call follows the arguments."""
 
     @property
     def lead(self) -> Line | None:
@@ -99,18 +108,21 @@ class Composition:
     def text(self) -> str:
         blocks = [str(self.lead)] if self.lead else []
         blocks += [_bullets(section.title, section.lines) for section in self.facts]
-        blocks.append(f"{self.headline}\n{self.summary}")
-        blocks += [_bullets(section.title, section.lines) for section in self.arguments]
+        call = f"{self.headline}\n{self.summary}"
+        arguments = [_bullets(section.title, section.lines) for section in self.arguments]
+        blocks += [*arguments, call] if self.call_last else [call, *arguments]
         if self.gaps:
             blocks.append(_bullets("Could not check", self.gaps))
         return "\n\n".join([*blocks, self.footing])
 
     def without(self, claims: Collection[str]) -> "Composition":
-        """Takes out the claims with these texts. Nothing takes their place, as it would be unjudged."""
+        """Takes out the claims with these texts. No other claim takes their place: it would be unjudged."""
         gone = [line for line in self.claims if line.text in claims]
         sections = []
         for section in self.sections:
             lines = tuple(line for line in section.lines if line not in gone)
+            if self.fallback_lead and any(line.persona == READER for line in gone if line in section.lines):
+                lines = (self.fallback_lead, *lines)
             if section.name == "veto" and not lines:  # The vote stands, so its lack of ground must show.
                 lines = (Line(UNSUPPORTED_VETO),)
             if lines:
@@ -127,7 +139,9 @@ class Composition:
             for section in stored["sections"]
         )
         removed = tuple(map(Line.from_json, stored.get("removed", ())))
-        return cls(**{**stored, "sections": sections, "gaps": tuple(stored["gaps"]), "removed": removed})
+        fallback_lead = stored.get("fallback_lead") and Line.from_json(stored["fallback_lead"])
+        typed = {"sections": sections, "gaps": tuple(stored["gaps"]), "removed": removed}
+        return cls(**{**stored, **typed, "fallback_lead": fallback_lead})
 
 
 def _bullets(title: str, lines: Iterable[object]) -> str:

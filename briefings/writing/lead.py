@@ -57,7 +57,7 @@ class News:
     def results_event(self) -> Item | None:
         """The release, the call or the report; or new figures, unless another filing is the news."""
         published = (item for topic in RESULTS_EVENTS for item in self.events if item.fact.topic == topic)
-        has_other_news = any(item.fact.topic in OTHER_FILINGS for item in self.events)
+        has_other_news = any(item.fact.topic in OTHER_FILINGS or item.fact.event for item in self.events)
         figures = (item for item in self._about(HEADLINE) if item.new and not has_other_news)
         return next(chain(published, figures), None)
 
@@ -65,7 +65,8 @@ class News:
     def lacks_terms(self) -> bool:
         """Whether the news is a document's, and code knows too little of it to say what happened."""
         told = [item for item in self.events if item.fact.document_id]
-        return bool(told) and not self.results_event and not any(map(_is_red_flag, told))
+        has_terms = any(item.fact.event and item.fact.event.terms for item in told)
+        return bool(told) and not (has_terms or self.results_event or any(map(_is_red_flag, told)))
 
     def sections(self) -> list[Section]:
         """Returns the sections that state facts. The first line of the first is the briefing's lead."""
@@ -115,6 +116,8 @@ class News:
         """Returns an event's line. A filing's is followed by its most material words."""
         if event.fact.is_quote:
             return Line(f"{self.name}: {_quoted(event)}", (event.id,), note=_whose_words(event))
+        if event.fact.event and event.fact.event.quotes:  # Its line has its terms or its words.
+            return self._plain(event)
         quotes = [
             item
             for item in self._about("signal.")

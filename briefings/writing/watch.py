@@ -1,12 +1,16 @@
 """Finds what a holder should watch next, and its date."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from briefings.writing.composition import Line
 from debate.decisions.evidence import Item
+from research.events.event import Stage, Term
+from research.events.kinds import DATES, TERMS
+from research.events.wording import term_words
 from research.text.dates import day_words, named_days, with_plain_dates
+from research.text.wording import sentence
 
 QUARTER = timedelta(weeks=13)
 HORIZON = timedelta(days=183)
@@ -23,15 +27,33 @@ def what_to_watch(items: Sequence[Item], today: date, reported_on: date | None) 
 
     `reported_on` is the day of the results that the briefing is about, if it is about any.
     """
-    announced: dict[date, Item] = {}
+    announced = dict(_dated_terms(items, today))
     for item in sorted(items, key=lambda item: -item.fact.materiality):
         if (day := _announced_day(item)) and today < day <= today + HORIZON:
-            announced.setdefault(day, item)
-    lines = [
-        Line(f"{day_words(day, today)}: “{item.fact.text}”", (item.id,))
-        for day, item in sorted(list(announced.items())[:MOST_ANNOUNCED], key=lambda pair: pair[0])
-    ]
+            announced.setdefault(day, Line(f"{day_words(day, today)}: “{item.fact.text}”", (item.id,)))
+    lines = [line for _, line in sorted(list(announced.items())[:MOST_ANNOUNCED], key=lambda pair: pair[0])]
     return [*lines, *_next_results(items, today, reported_on)]
+
+
+def dated_term(term: Term) -> str:
+    """Such as "Vote: 2026-03-04."."""
+    return sentence(f"{TERMS[term.name].label}: {term_words(term)}")
+
+
+def _dated_terms(items: Sequence[Item], today: date) -> Iterator[tuple[date, Line]]:
+    """Yields the coming dates among events' terms, soonest first. One with no day counts as the last."""
+    terms = [
+        (term.day or date.max, term, item)
+        for item in items
+        if (event := item.fact.event) and event.is_stated and event.stage != Stage.ENDED
+        for name in DATES
+        if name != "results" and (term := event.term(name))
+    ]
+    seen = set()
+    for day, term, item in sorted(terms, key=lambda each: each[0]):
+        if day > today and day not in seen:
+            seen.add(day)
+            yield day, Line(with_plain_dates(dated_term(term), today), (item.id,))
 
 
 def _next_results(items: Sequence[Item], today: date, reported_on: date | None) -> list[Line]:

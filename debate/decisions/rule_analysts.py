@@ -1,9 +1,11 @@
 """Five rule-based analysts. They need no model, and are the baseline that model personas must beat."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from debate.decisions.answer_schema import Answer, DraftClaim
 from debate.decisions.evidence import Item
+from research.findings import Fact
 
 VETO_TOPICS = {"event.red_flag", "event.departure", "event.legal", "signal.legal", "signal.management"}
 DANGER_TOPICS = {*VETO_TOPICS, "event.allegation", "event.distress", "event.incident", "signal.risk"}
@@ -20,7 +22,16 @@ LEANS = {1: "bullish", -1: "bearish", 0: "neutral"}
 
 def analyse(persona: str, items: Sequence[Item]) -> Answer:
     evidence = [item for item in items if not item.fact.topic.startswith(("portfolio.", "peer."))]
-    return _ANALYSTS[persona](sorted(evidence, key=_weight, reverse=True))
+    evidence.sort(key=_weight, reverse=True)
+    if not any(item.fact.values.get("is_all_cash") for item in evidence):
+        return _ANALYSTS[persona](evidence)
+    # A cash offer has set the price, so neither its jump nor the business points anywhere.
+    answer = _ANALYSTS[persona]([replace(item, fact=_without_gain(item.fact)) for item in evidence])
+    return answer if answer.veto else answer.model_copy(update={"stance": "neutral", "conviction": "weak"})
+
+
+def _without_gain(fact: Fact) -> Fact:
+    return replace(fact, direction=0) if fact.topic.startswith("price.") else fact
 
 
 def _bull(items: Sequence[Item]) -> Answer:

@@ -12,6 +12,7 @@ from audit.replies import Unreadable, parse_reply, schema_of
 from debate.decisions.answer_schema import Answer
 from debate.decisions.review import Review, review
 from debate.decisions.rule_analysts import analyse
+from debate.decisions.turning_points import turning_points
 from debate.models import Debate, Opinion
 from debate.panel.context import PanelContext
 from debate.panel.drill_in import DRILL_IN
@@ -105,11 +106,12 @@ def _read(reply: Reply) -> Answer:
 
 def first_turn(context: PanelContext, persona: str) -> ModelRequest:
     """Builds a persona's first request. All five share a prefix up to the brief, so four read the cache."""
+    shared = context.pool.text + turning_points(context.pool.evidence())
     return ModelRequest(
         key=context.key(persona, 0),
         slot=persona,
         system=_prompt("panel"),
-        messages=(Message("user", _prompt(persona), shared_prefix=context.pool.text),),
+        messages=(Message("user", _prompt(persona), shared_prefix=shared),),
         max_tokens=settings.FINAGENT_PERSONA_MAX_TOKENS,
         deadline=context.deadline,
         schema=schema_of(Answer),

@@ -85,7 +85,7 @@ def _try(model: str, roles: dict[str, str]) -> str:
 def _context(slot: str, model: str, calls: _Calls) -> PanelContext:
     now = timezone.now()
     return PanelContext(
-        Pool(text=POOL),
+        Pool(text=POOL, items=[]),
         routes=dict.fromkeys(PERSONA_SLOTS, RULES) | {slot: model},
         names={slot: f"doctor:{uuid4()}"},
         started_at=now,

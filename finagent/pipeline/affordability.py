@@ -35,7 +35,7 @@ def why_no_debate_fits(at: datetime) -> str:
 
 def _smallest_reservation() -> Decimal:
     """What a debate on an empty pool would have to reserve."""
-    debate = Debate(company=Company(), pool=Pool(), routes=current_routes(), deadline=timezone.now())
+    debate = Debate(company=Company(), pool=Pool(items=[]), routes=current_routes(), deadline=timezone.now())
     requests = [*first_turns(debate), *judge_reservations(debate)]
     plans = [(request, routing.route(request.slot, request.temperature_zero)[0]) for request in requests]
     return sum(shared_holds(plans), Decimal(0))
