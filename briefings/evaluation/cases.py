@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from audit.base.errors import UserError
+from research.events.notes import EventNote
 
 KINDS = ("good", "bad", "mixed", "quiet", "stale", "planted", "judge")
 
@@ -19,6 +20,11 @@ class Writing(BaseModel, frozen=True, extra="forbid"):
     """The first line is the title."""
     age: int | Literal["overnight", "undated"] = 0
     """Trading days before the last close. Overnight news has not reached the price, which gives no hint."""
+    events: tuple[EventNote, ...] = ()
+    """What a model reader would propose. The reader is not under test, and the rules give no terms."""
+
+    def __hash__(self) -> int:
+        return hash((self.kind, self.text, self.age))
 
 
 class Day(BaseModel, frozen=True, extra="forbid"):

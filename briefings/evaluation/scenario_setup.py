@@ -29,6 +29,7 @@ from debate.models import Pool
 from research.broker_accounts import hold_in_default_account
 from research.documents.reading import read_pending
 from research.documents.store import add_computed_signal, store_document
+from research.documents.written_events import add_written_events
 from research.financials.filed.store import store_company_facts
 from research.market.prices import store_bars
 from research.market.types import Bar
@@ -145,10 +146,11 @@ def _store(day: Day) -> Company:
     store_company_facts(company, {"facts": {"us-gaap": concepts}})
 
     annual = Writing(kind="10-K", age=55, text=f"{day.name} annual report")
-    for writing in (annual, *day.documents):
-        store_document(_parsed(writing), [company])
+    stored = {each: store_document(_parsed(each), [company])[0] for each in (annual, *day.documents)}
     Document.objects.update(fetched_at=AS_OF)
     _read(company)
+    for writing, document in stored.items():
+        add_written_events(document, company, writing.events)
     return company
 
 

@@ -1,9 +1,11 @@
 """Loads the fictional portfolio through the code that stores real data, dated to end at the last close."""
 
 import random
+import tomllib
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from importlib.resources import files
+from pathlib import PurePath
 from string import Template
 from typing import Any
 
@@ -20,6 +22,9 @@ from finagent.demo.portfolio import COMPANIES, DemoCompany
 from research.broker_accounts import hold_in_default_account
 from research.comparisons import compare_pending
 from research.documents.ingest import ingest
+from research.documents.reading import read_pending
+from research.documents.written_events import add_written_events
+from research.events.notes import EventNote
 from research.financials.as_of import figures_as_of
 from research.financials.card.card import results_card
 from research.financials.filed.store import store_company_facts
@@ -45,7 +50,7 @@ BOUGHT, BOUGHT_SHARES, BOUGHT_DAYS_AGO = "ZOAK", 250, 30
 """A purchase along the way, which the trend must not show as a gain."""
 MAKEUP_SOURCE = "Fictional"
 FUND_SHARES = 20
-SECTORS = {"ZBRN": "Industrials", "ZHLV": "Technology", "ZOAK": "Utilities"}
+SECTORS = {"ZBRN": "Industrials", "ZHLV": "Technology", "ZOAK": "Utilities", "ZVEL": "Consumer Defensive"}
 FUND_SECTORS = {"Technology": 0.45, "Industrials": 0.3, "Healthcare": 0.23, CASH: 0.02}
 FUND_HOLDINGS = (
     FundHolding("ZQLL", "Quillstone Semiconductor", 0.16),
@@ -93,16 +98,28 @@ def _load(demo: DemoCompany, now: datetime) -> Company:
     if demo.reports_next:
         store_coming_results(company, bars[-1].close, quarter_end, now)
         quarter_end, filed = quarter_end - A_QUARTER, shift(last_day, -min(demo.documents.values()))
+    elif demo.figures_are_old:
+        quarter_end, filed = quarter_end - A_QUARTER, shift(last_day, -60)
     store_company_facts(company, _company_facts(demo, quarter_end, filed))
     ends = {"quarter_end": quarter_end, "previous_end": quarter_end - A_QUARTER, "soon": shift(last_day, 25)}
     ends["year_ago_end"] = quarter_end - 4 * A_QUARTER
+    blanks = {key: f"{day:%B} {day.day}, {day.year}" for key, day in ends.items()}
+    blanks["next_year"] = str(last_day.year + 1)
     for name, days_ago in demo.documents.items():
-        template = Template(files("finagent.demo").joinpath("documents", name).read_text(encoding="utf-8"))
-        text = template.substitute({key: f"{day:%B} {day.day}, {day.year}" for key, day in ends.items()})
-        ingest(text.encode(), name, company, closing_time(shift(last_day, -days_ago)))
+        published_at = closing_time(shift(last_day, -days_ago))
+        document, _ = ingest(_filled(name, blanks).encode(), name, company, published_at)
+        if answer := _filled(f"{PurePath(name).stem}.toml", blanks):
+            read_pending(company, now)
+            add_written_events(document, company, [EventNote.model_validate(tomllib.loads(answer))])
     for condition in demo.tripwires:  # A segment can be named only once a release has it.
         add_tripwire(company, condition)
     return company
+
+
+def _filled(name: str, blanks: dict[str, str]) -> str:
+    """Returns one of the demo's files with its dates filled in, or "" if there is no such file."""
+    file = files("finagent.demo").joinpath("documents", name)
+    return Template(file.read_text(encoding="utf-8")).substitute(blanks) if file.is_file() else ""
 
 
 def _bars(

@@ -1,4 +1,4 @@
-"""Three invented companies. Only the inputs are written here: the real pipeline reaches the verdicts."""
+"""Four invented companies. Only the inputs are written here: the real pipeline reaches the verdicts."""
 
 from dataclasses import dataclass
 
@@ -20,6 +20,7 @@ class DemoCompany:
     tripwires: tuple[str, ...] = ()
     reports_next: bool = False
     """Its figures and documents are a quarter old, and its results are due on the next trading day."""
+    figures_are_old: bool = False
 
 
 def _figures(
@@ -71,5 +72,16 @@ COMPANIES = (
         documents={"ZOAK_release.txt": 61, "ZOAK_10-Q.html": 60},
         tripwires=("gross margin below 53%",),
         reports_next=True,
+    ),
+    DemoCompany(
+        ticker="ZVEL",
+        name="Velmarrow Foods, Inc.",
+        quantity=150,
+        price=32.0,
+        daily_drift_pct=-0.02,
+        last_move_pct=24.4,
+        figures=_figures((380, 389), (121.0, 123.0), (34, 35), (0.44, 0.45)),
+        documents={"ZVEL_release.txt": 1},
+        figures_are_old=True,
     ),
 )

@@ -13,6 +13,7 @@ EXPECTED = [
     ("ZBRN", "unjudged", "bearish", False),
     ("ZHLV", "unjudged", "bullish", True),
     ("ZOAK", "quiet", None, False),
+    ("ZVEL", "unjudged", None, False),
 ]
 
 

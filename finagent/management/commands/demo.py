@@ -13,6 +13,7 @@ from finagent.service import web_server
 
 INTRODUCTION = (
     "A fictional portfolio: the companies, documents and prices are invented. The analysis is real.\n"
+    "The takeover's terms need a model to propose them, so its answer is supplied; code verifies it.\n"
 )
 INVITATION = """
   Open      {url}
