@@ -17,12 +17,12 @@ from debate.decisions.evidence import Item
 from debate.decisions.review import Claim
 from debate.inputs.theses import thesis_findings
 from debate.models import Debate, Question
-from research.comparisons import comparison_findings
+from research.analysis.facts import analysis_findings
+from research.comparisons import figure_findings
 from research.documents.evidence import signal_findings
 from research.documents.questions import best_passages, topics_of, words_never_used
 from research.documents.similarity import gist
 from research.financials.as_of import figures_as_of
-from research.financials.fundamentals import fundamental_findings
 from research.findings import Fact
 from research.models import Company
 from research.text import wording
@@ -99,11 +99,8 @@ def call_key(question: Question, turn: int | str) -> str:
 
 def _background(company: Company, question: str, now: datetime, debate: Debate | None) -> list[Fact]:
     """Returns the figures and signals, those that share the question's words first."""
-    found = (
-        fundamental_findings(figures_as_of(company, now))
-        + comparison_findings(figures_as_of(company, now))
-        + signal_findings(company, now)
-    )
+    figures = figures_as_of(company, now)
+    found = figure_findings(figures) + analysis_findings(figures) + signal_findings(company, now)
     pooled = [item.fact for item in debate.pool.evidence()] if debate else []
     asked = gist(" ".join(words for each in topics_of(question) for words in (each.phrase, *each.synonyms)))
 

@@ -66,9 +66,11 @@ def _multiple(figures: Figures, row: InContext, day: date) -> Fact:
     subject = f"{figures.company.ticker}'s {multiple.label}"
     sentences = [f"{subject} was {times(multiple.value)} at the {day} close{against}."]
     if band:
+        years, rank = round((day - band.since).days / 365, 1), f"{band.lower_pct:.0f}"
         sentences.append(
-            f"Since {band.since} its median was {times(band.median)} and its range {times(band.low)} to "
-            f"{times(band.high)}; it was lower than now on {band.lower_pct:.0f}% of days."
+            f"Over the {years:g} years since {band.since} its median was {times(band.median)} and its range "
+            f"{times(band.low)} to {times(band.high)}; it is higher than on {rank}% of days "
+            f"(percentile {rank})."
         )
     if row.peers:
         theirs = wording.listed([f"{ticker} was at {times(value)}" for ticker, value in row.peers.items()])
@@ -123,8 +125,8 @@ def _trends(accounts: Accounts) -> Iterator[Fact]:
 
 def _by_quarter(ticker: str, series: Sequence[Trend]) -> list[str]:
     return [
-        f"{ticker}'s {_named(trend)} in the {len(trend.points)} quarters to {trend.points[-1][0]}, oldest "
-        f"first, was {wording.listed([trend.write(value) for _, value in trend.points])}."
+        f"{ticker}'s {_named(trend)} by quarter, from {trend.points[0][0]} to {trend.points[-1][0]}, "
+        f"was {wording.listed([trend.write(value) for _, value in trend.points])}."
         for trend in series
     ]
 

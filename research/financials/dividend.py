@@ -21,8 +21,7 @@ from research.text.periods import A_QUARTER, SAME_END
 
 TOPIC = "fundamentals.dividend"
 TWO_YEARLY_PAYMENTS = timedelta(days=820)
-NO_PAYER_AFTER = timedelta(days=400)
-"""Prices that list dividends must reach this far back, with none, to show that none is paid."""
+OVER_A_YEAR = timedelta(days=400)
 
 
 @dataclass(frozen=True)
@@ -87,11 +86,11 @@ def dividend_of(figures: Figures) -> Dividend | None:
             return Dividend(lowered, f"{source}, and its announcement of {day}", growth, announced_on=day)
         stopped = paid.rates[-1] if paid.missed_on else None
         return Dividend(paid.rate, source, paid.growth_pct(figures.today), stopped)
-    year = [bar for bar in bars if figures.today - bar.date <= NO_PAYER_AFTER]
-    if any(bar.dividend or bar.dividend_in_doubt or bar.possible_split for bar in year):
+    year = [bar for bar in bars if figures.today - bar.date <= OVER_A_YEAR]
+    if any(bar.dividend_in_doubt or bar.possible_split for bar in year):
         return None
-    if all(bar.source in LISTING_SOURCES for bar in year):
-        return Dividend(None, source) if len(year) < len(bars) else None
+    if year and all(bar.source in LISTING_SOURCES and not bar.dividend for bar in year):
+        return Dividend(None, source)
     return None if figures.company.is_fund else _as_filed(figures)
 
 
@@ -130,9 +129,10 @@ def _as_filed(figures: Figures) -> Dividend | None:
 
 
 def dividend_fact(accounts: Accounts, dividend: Dividend | None) -> Fact | None:
-    if not dividend:
-        return None
+    """A company that has been listed for under a year, and has paid nothing yet, has no such fact."""
     figures = accounts.figures
+    if not dividend or not (dividend.is_payer or figures.today - figures.bars[0].date > OVER_A_YEAR):
+        return None
     company, last, rate = figures.company, figures.bars[-1], dividend.rate
     values = {
         "dividend": float(rate.per_share) if rate else 0.0,
