@@ -11,6 +11,10 @@ FURTHEST = timedelta(days=3 * 365)
 FURTHEST_WITHOUT_A_YEAR = timedelta(days=150)
 LONGEST_SENTENCE = 700
 
+_MEETING = (
+    r"(?:annual|special|extraordinary|general|(?:share|stock)holders?['’]?) meeting|"
+    r"meeting of (?:\w+ )?(?:share|stock)holders"
+)
 _TO_COME = re.compile(
     r"\b(?:will|scheduled|payable|expects?|expected|plans?|set (?:for|to)|is due|has until|"
     r"postpone[sd]|adjourn(?:s|ed)|extend(?:s|ed)|reschedule[sd])\b",
@@ -29,7 +33,7 @@ _SMALL_PRINT = re.compile(
     r"replay|archived|10b5-1|trading (?:plan|arrangement)|lead plaintiff|"
     # The last day to send in a proposal or a proxy is no meeting, and no deadline of the company's.
     r"^(?=.*\b(?:proposals?|nominations?|nominate|prox(?:y|ies)|regist(?:er|ration)|votes?|voting)\b)"
-    r"(?=.*\b(?:deadline|(?:no|not) later than|inclusion|"
+    r"(?=.*\b(?:deadline|(?:no|not) later than|inclusion|due (?:by|on)|"
     r"must (?:\w+ ){0,2}(?:receiv|submit|deliver|provid|notif|regist|giv)))",
     re.I | re.S,
 )
@@ -51,7 +55,7 @@ _CUES = {
     "ex_dividend": r"\bex-dividend\b",
     "results": r"\b(?:will|to) (?:report|announce|release|publish)\b.{0,90}\b(?:results|earnings)\b|"
     r"\bearnings (?:call|release|report)\b.{0,90}\b(?:scheduled|will)\b",
-    "vote": r"\b(?:annual|special|extraordinary|general|(?:share|stock)holders?'?) meeting\b|"
+    "vote": rf"\b(?:{_MEETING})\b|"
     r"\b(?:will|to) vote\b|\bmeeting (?:\w+ ){1,3}(?:reconven|now)",
     "announcement": r"\b(?:will|to) (?:report|announce|release|publish)\b.{0,90}"
     r"\b(?:(?:results|data) (?:of|from)|top-?line)\b",
@@ -74,13 +78,14 @@ _DECIDED = r"(?:will|(?:decided|determined|elected|agreed|intends?|decision) to|
 CHANGE = re.compile(
     rf"\b(?:(?P<cancelled>cancel+(?:s|ed)|{_DECIDED} cancel(?:lation of)?|vacated|call(?:s|ed) off|"
     r"not be held(?! (?:physically|in|at)\b))|"
-    r"postpone[sd]|adjourn(?:s|ed)|reschedule[sd]|delay(?:s|ed)|(?<=is )postponing|"
+    r"postpone[sd]|adjourn(?:s|ed)|reschedule[sd]|delay(?:s|ed)|(?<=is )(?:postponing|rescheduling)|"
     rf"{_DECIDED} (?:postpone|adjourn|reschedule|delay)(?:ment of)?|"
-    rf"(?P<needs_a_day>move[sd]|continued|exten(?:ds|ded)|{_DECIDED} exten(?:d|sion of)))\b",
+    rf"(?P<needs_a_day>move[sd]|changed|pushed back|continued|exten(?:ds|ded)|"
+    rf"{_DECIDED} exten(?:d|sion of)))\b",
     re.I,
 )
 _OCCASIONS = {
-    "vote": r"(?:annual|special|extraordinary|general|(?:share|stock)holders?['’]?) meeting",
+    "vote": _MEETING,
     "results": r"earnings (?:call|release|report)|"
     r"(?:financial|quarter(?:ly)?|year|20\d\d) (?:results|earnings)",
     "trial": r"trial|hearing|oral arguments?|sentencing",

@@ -100,6 +100,8 @@ def test_other_results_give_no_date_for_the_quarters(what, kinds):
             "Acme has cancelled its Investor Day, planned for December 9, 2025.",
             "investor_day: cancelled 12-09",
         ),
+        ("The meeting of stockholders has been changed to January 6, 2026.", "vote: postponed, set 01-06"),
+        ("Acme is rescheduling its earnings call to November 20, 2025.", "results: postponed, set 11-20"),
         ("The special meeting will not be held.", "vote: cancelled"),
         ("Acme will postpone its third quarter earnings call.", "results: postponed"),
         ("Bolt has extended its tender offer to December 12, 2025.", "deadline: postponed, set 12-12"),
@@ -124,6 +126,7 @@ def test_a_date_is_set_expected_moved_or_called_off(sentence, expected):
     [
         "Proposals for the annual meeting must be received by December 12, 2025.",
         "The deadline for nominations at the 2026 annual meeting is January 9, 2026.",
+        "To be considered at the annual meeting, proposals are due by December 12, 2025.",
         "Holders are asked to approve the adjournment of the special meeting.",
         "If too few attend, the special meeting will be adjourned.",
         "The special meeting will not be held in person.",

@@ -15,9 +15,12 @@ from research.models import Company, Document, WantedFiling
 from research.sec.covers import offers_shares
 from research.sec.listing import read_feed, read_filings
 from tests.research.sec.forms import schedule13d
+from tests.support.commands import run_json
+from tests.support.holdings import calm_closes
 from tests.support.sec import page
 
 AT = "2026-03-10T09:01"
+CIK = 7_000_001
 DEMAND = "The Reporting Persons have nominated four directors."
 PASSIVE = "The shares were bought for investment. The Reporting Persons may urge a sale of the Issuer."
 SHARES = page("PROSPECTUS SUPPLEMENT", "5,000,000 Shares", "Common Stock", "We are offering these shares.")
@@ -31,7 +34,7 @@ def tender(subject, *more):
 
 @pytest.fixture
 def acme(sec_server):
-    cik = sec_server.add_company("ACME", "Acme Tools Inc")
+    cik = sec_server.add_company("ACME", "Acme Tools Inc", CIK)
     company = Company.objects.create(ticker="ACME", name="Acme Tools Inc", cik=cik)
     hold_in_default_account(company, 100)
     return company
@@ -77,6 +80,30 @@ def test_what_is_filed_about_a_holding_is_stored(poll, sec_server, acme, other, 
     assert stored.keys() == filed.keys()
     assert stored["SC TO-T"].title == "Acme Tools Inc SC TO-T filed 2026-03-10 by Bolt & Nut Corp"
     assert (stored["DEFC14A"].publisher, stored["SC TO-I"].publisher) == ("Bolt & Nut Corp", "SEC EDGAR")
+
+
+@pytest.mark.parametrize(
+    ("form", "body", "kind", "words"),
+    [
+        ("SCHEDULE 13D", schedule13d(CIK, DEMAND), "activist", "Example Fund LP, with 9.8%"),
+        ("SC TO-T", tender("Acme Tools Inc"), "tender_offer", "$46.00"),
+        ("DEFC14A", "Vote for our four nominees.", "proxy_contest", "contested"),
+        ("424B5", SHARES, "offering", "5,000,000 Shares"),
+    ],
+    ids=["stake", "tender", "contest", "shares"],
+)
+def test_the_owner_is_interrupted_with_what_decides(
+    sec_server, yahoo_server, clock, acme, other, form, body, kind, words
+):
+    for ticker in ("ACME", "SPY"):
+        yahoo_server.serve_prices(ticker, calm_closes(), "2026-03-09")
+    sec_server.file("ACME", form, body, AT, by=None if form == "424B5" else other)
+    clock("2026-03-10T09:10")
+
+    assert run_json("brief")[0]["outcome"] not in ("quiet", "not_checked")
+    (event,) = run_json("events")
+    assert (event["level"], event["kind"]) == ("interrupt", kind)
+    assert words in event["text"]
 
 
 def test_a_holding_s_stake_in_another_or_bid_for_it_costs_no_request(poll, sec_server, acme, other):

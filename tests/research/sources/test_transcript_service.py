@@ -17,6 +17,8 @@ from research.parsed import Arrival, ParsedDocument
 from research.sources import alpha_vantage
 from research.sources.alpha_vantage import fiscal_quarter
 from tests.research.sources.publishing import poll
+from tests.support import holdings
+from tests.support.commands import run_json
 from tests.support.loopback import Response
 
 EARNINGS = {
@@ -186,6 +188,12 @@ def test_results_without_their_call_say_so_until_it_is_stored(replies, hold, set
     settings.ALPHAVANTAGE_API_KEY = "hush"
     poll_each()
     assert not call_gaps()
+
+
+def test_a_results_briefing_names_the_missing_call(clock):
+    report_results(holdings.hold())
+    (briefing,) = run_json("brief")
+    assert briefing["call"] and "Earnings call: none was read" in " ".join(briefing["gaps"])
 
 
 def test_doctor_tries_the_key_with_one_request(replies, settings):
