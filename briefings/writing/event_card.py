@@ -7,8 +7,8 @@ from briefings.writing.composition import READER, Line, Section
 from debate.claim_check import check_claim
 from debate.claim_check.words import without_citations
 from debate.decisions.evidence import Item
-from debate.decisions.meaning import MEANING, UNDER_OFFER
 from debate.decisions.offers import OFFER_KINDS
+from debate.decisions.stake import MEANING, UNDER_OFFER
 from research.events.event import Event, Quote, Term
 from research.events.kinds import DATES, KINDS, TERMS
 from research.events.wording import term_words

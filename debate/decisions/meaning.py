@@ -1,22 +1,16 @@
 """Works out what an event's terms mean for the owner. A sum with an unsure input becomes a named gap."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from decimal import Decimal
-from typing import TypeVar
 
-from debate.decisions.offers import Offer
-from debate.decisions.stake import Stake, Unsure, against
+from debate.decisions.stake import Stake, Unsure, against, worked_out
 from research.events.event import Event, Stage
-from research.findings import Fact, Findings
+from research.findings import Findings
 from research.market.dividends import Rate, dividends_in
 from research.text import wording
-from research.text.amounts import Amount
 from research.trading_days import last_closed_day
 
-MEANING, UNDER_OFFER = "event.meaning", "event.offer"
-PLAUSIBLE_BID = (Decimal("0.4"), Decimal(6))
-"""As multiples of the price. Outside them, the bid is likely for another class or unit of share."""
 SAME_RATE = Decimal("0.03")
 PAYMENTS_A_YEAR = {"month": 12, "quarter": 4, "semi": 2, "half": 2, "annual": 1, "year": 1}
 
@@ -26,132 +20,12 @@ _SUSPENDED = re.compile(
 _YEARLY = re.compile(r"\bannual|\bper (?:year|annum)", re.I)
 _BY_HOLDERS = re.compile(r"\bselling (?:stock|share|security) ?holder|\bsecondary\b", re.I)
 
-Subject = TypeVar("Subject", Event, Offer)
-
 
 def meaning_of(event: Event, stake: Stake) -> Findings:
     """Returns the sums for any event but an offer for the holding, the owner's own first."""
     if not event.is_stated or event.stage == Stage.ENDED:
         return Findings()
-    return _worked_out(SUMS.get(event.kind, {}), event, stake)
-
-
-def offer_meaning(offer: Offer, stake: Stake) -> Findings:
-    """Returns the proceeds, premium, spread and fall of an offer, or what is left of them once it is over."""
-    if not offer.event.is_stated:
-        return Findings()
-    sums: dict[str, Callable[[Offer, Stake], str]] = {"your proceeds": _proceeds}
-    if offer.event.stage == Stage.ENDED:
-        sums = {"the price before the offer": _before_the_offer}
-    elif offer.event.stage != Stage.DONE:
-        sums |= {"the premium": _premium, "the spread": _spread, "the fall if it breaks": _fall}
-    return _worked_out(sums, offer, stake)
-
-
-def cash_a_share(offer: Offer, stake: Stake) -> Decimal:
-    """Returns the whole price of an offer, if it can be set against the stock's."""
-    cash = offer.event.amount("cash")
-    if not (cash and offer.is_all_cash):
-        raise Unsure("the offer is not one known sum in cash")
-    return _in_todays_shares(cash, offer, stake)
-
-
-def _worked_out(
-    sums: Mapping[str, Callable[[Subject, Stake], str]], subject: Subject, stake: Stake
-) -> Findings:
-    facts: list[Fact] = []
-    priced_on = stake.stock.bars[-1].date if stake.stock.bars else None
-    withheld: dict[str, list[str]] = {}
-    for name, work_out in sums.items():
-        try:
-            if text := work_out(subject, stake):
-                materiality = 0.94 - len(facts) / 100  # A pool keeps them in this order.
-                facts.append(Fact(MEANING, text, "Terms and prices", priced_on, materiality, origin="owner"))
-        except Unsure as reason:
-            withheld.setdefault(str(reason), []).append(name)
-    gaps = (f"Not worked out: {wording.listed(names)}, as {why}" for why, names in withheld.items())
-    return Findings(tuple(facts), tuple(gaps))
-
-
-# An offer for the holding
-
-
-def _in_todays_shares(cash: Amount, offer: Offer, stake: Stake) -> Decimal:
-    price = stake.value_of(cash)
-    stake.check_no_split_since(last_closed_day(offer.priced_at))
-    least, most = PLAUSIBLE_BID
-    if offer.is_all_cash and stake.stock.bars and not least <= price / stake.stock.bars[-1].close <= most:
-        raise Unsure("the offer does not fit the listed share's price")
-    return price
-
-
-def _proceeds(offer: Offer, stake: Stake) -> str:
-    event = offer.event
-    cash, ratio, contingent = map(event.amount, ("cash", "ratio", "contingent"))
-    if not (stake.quantity and (cash or ratio)):
-        return ""
-    if not (offer.is_all_cash or (ratio and not (ratio.is_range or ratio.worded))):
-        raise Unsure("the offer is not one known sum in cash")
-    stake.check_no_split_since(last_closed_day(offer.priced_at))
-    count, parts = abs(stake.quantity), []
-    if cash:
-        parts.append(f"{stake.money(count * _in_todays_shares(cash, offer, stake))} in cash")
-    if ratio:
-        whose = f"shares of {event.words('ticker')}" if event.words("ticker") else "shares in the buyer"
-        parts.append(f"{wording.share_count(count * ratio.low)} {whose}")
-    total = " and ".join(parts)
-    if contingent and contingent.currency == stake.stock.currency:
-        total += f", and perhaps up to {stake.money(count * contingent.high)} more later"
-    if stake.quantity < 0:
-        return (
-            f"Being short {stake.shares}, you {'owe' if event.stage == Stage.DONE else 'would owe'} {total}."
-        )
-    return f"For your {stake.shares} you {'are due' if event.stage == Stage.DONE else 'would get'} {total}."
-
-
-def _premium(offer: Offer, stake: Stake) -> str:
-    price = cash_a_share(offer, stake)
-    if not offer.first_reported:
-        raise Unsure("the offer's first announcement is not stored")
-    before = stake.close_before_bid(offer.first_reported)
-    return (
-        f"The offer of {wording.price(price, stake.stock.currency)} is {against(price, before.close)} "
-        f"{stake.close_words(before)}, before the bid."
-    )
-
-
-def _spread(offer: Offer, stake: Stake) -> str:
-    price, last = cash_a_share(offer, stake), stake.last_close()
-    if last.date <= last_closed_day(offer.priced_at):
-        return ""
-    if last.close > price:
-        return f"At {stake.close_words(last)}, {stake.ticker} is {against(last.close, price)} the offer."
-    left = wording.price(price - last.close, stake.stock.currency)
-    spread = wording.percent(100 * (price / last.close - 1))
-    return f"At {stake.close_words(last)}, the spread left to gain is {left} a share, or {spread}."
-
-
-def _fall(offer: Offer, stake: Stake) -> str:
-    if not offer.first_reported:
-        raise Unsure("the offer's first announcement is not stored")
-    before, last = stake.close_before_bid(offer.first_reported), stake.last_close()
-    if last.close <= before.close:
-        return ""
-    fall = wording.percent(100 * (1 - before.close / last.close))
-    text = f"If the deal fails and the price returns to {stake.stock.price(before)}, it falls {fall}"
-    if stake.quantity and stake.quantity > 0:
-        text += f", or {stake.money(stake.quantity * (last.close - before.close))} on your shares"
-    return f"{text}."
-
-
-def _before_the_offer(offer: Offer, stake: Stake) -> str:
-    if not offer.first_reported:
-        return ""
-    before, last = stake.close_before_bid(offer.first_reported), stake.last_close()
-    return (
-        f"Before the bid, {stake.ticker} closed at {stake.stock.price(before)} on {before.date}. "
-        f"That is {against(before.close, last.close)} {stake.close_words(last)}."
-    )
+    return worked_out(SUMS.get(event.kind, {}), event, stake)
 
 
 # Sizes, and shares issued or bought back

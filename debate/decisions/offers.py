@@ -12,6 +12,8 @@ from research.events.wording import consideration, quoted
 from research.text.wording import sentence
 
 OFFER_KINDS = ("takeover", "tender_offer")
+MERGER = "merger"
+"""The rules' guess where they cannot tell who buys whom. It may end an offer, and opens none."""
 OVER = (Stage.DONE, Stage.ENDED)
 LAPSES_AFTER = {Stage.PROPOSED: timedelta(days=100), Stage.AGREED: timedelta(days=400)}
 """An offer that no document has named for this long may have ended unannounced."""

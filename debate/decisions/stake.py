@@ -1,20 +1,25 @@
 """What an event's terms are set against: the owner's shares, the closes, and the company's size and cash."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 from itertools import pairwise
+from typing import TypeVar
 
-from research.findings import Findings
+from research.findings import Fact, Findings
 from research.market.history import History
 from research.market.types import Bar
 from research.text import wording
 from research.text.amounts import Amount
 from research.trading_days import last_closed_day, shift
 
+MEANING, UNDER_OFFER = "event.meaning", "event.offer"
 LEAK, LEAK_DAYS = Decimal("1.08"), 2
 """A rise this large, this few sessions before a bid's first document, is taken for word of the bid."""
 STALE_DAYS = 5
+
+Subject = TypeVar("Subject")
 
 
 class Unsure(Exception):
@@ -28,6 +33,8 @@ class Stake:
     quantity: Decimal | None = None
     """None if the owner gave none, or if a split puts it in doubt."""
     findings: Findings = field(default_factory=Findings)
+    buyer: History | None = None
+    """The closes of the shares that an offer pays in."""
 
     @property
     def ticker(self) -> str:
@@ -79,6 +86,9 @@ class Stake:
         write = wording.price if abs(value) < 100 else wording.money
         return write(value, self.stock.currency)
 
+    def price(self, value: Decimal) -> str:
+        return wording.price(value, self.stock.currency)
+
     def close_words(self, bar: Bar) -> str:
         return f"the close of {self.stock.price(bar)} on {bar.date}"
 
@@ -93,3 +103,21 @@ def against(value: Decimal, base: Decimal) -> str:
     """Returns "24.4% above", "3.0% below" or "level with"."""
     pct = float(value / base - 1) * 100
     return f"{abs(pct):.1f}% {'above' if pct > 0 else 'below'}" if round(pct, 1) else "level with"
+
+
+def worked_out(
+    sums: Mapping[str, Callable[[Subject, Stake], str]], subject: Subject, stake: Stake
+) -> Findings:
+    """Returns a fact for each sum, and a gap that names those which had to be withheld."""
+    facts: list[Fact] = []
+    priced_on = stake.stock.bars[-1].date if stake.stock.bars else None
+    withheld: dict[str, list[str]] = {}
+    for name, work_out in sums.items():
+        try:
+            if text := work_out(subject, stake):
+                materiality = 0.94 - len(facts) / 100  # A pool keeps them in this order.
+                facts.append(Fact(MEANING, text, "Terms and prices", priced_on, materiality, origin="owner"))
+        except Unsure as reason:
+            withheld.setdefault(str(reason), []).append(name)
+    gaps = (f"Not worked out: {wording.listed(names)}, as {why}" for why, names in withheld.items())
+    return Findings(tuple(facts), tuple(gaps))

@@ -5,7 +5,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 from audit.base.days import new_york_day
-from debate.decisions.meaning import UNDER_OFFER, meaning_of, offer_meaning
+from debate.decisions.meaning import meaning_of
+from debate.decisions.offer_sums import offer_meaning
 from debate.decisions.offers import (
     OFFER_KINDS,
     OVER,
@@ -16,7 +17,8 @@ from debate.decisions.offers import (
     standing_offer,
 )
 from debate.decisions.pool import MAX_EVENTS
-from debate.inputs.under_offer import UnderOffer, deal_events, stake_in, under_offer
+from debate.decisions.stake import UNDER_OFFER
+from debate.inputs.under_offer import UnderOffer, deal_events, stake_in, under_offer, with_buyer
 from debate.look import Look
 from research.documents.citations import quotable, source_of
 from research.events.event import Event
@@ -39,7 +41,7 @@ def event_findings(look: Look) -> Findings:
         if event.kind not in OFFER_KINDS:
             found += _about(event, meaning_of(event, stake))
         elif offer := _other_offer(event, state, look):
-            found += _about(event, offer_meaning(offer, stake))
+            found += _about(event, offer_meaning(offer, with_buyer(stake, offer, look.as_of)))
             is_rivalled = True
     if state:
         found += _about(state.offer.event, Findings((_state_fact(state),)))

@@ -5,7 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from debate.decisions.meaning import meaning_of, offer_meaning
+from debate.decisions.meaning import meaning_of
+from debate.decisions.offer_sums import offer_meaning
 from debate.decisions.offers import standing_offer
 from tests.debate.decisions.deals import at, event, stake
 
@@ -47,10 +48,18 @@ def test_a_price_above_the_offer_and_a_short_position():
     assert spread.endswith("ACME is 3.6% above the offer.") and "your" not in fall
 
 
-def test_an_offer_in_shares_has_proceeds_and_no_premium():
-    proceeds, *_, gap = of_offer(stake(55, 55), event("takeover", cash=20, ratio=0.45, ticker="NORV"))
+def test_an_offer_in_shares_moves_with_the_buyers_price():
+    bid = event("takeover", cash=20, ratio=0.45, ticker="NORV")
+    _, premium, spread, _ = of_offer(replace(stake(52, 52), buyer=stake(80, 76, 76).stock), bid)
+    assert premium.startswith("The offer, then worth $56.00 a share, was 24.4% above the close of $45.00")
+    assert spread.endswith("worth $54.20 a share, and the spread left to gain is $2.20 a share, or 4.2%.")
+    assert "does not fit" in of_offer(replace(stake(52, 52), buyer=stake(900, 900, 900).stock), bid)[-1]
+
+    proceeds, *_, gap = of_offer(stake(55, 55), bid)
     assert proceeds == "For your 100 shares you would get $2,000 in cash and 45 shares of NORV."
-    assert gap == "Not worked out: the premium and the spread, as the offer is not one known sum in cash"
+    assert (
+        gap == "Not worked out: the premium and the spread, as the price of the buyer's shares is not known"
+    )
 
 
 @pytest.mark.parametrize(
@@ -62,7 +71,7 @@ def test_an_offer_in_shares_has_proceeds_and_no_premium():
         (
             stake(55, 55),
             event("takeover", cash=30, quote="$30.00 and 0.25 of a Norvane share"),
-            "not one known sum",
+            "not known exactly",
         ),
         (stake(55, 55, marks={"2026-03-04": {"split": Decimal(2)}}), event("takeover", cash=56), "a split"),
     ],
