@@ -10,16 +10,21 @@ from textwrap import shorten
 from briefings.writing.case import Case
 from briefings.writing.composition import Line, Section
 from briefings.writing.points import measure_in
-from briefings.writing.totals import company_totals, may_pass_for_the_total
 from debate.decisions.evidence import Item
+from debate.decisions.offers import OFFER_KINDS
+from research.financials.readers.prose.passages import figures_in_text
 from research.financials.results import HEADLINE_MEASURES
 from research.financials.wording import headline, statement
 from research.text.dates import with_plain_dates
+from research.text.measures import mentions
+from research.text.periods import QUARTER
 from research.text.wording import sentence
 
 MOST_LINES = 3
 MOST_QUOTES = 2
 LONGEST_QUOTE = 240
+LEAST_SHARE = 0.75
+"""Of the last filed revenue, and of the largest quoted. A smaller amount is taken for a segment's."""
 SAME_RESULTS = timedelta(days=7)
 """Figures published within this time of a release, call or report are that event's."""
 RESULTS_EVENTS = ("event.earnings", "event.call", "event.report")
@@ -86,7 +91,7 @@ class News:
         ]
 
     def _what_is_new(self) -> list[Line]:
-        """A red flag comes first, then results, then the rest. A day's results are one line."""
+        """A red flag or a takeover comes first, then results, then the rest. A day's results are one line."""
         results, guidance = self.results_event, self._guidance()[:MOST_LINES]
         events = [
             item
@@ -94,9 +99,9 @@ class News:
             if item.fact.topic not in ("event.tripwire", *REACTIONS, *RESULTS_EVENTS)
             and not (results and (_is_the_companys_figure(item) or item in guidance))
         ]
-        lines = [self._event(item) for item in sorted(events, key=lambda item: not _is_red_flag(item))]
+        lines = [self._event(item) for item in sorted(events, key=lambda item: not _outranks_results(item))]
         if results:
-            lines.insert(sum(map(_is_red_flag, events)), self._results(results))
+            lines.insert(sum(map(_outranks_results, events)), self._results(results))
         return lines[:MOST_LINES]
 
     def _results(self, event: Item) -> Line:
@@ -109,8 +114,22 @@ class News:
         return self._plain(event)
 
     def _quoted_totals(self) -> list[Item]:
-        quotes = [item for item in self._of_these_results("signal.results") if item.fact.is_quote]
-        return company_totals(quotes, self.pool)
+        """Returns the quotes of the whole company's revenue and EPS, for results that cannot be stated."""
+        read = [
+            (figure, item)
+            for item in sorted(
+                self._of_these_results("signal.results"), key=lambda item: -item.fact.materiality
+            )
+            if item.fact.is_quote and not (item.fact.segment or item.fact.subject)
+            for figure in figures_in_text(item.fact.text, names=(self.name,))
+            if not (figure.segment or figure.is_guidance) and figure.period.months in (None, QUARTER)
+        ]
+        revenues = [(figure.value, item) for figure, item in read if figure.measure == "revenue"]
+        filed = next((item.fact.values["revenue"] for item in self.pool if "revenue" in item.fact.values), 0)
+        least = LEAST_SHARE * max([filed, *(float(value) for value, _ in revenues)])
+        revenue = [item for value, item in revenues if value >= least][:1]
+        eps = [item for figure, item in read if figure.measure == "eps"]
+        return revenue if any(item in eps for item in revenue) else [*revenue, *eps[:1]]
 
     def _event(self, event: Item) -> Line:
         """Returns an event's line. A filing's is followed by its most material words."""
@@ -137,7 +156,7 @@ class News:
                 for item in sorted(
                     self._of_these_results("signal.results"), key=lambda item: -item.fact.materiality
                 )
-                if item.has_figures and item not in totals and not may_pass_for_the_total(item)
+                if item.has_figures and item not in totals and not _may_pass_for_the_total(item)
             ]
             return [self._stated(item) for item in [*totals[1:], *others][:MOST_QUOTES]]
         expected = [item for item in self._of_these_results("signal.results") if not item.fact.is_quote]
@@ -226,6 +245,14 @@ def _measure(item: Item) -> str:
     if figures := item.fact.figures:
         return figures[0].definition.growth_of or figures[0].measure
     return measure_in(item.fact.text) if item.fact.is_quote else ""
+
+
+def _may_pass_for_the_total(quote: Item) -> bool:
+    return not quote.fact.segment and any(each.measure.key == "revenue" for each in mentions(quote.fact.text))
+
+
+def _outranks_results(event: Item) -> bool:
+    return _is_red_flag(event) or bool(event.fact.event and event.fact.event.kind in OFFER_KINDS)
 
 
 def _is_red_flag(event: Item) -> bool:

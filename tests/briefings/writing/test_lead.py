@@ -7,6 +7,7 @@ import pytest
 from briefings.notifications.push_text import push_text
 from research.financials.figure import Basis
 from tests.briefings.writing.pools import CALLED, RELEASED, TODAY, briefing_of, fact, lines_of, quote, result
+from tests.debate.decisions.deals import event
 
 HEADLINE = "ACME reported quarterly revenue of $412 million, up 18.0%, and diluted EPS of $0.62."
 FIGURES = (result("revenue", "412e6", "349.1e6"), result("eps", "0.62"))
@@ -164,3 +165,13 @@ def test_a_push_does_not_say_that_guidance_was_raised_and_leave_out_the_figure()
         "year was raised. ACME's guidance for revenue in 2026 is about"
         in push_text("ACME", "no clear call", briefing)[1]
     )
+
+
+def test_a_takeover_comes_before_the_results_that_came_with_it():
+    bought = "Acme agreed to be bought for $56.00 a share in cash."
+    briefing = briefing_of(
+        fact("event.earnings", RELEASED),
+        fact("event.takeover", bought, event=event("takeover", cash=56)),
+        fact("results.headline", HEADLINE, figures=FIGURES),
+    )
+    assert [line[:21] for line in lines_of(briefing, "new")] == [bought[:21], "Acme Sensors reported"]
