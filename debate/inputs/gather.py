@@ -32,6 +32,7 @@ from debate.inputs.publications import has_document, has_filing_record
 from debate.inputs.read_across import read_across
 from debate.inputs.theses import active_tripwires, thesis_findings
 from debate.inputs.tripwire_events import watch_tripwires
+from debate.inputs.under_offer import refresh_buyer
 from debate.look import Look
 from research.analysis.facts import ON_DEMAND, analysis_findings, ratio_findings
 from research.comparisons import compare_pending, figure_findings
@@ -244,6 +245,7 @@ def _documents(
     with _reading:
         unread = read_pending(company, as_of, on_progress=on_reading, by_model=by_model, since=since)
         compare_pending(as_of, company)
+    refresh_buyer(company, as_of)
     failures += [(NotChecked.UNREAD, gap) for gap in unread]
     return Fetched(Findings(gaps=(*gaps, *unread)), tuple(failures), ("news",) if no_news else ())
 
