@@ -18,8 +18,9 @@ EXCEPTIONAL_TRADE = 0.8
 """The importance from which an insider's or a fund's trade interrupts."""
 MINOR = 0.5
 """The most materiality of a typed event that does not interrupt."""
-ANNOUNCEMENT, ALLEGATION, FILING = "announcement", "allegation", "filing"
+ANNOUNCEMENT, ALLEGATION, FILING, STAKE = "announcement", "allegation", "filing", "stake"
 LISTING_ITEM, REMOVAL_FORM, SUCCESSOR_FORM = "3.01", "25-NSE", "8-K12B"
+PRESS = ("news", "newsletter")
 OF_A_PREDECESSOR = ("2.01", LISTING_ITEM, "3.03", "5.01")
 """A successor files these items for the company that it replaces, whose holders lose nothing."""
 
@@ -90,7 +91,7 @@ def publication_events(
             *_by_form(company, publication, sensitivity),
             *typed,
             *_by_headline(company, publication, sensitivity, marked),
-            *(event for event in marked if not _is_covered(event, publication)),
+            *(event for event in marked if not _is_covered(event, typed, publication)),
         ]
         sources.setdefault(publication.key, []).extend(
             replace(event, authority=publication.authority) for event in found
@@ -171,13 +172,18 @@ def _by_name_of_form(
     """Yields what a schedule or a proxy shows by its name, unless its structure or a model tells more."""
     form = publication.form
     filed = FORMS.get(form.removesuffix("/A"))
-    if not filed or filed.flag or any(map(clause, publication.events)):
+    if not filed or filed.flag:
         return
-    deed = f"{filed.says} (Form {form})"
+    if any(
+        clause(each) and (each.is_news or each.kind in (filed.kind, STAKE)) for each in publication.events
+    ):
+        return
+    deed = f"{filed.says} ({publication.credit or f'Form {form}'})"
     telling = [event for event in publication.events if KINDS[event.kind].interrupts != NEVER]
     if telling and telling[0].quotes:
         deed += f": {quoted(telling[0])}"
-    lowest = Sensitivity.HIGH if form.endswith("/A") else Sensitivity(filed.interrupts)
+    adds_little = form.endswith("/A") and not any(event.is_news for event in telling)
+    lowest = Sensitivity.HIGH if adds_little else Sensitivity(filed.interrupts)
     told = _deed(company, publication, sensitivity, filed.kind, filed.materiality, deed, lowest)
     if filed.kind != FILING:
         shown = Event(filed.kind, Stage(filed.stage), Side.TARGET, is_stated=True, is_own=True)
@@ -199,12 +205,16 @@ def _by_kind(
         is_marked = any(each.interrupts and each.kind in kind.topics for each in marked)
         if is_marked and share_of_value(event, publication.market_value) is None:
             level = Level.INTERRUPT
+        if publication.kind in PRESS and not (
+            level == Level.INTERRUPT and (marked or kind.interrupts == "low")
+        ):
+            continue  # The press retells much, so all but the gravest kinds must be marked as well.
         brief = event if level == Level.INTERRUPT else replace(event, quotes=event.quotes[:1])
         told = ours or _credited(brief, publication)
         materiality = kind.materiality if level == Level.INTERRUPT else min(kind.materiality, MINOR)
         fact = Fact(
             topic=f"event.{kind.key}",
-            text=f"{company} {told}." if ours else f"{company}: {told}",
+            text=_sentence(company, told) if ours else f"{company}: {told}",
             source=publication.title,
             date=publication.date,
             materiality=materiality,
@@ -226,12 +236,15 @@ def _credited(event: Event, publication: Publication) -> str:
     return f"an unconfirmed report: {told}" if is_a_rumour and not event.is_own else told
 
 
-def _is_covered(marked: MaterialEvent, publication: Publication) -> bool:
+def _is_covered(marked: MaterialEvent, typed: Sequence[MaterialEvent], publication: Publication) -> bool:
     """Whether a typed event tells what a marked quote does, or shows it to be small or old news."""
+    quoted_loudly = (each.fact.text for each in typed if each.interrupts)
+    if marked.kind != "guidance" and any(marked.fact.text in line for line in quoted_loudly):
+        return True
     return any(
         marked.kind in (event.kind, *KINDS[event.kind].topics)
         and (event.is_news or event.is_stated)
-        and (not marked.interrupts or marked.materiality < GRAVE or event.kind == "solicitation")
+        and (marked.materiality < GRAVE or event.kind == "solicitation")
         for event in publication.events
     )
 
@@ -263,7 +276,7 @@ def _deed(
     """Returns the event that the company did something, in our own words."""
     fact = Fact(
         topic=f"event.{kind}",
-        text=f"{company} {deed}" if deed.endswith(".”") else f"{company} {deed}.",
+        text=_sentence(company, deed),
         source=publication.title,
         date=publication.date,
         materiality=materiality,
@@ -273,6 +286,10 @@ def _deed(
     )
     level = sensitivity.level(lowest)
     return MaterialEvent(publication.key, kind, materiality, fact, level, publication.at, deed)
+
+
+def _sentence(company: str, deed: str) -> str:
+    return f"{company} {deed}" if deed.endswith((".”", ".")) else f"{company} {deed}."
 
 
 def _by_headline(

@@ -132,7 +132,7 @@ def _is_another_report(event: MaterialEvent, other: MaterialEvent) -> bool:
         return False
     if new.direction * old.direction < 0 and not kind.has_stages:
         return False
-    if kind.has_stages and (prices := _prices(new)) and _prices(old) and not prices & _prices(old):
+    if kind.has_stages and _prices(old) and _prices(new) - _prices(old):
         return False  # A raised offer.
     if new.kind == "departure" and _named(_OFFICER, event.fact) - _named(_OFFICER, other.fact):
         return False

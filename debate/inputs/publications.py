@@ -140,7 +140,9 @@ def _credit(document: Document, company: Company, is_results: bool) -> str:
     if not document.needs_reading:  # An insider's or a fund's filing, in code's words.
         return f"Form {document.form}" if document.form else document.publisher
     if document.form and not document.form.startswith(PROSPECTUS) and retells_its_history(document):
-        return f"Form {document.form}"  # A bidder or a dissident files these too.
+        # A bidder or a dissident files these too.
+        filer = "" if document.publisher in ("", "SEC EDGAR") else f", filed by {document.publisher}"
+        return f"Form {document.form}{filer}"
     if document.form or is_results:
         return ""
     # A bidder, an activist or a law firm issues releases about a company too.

@@ -12,7 +12,7 @@ from research.text.amounts import AT_LEAST, AT_MOST, Amount, Unit
 from research.text.currencies import currency_of
 from research.text.dates import NamedDay, named_days
 from research.text.numbers import NUMBER, Kind, Number, number_of
-from research.text.quotes import find_quote, find_words
+from research.text.quotes import after_dateline, find_quote, find_words
 from research.text.ranges import amounts_in
 
 LONGEST_NAME, LONGEST_PHRASE, LONGEST_SUMMARY = 90, 160, 400
@@ -32,6 +32,7 @@ _YEARLY_BEFORE = re.compile(r"\b(?:annual\w*|yearly)\b[^\d,;]*$", re.I)
 _YEARLY_AFTER = re.compile(
     r"(?: (?:per|a) (?:\w+ )?share)? (?:annual|(?:per|a) (?:year|annum)|on an annual)", re.I
 )
+_STANDS_IN = re.compile(r"\b(?:interim|acting)\b", re.I)
 _A_CHOICE = re.compile(r"\belect(?:s|ion)?\b|\beither\b", re.I)
 _A_PERIOD = re.compile(r"\b(?:20\d\d|quarter|half|year|Q[1-4])\b", re.I)
 _UNSURE = re.compile(r"\b(?:expect|anticipat|target(?:s|ed|ing)\b|aim|on or about|tentative)", re.I)
@@ -58,7 +59,10 @@ class Excerpt:
 
     def quote(self, words: str) -> Quote | None:
         span = find_quote(self.text, words, self.start, self.end)
-        return span and Quote(" ".join(self.text[slice(*span)].split()), span)
+        if not span:
+            return None
+        start, end = after_dateline(self.text, *span), span[1]
+        return Quote(" ".join(self.text[start:end].split()), (start, end))
 
 
 def verified(note: EventNote, excerpt: Excerpt) -> Event | None:
@@ -72,12 +76,15 @@ def verified(note: EventNote, excerpt: Excerpt) -> Event | None:
     values = [_term(each, excerpt) for each in note.terms if each.name in KINDS[kind].terms]
     dates = [_date(each, excerpt) for each in note.dates if each.name in DATES]
     terms = _consistent(kind, [term for term in values if term])
+    first_dates: dict[tuple[str, bool], Term] = {}  # A second of one name is another matter's.
+    for day in filter(None, dates):
+        first_dates.setdefault((day.name, day.status in _CALLED_OFF), day)
     return Event(
         kind,
         note.stage,
         side,
         (quote,),
-        (*terms, *dict.fromkeys(term for term in dates if term)),
+        (*terms, *first_dates.values()),
         summary=" ".join(note.text.split())[:LONGEST_SUMMARY],
         is_news=note.new,
         is_stated=_is_borne_out(kind, note.stage, [quote, *(term.quote for term in terms)]),
@@ -120,6 +127,8 @@ def _words(note: TermNote, quoted: str, excerpt: Excerpt) -> str:
     if TERMS[note.name].type == TermType.WORDS:
         return "" if len(words) > LONGEST_PHRASE or _DENIED.search(quoted[: span[0]]) else words
     is_nobody = _A_PLACEHOLDER.fullmatch(words) or (note.name == "party" and excerpt.is_the_company(words))
+    if note.name == "successor" and _STANDS_IN.search(quoted):
+        return ""
     if note.value.rstrip().endswith(".") and quoted.startswith(".", span[1]):
         words += "."
     return "" if is_nobody or len(words) > LONGEST_NAME else words

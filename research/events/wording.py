@@ -40,14 +40,20 @@ def clause(event: Event) -> str:
 def quoted(event: Event) -> str:
     """Returns the words that announce it, and the sentence of its deciding term if they lack that."""
     passages = [quote.words for quote in event.quotes]
-    deciding = next(filter(None, map(event.term, KINDS[event.kind].terms)), None)
-    priced = next((term for term in event.terms if term.amount), deciding)
-    if priced and not any(priced.quote.words in words or words in priced.quote.words for words in passages):
-        passages.append(priced.quote.words)
+    named = (term for term in event.terms if TERMS[term.name].type == TermType.NAME)
+    deciding = next((term for term in event.terms if term.amount), next(named, None))
+    if deciding and not any(_has(words, deciding) for words in passages):
+        passages.append(deciding.quote.words)
     return " ".join(map(in_quotes, passages))
 
 
+def _has(passage: str, term: Term) -> bool:
+    return (term.words or term.quote.words) in passage or passage in term.quote.words
+
+
 def in_quotes(words: str) -> str:
+    if words.startswith("“") and "”" not in words[:-1]:
+        words = words.strip("“”")
     return f"“{shorten(words, LONGEST_QUOTE, placeholder=' …')}”"
 
 

@@ -12,6 +12,7 @@ MIN_CHARACTERS = 12
 
 _ALIKE = {mark: f"[{marks}]" for marks in ("'‘’`´\"“”„", "-‐‑‒–—−") for mark in marks}
 _BETWEEN = r"[\s®™\u00ad]*"
+_DATELINE = re.compile(r"(?:.{0,130}?(?:\b20\d\d\b|(?i:wire))|[A-Z]{4}).{0,40}?(?:--+|[—–]| - )\s*(?=[A-Z])")
 
 
 def find_quote(text: str, quote: str, start: int, end: int) -> Span | None:
@@ -31,6 +32,13 @@ def find_words(text: str, words: str, start: int = 0, end: int = maxsize, *, few
     pattern = _BETWEEN.join(_ALIKE.get(mark) or re.escape(mark) for mark in marks)
     found = re.compile(rf"(?<!\w){pattern}(?!\w|[.,]\d)", re.I).search(text, start, end)
     return found.span() if found else None
+
+
+def after_dateline(text: str, start: int, end: int) -> int:
+    """Returns where a release's paragraph begins after its place, date and newswire, if it has them."""
+    dateline = _DATELINE.match(text, start, end)
+    is_one = dateline and len(re.findall(r"\b[a-z]{3,}", dateline[0])) < 2
+    return dateline.end() if dateline and is_one else start
 
 
 def _whole_sentences(text: str, start: int, end: int) -> Span:

@@ -133,6 +133,30 @@ def test_a_merger_proxys_history_does_not_interrupt(acme):
     assert event["level"] == "mention" and "$56.00" in event["text"]
 
 
+@pytest.mark.parametrize(
+    ("words", "level"),
+    [
+        ("Purchaser has increased the offer price from $45.00 to $50.00 per share in cash.", "interrupt"),
+        ("Purchaser terminated the offer on Monday, and no shares were bought.", "interrupt"),
+        ("If Purchaser increases the price, it will pay more than $45.00 per share in cash.", "mention"),
+    ],
+)
+def test_an_amended_tender_offer_interrupts_if_its_price_changes_or_it_ends(acme, words, level):
+    offer = "Purchaser offers to buy all of the shares for $45.00 per share in cash."
+    file(acme, "", offer, form="SC TO-T", at=ago(days=2))
+    file(acme, "", "This amends the statement that was filed before.", words, form="SC TO-T/A")
+
+    assert told(acme) == [("tender_offer", "interrupt"), ("tender_offer", level)]
+
+
+def test_the_press_must_be_marked_too_for_a_lesser_kind(acme, model_server):
+    words = "Acme Sensors settled a suit with a former supplier."
+    publish(acme, words, ago(hours=1), "news", arrival=Arrival.NEWS)
+    answer(model_server, proposal("legal", words, stage="done"))
+
+    assert told(acme) == [] and StatedEvent.objects.get().kind == "legal"
+
+
 @pytest.mark.parametrize(("market_value", "level"), [("2e9", "interrupt"), ("2e11", "mention")])
 def test_size_against_market_value_sets_the_level(acme, market_value, level):
     quote = Quote(ago(days=1), acme.name, "USD", False, Decimal(200), Decimal(market_value))

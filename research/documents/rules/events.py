@@ -1,7 +1,7 @@
 """Guesses a document's events from its items, headline and lead sentence, and picks the words to quote."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 
@@ -14,6 +14,7 @@ from research.events.event import Event, Quote, Side, Stage
 from research.events.kinds import FORMS, GUESSES, KINDS, NEVER, PERIODIC_REPORTS, RESULTS_ITEM, Guess, pattern
 from research.models import Document
 from research.parsed import CELL
+from research.text.quotes import after_dateline
 from research.text.ranges import has_amount
 from research.text.sentences import sentences
 
@@ -28,7 +29,6 @@ _NOT_EVENTS = (RESULTS_ITEM, "3.01", "5.07", "9.01")
 _ITEM = re.compile(r"Item\s*(\d\.\d\d)\b(?!,| of\b| and\b| is\b)", re.I)
 _AFTER_A_TITLE = re.compile(r"\b(?:On|Effective|As previously) (?=[A-Za-z]+\.? \d|[a-z])|(?<=[a-z]\. )[A-Z]")
 _A_PROXY = re.compile(r"^SCHEDULE 14[AC]\b", re.M | re.I)
-_DATELINE = re.compile(r"(?:.{0,130}?(?:\b20\d\d\b|(?i:wire))|[A-Z]{4}).{0,40}?(?:--+|[—–]| - )\s*(?=[A-Z])")
 _ANNOUNCES = re.compile(
     r"\btoday\b|\bannounce[sd]\b|\bhereby\b|\b(?:business |globe |pr)(?:news)?wire\b", re.I
 )
@@ -52,6 +52,14 @@ _VAGUE = re.compile(
     r"(?:transition|change|update|succession)",
     re.I,
 )
+_AMENDS = {
+    Stage.PROPOSED: re.compile(
+        r"\b(?:(?:in|de)creas|rais|reduc|lower)\w+ .{0,60}\b(?:price|consideration)", re.I
+    ),
+    Stage.ENDED: re.compile(r"\b(?:terminated|withdrew|withdrawn) (?:the|its) (?:tender )?offer\b", re.I),
+    Stage.DONE: re.compile(r"(?<!be )\baccepted for (?:payment|purchase)\b", re.I),
+}
+_SUPPOSED = re.compile(r"\b(?:if|(?-i:may)|unless|would|right to|not)\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -122,10 +130,20 @@ def _on_the_cover(subject: Subject) -> Iterator[Event]:
     filed = FORMS.get(document.form.removesuffix("/A"))
     if filed and filed.kind != "filing":
         guess = Guess(filed.kind, (), stage=filed.stage, side=Side.TARGET)
-        if deciding := _deciding(guess.kind, prose):
+        if document.form.endswith("/A") and (change := next(_changes_to_an_offer(guess, prose), None)):
+            yield change
+        elif deciding := _deciding(guess.kind, prose):
             yield replace(_guessed(guess, [deciding], ()), is_news=not document.form.endswith("/A"))
     elif deciding := _deciding("merger", prose):
         yield Event("merger", Stage.AGREED, quotes=(deciding,), is_news=False)
+
+
+def _changes_to_an_offer(guess: Guess, prose: Sequence[Quote]) -> Iterator[Event]:
+    """Most amendments add an exhibit. One that changes the price or ends the offer is news."""
+    for quote in prose if KINDS[guess.kind].has_stages else ():
+        for stage, words in _AMENDS.items():
+            if (found := words.search(quote.words)) and not _SUPPOSED.search(quote.words, 0, found.end()):
+                yield _guessed(replace(guess, stage=stage), [quote], ())
 
 
 def _openings(document: Document) -> Iterator[Opening]:
@@ -186,18 +204,13 @@ def _is_a_headline(line: str) -> bool:
     return 3 <= len(line.split()) <= 45 and CELL not in line and not _NO_HEADLINE.match(line)
 
 
-def _sentences(text: str, lines: Iterator[Paragraph] | Sequence[Paragraph]) -> Iterator[Quote]:
+def _sentences(text: str, lines: Iterable[Paragraph]) -> Iterator[Quote]:
     """Yields the sentences of running prose, without headings, table rows or a dateline."""
     for line in lines:
-        dateline = _DATELINE.match(text, line.start, line.end)
-        is_a_dateline = dateline and len(re.findall(r"\b[a-z]{3,}", dateline[0])) < 3
-        for start, end in sentences(
-            text, dateline.end() if dateline and is_a_dateline else line.start, line.end
-        ):
+        for start, end in sentences(text, after_dateline(text, line.start, line.end), line.end):
             words = text[start : min(end, start + LONGEST_SENTENCE)]
-            is_prose = (
-                sum(map(len, re.findall(r"\b[a-z]+", words))) >= 10 and words.rstrip('"”’) ')[-1:] in ".:;"
-            )
+            has_a_stop = words.rstrip('"”’) ').endswith((".", ":", ";"))
+            is_prose = has_a_stop and sum(map(len, re.findall(r"\b[a-z]+", words))) >= 10
             if is_prose and CELL not in words:
                 yield Quote(" ".join(words.split()), (start, end))
 

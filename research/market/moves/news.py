@@ -7,8 +7,9 @@ from textwrap import shorten
 from django.db.models import Max, Q
 
 from audit.base.days import NEW_YORK, day_start
-from research.documents.announcements import RESULTS_ITEM, headline_of, reports_results
+from research.documents.announcements import headline_of, reports_results
 from research.documents.citations import credit_of, quotable
+from research.events.kinds import RESULTS_ITEM
 from research.findings import Fact, Findings
 from research.market.moves.measure import LARGE_PCT, UNUSUAL_SIGMAS
 from research.market.moves.record import NOTABLE_PCT, close_of

@@ -37,6 +37,7 @@ def guessed(text, **fields):
         ("Acme Sensors Reduces Debt and Declares Dividend", ""),
         ("Acme Sensors Announces CFO Transition", "departure"),
         ("Acme Sensors CEO to Present at Robotics Conference", "routine"),
+        ("Acme Sensors: Invitation to Q4 Results Presentation", ""),
         ("Acme Sensors Appoints Former Bolt CEO to Its Board", ""),
         ("Acme Sensors Receives Complete Response Letter", "regulator"),
         ("Acme Sensors Phase 3 Trial Did Not Meet Its Primary Endpoint", "trial"),
@@ -44,6 +45,7 @@ def guessed(text, **fields):
         ("Acme Sensors Files for Chapter 11 Protection", "distress"),
         ("Acme Sensors Regains Compliance with Nasdaq Listing Rule", ""),
         ("Acme Sensors Has No Plans for a Public Offering", ""),
+        ("Acme Sensors Receives Subpoena and Retains Example LLP", "legal"),
         ("Example LLP Investigates the Merger Agreement of Acme Sensors", "solicitation"),
     ],
 )

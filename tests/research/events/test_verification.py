@@ -87,6 +87,7 @@ def test_terms_that_their_quotes_bear_out_make_our_sentence(text, kind, stage, t
         ("The trial did not meet its endpoint.", "trial", {"outcome": "meet its endpoint"}),
         ("The dividend goes from $0.40 to $0.10.", "dividend_cut", {"new_rate": "$0.40"}),
         ("The dividend is $0.10 and was $0.40.", "dividend_cut", {"new_rate": "$0.40", "old_rate": "$0.10"}),
+        ("Officer B is the interim chief.", "departure", {"successor": "Officer B"}),
         ("The fine is $4 million.", "legal", {"cash": "$4 million"}),
     ],
 )
@@ -124,6 +125,10 @@ def test_a_kind_or_stage_that_the_words_lack_is_quoted_and_not_stated(text, stag
 def test_an_invented_quote_gives_no_event():
     note = EventNote(kind="takeover", quote="Acme agreed to be acquired by Crane.")
     assert verified(note, Excerpt(SIGNED, 0, len(SIGNED), "USD", None, lambda name: False)) is None
+
+
+def test_a_quote_leaves_its_dateline_behind():
+    assert quoted(read(f"DAYTON, Ohio, March 2, 2026 /PRNewswire/ -- {SIGNED}")) == f"“{SIGNED}”"
 
 
 def test_the_buyer_is_not_taken_over():
