@@ -1,9 +1,10 @@
 """Measures the results card on real releases: python -m benchmarks results_card [SAMPLES]
 
 Each release is ingested as a user's file would be, and its card is compared with a label: `results_card.csv`
-for wide/releases, and the samples' own labels.tsv for wide/releases_2025. Ours are model-labelled from the
-income statements. A bank's revenue is its net interest income plus its noninterest income. An empty label in
-ours means that the release has no such figure, so any value is wrong; in theirs, it is not scored.
+for wide/releases and wide/newswire, and the samples' own labels.tsv for wide/releases_2025. Ours are model-
+labelled from the income statements. A bank's revenue is its net interest income plus its noninterest income.
+An empty label in ours means that the release has no such figure, so any value is wrong; in theirs, it is not
+scored.
 """
 
 import csv
@@ -32,14 +33,16 @@ def company_of(name: str) -> str:
 def labels_in(wide: Path) -> Iterator[tuple[str, Path, dict[str, str]]]:
     """Yields each release's group, file and labels. Our companies go to the halves in turn, by name."""
     with Path(__file__).with_suffix(".csv").open(encoding="utf-8") as file:
-        ours = list(csv.DictReader(file))
+        rows = list(csv.DictReader(file))
+    ours = [row for row in rows if not row["file"].endswith(".md")]
     companies = sorted({company_of(row["file"]) for row in ours})
     for row in ours:
         yield HALVES[companies.index(company_of(row["file"])) % 2], wide / "releases" / row["file"], row
+    yield from (("newswire", wide / "newswire" / row["file"], row) for row in rows if row not in ours)
     with (wide / "releases_2025" / "labels.tsv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file, delimiter="\t"):
             group = "2025, US" if row["group"] == "us" else "2025, foreign"
-            stated = {key: row[key] for key in (*MEASURES, "currency") if row[key]}
+            stated = {key: row[key] for key in (*MEASURES, "currency", "months") if row[key]}
             yield group, wide / "releases_2025" / row["file"], stated
 
 
@@ -69,7 +72,8 @@ def is_right(figure: Figure, label: dict[str, str]) -> bool:
     """A sentence's figure is right to its own rounding."""
     (low, high), expected = figure.bounds, label[figure.measure]
     same_currency = figure.currency in ("", label.get("currency", figure.currency))
-    return bool(expected) and low <= Decimal(expected) <= high and same_currency
+    same_length = figure.period.months == int(label.get("months", 3))
+    return bool(expected) and low <= Decimal(expected) <= high and same_currency and same_length
 
 
 def main() -> None:

@@ -11,6 +11,7 @@ from research.financials.card.card import Card, CardRow
 from research.financials.figure import Action, Figure
 from research.financials.guidance.track_record import TrackRecord
 from research.financials.releases import Release
+from research.financials.results import HEADLINE_MEASURES
 from research.models import Change, Comparison
 from research.redlines.redline import ADDED, REMOVED, SAME, Piece, abridged, marked
 
@@ -62,12 +63,18 @@ def show_card(name: str, card: Card, release: Release) -> RenderableType:
         for row in rows:
             table.add_row(Text(row.name), row.value, row.year_ago, Text(row.change, COLOURS[row.direction]))
             notes += _against_expectations(row)
+    known = [
+        Text(f"{row.name}: {', '.join(name for name, _ in row.witnesses)}")
+        for row in filter(None, map(card.row, HEADLINE_MEASURES))
+        if row.witnesses
+    ]
     where = f"document {release.document_id}, " if release.document_id else ""
     return Group(
         Text(f"{name}: the {release.when}", "bold"),
         Text(f"From {release.source} ({where}{release.day})", "dim"),
         table,
         *([Text("\nAgainst expectations", "bold cyan"), *notes] if notes else []),
+        *([Text("\nHow we know", "bold cyan"), *known] if known else []),
         *(Text(f"\n{gap}.", "yellow") for gap in card.gaps),
     )
 

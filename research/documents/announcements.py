@@ -71,17 +71,15 @@ MOST_REMEMBERED = 2000
 
 def reports_results(document: Document) -> bool:
     """Whether a company's own document gives a period's results: its release, or its earnings call."""
-    if RESULTS_ITEM in document.items or document.arrival == Arrival.CALL_SERVICE:
-        return True
     if document.kind not in (Document.Kind.RELEASE, Document.Kind.TRANSCRIPT):
-        return False
+        return arrived_as_results(document)
     key = (document.content_hash, document.kind, document.title)
     if (in_the_text := _IN_THE_TEXT.get(key)) is None:
         if len(_IN_THE_TEXT) >= MOST_REMEMBERED:
             _IN_THE_TEXT.clear()
         in_the_text = opens_as_results(document) and any(map(_is_a_figure, document.text.splitlines()))
         _IN_THE_TEXT[key] = in_the_text
-    return in_the_text or _was_filed_as_results(document)
+    return in_the_text or arrived_as_results(document)
 
 
 def opens_as_results(document: Document) -> bool:
@@ -109,10 +107,16 @@ def _stands_alone(title: str, opening: str) -> bool:
     return bool(re.search(r"(?m)^" + r"\s+".join(map(re.escape, title.split())) + "$", opening))
 
 
-def _was_filed_as_results(exhibit: Document) -> bool:
-    if exhibit.arrival != Arrival.SEC:
+def arrived_as_results(document: Document) -> bool:
+    """Whether its source says so: the SEC's item 2.02, on it or on its 8-K, or the service for calls."""
+    if RESULTS_ITEM in document.items or document.arrival == Arrival.CALL_SERVICE:
+        return True
+    if document.arrival != Arrival.SEC or document.kind not in (
+        Document.Kind.RELEASE,
+        Document.Kind.TRANSCRIPT,
+    ):
         return False
-    filed_with = Document.objects.filter(published_at=exhibit.published_at, story=exhibit.story)
+    filed_with = Document.objects.filter(published_at=document.published_at, story=document.story)
     return any(RESULTS_ITEM in items for items in filed_with.values_list("items", flat=True))
 
 

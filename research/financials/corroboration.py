@@ -88,7 +88,7 @@ def _stands(figure: Figure, has_tables: bool) -> bool:
     if WitnessKind.TABLE in kinds:
         return figure.source.is_plain
     # What a release's tables lack, a lone sentence most likely gives for a part or on another basis.
-    is_a_sectors = figure.definition.group != COMMON and not (figure.segment or figure.definition.growth_of)
+    is_a_sectors = figure.definition.group != COMMON and not figure.definition.growth_of
     return not has_tables or is_a_sectors
 
 

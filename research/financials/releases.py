@@ -9,11 +9,14 @@ from research.documents.citations import day_of, source_of
 from research.financials.corroboration import corroborated
 from research.financials.figure import Basis, Figure, FoundIn, WitnessKind
 from research.financials.fiscal import USUAL_DELAY
+from research.financials.readers.document import Reading
 from research.financials.results import HEADLINE_MEASURES, Results, with_stated_growth
 from research.financials.store import CURRENT_REPORTS, ReadDocument
 from research.models import Document
 from research.text.measures import REPORTED
 from research.text.periods import HALF, QUARTER, SAME_END, YEAR, Period
+
+_BY_SEGMENT = (("revenue", Basis.GAAP), ("operating_income", Basis.GAAP))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,11 +173,19 @@ def _readings(read: ReadDocument) -> list[Figure]:
         for each in (*read.reading.figures, *proposed)
         if each.witnesses and read.reading.is_about(each.period)
     ]
-    # A sentence's growth goes with its amount, and the tables' segments are the ones that add up.
+    # A sentence's growth goes with its amount.
     sums = {each.key for each in found}
     return [
         with_stated_growth(each, found)
         for each in found
         if (each.definition.growth_of, each.basis, each.segment) not in sums
-        and not (each.segment and read.reading.has_tables and each.source.found_in != FoundIn.TABLE)
+        and (not each.segment or each.source.found_in == FoundIn.TABLE or _is_a_segment(each, read.reading))
     ]
+
+
+def _is_a_segment(said: Figure, reading: Reading) -> bool:
+    """The tables' segments add up, so they go first. In a sentence, only a proper name is surely one."""
+    is_a_name = all(word[0].isupper() or word in ("and", "&") for word in said.segment.split())
+    # An insurer that also sells life cover has no ratio for the whole.
+    is_wanted = said.measure == "combined_ratio" or (said.key[:2] in _BY_SEGMENT and not reading.has_tables)
+    return is_a_name and is_wanted

@@ -12,7 +12,7 @@ from django.db.models import Max, Q
 
 from audit.log import record
 from audit.model_io import RULES
-from research.documents.announcements import opens_as_results, reports_results
+from research.documents.announcements import arrived_as_results, opens_as_results
 from research.documents.citations import day_of, source_of
 from research.financials.figure import Action, Figure, FoundIn, Guidance, Source
 from research.financials.readers.document import Reading, read_tables, read_whole
@@ -26,7 +26,7 @@ from research.text.currencies import usual_currency
 from research.text.periods import QUARTER, UNNAMED, Period
 from research.text.ranges import amounts_in
 
-VERSION = 5
+VERSION = 6
 """Of the rules. Raise it when they find more, and stored documents are read again."""
 REPORTS, CURRENT_REPORTS = ("10-K", "10-Q"), ("8-K", "6-K")
 RECENT = timedelta(days=680)
@@ -122,7 +122,7 @@ def _reports_in_prose(document: Document, reading: Reading) -> bool:
     is_a_cover = document.kind == Document.Kind.FILING and all(each.is_guidance for each in reading.figures)
     if is_a_cover or _AHEAD_OF_RESULTS.search(document.title):
         return False
-    return opens_as_results(document) or reports_results(document)
+    return opens_as_results(document) or arrived_as_results(document)
 
 
 def _is_own(guidance: Source, document: Document) -> bool:

@@ -22,8 +22,12 @@ _WITH_EXHIBITS = EIGHT_KS | {"6-K", "40-F"}
 _ABOUT_AN_ISSUER = {"4", "25-NSE", "SCHEDULE 13D"}
 _HTML = (".htm", ".html")
 _MAX_EXHIBITS = 6
+_PERIOD = r"\b(?:quarter|Q[1-4]|[1-4]Q\d*|H[12]|half|months|year|annual|interim|fiscal|financial)\b"
+_ENDED = r"\b(?:quarter|half|(?:months|year) ended)\b"
 _RESULTS = re.compile(
-    r"\b(?:quarter|Q[1-4]|half|year|annual|interim|fiscal|financial)\b.*\b(?:results|earnings|EPS)\b", re.I
+    rf"{_PERIOD}.*\b(?:results|earnings|EPS)\b|\bresults (?:for|of) the .*{_ENDED}|"
+    r"\b(?:interim|year-end|half-year(?:ly)?|quarterly) (?:financial )?report\b",
+    re.I,
 )
 
 Reader = Callable[[File, Filing, str], ParsedDocument | None]

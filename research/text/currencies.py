@@ -13,7 +13,7 @@ CURRENCIES = {
     "SGD": ("S$", "$", "Singapore dollar", "dollar"),
     "TWD": ("NT$", "NTD", "Taiwan dollar"),
     "EUR": ("€", "euro", "cent"),
-    "GBP": ("£", "pounds sterling"),
+    "GBP": ("£", "pounds sterling", "pence"),
     "JPY": ("¥", "yen"),
     "CNY": ("RMB", "¥", "yuan", "renminbi"),
     "INR": ("₹", "rupee"),
@@ -43,7 +43,7 @@ ANY = "¤"
 MOSTLY = 0.8
 
 _MARKS = [(code, mark) for code, marks in CURRENCIES.items() for mark in (code, *marks)]
-_NAMES = dict.fromkeys(mark for _, mark in _MARKS if mark[-1].islower() and mark != "cent")
+_NAMES = dict.fromkeys(mark for _, mark in _MARKS if mark[-1].islower() and mark not in ("cent", "pence"))
 _NAME = "|".join(map(re.escape, _NAMES)).replace(r"\ ", "[ ]")
 
 SIGNS = "".join(sorted({mark for _, mark in _MARKS if len(mark) == 1} - {"¢"}))
@@ -54,10 +54,12 @@ CODE = f"(?:{'|'.join(f'(?-i:{code})' if code in _ALSO_WORDS else code for code 
 SYMBOL = rf"(?:\b[A-Z]{{1,3}}\$|{SIGN})"
 BEFORE = rf"(?:{SYMBOL}|{ANY}|\b{CODE}(?![A-Za-z]))"
 """What may stand before a sum."""
+SCALED_CODE = rf"\b(?-i:[KMB]{CODE})(?![A-Za-z])"
+"""The Nordic "MSEK 226" and "97.5 MEUR" have their scale in their code."""
 AFTER = rf"(?:{CODE}|(?:{_NAME})s?)"
 """What may stand after one."""
 
-_BEFORE_A_SUM = re.compile(rf"({BEFORE}) ?\(?\d")
+_BEFORE_A_SUM = re.compile(rf"({BEFORE}|(?<=\b[MTKk]){CODE}) ?\(?\d")
 _TRANSLATION = re.compile(rf"(?<=[\dn]) \((?:approximately )?{BEFORE} ?\d[^()]{{0,60}}\)")
 _IN_A_HEADING = re.compile(
     rf"({BEFORE}|(?<=\b[MTKk]){CODE}\b|\b{CODE}(?=(?:m|mn|bn|k)\b))|"

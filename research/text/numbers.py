@@ -19,27 +19,30 @@ _WORDS = {word: value for value, word in enumerate(f"{_ONES} {_TEENS}".split())}
 _POWERS = {"k": 3, "th": 3, "00": 3, "m": 6, "b": 9, "t": 12}
 _ONE, _TEEN, _TEN = (f"(?:{words.replace(' ', '|')})" for words in (_ONES, _TEENS, _TENS))
 _BELOW_100 = rf"(?:{_TEN}(?:[-\ ]{_ONE})?|{_TEEN}|{_ONE})"
-_SCALED_CODE = rf"\b(?-i:[KMB]{currencies.CODE})(?![A-Za-z])"  # The Nordic "MSEK 226" and "97.5 MEUR".
 
 SCALE_WORD = r"(?:thousand|million|billion|trillion)"
 PATTERN = rf"""
     (?P<open>\(\ ?)?
     (?P<sign>(?<![\w%)+/-])(?<![\d%]\ )(?:[-+−]|–(?=\d))|\b(?:(?<!plus\ or\ )minus|negative)\ )?
-    (?:(?P<currency>{currencies.BEFORE}|{_SCALED_CODE})\ ?(?:\|\ )?
+    (?:(?P<currency>{currencies.BEFORE}|{currencies.SCALED_CODE})\ ?(?:\|\ )?
       (?P<inner_open>\(\ ?)?(?P<inner_sign>[-+−])?)?
     (?:(?P<digits>(?:\d{{1,3}}(?:,\d{{3}}){{1,6}}(?!\d)|\d{{1,24}})(?:\.\d{{1,18}})?|(?<![\w.])\.\d{{1,18}})
       |\b(?P<spelled>(?:{_ONE}|a)\ hundred(?:\ (?:and\ )?{_BELOW_100})?|{_BELOW_100}(?:\ and\ a\ half)?
         |(?:half\ )?a(?=\ {SCALE_WORD}))\b)
     (?(open)(?P<close>\ ?(?:\|\ )?\))?|(?(inner_open)\ ?\)?))
+    (?(currency)(?:\ \([-−]?[\d.,]{{1,12}}\)(?=\ {SCALE_WORD}))?)
     (?:\+?[-\s]?(?P<scale>{SCALE_WORD}|(?:bn|bln|bil|mm|mn|mln|mil|tn|trn)\b
         |(?(currency)[kmbt]|(?<!\s)(?-i:[kKmMBT]))\b(?![-&]\w&?(?-i:[A-Z])|&))(?:s\b)?)?
     (?:[-\ ]?(?:(?P<basis_points>basis[-\ ]points?\b|bps?\b)
         |(?P<percent>(?:\|\ )?%|per\ ?cent\b|pct\b)
         |(?P<points>percentage[-\ ]points?\b|(?:ppts?|pp|pts?)\b|(?(digits)points?\b|(?!)))
-        |(?P<cents>cents?\b|¢)
-        |(?P<currency_after>(?:{currencies.AFTER}|{_SCALED_CODE})\b)))?
+        |(?P<cents>cents?\b|¢|pence\b|(?:(?<=\.\d)|(?<=\.\d\d))p\b(?!\.m))
+        |(?P<currency_after>(?:{currencies.AFTER}|{currencies.SCALED_CODE})\b)))?
 """
-"""To be compiled with VERBOSE and IGNORECASE, alone or as one branch of a larger pattern."""
+"""To be compiled with VERBOSE and IGNORECASE, alone or as one branch of a larger pattern.
+
+It passes over the year before in "EUR 12.5 (11.0) million".
+"""
 NUMBER = re.compile(PATTERN, re.VERBOSE | re.IGNORECASE)
 
 
@@ -91,10 +94,11 @@ def number_of(match: re.Match[str]) -> Number:
     """Returns the number that `PATTERN` matched."""
     digits = Decimal(match["digits"].replace(",", "")) if match["digits"] else _spelled(match["spelled"])
     mark = match["currency"] or match["currency_after"] or match["cents"] or ""
+    mark = "pence" if mark.lower() == "p" else mark
     kinds = {"percent": Kind.PERCENT, "points": Kind.POINTS, "basis_points": Kind.BASIS_POINTS}
     kind = next((kind for name, kind in kinds.items() if match[name]), Kind.MONEY if mark else Kind.PLAIN)
     power = -2 if match["cents"] else power_of(match["scale"] or "")
-    if re.fullmatch(_SCALED_CODE, mark):
+    if re.fullmatch(currencies.SCALED_CODE, mark):
         mark, power = mark[1:], power or power_of(mark[0])
     sign = {None: 0, "+": 1}.get(match["sign"] or match["inner_sign"], -1)
     bracketed = bool((match["open"] and match["close"]) or match["inner_open"])

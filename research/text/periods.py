@@ -143,14 +143,15 @@ YEAR_NAME = re.compile(
 )
 PERIOD_WORD = re.compile(
     rf"(?:{'|'.join(ORDINALS)}|next|current|coming|this|full|fiscal|calendar|year|quarter|quarterly|annual|"
-    rf"half|months?|period|ended|ending|Q[1-4]|[1-4]Q\d*|FY['’]?\d*|['’]?\d+(?:st|nd|rd|th)?|{FULL_MONTH})"
+    rf"half|three|six|nine|twelve|months?|period|ended|ending|Q[1-4]|[1-4]Q\d*|FY['’]?\d*|['’]?\d+(?:st|nd|rd|th)?|{FULL_MONTH})"
     r"(?:['’]s)?",
     re.I,
 )
 _BY_MONTH = re.compile(rf"\b({FULL_MONTH}) quarter|quarter ending (?:in |on )?({FULL_MONTH})")
 _WORDS = {
     OTHER: r"\bhalf\b|\bH[12]\b|calendar|(?:long|medium)[- ](?:er[- ])?term|over time|\bexit|later this year|"
-    r"\bby (?:the end|fiscal|FY|20)|(?:six|nine|[69])[- ]months?|(?:year|quarter)[- ]to[- ]date|run[- ]rate|"
+    r"\bby (?:the end|fiscal|FY|20\d\d)|"
+    r"(?:six|nine|[69])[- ]months?|(?:year|quarter)[- ]to[- ]date|run[- ]rate|"
     r"(?:rest|remainder|balance) of (?:the|this|fiscal|20)|per (?:year|quarter)|annuali|annually|"
     r"(?:next|last|past|trailing) \w+ (?:years|quarters|months)",
     NEXT_QUARTER: r"(?:next|current|coming) quarter",
@@ -183,7 +184,8 @@ _LENGTHS = re.compile(
     rf"1[2-7][- ]weeks){_OF_A_YEAR})|"
     rf"(?P<other>(?:(?:nine|9)[- ]months?|9M\b|year[- ]to[- ]date|trailing){_OF_A_YEAR})|"
     r"(?P<year>(?:full|fiscal|financial)[- ](?:20\d\d )?(?:fiscal )?year|annual\b(?! recurring)|"
-    r"year[- ]end(?:ed|ing|(?= re))|for the year\b(?!-)|(?:twelve|12)[- ]months|5[23][- ]weeks|FY(?![a-z])))",
+    r"year[- ]end(?:ed|ing|(?= re))|for the year\b(?!-)|(?:twelve|12)[- ]months?|"
+    r"5[23][- ]weeks?|FY(?![a-z])))",
     re.I,
 )
 _MONTHS_IN = {"quarter": QUARTER, "half": HALF, "other": 9, "year": YEAR}
@@ -246,6 +248,7 @@ def quarter_reported(title: str, opening: str) -> Period:
         if named := QUARTER_NAME.search(text):
             near = (title, opening[max(0, (at := opening.find(named[0])) - 30) : at + 45])
             fiscal = (match for t in near for match in YEAR_NAME.finditer(t) if not match[0].isdigit())
-            year = named["year"] or next((match["year"] for match in fiscal), None)
+            leading = re.search(r"\b20(\d\d) $", text[: named.start()])
+            year = named["year"] or next((match["year"] for match in fiscal), leading and leading[1])
             return Period(QUARTER, quarter_named(named).quarter, 2000 + int(year) if year else None)
     return THIS_QUARTER

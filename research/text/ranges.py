@@ -13,7 +13,7 @@ SMALLEST_TOTAL = 1000
 """A smaller sum with no scale is no total. It stands only beside a measure that is for a share."""
 
 _PER_SHARE = re.compile(
-    r",? (?:per|an?) (?:(?:fully|diluted|basic|common|ordinary|FFO)[ -]){0,3}(?:share|unit|ADS)\b", re.I
+    r",? (?:per|an?) (?:(?:fully|diluted|basic|and|common|ordinary|FFO)[ -]){0,4}(?:share|unit|ADS)\b", re.I
 )
 _GLUED_BEFORE, _GLUED_AFTER = re.compile(r"[\w.'’/]"), re.compile(r"[\w%]|[.,]\d")
 _SAYS_PLUS = re.compile(r"(?:\+|plus |positive )$", re.I)
@@ -40,7 +40,10 @@ _CEILING = re.compile(r"(?:(?<!go )(?<!be )up to|(?:less|no more|lower) than|bel
 _OR_MORE = re.compile(r"\+(?!/)|[- ]plus\b(?! or)| or (?:more|better|higher|greater)\b")
 _TOLERANCE = re.compile(r",? (?:respectively,? )?\(?(?:plus or minus|\+/-|±) ?", re.I)
 _ENDS_A_SUM = re.compile(r"[.,;]|$| (?:to \d|and \d|for\b|up\b|down\b)")
-_HAS_AMOUNT = re.compile(rf"{currencies.BEFORE} ?\(?[\d.]|\d ?(?:%|per ?cent|cents|(?:[mb]|tr)illion)")
+_HAS_AMOUNT = re.compile(
+    rf"(?:{currencies.BEFORE}|{currencies.SCALED_CODE}) ?\(?[\d.]|\.\d\d?p\b|"
+    rf"\d ?(?:%|per ?cent|cents|pence|(?:[mb]|tr)illion|{currencies.SCALED_CODE})"
+)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,9 @@ Span = tuple[int, int]
 LONGEST_TABLE = 12_000
 TITLE_LINES = 6
 
-_BREAK = re.compile(rf"[.?!][\"”’)]*\s+(?=[\"“‘(\[]?(?:[A-Z\d]|{SIGN}|[a-z]{{1,5}}[A-Z]))")
+_BREAK = re.compile(
+    rf"[.?!][\"”’)]*\s+(?=[\"“‘(\[]?(?:[A-Z\d]|{SIGN}|[a-z]{{1,5}}[A-Z]))|(?<=\))\.(?=[A-Z][a-z])"
+)
 _ABBREVIATION = re.compile(
     rf"(?:\b(?:Inc|Corp|Co|Ltd|Mr|Ms|Mrs|Dr|St|Jr|Sr|Nos?|vs?|al|approx|Calif|{SHORT_MONTH})|"
     r"(?<![\w&-])[A-Z]|\b[A-Za-z]\.[A-Za-z])$"

@@ -29,6 +29,7 @@ LENGTHS = (QUARTER, HALF, 9, YEAR)
 CASH_FLOWS = ("operating_cash_flow", "capital_spending")
 """Most releases give these only for the year so far."""
 
+_ANNOUNCES = re.compile(r"\b(?:announced|reported|released)\b[^.\n]{0,80}\bresults\b[^.\n]{0,120}")
 _ADJUSTS_EARNINGS = re.compile(
     r"non.GAAP|(?:adjusted|core|operating) (?:diluted|earnings|EPS|net|basis)", re.I
 )
@@ -90,9 +91,7 @@ def read_whole(
         quarter = replace(named, quarter=named.quarter or quarter_most_named(text))
         figures = tuple(marked_if_plain(stated, text, {QUARTER}))
         return Reading(quarter, figures, revisions, uses_adjusted=bool(_ADJUSTS_EARNINGS.search(text)))
-    lengths = lengths_in(title) or lengths_in(opening[: OPENING // 2])
-    if not lengths and period_in(title).is_year:
-        lengths = {YEAR}
+    lengths = _lengths_announced(title, opening)
     stated = marked_if_plain(stated, text, lengths)
     said = [
         with_stated_growth(each, stated)
@@ -101,9 +100,22 @@ def read_whole(
     ]
     found = results_in(text, LENGTHS, said, min(lengths) if len(lengths) == 1 else None)
     tables = _from_tables(text, found, _length_reported(lengths, found, said))
-    reading = replace(tables, quarter=_last_quarter(tables, named, title, opening), revisions=revisions)
+    quarter = _last_quarter(tables, named, title, opening)
+    if tables.months == QUARTER and not (quarter.end or quarter.year):
+        # Nothing dates it but a heading, such as "Fourth quarter 2024".
+        quarter = next((each.period for each in said if each.period.quarter and each.period.year), quarter)
+    reading = replace(tables, quarter=quarter, revisions=revisions)
     tabled = [each for each in tables.tabled if each.period.months == tables.months]
     return replace(reading, figures=(*tables.figures, *beside_the_tables(stated, tabled, text)))
+
+
+def _lengths_announced(title: str, opening: str) -> set[int]:
+    """Returns the lengths of the periods whose results the headline and the lead announce."""
+    in_title = lengths_in(title) or ({YEAR} if period_in(title).is_year else set())
+    in_lead = {months for lead in _ANNOUNCES.findall(opening)[:2] for months in lengths_in(lead)}
+    if in_title == {YEAR}:
+        return in_title | in_lead
+    return in_title or in_lead or lengths_in(opening[: OPENING // 2])
 
 
 def _from_tables(text: str, found: Mapping[int, Results], reported: int) -> Reading:

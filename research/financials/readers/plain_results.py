@@ -14,32 +14,23 @@ from research.financials.readers.tables.layout import Row, blocks_in
 from research.text.amounts import Amount, Unit
 from research.text.measures import REPORTED, mentions
 from research.text.periods import HALF, OTHER, THIS_QUARTER, Period, lengths_in
+from research.text.ranges import amounts_in
 
 _REPORTS = re.compile(
     r"\b(?:was|were|totall?ed|reached|reported|rose|fell|grew|(?:in|de)creased?|declined|up|down|compared|"
     r"amounted|stood|came)\b"
 )
 _IN_DOUBT = re.compile(
-    r"[“”]|\b(?:basic(?! and diluted)|before|pre-?tax|continuing|exclud\w+|pro forma|constant currenc\w+)\b",
+    r"[“”]|\b(?:basic(?! and diluted)|before|pre-?tax|continuing|exclud\w+|pro forma|preferred|"
+    r"constant currenc\w+)\b",
     re.I,
 )
+_DEFINED_TERM = re.compile(r" ?\([^()]*[“\"][^()]*\)")
 _PER_ADS = re.compile(r"\bAD[SR]s?\b")
 _UP_TO_THE_VERB = re.compile(r"^.*\b(?:announce[sd]|report(?:s|ed))\b(?: today)?")
-_BEFORE_A_MEASURE = {
-    "a",
-    "the",
-    "our",
-    "its",
-    "we",
-    "in",
-    "for",
-    "of",
-    "during",
-    "had",
-    "generated",
-    "posted",
-}
-_BEFORE_A_MEASURE |= {"delivered", "achieved", "recorded"}
+_BEFORE_A_MEASURE = re.compile(
+    r"a|the|our|its|we|in|for|of|during|had|(?:generat|post|deliver|achiev|record)ed"
+)
 _ANOTHER_EPS = re.compile(r"adjusted|non (?:gaap|ifrs)|core|continuing|excluding|ffo|funds from")
 
 
@@ -93,20 +84,34 @@ def beside_the_tables(figures: Sequence[Figure], tabled: Sequence[Figure], text:
 
 
 def _is_a_plain_result(figure: Figure) -> bool:
-    quote = figure.source.quote
+    quote = _DEFINED_TERM.sub("", figure.source.quote)
     if figure.measure not in REPORTED or figure.basis == Basis.UNCLEAR or figure.amount.worded:
         return False
     if figure.measure == "eps" and _PER_ADS.search(quote):
         return False
     has_its_subject = figure.segment or figure.amount.unit == Unit.PER_SHARE or _is_about_the_company(quote)
-    return bool(has_its_subject and _REPORTS.search(quote)) and not _IN_DOUBT.search(quote)
+    # A bullet has no verb, and under a heading that numbers the quarter it needs none.
+    is_reported = _REPORTS.search(quote) or figure.period.quarter
+    return bool(has_its_subject and is_reported) and not _IN_DOUBT.search(
+        _up_to_the_next_amount(figure, quote)
+    )
+
+
+def _up_to_the_next_amount(figure: Figure, quote: str) -> str:
+    """What follows, such as "up 13% in constant currency", describes another amount than the figure's."""
+    phrases = amounts_in(quote, ranges=False)
+    is_its_own = (abs(each.amount.middle) == abs(figure.value) for each in phrases)
+    end = next((later.start for found, later in zip(is_its_own, phrases[1:], strict=False) if found), None)
+    return quote[:end]
 
 
 def _is_about_the_company(sentence: str) -> bool:
     """Whether its subject is a measure or the company, and not "this activity" or "loans held for sale"."""
     opening = sentence[: next((each.start for each in mentions(sentence)), 0)]
     words = scope.words_of(_UP_TO_THE_VERB.sub("", opening))
-    return all(word[0].isupper() or word in _BEFORE_A_MEASURE or scope.is_neutral(word) for word in words)
+    return all(
+        word[0].isupper() or _BEFORE_A_MEASURE.fullmatch(word) or scope.is_neutral(word) for word in words
+    )
 
 
 def _holds(row: Row, figure: Figure) -> bool:

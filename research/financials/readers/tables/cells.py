@@ -94,10 +94,20 @@ def _is_worded_amount(cell: str) -> bool:
 def in_columns(cells: Sequence[str], columns: Sequence[Period], heading: str) -> list[Number | None]:
     """Returns a row's number for each column, or an empty list if its cells cannot be matched to them.
 
-    Other cells are passed over only when they prove to be a percentage or a change between two periods.
+    Other cells are passed over only when they prove to be a note, a percentage or a change.
     """
-    if len(cells) > len(columns) and _A_NOTE.fullmatch(cells[0]) and _NOTE_COLUMN.search(heading):
-        cells = cells[1:] if len(cells) == len(columns) + 1 else ()
+    found = _in_columns(cells, columns, heading)
+    if (
+        not found
+        and len(cells) > len(columns)
+        and _A_NOTE.fullmatch(cells[0])
+        and _NOTE_COLUMN.search(heading)
+    ):
+        return _in_columns(cells[1:], columns, heading)
+    return found
+
+
+def _in_columns(cells: Sequence[str], columns: Sequence[Period], heading: str) -> list[Number | None]:
     if not all(number_in(cell) or is_blank(cell) for cell in cells):
         return []
     numbers = [number_in(cell) for cell in _without_footnote(cells, len(columns))]
@@ -161,7 +171,9 @@ def _without_changes(numbers: list[Number | None], columns: Sequence[Period]) ->
     for size in sizes:
         amounts, changes, numbers = numbers[:size], numbers[size : size + extra], numbers[size + extra :]
         pairs = [(one, other) for one in amounts for other in amounts if one and other and one is not other]
-        if not pairs or (changes[0] and not any(_is_change(changes[0], *pair) for pair in pairs)):
+        # A dash proves nothing, so more than the change and its rate may be other amounts.
+        is_a_change = any(_is_change(changes[0], *pair) for pair in pairs) if changes[0] else extra <= 2
+        if not (pairs and is_a_change):
             return []
         found += amounts
     return found

@@ -1,7 +1,7 @@
 """Reads one table's rows for one period, and finds the revenue and its cost in an income statement."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -82,6 +82,8 @@ class Statement:
     def likeness(self) -> int:
         """How much it looks like the consolidated income statement; 0 if it cannot be."""
         has = {name for name in (*_PROFITS, "income_tax", "net_interest_income") if self.all_of(name)}
+        if self.all_of("net_income_to_common"):
+            has.add("net_income")
         if "eps_per_ads" in has:
             has.add("eps")
         has_top = bool(self.revenue) or "net_interest_income" in has
@@ -212,7 +214,19 @@ def _statement(
             if meaning and meaning.in_cents:
                 now, before = replace(now, power=-2), before and replace(before, power=-2)
             entries.append(Entry(row, now, before, _fitting(meaning, now), _parts(table, row)))
-    return Statement(table, column, tuple(entries))
+    return Statement(table, column, tuple(_after_preferred_dividends(entries)))
+
+
+def _after_preferred_dividends(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """Sets apart what is left for common shareholders, which may be a loss beside a net profit."""
+    are_paid = False
+    for entry in entries:
+        label = plain(entry.row.label)
+        if are_paid and entry.meaning and entry.is_a("net_income") and re.search("common|ordinary", label):
+            yield replace(entry, meaning=replace(entry.meaning, measure="net_income_to_common"))
+        else:
+            yield entry
+        are_paid = are_paid or bool(entry.now.value and re.search("preferred|preference", label))
 
 
 def with_year_before(statement: Statement, others: Sequence[Statement]) -> Statement:
@@ -255,7 +269,9 @@ def _fitting(meaning: Meaning | None, number: Number) -> Meaning | None:
         return Meaning("gross_profit", meaning.basis, meaning.rank)
     match REPORTED[meaning.measure].unit:
         case Unit.PERCENT:
-            fits = number.is_percent
+            # A bank or an insurer writes the sign on its first ratio at most.
+            is_a_ratio = REPORTED[meaning.measure].group in ("bank", "insurer") and not number.mark
+            fits = number.is_percent or (is_a_ratio and number.places > 0 and abs(number.value) < 200)
         case Unit.PER_SHARE:
             fits = not number.is_percent and number.places - number.power >= 2
         case _:

@@ -13,13 +13,14 @@ from research.text.amounts import Unit
 from research.text.measures import REPORTED, measure_named
 
 _FOOTNOTE = re.compile(
-    r"\((?:see )?notes? [^)]*\)|\(\w\)|\[\w\]|[*†‡^]|(?<=[a-z)]{2})\d(?:,\d)*\b|\([“\"][^)]*\)"
+    r"\((?:see )?notes? [^)]*\)|\(\w\)|\[\w\]|[*†‡^]|(?<=[a-z)]{2})\d(?:,\d)*\b|\([“\"][^)]*\)|"
+    r"\([^()]*\b(?:represent|equals?\b|equivalent to)[^()]*\)"
 )
 _UNIT = re.compile(
     rf"(?:\bin )?(?:[A-Z]{{0,2}}{currencies.SIGN}|\b[MTk]?{currencies.CODE})"
     r"(?: ?(?:m|mn|bn|k|millions?|billions?|thousands?))?(?![A-Za-z])"
 )
-_IN_CENTS = re.compile(r"\b(?:cents|pence)\b|\([p¢]\)", re.I)
+_IN_CENTS = re.compile(r"\b(?:cents|pence)\b|\((?:p|¢|(?:US)?\$ ?c|USc)\)", re.I)
 _ALL_IN_CENTS = re.compile(r"\b(?:cents|pence) per share|per.share[^.|\n]{0,25}\b(?:cents|pence)\b", re.I)
 _ADJUSTED = re.compile(r"\b(?:non gaap|non ifrs|as adjusted|adjusted|core|underlying|normali[sz]ed)\b")
 _OFFICIAL = re.compile(r"\b(?:(?:u s |us )?gaap(?: basis)?|ifrs|as reported|reported|statutory)\b")
@@ -43,7 +44,7 @@ _ALL_THE_OWNERS = re.compile(
 _EPS_WORD = re.compile(
     "net|income|earnings|loss(?:es)?|profit|per|common|ordinary|share|stock|unit|basic|and|diluted|fully|eps|"
     "assuming|dilution|of|total|data|amounts|information|class|[abc]|limited|partner|average|in|dollars|"
-    "(?:share|stock)(?:holder|owner)s?|consolidated|u|s|us|usd|units|after|before|cents|pence|euro|"
+    "(?:share|stock)(?:holder|owner)s?|consolidated|u|s|us|usd|units|after|before|euro|"
     "ad[sr]s?|american|deposit[ao]ry|equivalent|for|the|period|year|quarter|result|shares|on|basis"
 )
 _KINDS = re.compile(r"basic|before dilut|undilut|dilut")
@@ -91,7 +92,7 @@ class Meaning:
 
 def plain(label: str) -> str:
     """Returns it in lower case, without footnotes, punctuation, its unit and asides like "(loss)"."""
-    words = _FOOTNOTE.sub(" ", _UNIT.sub(" ", label).lower())
+    words = _FOOTNOTE.sub(" ", _UNIT.sub(" ", _IN_CENTS.sub(" ", label)).lower())
     shorter = _EITHER_SIGN.sub(" ", words)
     if _GAIN.search(shorter.partition("before")[0]) or _LOSS_ONLY.search(shorter) or "(loss)" not in words:
         words = shorter

@@ -39,7 +39,10 @@ from research.text.periods import QUARTER, Period
 
 OPENING = 3000
 _REVENUE = ("revenue", Basis.GAAP, "")
-_TIES = ("revenue", "net_income", *EPS_MEASURES, "operating_income", "net_interest_income", "pretax_income")
+_TIES = (
+    *("revenue", "net_income", "net_income_to_common", *EPS_MEASURES),
+    *("operating_income", "net_interest_income", "pretax_income"),
+)
 """A table that repeats one of these from the income statement is about the whole company."""
 _READ_APART = {
     ("revenue", Basis.GAAP),
@@ -56,6 +59,7 @@ _ONLY_OF_THE_WHOLE = {
     "operating_cash_flow",
 }
 _ONLY_OF_THE_WHOLE |= {"net_interest_margin", "efficiency_ratio", "comparable_sales", "book_value_per_share"}
+_ONLY_OF_THE_WHOLE |= {"return_on_assets"}
 _OTHER_INCOME = re.compile(r"total other (?:operating )?income")
 """What some banks call their noninterest income."""
 _THOUSANDS = re.compile(r"thousands|(?<![\d,.])000", re.I)
