@@ -7,6 +7,7 @@ other word there is only quoted, so no rule is needed for what else a sentence c
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from os.path import commonprefix
 
 from research.financials.figure import Action, Basis, Figure, FoundIn, Source
 from research.financials.readers.prose import links, scope
@@ -127,11 +128,16 @@ def is_a_plain_revision(sentence: str, revision: Revision, names: Sequence[str])
 
 
 def _all_known(words: str, known: frozenset[str], names: Sequence[str] = ()) -> bool:
-    own = {word for name in names for word in re.findall(r"[^\W_]+", name.lower())}
-    return all(
-        word in known or word in own or PERIOD_WORD.fullmatch(word)
-        for word in re.findall(r"[^\W_]+|[$%]", re.sub(r"['’]s\b", "", words.lower()))
-    )
+    found = _words(words)
+    for name in filter(None, map(_words, names)):  # "Acme" stands for Acme Services, and "Services" does not.
+        while name[0] in found:
+            at = found.index(name[0])
+            del found[at : at + len(commonprefix([found[at:], name]))]
+    return all(word in known or PERIOD_WORD.fullmatch(word) for word in found)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+|[$%]", re.sub(r"['’]s\b", "", text.lower()))
 
 
 @dataclass(frozen=True)
@@ -174,14 +180,10 @@ class _Item:
         if both:
             return list(_for_each_basis(figure, later[0].amount, sentence)), later[0].end
         figure = replace(figure, action=self._action(figure, phrase, later))
-        if (
-            later
-            and figure.measure == "net_income"
-            and re.fullmatch(r",? or ", sentence[end : later[0].start])
-        ):
+        if later and re.fullmatch(r",? or ", sentence[end : later[0].start]):  # "Or $0.30 a share".
             rest = sentence[later[0].end : self.stop]
             per_share = self._figure(later[0], opening, link, _ENDS_A_CLAUSE.split(rest)[0], rest)
-            if per_share and per_share.measure == "eps":
+            if per_share and (figure.measure, per_share.measure) == ("net_income", "eps"):
                 return [replace(figure, period=per_share.period), per_share], later[0].end
         return [figure], end + len(tail)
 
@@ -189,9 +191,7 @@ class _Item:
         """Whether the amount stands first, as in "$5 million of free cash flow" and "7% sales growth"."""
         if phrase.amount.unit == Unit.PERCENT:
             return self.name.endswith("growth") and between in (" ", " adjusted ")
-        return phrase.amount.unit == Unit.MONEY and bool(
-            re.fullmatch(r" (?:of|in) (?:[\w-]+ ){0,2}", between)
-        )
+        return phrase.amount.unit == Unit.MONEY and bool(re.fullmatch(r" (?:of|in) (?:\S+ ){0,2}", between))
 
     def _first_level(self, phrases: list[Phrase]) -> tuple[Phrase, str] | None:
         """Returns the amount and the words that lead to it, past a step such as "by $0.10" or "from $5"."""
@@ -201,10 +201,8 @@ class _Item:
             if link and not re.match(r",? to\b", words):
                 return None
             link += words
-            grows_by = (
-                words.endswith("by ") and phrase.amount.unit == Unit.PERCENT and links.MOVE.search(link)
-            )
-            if grows_by or not _A_STEP.search(words):
+            grows_by = phrase.amount.unit == Unit.PERCENT and words.endswith("by ")
+            if (grows_by and links.MOVE.search(link)) or not _A_STEP.search(words):
                 return phrase, link
         return None
 
@@ -215,6 +213,8 @@ class _Item:
         # What follows "up 8%" or "which includes" is about that, and not about the amount.
         is_qualified = _QUALIFIES.search(re.split(r"\b(?:up|down|which includes)\b(?! from)", rest)[0])
         if lead is None or not is_plain or is_qualified or not self._is_the_new_level(phrase, link):
+            return None
+        if self._is_broken_off(phrase, link):
             return None
         if self.previous and self.previous.segment and not (segment or scope.says_whole(opening)):
             return None
@@ -235,9 +235,10 @@ class _Item:
         match = _A_NAME.search(opening)
         if not match or family(self.mention.measure.key) not in scope.BY_SEGMENT:
             return opening, ""
-        words = [word for word in match[0].split() if not _all_known(word, _OPENING, self.names)]
-        segment = " ".join(words)
-        return (opening.replace(f"{segment} ", "") if segment else opening), segment
+        if _all_known(match[0], _OPENING, self.names):
+            return opening, ""
+        segment = " ".join(word for word in match[0].split() if not _all_known(word, _OPENING))
+        return opening.replace(f"{segment} ", ""), segment
 
     def _plain_lead(self, opening: str) -> str | None:
         """Returns the words before the measure, less a reason or a list's other items. None if in doubt."""
@@ -259,13 +260,21 @@ class _Item:
         own = re.split(r"\b[Ww]e\b", self.sentence[self.start : phrase.start])[-1]
         if re.search(r"(?i)\b(?:rais|increas|lower|reduc)(?:e|es|ed|ing)\b.*(?:guidance|outlook)", own):
             return bool(re.search(r"\bto\b", link))
-        if "from" in link.split() and not (phrase.amount.is_range or links.MOVE.search(own)):
-            return False  # With nothing to change it, "EPS from $1 to $2" is a range.
         # A list has no subject, so "we ended the year at 9%" needs a word of its own that looks ahead.
         before = self.sentence[: phrase.start]
         if re.search(r"(?i)\b(?:we|it)\b", before) and links.forward_cue(before) is None:
             return bool(revisions_in(before))
         return bool(link.strip()) and not links.PAST.search(own)
+
+    def _is_broken_off(self, phrase: Phrase, link: str) -> bool:
+        """Whether the words promise a range that was not read whole, as when a speaker stumbles."""
+        amount, words = phrase.amount, self.sentence[phrase.start : phrase.end]
+        if amount.is_range:
+            ends = [float(each) for each in re.findall(r"[\d.]*\d", words)]
+            descends = amount.unit == Unit.PERCENT and len(ends) == 2 and ends[0] > ends[1] and "to" in words
+            return descends and not (phrase.signed or links.MOVE.search(link))
+        moves = links.MOVE.search(link) or revisions_in(self.sentence)
+        return "between" in link.split()[-2:] or ("from" in link.split() and not moves)
 
     def _measure(self, phrase: Phrase, link: str, described: str, rest: str) -> Measure | None:
         """Returns what the measure's name means beside this amount, or None if that is in doubt."""
@@ -277,23 +286,22 @@ class _Item:
             return None
         if not measure.is_growth:
             return None if moves or named.is_growth or "organic" in described else measure
-        # "Sales of 20%" is no growth, and growth on the last quarter is not the year's.
-        is_compared = re.search(rf"\b(?:{_COMPARES})\b(?! \d+%)", link + rest) and not links.PREVIOUS.search(
-            rest
-        )
-        if links.SEQUENTIAL.search(self.sentence) or (
-            is_compared and not _THE_YEAR_BEFORE.search(link + rest)
-        ):
+        is_growth = named.is_growth or moves or phrase.signed or "growth" in described  # Not "sales of 20%".
+        if not is_growth or not self._is_on_the_year(link + rest) or "core" in described.lower():
             return None
-        if not (named.is_growth or moves or phrase.signed or "growth" in described):
-            return None
-        if re.search(r"organic|\bcore\b", described, re.I):
-            return (
-                MEASURES["organic_growth"]
-                if family(measure.key) == "revenue" and "organic" in described.lower()
-                else None
-            )
+        if "organic" in described.lower():
+            return MEASURES["organic_growth"] if family(measure.key) == "revenue" else None
         return measure
+
+    def _is_on_the_year(self, words: str) -> bool:
+        """Whether growth is on the year before. Only that of sales and earnings is so without saying."""
+        if links.SEQUENTIAL.search(self.sentence):
+            return False
+        if _THE_YEAR_BEFORE.search(words):
+            return True
+        is_compared = re.search(rf"\b(?:{_COMPARES})\b(?! \d+%)", words) and not links.PREVIOUS.search(words)
+        is_usual = family(self.mention.measure.key) in ("revenue", "comparable_sales", "eps")
+        return not is_compared and (is_usual or period_in(self.sentence).is_year)
 
     def _action(self, figure: Figure, phrase: Phrase, later: list[Phrase]) -> Action:
         """Returns the change that the sentence announces, or that its "versus our prior $5" shows."""
@@ -302,11 +310,7 @@ class _Item:
             is_its_own = not last.measures and last.end >= self.start
             if is_its_own or family(self.mention.measure.key) in last.measures:
                 return last.action
-        if (
-            not later
-            or later[0].amount.unit_name != figure.amount.unit_name
-            or figure.amount != phrase.amount
-        ):
+        if not later or figure.amount != phrase.amount or later[0].amount.unit != phrase.amount.unit:
             return Action.NONE
         words = self.sentence[phrase.end : later[0].start] + self.sentence[later[0].end :][:24]
         return action_between(later[0].amount, figure.amount) if links.PREVIOUS.search(words) else Action.NONE

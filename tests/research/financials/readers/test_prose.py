@@ -150,6 +150,8 @@ def test_guidance_whose_period_is_in_doubt_is_only_quoted(text):
         "The change to our full-year guidance for billings, a little over $100 million, is small.",
         "We are lowering our revenue guidance for Gadgets.",
         "For Q3, we forecast EPS from $0.60 to $0.70.",
+        "For Q3, we expect sales between $2.5 billion and $2.2 -- $2.6 billion.",
+        "For Q3, we expect noninterest expense to be down 2%.",
         "Our Gadgets revenue forecast was raised.",
     ],
 )
@@ -174,6 +176,11 @@ def test_a_row_that_is_not_clear_is_quoted():
 def test_a_total_within_a_segment_is_the_segments():
     (figure,) = figures_in_text("Moving to Markets, total revenue was up 15%.")
     assert (figure.measure, figure.segment) == ("revenue_growth", "Markets")
+
+
+def test_a_later_word_of_the_companys_name_is_a_segments():
+    text = "For Q3, we expect Acme Services revenue of $9 million. For Q4, we expect Services revenue of $2 million."
+    assert [each.segment for each in figures_in_text(text, names=["Acme Services Inc."])] == ["", "Services"]
 
 
 def test_today_is_no_segment():
