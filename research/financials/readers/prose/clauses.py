@@ -51,10 +51,7 @@ class Clause:
             return
         if unit == Unit.PERCENT and not is_a_change and between.strip() in ("of", "of our", "of total"):
             return
-        # "$0.15 in EPS" is how an effect on earnings is put, wherever the sentence names the effect.
-        may_be_an_effect = unit == Unit.PER_SHARE and between.startswith(" in ")
-        context = self.sentence if may_be_an_effect else lead[-70:]
-        if not links.DETACHES.search(context) and not self.per_share_only:
+        if not links.DETACHES.search(lead[-70:]) and not self.per_share_only:
             link = between + name if is_a_change else ""
             placed = scope.segment_after(self.sentence[self.subject.end :])
             segment = scope.name_in(scope.modifiers(links.MOVE.sub("", between))) or placed
@@ -105,7 +102,7 @@ class Clause:
     def _figure(self, phrase: Phrase, link: str, basis: str, segment: str, end: int) -> Iterator[Figure]:
         sentence, subject, rest = self.sentence, self.subject, self.sentence[end : self.stop]
         measure = _measure_for(self, phrase, link, rest)
-        if not measure or self._is_of_another_time(measure, phrase, link, rest):
+        if not measure or self._is_of_another_time(measure, phrase, rest):
             return
         is_per_share = phrase.amount.unit == Unit.PER_SHARE and measure.key != "dividend"
         if is_per_share and not segment.islower() and not links.says_adjusted(segment):
@@ -125,13 +122,11 @@ class Clause:
             segment,
         )
 
-    def _is_of_another_time(self, measure: Measure, phrase: Phrase, link: str, rest: str) -> bool:
+    def _is_of_another_time(self, measure: Measure, phrase: Phrase, rest: str) -> bool:
         """Whether the amount is last year's, or guidance amid results."""
         if links.LAST_YEAR.match(rest) and not measure.is_growth:
             return True
-        opens_a_range = phrase.amount.unit == Unit.PERCENT and re.match(r" to [\d.]+%", rest)
-        is_guided = re.search(r"guidance|outlook|target", self.name + link, re.I)
-        return bool(is_guided or opens_a_range)
+        return phrase.amount.unit == Unit.PERCENT and bool(re.match(r" to [\d.]+%", rest))
 
     def _with_its_sign(self, measure: Measure, phrase: Phrase, link: str, rest: str) -> Amount:
         if measure.unit == Unit.PERCENT:

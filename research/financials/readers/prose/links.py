@@ -41,8 +41,8 @@ SET_ASIDE = re.compile(
 )
 DETACHES = _words(
     r"impact\w*|headwinds?|tailwinds?|benefit\w*|contribut\w+|add(?:s|ed|ing)?|additional|incremental|effect|"
-    r"accreti\w+|diluti(?:on|ve)|savings|(?<!outlook )(?<!guidance )includ(?:es|ed|ing)|exclud(?:es|ed)|"
-    r"offset|industry|exceed(?= [a-z])|"
+    r"accreti\w+|diluti(?:on|ve)|savings|includ(?:es|ed|ing)|exclud(?:es|ed)|"
+    r"offset|industry|"
     r"compared|versus|vs|than|cost us|accounted|represent\w*|of which|lost|reduced|shift\w*|acquisitions?"
 )
 LEADS_TO_ITS_MEASURE = re.compile(
@@ -53,8 +53,7 @@ LEADS_TO_ITS_MEASURE = re.compile(
 )
 CONTINUES = re.compile(
     r"(?:\W|\b(?:year[- ]+(?:over|on)[- ]+year|or|to|an?|of|by|and|was|were|which|is|representing|reaching|"
-    r"be|"
-    r"at the mid-?point|(?:new )?range|record|between|(?:from|over|versus) (?:a year ago|last year|"
+    r"record|(?:from|over|versus) (?:a year ago|last year|"
     r"the prior year)|"
     r"(?:in|for) the (?:\w+ )?(?:quarter|year)|in (?:fiscal )?20\d\d|(?:on|in) an? [\w -]{4,20} basis|"
     r"(?:in )?constant currency|"
@@ -106,10 +105,8 @@ _LOOKS_BACK = re.compile(
 _AN_OBJECT = re.compile(
     r"\b(?:compare[sd] (?:to|with)|versus|vs\.?|against|than|(?:costs?|percent(?:age)?|share|portion|%) of|"
     r"(?:impact|effect|headwind|tailwind|benefit|pressure|drag|contribution)s? (?:on|to|in)|"
-    r"(?:reduc|impact|lower|benefit|increas)(?:ed|ted)|add|contribute|"
-    r"(?:accretive|dilutive) to|(?!result)\w+ed (?:in|as)|(?:increase|decrease|reduction|decline|change) in|"
-    r"reduce)(?: (?:our|its|the|"
-    r"an?))? $",
+    r"(?:reduc|impact|lower|benefit|increas)(?:ed|ted)|(?:accretive|dilutive) to|(?!result)\w+ed (?:in|as)|"
+    r"(?:increase|decrease|reduction|decline|change) in)(?: (?:our|its|the|an?))? $",
     re.I,
 )
 _ASIDE = re.compile(
@@ -153,8 +150,8 @@ def segment_in_link(link: str) -> str | None:
     if len(link) > 170 or re.search(r";|\bof (?:our|its|the) (?:\w+ )?$", link):
         return None
     placed = re.match(
-        r"(?:[\w '’-]*? )??(?:from|in|for|at|within) ((?:[\w&'’.-]+,? ){1,7}?)(?=(?:of|was|were|is|are|to|"
-        r"will|should)\b|\w+ed\b|grew|rose|fell)",
+        r"(?:[\w '’-]*? )??(?:from|in|for|at|within) ((?:[\w&'’.-]+,? ){1,7}?)"
+        r"(?=(?:of|was|were|is|are|to)\b|\w+ed\b|grew|rose|fell)",
         plain,
     )
     segment = scope.name_in(placed[1]) if placed else ""
@@ -190,7 +187,7 @@ def ends_in_a_change(link: str) -> bool:
 
 def is_passed_over(link: str, amount: Amount, rest: str) -> bool:
     """Whether the amount is a step on the way to the figure: "from $5", or "rose $2 million"."""
-    is_a_start = re.search(rf"(?<!range )(?<!ranging )\bfrom (?:a range of |(?:{_HEDGE}) )?$", link)
+    is_a_start = re.search(rf"\bfrom (?:(?:{_HEDGE}) )?$", link)
     is_a_sum = amount.unit != Unit.PERCENT
     says_change = re.match(
         r" (?:increase|decrease|decline|reduction|improvement|sequentially|or \d+%.* to )", rest

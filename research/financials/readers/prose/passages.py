@@ -56,12 +56,10 @@ def figures_in_text(text: str, parts: Sequence[Part] = (), names: Sequence[str] 
     stated = _once_each(each for each in found if each.is_guidance or _start(each) < end)
     adjusted = {_subject(each) for each in stated if each.basis == Basis.ADJUSTED}
     all_adjusted = bool(_ALL_ADJUSTED.search(text))
-    dated = {_worth(each) for each in stated if each.period != OTHER}
     # A figure that says it is GAAP goes first, so that one that says nothing cannot take its place.
     settled = _once_each(
         replace(each, basis=_basis(each, adjusted, all_adjusted))
         for each in sorted(stated, key=lambda each: each.basis != Basis.GAAP)
-        if each.period != OTHER or _worth(each) not in dated
     )
     return sorted(settled, key=_start)
 
@@ -119,10 +117,6 @@ def _subject(figure: Figure) -> tuple[object, ...]:
     return figure.is_guidance, figure.measure, figure.segment.lower(), figure.basis, figure.period
 
 
-def _worth(figure: Figure) -> tuple[object, ...]:
-    return figure.is_guidance, figure.measure, figure.amount
-
-
 def _says_more(figure: Figure, first: Figure) -> bool:
     """Whether later guidance adds the change to an earlier figure, or the range to its midpoint."""
     if figure.amount == first.amount:
@@ -132,10 +126,10 @@ def _says_more(figure: Figure, first: Figure) -> bool:
 
 
 def _once_each(figures: Iterable[Figure]) -> list[Figure]:
-    """Returns the first statement of each figure. Those with no period may be different figures."""
+    """Returns the first statement of each figure."""
     found: dict[tuple[object, ...], Figure] = {}
     for figure in figures:
-        same = (*_subject(figure), figure.amount if figure.period == OTHER else None)
+        same = _subject(figure)
         first = found.setdefault(same, figure)
         if _says_more(figure, first):
             found[same] = replace(figure, action=figure.action or first.action)

@@ -7,7 +7,6 @@ other word there is only quoted, so no rule is needed for what else a sentence c
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from os.path import commonprefix
 
 from research.financials.figure import Action, Basis, Figure, FoundIn, Source
 from research.financials.readers.prose import links, scope
@@ -132,7 +131,10 @@ def _all_known(words: str, known: frozenset[str], names: Sequence[str] = ()) -> 
     for name in filter(None, map(_words, names)):  # "Acme" stands for Acme Services, and "Services" does not.
         while name[0] in found:
             at = found.index(name[0])
-            del found[at : at + len(commonprefix([found[at:], name]))]
+            for word in name:
+                if found[at : at + 1] != [word]:
+                    break
+                del found[at]
     return all(word in known or PERIOD_WORD.fullmatch(word) for word in found)
 
 

@@ -31,15 +31,11 @@ when because cuts initiates initiating adjusts introduces introducing issues iss
 confirms lifts revises today
 """
 _LINKING = """
-is are was were will would should be been being has have had to of at in for the a an by from and or our its
-we it now still also again currently expected expect expects projected project anticipated anticipate
-forecast forecasted estimated estimate planned likely come came coming land landed total totaled totaling
-totalled reach reached reaching amounted remain remains remained range ranges ranging between within
-somewhere about around approximately roughly nearly almost just only slightly over more than near guidance
-outlook target targets expectation expectations further another midpoint mid point rate that which stood
-stands finished end loss profit income during unchanged raised lowered narrowed revised updated maintained
-reaffirmed re affirmed flat percentage level minimum both continue continues set hit record as follows y ago
-earlier
+is are was were be been being has have had to of at in for the a an by from and or our its we it now still
+also again currently estimated estimate came landed total totaled totaling totalled reach reached reaching
+amounted remain remains remained about around approximately roughly nearly almost just only slightly over more
+than near further another rate that which stood stands finished end loss profit income during unchanged flat
+percentage level both set hit record as follows y ago earlier
 """
 QUALIFIERS, FUNCTION_WORDS = frozenset(_QUALIFIERS.split()), frozenset(_FUNCTION_WORDS.split())
 LINKING = frozenset(_LINKING.split())

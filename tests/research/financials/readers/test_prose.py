@@ -179,7 +179,7 @@ def test_a_total_within_a_segment_is_the_segments():
 
 
 def test_a_later_word_of_the_companys_name_is_a_segments():
-    text = "For Q3, we expect Acme Services revenue of $9 million. For Q4, we expect Services revenue of $2 million."
+    text = "We expect Q3 Acme Services revenue of $9 million and Q4 Services revenue of $2 million."
     assert [each.segment for each in figures_in_text(text, names=["Acme Services Inc."])] == ["", "Services"]
 
 
