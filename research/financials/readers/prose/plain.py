@@ -323,5 +323,6 @@ def _for_each_basis(gaap: Figure, adjusted: Amount, sentence: str) -> Iterator[F
     point, slack = gaap.amount, adjusted.high - adjusted.middle
     if "plus or minus" in sentence and not point.is_range:
         point = replace(point, low=point.low - slack, high=point.high + slack)
+    gaap = replace(gaap, source=replace(gaap.source, says_whole=not gaap.segment))
     yield replace(gaap, amount=point, basis=Basis.GAAP)
     yield replace(gaap, amount=adjusted, basis=Basis.ADJUSTED)

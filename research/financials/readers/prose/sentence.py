@@ -17,7 +17,7 @@ from research.text.periods import period_in
 from research.text.ranges import amounts_in, has_amount
 
 _LOOSE_NAME = re.compile(r"\b(?:earnings|loss|earned|operating results)\b", re.I)
-_A_BAND = re.compile(r"digit|teens?\b|\d0s\b")
+_A_BAND = re.compile(r"digit|teens?\b|\b\d0s\b")
 
 
 @dataclass(frozen=True)
