@@ -16,7 +16,7 @@ from audit.model_io import RULES, SLOTS, Refusal
 from audit.models import ModelCall
 from audit.pricing import PRICE_TABLE, PricedModel, bare_name, priced
 
-DEFAULTS = {
+DEFAULTS: dict[str, dict[str, tuple[str, ...]]] = {
     "anthropic": {
         "reader": ("claude-haiku-5-5", "claude-haiku-4-5", "claude-sonnet-5-6"),
         "persona": ("claude-sonnet-5-5", "claude-sonnet-5-6"),

@@ -23,7 +23,7 @@ SetAside = HoldingEvent.SetAside
 _UNTOUCHED = {"debate": None, "told_at": None, "told_by": "", "noted_at": None, "read_at": None}
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def store_events(
     company: Company | None, found: Sequence[MaterialEvent], now: datetime, *, background: bool = False
 ) -> None:

@@ -39,13 +39,11 @@ class SearchRange:
 
 def search_range(company: Company, as_of: datetime, *, historical: bool = False) -> SearchRange:
     """Returns where the search starts. It changes nothing: a first look gets an unsaved watch."""
-    holding = None if historical else Holding.objects.filter(company=company).first()
+    holding = None if historical else Holding.objects.select_related("watch").filter(company=company).first()
     if holding is None:
         since = fresh_since(as_of)
         return SearchRange(since, new_york_day(since))
-    return _reach(
-        Watch.objects.filter(holding=holding).first() or _new_watch(holding, holding.added_at), as_of
-    )
+    return _reach(getattr(holding, "watch", None) or _new_watch(holding, holding.added_at), as_of)
 
 
 def store_new_events(
@@ -68,10 +66,10 @@ def store_new_events(
     if reach.watch is None:
         placed = place(found, place(_earlier_results(company, reach.documents)))
         return tuple(sorted((e for e in placed if e.interrupts), key=lambda e: (-e.materiality, e.key)))
+    close = last_close(company, as_of)
     with transaction.atomic():
         if watch := _saved(reach.watch, company, as_of):
             store_events(company, found, as_of)
-            close = last_close(company, as_of)
             Watch.objects.filter(pk=watch.pk).update(
                 documents_to=as_of if documents_read else watch.documents_to,
                 prices_to=close.date if close else watch.prices_to,

@@ -14,7 +14,7 @@ from audit import budget, gateway, routing
 from audit.base.errors import UserError
 from audit.model_io import PERSONA_SLOTS, RULES, SLOTS, Cause, Failure, Message, ModelRequest, Reply
 from audit.models import ModelCall
-from audit.replies import Unreadable, parse_reply, schema_of
+from audit.replies import Unreadable, parse_reply
 from briefings.judge import Scores, judge_material, judge_request
 from debate.models import Pool
 from debate.panel.context import PanelContext
@@ -104,9 +104,9 @@ def _ask_as(slot: str, context: PanelContext) -> None:
     if slot == "judge":
         request = judge_request(context, judge_material(f"{RESULTS} [E1]", ()), 0)
     else:
-        prompt, asked = model_reader.PROMPT.replace("{limit}", "2"), (Message("user", RESULTS),)
-        schema = schema_of(model_reader.Notes)
-        request = ModelRequest(context.key(slot, 0), slot, prompt, asked, 1000, context.deadline, schema)
+        prompt, schema = model_reader.instructions(2, figures=True, events=True)
+        asked = (Message("user", RESULTS),)
+        request = ModelRequest(context.key(slot, 0), slot, prompt, asked, 1500, context.deadline, schema)
     reply = context.call(request)
     assert isinstance(reply, Reply)
     parse_reply(reply.text, Scores if slot == "judge" else model_reader.Notes)

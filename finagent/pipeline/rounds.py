@@ -154,8 +154,10 @@ def run_round(
 def open_debate_or_record(look: Look, *, named: bool, historical: bool, limits: Limits = NO_LIMITS) -> Check:
     """Decides what becomes of one look, and opens its debate if it gets one."""
     deferral = limits.deferred.get(look.company.ticker)
+    pool = None
     if not deferral and _triage(look, named, historical).outcome == Outcome.DEBATED:
         gateway.warm_up((*PERSONA_SLOTS, "judge"))  # Slow imports must not eat the deadline.
+        pool = freeze_look(look)  # Which is slow too, and others wait for the transaction.
     # One transaction, so that a manual run and a scheduled one cannot both open the debate.
     with transaction.atomic():
         decision = _triage(look, named, historical)
@@ -166,7 +168,7 @@ def open_debate_or_record(look: Look, *, named: bool, historical: bool, limits: 
             )
         if decision.outcome != Outcome.DEBATED:
             return _undebated(look, decision, historical)
-        pool = freeze_look(look)
+        pool = pool or freeze_look(look)
         try:
             debate = debate_to_reuse(look.company, pool.hash, historical=historical)
             debate = debate or _open(look, pool, decision, historical, limits.keep_usd)

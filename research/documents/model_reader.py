@@ -87,23 +87,11 @@ def request_for(section: Section, subjects: Sequence[Subject], attempt: int, bac
     # Fewer each time, since the commonest unreadable reply is one that was cut off.
     room = min(12, 3 * len(subjects) + (section.end - section.start) // 1200)
     limit = max(2, room // (attempt + 1))
-    schema = deepcopy(schema_of(Notes))
-    schema["properties"]["signals"]["maxItems"] = limit
-    prompt, tokens = PROMPT.replace("{limit}", str(limit)), 300 + room * TOKENS_A_SIGNAL
-    if _has_figures_to_read(document):
-        schema["properties"]["figures"]["maxItems"] = limit
-        prompt += "\n" + FIGURES_PROMPT.replace("{limit}", str(limit))
-        tokens += room * TOKENS_A_FIGURE
-    else:
-        del schema["properties"]["figures"]
-        schema["required"].remove("figures")
-    if _has_events_to_read(document, section):
-        schema["properties"]["events"]["maxItems"] = MOST_EVENTS
-        prompt += "\n" + EVENTS_PROMPT
-        tokens += TOKENS_FOR_EVENTS
-    else:
-        del schema["properties"]["events"]
-        schema["required"].remove("events")
+    figures, events = _has_figures_to_read(document), _has_events_to_read(document, section)
+    prompt, schema = instructions(limit, figures=figures, events=events)
+    tokens = 300 + room * TOKENS_A_SIGNAL
+    tokens += room * TOKENS_A_FIGURE if figures else 0
+    tokens += TOKENS_FOR_EVENTS if events else 0
     # Another model must not be handed this one's stored reply.
     asked = ",".join([*(subject.company.ticker for subject in subjects), *routing.models_for("reader")])
     return ModelRequest(
@@ -117,6 +105,23 @@ def request_for(section: Section, subjects: Sequence[Subject], attempt: int, bac
         backlog=backlog,
         ticker=subjects[0].company.ticker if len(subjects) == 1 else "",
     )
+
+
+def instructions(limit: int, *, figures: bool, events: bool) -> tuple[str, dict[str, Any]]:
+    """Returns the prompt and the schema that ask for at most `limit` signals, and for what else is wanted."""
+    schema = deepcopy(schema_of(Notes))
+    parts = {"signals": (PROMPT, limit)}
+    if figures:
+        parts["figures"] = FIGURES_PROMPT, limit
+    if events:
+        parts["events"] = EVENTS_PROMPT, MOST_EVENTS
+    schema["properties"] = {
+        name: field | {"maxItems": parts[name][1]}
+        for name, field in schema["properties"].items()
+        if name in parts
+    }
+    schema["required"] = list(schema["properties"])
+    return "\n".join(prompt for prompt, _ in parts.values()).replace("{limit}", str(limit)), schema
 
 
 def check_reply(reply: Reply, section: Section, subjects: Sequence[Subject]) -> Checked:

@@ -52,6 +52,14 @@ def test_each_slot_gets_its_real_request(panel):
     assert panel.asked["judge"][0].temperature == 0 and panel.asked["reader"][0].schema
 
 
+def test_a_local_reader_is_tried_with_the_bounded_lists_that_it_will_get(openai_server, settings):
+    settings.FINAGENT_LOCAL_MODELS = ["smol"]
+    openai_server.script = panel = Panel()
+    assert doctor()["smol"].startswith("ok")
+    lists = panel.asked["reader"][0].schema["properties"]
+    assert {name for name in lists if "maxItems" in lists[name]} == {"signals", "figures", "events"}
+
+
 def test_a_model_that_answers_but_not_in_the_schema_fails(model_server):
     found = doctor()
     assert ["cannot be used" in result for name, result in found.items() if name.startswith("claude")] == [
