@@ -25,7 +25,9 @@ _RESULTS = (
     r"\b(?:results|earnings|EPS|net (?:income|loss|sales)|revenues?|profit|(?:interim|end) report)\b"
     r"(?! (?:per share )?(?:guidance|outlook|forecast|targets?|release date|date|call|conference|webcast))"
 )
-_OF_A_PERIOD = re.compile(rf"{_PERIOD}.{{0,90}}{_RESULTS}|{_RESULTS}.{{0,60}}{_PERIOD}|year-end report", re.I)
+_OF_A_PERIOD = re.compile(
+    rf"{_PERIOD}.{{0,90}}{_RESULTS}|{_RESULTS}.{{0,60}}{_PERIOD}|(?:year-end|half[- ]year) report", re.I
+)
 _ANNOUNCES = re.compile(
     r"(?<!previously )(?<!as )\b(?:report(?:s|ed)|announce[sd]|release[sd]|post(?:s|ed)|deliver(?:s|ed))\b",
     re.I,

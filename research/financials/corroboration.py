@@ -18,6 +18,7 @@ from research.text.periods import Period
 OTHER_DEFINITION = Decimal("0.05")
 """Filed revenue may differ from a release's by this share, as over excise tax, with neither of them wrong."""
 _RANKS = (WitnessKind.TABLE, WitnessKind.XBRL, WitnessKind.READER, WitnessKind.PROSE)
+_OF_A_TABLE = {WitnessKind.TABLE, WitnessKind.ARITHMETIC}
 _GIVES = {WitnessKind.TABLE: "its table", WitnessKind.PROSE: "its text", WitnessKind.READER: "its text"}
 _OF_A_PART = re.compile(r"\b(?:basic|continuing|before dilution)\b", re.I)
 
@@ -38,9 +39,8 @@ def corroborated(period: Period, readings: Sequence[Figure], withheld: Sequence[
             reasons += filter(None, [reason])
     if any(_is_the_tables_revenue(each) for each in unsettled):
         # Its table may be a segment's, or its column another period's.
-        is_seconded = [bool(_kinds(each) - {WitnessKind.TABLE, WitnessKind.ARITHMETIC}) for each in figures]
-        unsettled += [each for each, is_safe in zip(figures, is_seconded, strict=True) if not is_safe]
-        figures = [each for each in figures if each not in unsettled and each.derived != Derived.MARGIN]
+        unsettled += [each for each in figures if _kinds(each) <= _OF_A_TABLE]
+        figures = [each for each in figures if _kinds(each) - _OF_A_TABLE and each.derived != Derived.MARGIN]
     return Results(period, tuple(figures), tuple(reasons), tuple(unsettled)).completed()
 
 
@@ -73,18 +73,18 @@ def _with_its_witnesses(figure: Figure, readings: Sequence[Figure]) -> Figure:
             figure = figure.witnessed_by(
                 *(each for each in other.witnesses if each.kind not in _kinds(figure))
             )
-            if figure.change is None and figure.year_ago is None and _kind(other) != WitnessKind.XBRL:
-                is_as_exact = other.amount.step <= figure.amount.step
-                figure = replace(
-                    figure, year_ago=other.year_ago if is_as_exact else None, stated_growth=other.change
-                )
+            if figure.change is None and figure.year_ago is None:
+                # A rounded sum for the year before would give a false rate beside an exact one.
+                year_ago = other.year_ago if other.amount.step <= figure.amount.step else None
+                figure = replace(figure, year_ago=year_ago, stated_growth=other.stated_growth)
     return figure
 
 
 def _stands(figure: Figure, has_tables: bool) -> bool:
+    """Whether it would be stated if no reading disagreed."""
     kinds = _kinds(figure)
     if len(kinds) > 1 or kinds & {WitnessKind.XBRL, WitnessKind.READER}:
-        return figure.source.is_plain or kinds != {WitnessKind.TABLE, WitnessKind.ARITHMETIC}
+        return figure.source.is_plain or kinds != _OF_A_TABLE
     if WitnessKind.TABLE in kinds:
         return figure.source.is_plain
     # What a release's tables lack, a lone sentence most likely gives for a part or on another basis.
@@ -93,6 +93,7 @@ def _stands(figure: Figure, has_tables: bool) -> bool:
 
 
 def _contradicts(other: Figure, best: Figure, has_tables: bool) -> bool:
+    """Whether the other reading is of the same thing, differs, and is not outweighed."""
     if best.agrees_with(other.amount) or other.currency not in ("", best.currency or other.currency):
         return False
     if best.derived or other.derived:
@@ -100,18 +101,19 @@ def _contradicts(other: Figure, best: Figure, has_tables: bool) -> bool:
     if WitnessKind.XBRL in (_kind(other), _kind(best)):
         if WitnessKind.XBRL in _kinds(best) and len(_kinds(best)) > 1:
             return False
-        return best.measure != "revenue" or abs(best.value - other.value) > OTHER_DEFINITION * abs(
-            other.value
-        )
+        is_near = abs(best.value - other.value) <= OTHER_DEFINITION * abs(other.value)
+        return not (best.measure == "revenue" and is_near)
     is_smaller = best.measure == "revenue" and other.value < best.value
     if _kind(other) == WitnessKind.TABLE:
-        return _stands(other, has_tables) and WitnessKind.XBRL not in _kinds(best)
+        # A table that cannot stand alone still casts doubt on a reading that nothing seconds.
+        is_weighty = _stands(other, has_tables) or len(_kinds(best)) == 1
+        return is_weighty and WitnessKind.XBRL not in _kinds(best)
     if WitnessKind.TABLE not in _kinds(best):
         # A release gives its total first, and then its segments in the same words.
         is_later = (other.source.span or ()) > (best.source.span or ())
         is_a_segments = is_later and (is_smaller or not _is_headline(best))
         return not (is_a_segments or _may_be_a_part(other, best))
-    if _kinds(best) - {WitnessKind.TABLE, WitnessKind.ARITHMETIC}:
+    if _kinds(best) - _OF_A_TABLE:
         return best.measure == "revenue" and not is_smaller and _kind(other) == WitnessKind.PROSE
     return not _may_be_a_part(other, best)
 

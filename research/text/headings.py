@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from typing import TypeVar
 
 from research.text.dates import MONTH, month_number
-from research.text.periods import HALF, ORDINALS, QUARTER, YEAR, Period
+from research.text.periods import HALF, ORDINALS, QUARTER, YEAR, Period, months_from
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ _TOKEN = re.compile(
     |\b(?P<month>{MONTH})\b\.?\ ?(?P<day>\d\d?)(?:/\d\d)?\b
     |\b(?P<day_first>\d\d?)[-\ ](?P<month_last>{MONTH})\b(?:-(?P<dashed_year>\d\d)\b)?
     |\b(?P<month_number>\d\d?)/(?P<slashed_day>\d\d?)/(?:20)?(?P<slashed_year>\d\d)\b
-    |(?<![\d.,$])20(?P<year>\d\d)(?!\d)""",
+    |(?<![\d.,$])20(?P<year>\d\d)(?:/20\d\d)?(?!\d)""",
     re.I | re.X,
 )
 _CHANGE_COLUMNS = re.compile(r"change|\bvs\b|versus|compared|increase|variance", re.I)
@@ -129,7 +129,7 @@ def _length(token: re.Match[str]) -> tuple[int, int | None] | None:
     if half := _first(token, "h", "h_first", "which_half", "half"):
         return HALF, {"1": 2, "f": 2, "2": 4, "s": 4}.get(half[0].lower())
     if first := _first(token, "from_month", "from_number"):
-        return (month_number(_first(token, "to_month", "to_number")) - month_number(first)) % YEAR + 1, None
+        return months_from(first, _first(token, "to_month", "to_number")), None
     if token["months"]:
         return int(token["months"]), None
     named = {"quarter": QUARTER, "whole_year": YEAR, "so_far": 0}

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from research.text.dates import FULL_MONTH, MONTHS, first_date, month_number
+from research.text.dates import FULL_MONTH, MONTH, MONTHS, first_date, month_number
 
 QUARTER, HALF, YEAR = 3, 6, 12
 """Lengths of period, in months."""
@@ -131,7 +131,8 @@ _CODES = {
 _BY_CODE = {code: period for period, code in _CODES.items()}
 
 QUARTER_NAME = re.compile(
-    r"\b(?:Q(?P<number>[1-4])|(?P<digit>[1-4])(?:Q|(?:st|nd|rd|th)[- ]quarter)|"
+    r"\b(?:(?:Q|quarter (?=[1-4],? 20\d\d))(?P<number>[1-4])|"
+    r"(?P<digit>[1-4])(?:Q|(?:st|nd|rd|th)[- ]quarter)|"
     rf"(?P<ordinal>{'|'.join(ORDINALS)})[- ](?:fiscal )?quarter)(?:['’]s)?"
     r"(?:,? ?(?:of )?(?:the )?(?:fiscal |FY ?|year )*(?:20|['’]|(?<=FY)|(?<=FY )|(?<=Q))(?P<year>\d\d))?\b",
     re.I,
@@ -163,7 +164,7 @@ _WORDS = {
 _COMPARED = re.compile(
     r"(?:compared? (?:to|with)|versus|\bvs\b|\b(?:from|over|above|below) (?:the|our|last|Q\d|fiscal|20\d\d)|"
     r"\bthan\b(?! \$?\d)|\bfrom \$?\d\S*(?: [mb]illion)? in\b|similar to|relative to|against)"
-    r"(?:[^,;]|,\d|, 20\d\d\b)*",
+    r"(?:[^,;]|,\d|, 20\d\d\b)*|\((?:\w+ )?(?:FY)?(?:20)?\d\d(?:/\d\d)?: [^()]*\)",
     re.I,
 )
 _A_QUARTER = r"(?:three[- ]months?|1[34][- ]weeks?|quarter)(?: period)?"
@@ -188,6 +189,8 @@ _LENGTHS = re.compile(
     r"5[23][- ]weeks?|FY(?![a-z])))",
     re.I,
 )
+_MONTH_TO_MONTH = re.compile(rf"\b({MONTH}) ?[-–] ?({MONTH})\b(?: 20\d\d)?")
+_IN_WORDS = {QUARTER: "quarterly", HALF: "six months", 9: "nine months", YEAR: "annual"}
 _MONTHS_IN = {"quarter": QUARTER, "half": HALF, "other": 9, "year": YEAR}
 _ENDED = {
     QUARTER: "quarter|three months|weeks",
@@ -198,12 +201,24 @@ _ENDED = {
 
 def lengths_in(words: str) -> set[int]:
     """Returns the length in months of each period that the words name, other than in a comparison."""
-    return {_MONTHS_IN[match.lastgroup or ""] for match in _LENGTHS.finditer(_COMPARED.sub("", words))}
+    return {_MONTHS_IN[match.lastgroup or ""] for match in _LENGTHS.finditer(_own_words(words))}
+
+
+def months_from(first: str, last: str) -> int:
+    """Returns the length of a period such as "Oct-Dec", from its months' names or numbers."""
+    return (month_number(last) - month_number(first)) % YEAR + 1
+
+
+def _own_words(words: str) -> str:
+    """Drops comparisons, and says "quarterly" for "April-June 2025"."""
+    return _MONTH_TO_MONTH.sub(
+        lambda match: _IN_WORDS.get(months_from(match[1], match[2]), match[0]), _COMPARED.sub("", words)
+    )
 
 
 def period_in(sentence: str) -> Period:
     """Returns the period that a sentence names: `UNNAMED` if it names none, and `OTHER` if several."""
-    sentence = _COMPARED.sub("", sentence)
+    sentence = _own_words(sentence)
     for written, meant in _SAID_PLAINLY:
         sentence = written.sub(meant, sentence)
     worded = {period for period, words in _WORDS.items() if re.search(words, sentence, re.I)}

@@ -13,7 +13,7 @@ from research.financials.readers.tables.labels import meaning_of, plain
 from research.financials.readers.tables.layout import Row, blocks_in
 from research.text.amounts import Amount, Unit
 from research.text.measures import REPORTED, mentions
-from research.text.periods import HALF, OTHER, THIS_QUARTER, Period, lengths_in
+from research.text.periods import THIS_QUARTER, Period, lengths_in
 from research.text.ranges import amounts_in
 
 _REPORTS = re.compile(
@@ -45,10 +45,7 @@ def marked_if_plain(figures: Sequence[Figure], text: str, announced: set[int]) -
             marked.append(figure)
             continue
         quote, lengths = figure.source.quote, lengths_at(text, figure.source.span) or announced
-        if (figure.period == THIS_QUARTER and len(lengths) == 1) or (figure.period, lengths) == (
-            OTHER,
-            {HALF},
-        ):
+        if figure.period == THIS_QUARTER and len(lengths) == 1:
             figure = replace(figure, period=Period(min(lengths)))
         has_its_period = lengths <= {figure.period.months} or figure.period.months in lengths_in(quote)
         # A heading that numbers the quarter settles what the headline leaves open.
@@ -58,8 +55,7 @@ def marked_if_plain(figures: Sequence[Figure], text: str, announced: set[int]) -
         if has_its_period and _is_a_plain_result(figure) and not may_be_a_part:
             figure = figure.witnessed_by(figure.as_witness(WitnessKind.PROSE))
             figure = replace(figure, source=replace(figure.source, is_plain=True))
-        if figure.period != OTHER:
-            marked.append(figure)
+        marked.append(figure)
     return marked
 
 

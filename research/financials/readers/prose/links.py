@@ -53,8 +53,8 @@ LEADS_TO_ITS_MEASURE = re.compile(
 )
 CONTINUES = re.compile(
     r"(?:\W|\b(?:year[- ]+(?:over|on)[- ]+year|or|to|an?|of|by|and|was|were|which|is|representing|reaching|"
-    r"record|(?:from|over|versus) (?:a year ago|last year|"
-    r"the prior year)|"
+    r"record|amounted|totall?ed|reached|(?:from|over|versus) (?:a year ago|last year|the prior year)|"
+    r"compared (?:to|with) the (?:same|year[- ]earlier) (?:period|quarter)(?: last year)?(?= and)|"
     r"(?:in|for) the (?:\w+ )?(?:quarter|year)|in (?:fiscal )?20\d\d|(?:on|in) an? [\w -]{4,20} basis|"
     r"(?:in )?constant currency|"
     rf"(?:non-)?GAAP|(?:as )?adjusted|as reported|{_HEDGE}|{_UP}|{_DOWN}|loss)\b)*",

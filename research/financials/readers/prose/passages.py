@@ -17,7 +17,16 @@ from research.financials.readers.tables.income_statement import TITLE
 from research.parsed import CELL, Part
 from research.text.amounts import Unit
 from research.text.measures import family, mentions
-from research.text.periods import NEXT_QUARTER, OTHER, THIS_QUARTER, UNNAMED, Period, period_in
+from research.text.periods import (
+    HALF,
+    NEXT_QUARTER,
+    OTHER,
+    THIS_QUARTER,
+    UNNAMED,
+    Period,
+    lengths_in,
+    period_in,
+)
 from research.text.ranges import amounts_in
 from research.text.sentences import Span, lines, sentences
 
@@ -239,7 +248,7 @@ class _Reader:
         in_list = bool(self.caption) and (line[0] in _BULLETS or _is_short(line))
         is_heading = _is_short(line) and not has_figures(line) and line[0] not in _BULLETS
         if is_heading and CELL not in line and len(line.split()) <= 12:
-            self.heading = period_in(line) or self.heading
+            self.heading = _or_its_half(period_in(line), line) or self.heading
             if in_list:
                 self._opens_a_period(line, span[1])
         for start, end in sentences(self.text, *span):
@@ -259,7 +268,7 @@ class _Reader:
             else [self._placed(each, source) for each in results_in_sentence(sentence, self.habits)]
         )
         for figure in results:
-            period = figure.period or self.heading
+            period = _or_its_half(figure.period, sentence) or self.heading
             if not (self._may_be_a_segments(figure, start, end) or period == OTHER):
                 yield replace(figure, period=period)
         guides = (is_listed or cue is not None) and has_figures(sentence[0 if is_listed else cue :])
@@ -365,6 +374,11 @@ class _Reader:
 def _is_worth_quoting(sentence: str) -> bool:
     """ "Will" and "should" are said of much else, so they need a measure beside them."""
     return bool(mentions(sentence) or re.search(r"(?i)guid|outlook|forecast|expect|anticipat", sentence))
+
+
+def _or_its_half(period: Period, words: str) -> Period:
+    """No guidance is kept for a half-year, but many foreign companies report their results by it."""
+    return Period(HALF) if period == OTHER and lengths_in(words) == {HALF} else period
 
 
 def _leads_with_a_period(sentence: str) -> bool:

@@ -30,6 +30,7 @@ _DAY_BEFORE = re.compile(rf"\b{MONTH}\.?$", re.I)
 _FOOTNOTE_FIRST = re.compile(rf"(?:\(\d\)|\d) \(?(?:{SIGN}|\d+[.,]\d|\d{{3}})[^%]*$")
 _SHARE_COLUMNS = re.compile(r"(?:%|percent(?:age)?)\s+(?:of|to)\b", re.I)
 _SPACE_IN_A_NUMBER = re.compile(r"(?<=\d)\s(?=\d{3}(?!\d))")
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d\)?$)|(?<=\d\d),(?=\d\)?$)")
 _IN_PENCE = re.compile(r"(?<=[\d)])[pc](?=\)?$)")
 _NOTE_COLUMN = re.compile(r"(?:^| )Notes?(?: |$)")
 _A_NOTE = re.compile(r"\d\d?(?:\.\d\d?|(?:, ?\d\d?)+| ?\([a-z]\))?")
@@ -40,7 +41,7 @@ _FOOTNOTE_BEFORE_MONEY = re.compile(rf"(?:\(\d\)|\d) \(?{SIGN}")
 @lru_cache(maxsize=4096)
 def number_in(cell: str) -> Number | None:
     """Reads a cell that holds one number and no scale. A bracket makes it negative."""
-    cell, in_pence = _IN_PENCE.subn("", _SPACE_IN_A_NUMBER.sub(",", cell))
+    cell, in_pence = _IN_PENCE.subn("", _SPACE_IN_A_NUMBER.sub(",", _DECIMAL_COMMA.sub(".", cell)))
     if not (match := NUMBER.fullmatch(_AROUND_A_NUMBER.sub("", cell))) or not match["digits"]:
         return None
     number = number_of(match)

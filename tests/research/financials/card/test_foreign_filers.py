@@ -11,6 +11,7 @@ from tests.support.pages import words
 
 QUARTERLY = "Acme Announces Second Quarter 2025 Results"
 HALF_YEARLY = "Acme plc: Half-Year Results for the six months ended 30 June 2025"
+INTERIM = "Acme AB: Interim report January-June 2025"
 ANNUAL = "Acme SA: 2024 Full-Year Results"
 
 
@@ -95,7 +96,7 @@ Profit attributable to:
 Owners of the parent | 44 | 50 | 94 | 100
 Non-controlling interests | 1 | 1 | 1 | 1
 Earnings per share before dilution, {currency} | 0.90 | 1.02 | 1.92 | 2.04
-Earnings per share after dilution, {currency} | 0.88 | 1.00 | 1.88 | 2.00""",
+Earnings per share after dilution, {currency} | 0,88 | 1,00 | 1,88 | 2,00""",
     )
     assert found["revenue"] == (1440e6, 1400e6, currency, 3)
     assert (found["operating_income"][0], found["net_income"][0]) == (60e6, 44e6)
@@ -138,6 +139,10 @@ def test_a_half_years_sums_are_told_as_such_and_are_no_quarter_for_tripwires_or_
         (QUARTERLY, "Net sales amounted to MSEK 440 (400).", (440e6, None, "SEK", 3)),
         (QUARTERLY, "Net sales rose by 20% to SEK 440 million (367).Costs fell.", (440e6, None, "SEK", 3)),
         (QUARTERLY, "Revenue was EUR 440.0 (400.0) million.", (440e6, None, "EUR", 3)),
+        (HALF_YEARLY, "Group revenue rose 10% to £440.0m (2024: £400.0m).", (440e6, None, "GBP", 6)),
+        (INTERIM, "Net sales amounted to SEK 850m (790).", (850e6, None, "SEK", 6)),
+        (INTERIM, "Quarter 2, 2025\nNet sales amounted to SEK 440m (400).", (440e6, None, "SEK", 3)),
+        (INTERIM, "April - June 2025\nSales rose 10% and amounted to SEK 440m.", (440e6, None, "SEK", 3)),
         (ANNUAL, "Revenues were 440.5 billion yen.", (440.5e9, None, "JPY", 12)),
         (ANNUAL, "This activity had sales of €90 million in 2024, up 5%.", None),
     ],
