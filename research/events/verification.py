@@ -121,7 +121,7 @@ def _words(note: TermNote, quoted: str, excerpt: Excerpt) -> str:
         ticker = note.value.rpartition(":")[2].strip(" $)").upper()
         return ticker if ticker and re.search(rf"\b{re.escape(ticker)}\b", quoted) else ""
     span = find_words(quoted, note.value)
-    if not span:
+    if not span or not re.match(r"\W?\w", note.value.strip()):
         return ""
     words = quoted[slice(*span)]
     if TERMS[note.name].type == TermType.WORDS:
