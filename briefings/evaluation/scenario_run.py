@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from audit.model_io import PERSONA_SLOTS, RULES, ModelRequest
+from briefings.compose import compose
 from briefings.evaluation.cases import Scenario
 from briefings.evaluation.panel_run import RULES_ROUTES, PanelRun, Stopped
 from briefings.evaluation.scenario_setup import Staged
@@ -98,7 +99,8 @@ class Play:
         return next(item for item in self._items.values() if words in item.fact.text)
 
     def _judge_requests(self, opinions: Mapping[str, Review]) -> list[ModelRequest]:
-        briefing = self._gates(opinions).composition
+        # With no judge, the gates would put the source's words in a doubted claim's place.
+        briefing = compose(self.staged.case, self._gates(opinions).ruling, opinions, judged=True)
         material = judge_material(briefing.text, (), briefing.claims)
         return [self.trial.judge_request(material)] if self.has_judge else []
 
