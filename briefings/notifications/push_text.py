@@ -12,7 +12,7 @@ from research.text.wording import sentence
 LONGEST_LINE = 280
 LABELS = {"neutral": "Also", "happened": "Follow-up", "for": "For", "against": "Against", "watch": "Watch"}
 """Shorter names for these sections."""
-UNLABELLED = ("new", "price", "offer")
+UNLABELLED = ("price", "offer")
 ABOUT_THE_EVENT = ("terms", "offer", "meaning")
 MOST_TERMS = 3
 ON_THE_PAGE_ONLY = ("old_veto", "still_watched")
@@ -65,7 +65,7 @@ def _lines(composition: Composition) -> list[tuple[str, Line]]:
     """Returns each line of the push, with the briefing's line that it gives."""
     facts = sorted(composition.facts, key=lambda section: section.name not in (*ABOUT_THE_EVENT, "price"))
     arguments = [section for section in composition.arguments if section.name not in ON_THE_PAGE_ONLY]
-    lead = [(_short(composition.lead), composition.lead)] if composition.lead else []
+    lead = [(_news(composition.lead), composition.lead)] if composition.lead else []
     stated = [(_in_brief(section, composition), section.lines[0]) for section in facts]
     argued = [(_in_brief(section, composition), section.lines[0]) for section in arguments]
     forecast = [] if composition.call_last else [(composition.summary, Line(composition.summary))]
@@ -77,6 +77,8 @@ def _in_brief(section: Section, composition: Composition) -> str:
         return " ".join(sentence(line.fact) for line in _unsaid(section, composition)[:MOST_TERMS])
     if section.name == "meaning":
         return "\n".join(line.text for line in section.lines)
+    if section.name == "new":
+        return _news(section.lines[0])
     text = _short(section.lines[0])
     return text if section.name in UNLABELLED else f"{LABELS.get(section.name, section.title)}: {text}"
 
@@ -94,6 +96,11 @@ def _unsaid(terms: Section, composition: Composition) -> list[Line]:
 
 def _mostly_in(words: frozenset[str], said: frozenset[str]) -> bool:
     return not words or 2 * len(words & said) > len(words)
+
+
+def _news(line: Line) -> str:
+    """What happened is given whole: a quote's price, and whose word it is, tend to come last."""
+    return without_citations(line.fact)
 
 
 def _short(line: Line) -> str:

@@ -1,20 +1,23 @@
 """The parts of a briefing that an event's kind shapes: its plain sentence, its terms, and their meaning."""
 
 from collections.abc import Sequence
+from textwrap import shorten
 
 from briefings.writing.case import Case
 from briefings.writing.composition import READER, Line, Section
 from debate.claim_check import check_claim
 from debate.claim_check.words import without_citations
 from debate.decisions.evidence import Item
+from debate.decisions.materiality import ALLEGATION
 from debate.decisions.offers import OFFER_KINDS
 from debate.decisions.stake import MEANING, UNDER_OFFER
-from research.events.event import Event, Quote, Term
+from research.events.event import Event, Quote, Stage, Term
 from research.events.kinds import DATES, KINDS, TERMS
 from research.events.wording import term_words
 from research.text.dates import with_plain_dates
 from research.text.wording import sentence
 
+LONGEST_CREDIT = 60
 LABELS = {
     "party": {
         "takeover": "Buyer",
@@ -30,13 +33,10 @@ LABELS = {
 
 
 def plain_sentence(case: Case, lead: Line) -> Line | None:
-    """Returns the reader's sentence on the event that `lead` tells, if it passes the claim check.
-
-    Others' reports keep code's line, which says whose word they are.
-    """
+    """Returns the reader's sentence on the event that `lead` tells, if it passes the claim check."""
     item = next((item for item in case.event_items if item.id in lead.evidence[:1]), None)
     event = item and item.fact.event
-    if not (item and event and event.summary and event.is_own and event.quotes):
+    if not (item and event and event.summary and event.quotes):
         return None
     quotes = [*event.quotes, *(term.quote for term in event.terms)]
     sources = {each.id: each for quote in quotes if (each := _item_with(quote, item, case))}
@@ -45,7 +45,18 @@ def plain_sentence(case: Case, lead: Line) -> Line | None:
     if not (sources and result.stands):
         return None
     cited = tuple(dict.fromkeys((item.id, *sources)))
-    return Line(with_plain_dates(text, case.today), cited, READER, doubt=result.doubt or "")
+    note = _whose_word(event, next(iter(sources.values())))
+    return Line(with_plain_dates(text, case.today), cited, READER, note=note, doubt=result.doubt or "")
+
+
+def _whose_word(event: Event, quote: Item) -> str:
+    if event.is_own:
+        return "an allegation" if event.kind == ALLEGATION else ""
+    credit = f"from {shorten(quote.fact.source, LONGEST_CREDIT, placeholder='…')}"
+    if event.kind == ALLEGATION:
+        return f"an allegation, {credit}"
+    is_a_rumour = event.stage == Stage.REPORTED and KINDS[event.kind].has_stages
+    return f"an unconfirmed report, {credit}" if is_a_rumour else credit
 
 
 def card_sections(case: Case) -> list[Section]:
@@ -70,10 +81,13 @@ def is_under_cash_offer(case: Case) -> bool:
 
 def _terms(item: Item, case: Case) -> Section | None:
     event = item.fact.event
-    if not (event and event.is_stated and event.terms):
+    if not (event and event.is_stated):
         return None
-    order = [*KINDS[event.kind].terms, *DATES]
+    needless = ("results",) if event.term("new_rate") else ("results", "frequency")
+    order = [name for name in (*KINDS[event.kind].terms, *DATES) if name not in needless]
     terms = sorted((term for term in event.terms if term.name in order), key=lambda t: order.index(t.name))
+    if all(term.name == "what" for term in terms):  # The lead says that much.
+        return None
     lines = tuple(
         Line(
             with_plain_dates(term_words(term), case.today),

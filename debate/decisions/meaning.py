@@ -52,10 +52,10 @@ def _dilution(event: Event, stake: Stake) -> str:
         new, subject = shares.low, f"The {shares} new shares"
     elif amount and price:
         new = stake.value_of(amount) / stake.value_of(price)
-        subject = f"{'If converted, about' if is_convertible else 'About'} {wording.count(new, 1)} new shares"
+        subject = f"{'If converted, about' if is_convertible else 'About'} {_roughly(new)} new shares"
     elif amount and not is_convertible:
         new = stake.value_of(amount) / stake.last_close().close
-        subject = f"At the last close, about {wording.count(new, 1)} new shares"
+        subject = f"At the last close, about {_roughly(new)} new shares"
     else:
         return ""
     if event.published_at:
@@ -65,6 +65,10 @@ def _dilution(event: Event, stake: Stake) -> str:
         f"{subject} would add {wording.percent(100 * new / old)} to the {wording.count(old, 1)} outstanding, "
         f"so each share would own {wording.percent(100 * new / (old + new))} less of the company."
     )
+
+
+def _roughly(shares: Decimal) -> str:
+    return wording.count(round(shares, -3) if shares > 10_000 else shares, 1)
 
 
 def _price_against_close(event: Event, stake: Stake) -> str:

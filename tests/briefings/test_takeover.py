@@ -4,7 +4,7 @@ import pytest
 
 from briefings.models import Briefing
 from tests.support.commands import run_json
-from tests.support.deals import AGREED, ENDED, PLAINLY, VOTE, announce, reader
+from tests.support.deals import AGREED, ENDED, PLAINLY, VOTE, announce, reader, term
 from tests.support.pages import parsed, words
 from tests.support.panel import claim, items_in, opinion, refusing
 from tests.support.weeks import START, hold_through, tick
@@ -108,3 +108,37 @@ def test_today_follows_the_offer_and_a_widening_spread_and_its_end_interrupt(bid
     assert Briefing.objects.count() == 3 and ended.outcome == "briefed" and not ended.composition().call_last
     assert "Before the bid, ACME closed at $200.00 on Mar 2. That is 14.6% below" in ended.text
     assert not parsed(owner_client.get("/")).css(".offer")
+
+
+def test_the_press_is_credited_and_puts_no_holding_under_offer(panel, clock, ntfy, owner_client):
+    clock(START)
+    panel.roles["reader"] = reader(f"{PLAINLY} See deals.example/now")
+    panel.everyone(neutral)
+    company = hold_through("2026-03-04")
+    announce(company, "2026-03-02T17:00", AGREED, kind="news", url="https://wire.example/1")
+    tick(clock, "2026-03-03T07:00")
+    lead = ntfy.pushes[0].body.splitlines()[0]
+    assert lead.startswith(PLAINLY) and "(from wire.example" in lead and "deals." not in lead
+    assert not parsed(owner_client.get("/")).css(".offer")
+
+
+def test_the_buyers_prices_are_fetched_for_an_offer_in_shares(panel, clock, yahoo_server, owner_client):
+    clock("2026-03-04T07:00")
+    said = (
+        "Acme Works Inc. has agreed to be acquired by Norvane (NYSE: NORV) for 2.5 Norvane shares per share."
+    )
+    terms = [term("ratio", "2.5", said), term("ticker", "NORV", said)]
+    event = {"ticker": "ACME", "kind": "takeover", "stage": "agreed", "quote": said, "terms": terms}
+    panel.roles["reader"] = {"signals": [], "events": [event]}
+    yahoo_server.serve_prices("NORV", [100.0] * 30 + [96.0], "2026-03-03")
+    announce(hold_through("2026-03-03", moves={"2026-03-03": 17.5}), "2026-03-02T17:00", said)
+    run_json("brief")
+    offer = words(owner_client.get("/"), ".offer")
+    assert "25 shares of NORV" in offer and "worth $240.00 a share" in offer and "or 2.1%" in offer
+    assert not Briefing.objects.get().composition().call_last
+
+
+def test_a_call_that_was_cut_from_the_push_was_not_told(bid, ntfy, monkeypatch):
+    monkeypatch.setattr("briefings.push.fits", lambda recipient, message: len(message.body) < 300)
+    bid()
+    assert ntfy.pushes[0].body.startswith(PLAINLY) and Briefing.objects.get().told_at is None

@@ -1,7 +1,5 @@
 """A made-up takeover, and what a model reader would answer for its documents."""
 
-import re
-
 from finagent.management.base import moment
 from tests.support.holdings import publish
 
@@ -32,6 +30,6 @@ def reader(summary=PLAINLY):
     return lambda asked: {"signals": [], "events": [each for each in events if each["quote"] in asked.text]}
 
 
-def announce(company, at, *sentences):
-    title = f"Acme Works statement of {re.sub('T.*', '', at)}"
-    return publish(company, "\n".join([title, *sentences]), moment(at), "release", title=title)
+def announce(company, at, *sentences, kind="release", **fields):
+    title = f"Acme Works on {at[:10]}"
+    return publish(company, "\n".join([title, *sentences]), moment(at), kind, title=title, **fields)
