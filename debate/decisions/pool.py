@@ -7,6 +7,7 @@ from datetime import date
 from itertools import groupby
 
 from audit.base.text import estimate_tokens
+from debate.decisions.echoes import echoes
 from debate.decisions.events import MaterialEvent
 from debate.decisions.evidence import Item, defuse, fence
 from research.documents.similarity import repeats
@@ -82,9 +83,12 @@ def freeze(
         is_reaction = fact.topic == "price.move" and fact.date in sessions
         return fact.text in event_texts or fact.topic in ESSENTIAL_TOPICS or is_reaction
 
-    def rank(fact: Fact) -> tuple[bool, bool, bool, float, str]:
+    repeated = echoes(findings.facts)
+
+    def rank(fact: Fact) -> tuple[bool, bool, bool, bool, float, str]:
         is_accounts = _section(fact) in ("results", "fundamentals")
-        return not is_required(fact), not is_accounts, fact.earlier, -fact.materiality, fact.text
+        is_echo = fact.text in repeated
+        return not is_required(fact), not is_accounts, is_echo, fact.earlier, -fact.materiality, fact.text
 
     known = {fact.text: fact for fact in findings.facts}
     known |= {fact.text: _placed_like(fact, known.get(fact.text, fact)) for fact in event_facts}

@@ -1,12 +1,16 @@
 import random
 from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 
 from audit.base.text import estimate_tokens
 from debate.decisions.events import MaterialEvent
 from debate.decisions.evidence import Item
 from debate.decisions.pool import freeze
-from research.findings import Fact, Findings
+from research.financials.figure import Figure, FoundIn, Source
+from research.findings import Fact, FactKind, Findings
+from research.text.amounts import Amount, Unit
+from research.text.periods import Period
 
 DAY = date(2025, 5, 10)
 PRICE = Fact("price.last", "ACME closed at $200.00.", "Prices", date(2025, 5, 9), 0.1)
@@ -56,3 +60,28 @@ def test_a_document_can_neither_close_the_fence_nor_forge_an_item():
 def test_an_item_survives_storage():
     item = Item("E1", replace(quote("Sales rose."), values={"confidence": 0.9}), new=True)
     assert Item.from_json(item.to_json()) == item
+
+
+def test_a_quote_that_only_repeats_the_results_is_the_first_to_go():
+    amount = Amount.of(Decimal(27_423_000_000), Unit.MONEY, "USD")
+    figure = Figure(
+        "revenue", Period(3), amount, Source(FoundIn.TABLE), segment="Cloud", year_ago=Decimal(24_213_000_000)
+    )
+    results = Fact(
+        "results.segments", "Cloud revenue was $27.42 billion.", "Release", DAY, 0.5, figures=(figure,)
+    )
+    echoes = [
+        "Cloud revenue was a record $27.4 billion, up 13% on the year.",
+        "Cloud | 27,423 | 24,213 | 13%",
+    ]
+    others = ["Cloud revenue grew 13%, driven by storage.", "Cloud margin was 75.6%.", "Parts | 900 | 850"]
+    quotes = [
+        replace(quote(text, 0.9 if text in echoes else 0.2), kind=FactKind.QUOTE) for text in echoes + others
+    ]
+    needed = estimate_tokens(pool([results, *quotes[2:]]).text)
+
+    assert len(pool([results, *quotes]).items) == 6
+    assert {item.fact.text for item in pool([results, *quotes], tokens=needed + 10).items} == {
+        results.text,
+        *others,
+    }
