@@ -35,6 +35,10 @@ def show_follow_up(company: Company, now: datetime) -> Group:
         Text(ask_a_question(company)),
         Rule(f"finagent thesis show {company.ticker}"),
         Text(_output("thesis", "show", company.ticker)),
+        Rule(f"finagent valuation {company.ticker}"),
+        Text(_output("valuation", company.ticker)),
+        Rule("finagent income"),
+        Text(_output("income")),
         Rule(f"In {company.ticker}'s evidence, from your other holdings"),
         Text("\n".join(others)),
     )

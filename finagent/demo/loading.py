@@ -7,7 +7,6 @@ from decimal import Decimal
 from importlib.resources import files
 from pathlib import PurePath
 from string import Template
-from typing import Any
 
 from dateutil.relativedelta import relativedelta
 from django.db import transaction
@@ -17,6 +16,7 @@ from rich.console import Group
 from rich.rule import Rule
 
 from debate.inputs.theses import add_tripwire, set_thesis
+from finagent.demo import history
 from finagent.demo.follow_up import store_coming_results
 from finagent.demo.portfolio import COMPANIES, DemoCompany
 from research.broker_accounts import hold_in_default_account
@@ -29,9 +29,19 @@ from research.financials.as_of import figures_as_of
 from research.financials.card.card import results_card
 from research.financials.filed.store import store_company_facts
 from research.financials.guidance.track_record import track_record
+from research.market import snapshots
 from research.market.options import store_chain
 from research.market.prices import store_bars
-from research.market.types import CASH, Bar, Contract, FundHolding, Makeup, OptionChain
+from research.market.types import (
+    CASH,
+    Bar,
+    Contract,
+    Estimates,
+    FundHolding,
+    Makeup,
+    OptionChain,
+    YearsEstimate,
+)
 from research.models import Company, Holding
 from research.portfolio.exposure.makeups import exposure_of, store_makeup
 from research.portfolio.exposure.terminal import show_exposure
@@ -49,8 +59,8 @@ TRADING_DAYS = 70
 BOUGHT, BOUGHT_SHARES, BOUGHT_DAYS_AGO = "ZOAK", 250, 30
 """A purchase along the way, which the trend must not show as a gain."""
 MAKEUP_SOURCE = "Fictional"
-FUND_SHARES = 20
-SECTORS = {"ZBRN": "Industrials", "ZHLV": "Technology", "ZOAK": "Utilities", "ZVEL": "Consumer Defensive"}
+FUND_SHARES, FUND_DIVIDENDS = 20, ("1.58", "1.71", "1.55", "1.69")
+SECTORS = {"ZBRN": "Technology", "ZHLV": "Technology", "ZOAK": "Utilities", "ZVEL": "Consumer Defensive"}
 FUND_SECTORS = {"Technology": 0.45, "Industrials": 0.3, "Healthcare": 0.23, CASH: 0.02}
 FUND_HOLDINGS = (
     FundHolding("ZQLL", "Quillstone Semiconductor", 0.16),
@@ -62,7 +72,8 @@ FUND_HOLDINGS = (
 def load_portfolio(now: datetime) -> list[Company]:
     last_day = last_closed_day(now)
     benchmark = Company.objects.create(ticker=BENCHMARK, name="A fictional index fund", is_fund=True)
-    store_bars(benchmark, _bars(BENCHMARK, last_day, 500.0, 0.04, 0.1, noise_pct=0.5), SOURCE)
+    bars = _bars(BENCHMARK, last_day, 500.0, 0.04, 0.1, noise_pct=0.5)
+    store_bars(benchmark, history.with_dividends(bars, FUND_DIVIDENDS, 20), SOURCE)
     companies = [_load(demo, now) for demo in COMPANIES]
     compare_pending(now)
     return companies
@@ -90,6 +101,9 @@ def _load(demo: DemoCompany, now: datetime) -> Company:
     hold_in_default_account(company, Decimal(demo.quantity))
     set_thesis(company, demo.thesis)
     bars = _bars(demo.ticker, last_day, demo.price, demo.daily_drift_pct, demo.last_move_pct, noise_pct=1.2)
+    bars = history.with_dividends(
+        history.with_earlier_years(demo, bars), demo.dividends, demo.last_paid_days_ago
+    )
     store_bars(company, bars, SOURCE)
     store_chain(company, _chain(bars[-1], demo.last_move_pct))
 
@@ -100,7 +114,9 @@ def _load(demo: DemoCompany, now: datetime) -> Company:
         quarter_end, filed = quarter_end - A_QUARTER, shift(last_day, -min(demo.documents.values()))
     elif demo.figures_are_old:
         quarter_end, filed = quarter_end - A_QUARTER, shift(last_day, -60)
-    store_company_facts(company, _company_facts(demo, quarter_end, filed))
+    store_company_facts(company, history.company_facts(demo, quarter_end, filed))
+    if demo.estimates:
+        _store_estimates(company, demo, quarter_end, last_day)
     ends = {"quarter_end": quarter_end, "previous_end": quarter_end - A_QUARTER, "soon": shift(last_day, 25)}
     ends["year_ago_end"] = quarter_end - 4 * A_QUARTER
     blanks = {key: f"{day:%B} {day.day}, {day.year}" for key, day in ends.items()}
@@ -114,6 +130,16 @@ def _load(demo: DemoCompany, now: datetime) -> Company:
     for condition in demo.tripwires:  # A segment can be named only once a release has it.
         add_tripwire(company, condition)
     return company
+
+
+def _store_estimates(company: Company, demo: DemoCompany, quarter_end: date, last_day: date) -> None:
+    years = tuple(
+        YearsEstimate(
+            quarter_end + (2 + 4 * ahead) * A_QUARTER, Decimal(eps), Decimal(before), raised, lowered
+        )
+        for ahead, (eps, before, raised, lowered) in enumerate(demo.estimates)
+    )
+    snapshots.save(company, Estimates(quarter_end + A_QUARTER, "USD", years=years), closing_time(last_day))
 
 
 def _filled(name: str, blanks: dict[str, str]) -> str:
@@ -147,18 +173,6 @@ def _chain(last: Bar, last_move_pct: float) -> OptionChain:
         Contract("put", expiry, strike, bid, ask, puts, open_interest=4000),
     )
     return OptionChain(closing_time(last.date), last.close, contracts, "Fictional")
-
-
-def _company_facts(demo: DemoCompany, quarter_end: date, filed: date) -> dict[str, Any]:
-    def row(years_ago: int, value: float) -> dict[str, Any]:
-        end = quarter_end - relativedelta(years=years_ago, day=31)
-        start = end - relativedelta(months=2, day=1)
-        return {"start": str(start), "end": str(end), "val": value, "form": "10-Q", "filed": str(filed)}
-
-    concepts = {
-        tag: {"units": {"USD": [row(1, old), row(0, new)]}} for tag, (old, new) in demo.figures.items()
-    }
-    return {"facts": {"us-gaap": concepts}}
 
 
 @transaction.atomic

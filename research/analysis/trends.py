@@ -75,8 +75,8 @@ class GuidanceRecord:
         if self.periods > 1:
             when = f"{self.periods} periods that ended from {self.first} to {self.last}"
         return (
-            f"met or beat its own guidance on {self.better + self.met} of {wording.counted(total, 'figure')} "
-            f"for {when}: it beat {self.better}, met {self.met} and missed {self.worse}"
+            f"beat its own guidance on {self.better} of {wording.counted(total, 'figure')} for {when}, "
+            f"met it on {self.met} and missed it on {self.worse}"
         )
 
 

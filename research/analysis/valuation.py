@@ -44,9 +44,9 @@ class Revision:
         year = self.year
         words = f"for the fiscal year to {year.end} was {wording.price(round(year.eps, 2), self.currency)}"
         if year.eps_90_days_ago is not None:
-            change = "against" if self.change_pct is None else f"{wording.up_or_down(self.change_pct)} from"
+            change = "moved" if self.change_pct is None else wording.up_or_down(self.change_pct)
             words += (
-                f", {change} {wording.price(round(year.eps_90_days_ago, 2), self.currency)} 90 days earlier"
+                f", {change} in 90 days from {wording.price(round(year.eps_90_days_ago, 2), self.currency)}"
             )
         if year.raised is not None and year.lowered is not None and year.raised + year.lowered:
             words += (

@@ -122,6 +122,8 @@ def _as_filed(figures: Figures) -> Dividend | None:
     recent = (end for end in ends if report.end - end <= 4 * A_QUARTER + SAME_END)
     quarters = filter(None, (report.filed.quarter("dividend", end) for end in recent))
     paid = Dividends([Rate(each.end, each.value, 4) for each in quarters])
+    if len(paid.rates) >= 4 and not any(rate.paid for rate in paid.rates):
+        return Dividend(None, report.source)
     # A quarter in which two were declared, or none, says nothing of the rate.
     if len(paid.rates) < 4 or paid.rates[-1].day != report.end or not paid.is_steady:
         return None

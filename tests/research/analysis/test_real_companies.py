@@ -122,7 +122,7 @@ def test_the_forward_pe_and_revisions_come_from_yahoos_estimates(real, samples, 
     # On 21 February, 221 days of the fiscal year were left.
     assert forward["value"] == approx(245.55 / (7.3157 * 221 / 365 + 8.19607 * 144 / 365), rel=0.002)
     assert (forward["median"], forward["revisions"][0]["lowered"]) == (None, 17)
-    assert "$7.32, down 1.0% from $7.39 90 days earlier" in " ".join(run_text("valuation", "AAPL").split())
+    assert "$7.32, down 1.0% in 90 days from $7.39" in " ".join(run_text("valuation", "AAPL").split())
 
 
 def test_trends_match_the_reports_across_a_split(real):
