@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
+from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models.functions import Coalesce
@@ -15,10 +16,19 @@ from briefings.citations import passage_url
 from briefings.holding_status import STILL_DEBATING, holding_statuses
 from briefings.models import Briefing, Delivery
 from briefings.views.charts import Mark
+from briefings.views.holding_charts import band_layout, small_chart
+from briefings.views.holding_story import Chapter, story_so_far
 from briefings.views.prices import SPAN, reports, stored_prices
 from debate.decisions.outcomes import Outcome
 from debate.models import Check, HoldingEvent
+from research.analysis.trends import trends_of
+from research.analysis.valuation import valuation_of
+from research.financials.accounts import accounts_of
+from research.financials.as_of import figures_as_of
+from research.financials.dividend import dividend_of
 from research.models import Company, Signal
+from research.portfolio.income import income_of
+from research.portfolio.positions import valuations
 from research.tickers import normalize_ticker
 
 CHECKS_A_PAGE = 60
@@ -60,6 +70,7 @@ def show(request: HttpRequest, ticker: str) -> HttpResponse:
         request.GET.get("page")
     )
     told = briefings.filter(outcome=Outcome.BRIEFED, debate__historical=False, created_at__gte=now - SPAN)
+    chapters = story_so_far(company, now)
     events = [Mark(new_york_day(b.debate.as_of), f"Briefed: {b.call}", b.get_absolute_url()) for b in told]
     documents = company.documents.defer("text", "parts").order_by(
         Coalesce("published_at", "fetched_at").desc()
@@ -71,7 +82,9 @@ def show(request: HttpRequest, ticker: str) -> HttpResponse:
         "standing": next(
             (row for row in holding_statuses(now, until_read=True) if row.company == company), None
         ),
-        "prices": stored_prices(company, now, [*reports(company, now).values(), *events]),
+        "prices": stored_prices(company, now, [*_marks(company, chapters, now), *events]),
+        "chapters": chapters,
+        **_analysis(company, now),
         "briefings": listed,
         "page": page,
         "events": happened,
@@ -81,10 +94,34 @@ def show(request: HttpRequest, ticker: str) -> HttpResponse:
     }
     response = render(request, "briefings/holding.html", context)
     if request.user.is_superuser and request.method == "GET":
-        mark_shown(
-            [event for event in happened if not event.set_aside], HoldingEvent.ToldBy.PAGE, calls=listed
-        )
+        shown = {*happened, *(event for chapter in chapters for event in chapter.events)}
+        mark_shown([event for event in shown if not event.set_aside], HoldingEvent.ToldBy.PAGE, calls=listed)
     return response
+
+
+def _marks(company: Company, chapters: list[Chapter], now: datetime) -> list[Mark]:
+    """Returns a mark for each story, and for each of the company's reports that is part of none."""
+    told = {event.evidence["document_id"] for chapter in chapters for event in chapter.events}
+    return [
+        *(Mark(each.story.day, each.story.sentence, each.story.source_path or "#story") for each in chapters),
+        *(mark for document, mark in reports(company, now).items() if document not in told),
+    ]
+
+
+def _analysis(company: Company, now: datetime) -> dict[str, Any]:
+    accounts = accounts_of(figures_as_of(company, now))
+    valuation, trends = valuation_of(accounts), trends_of(accounts)
+    income = None
+    if (dividend := dividend_of(accounts.figures)) and dividend.is_payer:
+        held = [row for row in valuations(now) if row.ticker == company.ticker]
+        income = next(iter(income_of(held, now).payers), None)
+    return {
+        "valuation": valuation,
+        "bands": [band_layout(row) for row in valuation.rows],
+        "income": income,
+        "trends": trends,
+        "small_charts": [small_chart(trend) for trend in trends.series],
+    }
 
 
 def _signals(company: Company) -> list[Signal]:
