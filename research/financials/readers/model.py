@@ -132,6 +132,13 @@ def _passage(note: FigureNote, text: str, span: Span, currency: str) -> _Passage
         # A table gives its currency once, and not in each cell.
         currency = currencies.currency_named(headings, currency) or currency
         quote = _BARE_CELL.sub(currencies.ANY, quote)
+    if (
+        note.is_guidance
+        and " to " in note.amount
+        and not links.MOVE.search(quote)
+        and not revisions_in(quote)
+    ):
+        quote = quote.replace(f"from {note.amount}", f"of {note.amount}")  # With no change, it is a range.
     phrases = amounts_in(quote, ranges=note.is_guidance, power=power, currency=currency)
     phrase = _phrase_at(note.amount, quote, phrases)
     return _Passage(text[max(0, span[0] - NEARBY) : span[0]], quote, phrase, phrases) if phrase else None
@@ -180,6 +187,8 @@ def _measure(note: FigureNote, passage: _Passage) -> tuple[str, str]:
     words, unit = " ".join(_ADDS_NOTHING.sub("", note.measure).split()), passage.phrase.amount.unit
     named = REPORTED.get(words) or measure_named(words)
     meant = in_unit(named, unit) if named and named.key in REPORTED else None
+    if meant and meant.growth_of and not (links.MOVE.search(passage.quote) or passage.phrase.signed):
+        return "", ""  # A percentage that does not move is a rate, which the note has not named.
     if meant:
         described = _described(meant, passage)
         if described is None:
@@ -187,7 +196,9 @@ def _measure(note: FigureNote, passage: _Passage) -> tuple[str, str]:
         key, name = meant.key, meant.label
     elif _has_words(passage.above[-JUST_ABOVE:] + passage.quote, re.sub(r"\bgrowth$", "", words)):
         described = ""
-        key = name = " ".join(word if word.isupper() else word.lower() for word in words.split())
+        key = name = " ".join(
+            word if word.isupper() or f" {word}" in passage.quote else word.lower() for word in words.split()
+        )
     else:
         return "", ""
     # A narrowed measure is the company's own, so that it is never set against the whole.

@@ -218,3 +218,13 @@ def test_only_the_fields_that_the_text_bears_out_stand(text, note, expected):
 )
 def test_a_step_an_old_figure_or_a_quarters_cannot_pass_for_the_years_guidance(text, amount):
     assert not checked(text, measure="revenue", amount=amount, period="full year")
+
+
+def test_a_rate_is_not_taken_for_growth():
+    text = "We expect a 2026 net charge-off rate of 3.6%."
+    assert not checked(text, measure="net charge-offs", amount="3.6%")
+
+
+def test_a_range_that_opens_with_from_stands():
+    figure = checked("For Q2, we forecast EPS from $0.60 to $0.70.", measure="EPS", amount="$0.60 to $0.70")
+    assert str(figure) == "$0.60 to $0.70"
