@@ -10,6 +10,7 @@ from research.financials.corroboration import corroborated
 from research.financials.figure import Basis, Figure, FoundIn, WitnessKind
 from research.financials.fiscal import USUAL_DELAY
 from research.financials.readers.document import Reading
+from research.financials.readers.plain_results import may_be_per_ads
 from research.financials.results import HEADLINE_MEASURES, Results, with_stated_growth
 from research.financials.store import CURRENT_REPORTS, ReadDocument
 from research.models import Document
@@ -166,7 +167,10 @@ def _readings(read: ReadDocument) -> list[Figure]:
     proposed = (
         each.witnessed_by(each.as_witness(WitnessKind.READER))
         for each in read.proposed
-        if not each.is_guidance and each.measure in REPORTED and each.basis != Basis.UNCLEAR
+        if not each.is_guidance
+        and each.measure in REPORTED
+        and each.basis != Basis.UNCLEAR
+        and not may_be_per_ads(each)
     )
     found = [
         each

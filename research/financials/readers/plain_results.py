@@ -26,7 +26,7 @@ _IN_DOUBT = re.compile(
     re.I,
 )
 _DEFINED_TERM = re.compile(r" ?\([^()]*[“\"][^()]*\)")
-_PER_ADS = re.compile(r"\bAD[SR]s?\b")
+_PER_ADS = re.compile(r"\bAD[SR]s?\b|(?i:deposit[ao]ry share)")
 _UP_TO_THE_VERB = re.compile(r"^.*\b(?:announce[sd]|report(?:s|ed))\b(?: today)?")
 _BEFORE_A_MEASURE = re.compile(
     r"a|the|our|its|we|in|for|of|during|had|(?:generat|post|deliver|achiev|record)ed"
@@ -79,11 +79,16 @@ def beside_the_tables(figures: Sequence[Figure], tabled: Sequence[Figure], text:
             yield figure
 
 
+def may_be_per_ads(figure: Figure) -> bool:
+    """Whether an EPS was read in words that speak of depositary shares, each of which may be many shares."""
+    return figure.measure == "eps" and bool(_PER_ADS.search(figure.source.quote))
+
+
 def _is_a_plain_result(figure: Figure) -> bool:
     quote = _DEFINED_TERM.sub("", figure.source.quote)
     if figure.measure not in REPORTED or figure.basis == Basis.UNCLEAR or figure.amount.worded:
         return False
-    if figure.measure == "eps" and _PER_ADS.search(quote):
+    if may_be_per_ads(figure):
         return False
     has_its_subject = figure.segment or figure.amount.unit == Unit.PER_SHARE or _is_about_the_company(quote)
     # A bullet has no verb, and under a heading that numbers the quarter it needs none.

@@ -159,6 +159,17 @@ def test_a_model_that_reads_another_revenue_withholds_a_lone_table():
     assert results() == {} and "its table gives $440 million, and its text $610 million" in shown()
 
 
+def test_earnings_per_ads_that_a_model_calls_eps_are_not_stated_for_a_share():
+    said = "Net income was $44 million, or $3.52 per ADS."
+    model_reads(second_quarter(SAID, said), said, "EPS", "$3.52")
+    assert REVENUE in results() and EPS not in results()
+
+
+def test_a_banks_and_an_insurers_ratios_need_no_per_cent_sign():
+    release(TITLE, QUARTERS, ROWS, "Net interest margin | 3.56 | 3.62", "Combined ratio | 99.1 | 96.1")
+    assert "Net interest margin 3.56% 3.62%" in shown() and "Combined ratio 99.1% 96.1%" in shown()
+
+
 def test_a_models_rows_outlive_a_new_reading_by_the_rules():
     said = "Customers took revenue to a record $440 million."
     model_reads(second_quarter(said), said, "revenue", "$440 million")
