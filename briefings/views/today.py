@@ -66,7 +66,9 @@ def today_context(now: datetime) -> dict[str, Any]:
         "held": held,
         "headline": _headline(groups, falls, unavailable, questions, paused=pause is not None),
         "groups": groups,
-        "later": later_parts([row.briefing for row in held if row.briefing], now),
+        "later": later_parts(
+            [row.briefing for outcome in NEWS for row in groups[outcome] if row.briefing], now
+        ),
         "offers": holdings_under_offer(now),
         "falls": falls,
         "move": move if move and all(move.text != event.fact.text for event in falls) else None,
