@@ -14,6 +14,7 @@ from research.documents.citations import day_of, origin_of, period_of, quotable,
 from research.documents.similarity import repeats
 from research.documents.store import CODE
 from research.documents.surroundings import surroundings
+from research.events.kinds import PERIODIC_REPORTS
 from research.findings import GRAVE, HIGH_CONFIDENCE, Fact, FactKind, Findings
 from research.models import Company, Document, Signal
 from research.models.documents import visible_at
@@ -25,7 +26,6 @@ MOST_FACTS = 70
 LEAST_WORTH = 0.05
 REPORTING_SEASON = timedelta(days=45)
 """A quarter's release, call and report all appear within this time."""
-PERIODIC_FORMS = ("10-K", "10-Q", "20-F", "40-F")
 A_QUARTER = timedelta(days=92)
 RESULTS_DUE = timedelta(days=75)
 """The longest time from a quarter's end to its results."""
@@ -108,7 +108,7 @@ def _is_own(signal: Signal) -> bool:
 
 def _reports_of_results(company: Company, as_of: datetime) -> list[Document]:
     """Returns the latest results releases, calls and periodic reports, newest first."""
-    kinds = Q(form__in=PERIODIC_FORMS) | Q(kind__in=(Document.Kind.RELEASE, Document.Kind.TRANSCRIPT))
+    kinds = Q(form__in=PERIODIC_REPORTS) | Q(kind__in=(Document.Kind.RELEASE, Document.Kind.TRANSCRIPT))
     dated = company.documents.filter(kinds, published_at__lte=as_of).defer("text", "parts")
     return [
         document

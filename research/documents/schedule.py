@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from research.events.event import DateStatus, Term
+from research.events.kinds import PERIODIC_REPORTS
 from research.models import Document
 from research.parsed import Authority
 
-PERIODIC_REPORTS = ("10-K", "10-Q", "20-F", "40-F")
 _CALLED_OFF = (DateStatus.POSTPONED, DateStatus.CANCELLED)
 _ONCE_MORE = re.compile(r"\b(?:again|further|indefinitely)\b", re.I)
 _WHICH = re.compile(r"\b(?:annual|special|extraordinary|trial|hearing|offer|waiver|compliance)\b", re.I)

@@ -244,8 +244,7 @@ def test_a_bland_headline_does_not_hide_a_grave_fact(acme, ingest):
         "--published",
         just_now(),
     )
-    [told] = [each for each in events(acme) if each["level"] == "interrupt"]
-    assert told["kind"] == "departure" and CFO_LEFT in told["text"]
+    assert [each["text"] for each in events(acme) if each["level"] == "interrupt"] == [CFO_LEFT]
 
 
 @pytest.mark.parametrize("signal_type", ["fact", "inference", "allegation"])
