@@ -66,7 +66,7 @@ def results_card(company: Company, as_of: datetime | None = None, chart: bool = 
         "release": card.release,
         "leading": leading,
         "more": more,
-        "witnessed": [row for rows in leading.values() for row in rows if row.witnesses],
+        "witnessed": [row for row in card.rows if row.witnesses and not row.figure.segment],
         "bars": bars,
         "scale": word,
     }

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from research.financials.figure import Basis, Derived, Figure, Key, WitnessKind
+from research.financials.figure import MARGINS, Basis, Derived, Figure, Key, WitnessKind
 from research.financials.results import HEADLINE_MEASURES, Results
 from research.text.measures import COMMON
 from research.text.periods import Period
@@ -40,7 +40,9 @@ def corroborated(period: Period, readings: Sequence[Figure], withheld: Sequence[
     if any(_is_the_tables_revenue(each) for each in unsettled):
         # Its table may be a segment's, or its column another period's.
         unsettled += [each for each in figures if _kinds(each) <= _OF_A_TABLE]
-        figures = [each for each in figures if _kinds(each) - _OF_A_TABLE and each.derived != Derived.MARGIN]
+        figures = [each for each in figures if _kinds(each) - _OF_A_TABLE]
+    doubted = {each.key for each in unsettled if _kind(each) == WitnessKind.TABLE}
+    figures = [each for each in figures if not doubted & _worked_out_from(each)]
     return Results(period, tuple(figures), tuple(reasons), tuple(unsettled)).completed()
 
 
@@ -124,6 +126,12 @@ def _may_be_a_part(other: Figure, best: Figure) -> bool:
         return bool(_OF_A_PART.search(other.source.quote))
     is_sales = "revenue" not in other.source.quote.lower() and "revenue" in best.source.quote.lower()
     return is_sales and other.value < best.value < 2 * other.value
+
+
+def _worked_out_from(figure: Figure) -> set[Key]:
+    if figure.derived != Derived.MARGIN:
+        return set()
+    return {("revenue", Basis.GAAP, ""), (MARGINS[figure.measure], figure.basis, "")}
 
 
 def _is_headline(figure: Figure) -> bool:

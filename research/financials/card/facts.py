@@ -9,7 +9,7 @@ from itertools import groupby
 from audit.base.days import new_york_day
 from research.financials.as_of import Figures
 from research.financials.card.card import Card, results_card
-from research.financials.figure import Basis, Figure, values_by_name
+from research.financials.figure import EPS_MEASURES, Basis, Figure, values_by_name
 from research.financials.releases import Release
 from research.financials.results import HEADLINE_MEASURES
 from research.financials.wording import direction_of, headline, statement
@@ -29,7 +29,7 @@ OLD_NEWS = 0.8
 """What is left of a result's materiality once it is no longer fresh."""
 _TOPICS = {
     "headline": (0.95, HEADLINE_MEASURES),
-    "growth": (0.85, ("revenue", "eps", "net_income", "revenue_growth")),
+    "growth": (0.85, ("revenue", *EPS_MEASURES, "net_income", "revenue_growth")),
     "margins": (0.75, ("gross_margin", "operating_income", "operating_margin")),
     "cash": (0.6, ("operating_cash_flow", "free_cash_flow", "capital_spending")),
 }
@@ -70,7 +70,9 @@ def _values(figures: Sequence[Figure]) -> dict[str, float]:
 
 def _of_the_company(release: Release) -> Iterator[Group]:
     for topic, (materiality, measures) in _TOPICS.items():
-        yield topic, materiality, list(filter(None, map(release.figure, measures)))[:MOST_IN_A_FACT]
+        # The owner holds depositary shares where there are any, so their earnings are the ones told.
+        told = [key for key in measures if key != "eps" or not release.figure("eps_per_ads")]
+        yield topic, materiality, list(filter(None, map(release.figure, told)))[:MOST_IN_A_FACT]
     whole = [each for each in release.figures if not each.segment]
     unofficial = [each for each in whole if each.basis != Basis.GAAP or not each.definition.in_gaap]
     adjusted = [each for key in _ADJUSTED for each in unofficial if each.measure == key][:MOST_IN_A_FACT]

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
 
+from dateutil.relativedelta import relativedelta
+
 from research.financials.figure import Figure, Witness, WitnessKind
 from research.financials.releases import Release
 from research.financials.wording import is_rough
@@ -61,7 +63,7 @@ def quarters_up_to(
     ends = [*(each.end for each in stated), *filed]
     quarters: list[Quarter] = []
     for back in reversed(range(QUARTERS)):
-        about = latest.end - back * A_YEAR / 4
+        about = latest.end - relativedelta(months=QUARTER * back)
         end = next((day for day in ends if abs(day - about) <= SAME_END), about)
         quarter = Quarter(end, value("revenue", end), value("eps", end))
         if quarters or quarter.revenue is not None or quarter.eps is not None:

@@ -71,9 +71,10 @@ def lengths_at(text: str, span: Span) -> set[int]:
 
 def _outward_from(text: str, span: Span) -> Iterator[str]:
     yield text[slice(*span)]
-    start = text.rfind("\n", 0, span[0]) + 1
+    earliest = max(0, span[0] - SEARCHED)
+    start = max(earliest, text.rfind("\n", earliest, span[0]) + 1)
     yield from (text[slice(*each)] for each in reversed(sentences(text, start, span[0])))
-    for line in reversed(text[max(0, start - SEARCHED) : start].splitlines()):
+    for line in reversed(text[earliest:start].splitlines()):
         is_a_heading = len(line) < LONGEST_HEADING and not (has_amount(line) or line.endswith("."))
         if CELL not in line and (is_a_heading or line.endswith(":")):
             yield line

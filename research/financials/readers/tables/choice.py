@@ -3,7 +3,7 @@
 The headings choose first. A sentence that gives the period's revenue chooses where they cannot.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 
 from research.financials.figure import Figure, FoundIn, Source
@@ -41,7 +41,7 @@ def main_statement(
         return accounts
     confirmed = [each for each in statements if _is_confirmed(each, said, prose)]
     if said and not confirmed:
-        confirmed = [each for table in tables for each in _columns_that_hold(table, said)]
+        confirmed = [each for table in tables if (each := _column_that_holds(table, said))]
     if said and not (confirmed or accounts):
         confirmed = [each for each in statements if _is_confirmed(each, None, prose)]
     return _largest(confirmed) or accounts
@@ -105,14 +105,14 @@ def _is_confirmed(statement: Statement, said: Figure | None, prose: Prose) -> bo
     return bool(statement.all_of("net_income")) and any(map(prose.echo_of, as_figures))
 
 
-def _columns_that_hold(table: Table, said: Figure) -> Iterator[Statement]:
+def _column_that_holds(table: Table, said: Figure) -> Statement | None:
     for row in table.rows:
         cells = [at for at, each in enumerate(amounts_of(row)) if _holds(table, each, said)]
         if len(cells) == 1 and (meaning := meaning_of(row)) and meaning.measure == "revenue":
             earlier = _year_before(row, cells[0], said)
             found = statement_at(table, row, cells[0], earlier, said.period.months or 0)
-            if found and found.revenue and found.revenue.row == row:
-                yield found
+            return found if found and found.revenue and found.revenue.row == row else None
+    return None
 
 
 def _year_before(row: Row, now: int, said: Figure) -> int | None:

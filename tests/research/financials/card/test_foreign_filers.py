@@ -4,6 +4,7 @@ import pytest
 
 from research.financials.as_of import figures_as_of
 from research.financials.card.facts import results_findings
+from research.sec.filings import refresh_filings
 from tests.research.financials.made_up import acme, at
 from tests.support.commands import run_json, run_text
 from tests.support.holdings import publish
@@ -163,3 +164,18 @@ def test_columns_with_only_their_years_count_once_a_sentence_confirms_them(said,
 def test_a_year_does_not_stand_in_for_an_announced_quarter_that_could_not_be_read():
     table = "Statements of Income\n(In millions)\nYear Ended June 30,\n2025 | 2024\nRevenue | $1,700 | $1,500"
     assert card("Acme Reports Fourth Quarter and Full Year Results", table) == {}
+
+
+@pytest.mark.parametrize("headline", [QUARTERLY, "Acme Robots Inc. interim report, second quarter 2025"])
+def test_a_6_k_from_the_sec_has_a_card_and_leads_the_pool_with_earnings_per_ads(headline, sec_server):
+    heading = "Three months ended June 30,\n2024 | 2025 | 2025\nRMB | RMB | US$"
+    lines = [headline, *IN_TWO_CURRENCIES.format(*SIDE_BY_SIDE, heading=heading).splitlines()]
+    exhibit = "<html><body>" + "".join(f"<p>{line}</p>" for line in lines)
+    sec_server.add_company("ACME", "Acme Robots Inc.")
+    sec_server.file("ACME", "6-K", "See the exhibit.", "2025-07-25 06:30", exhibits={"EX-99.1": exhibit})
+    assert refresh_filings(acme(), at("2025-07-25")) is None
+    assert "Diluted earnings per ADS 3.52 CNY" in " ".join(run_text("results", "ACME").split())
+    assert results_findings(figures_as_of(acme(), at("2025-07-26"))).facts[0].text == (
+        "ACME reported quarterly revenue of 440 million CNY, up 10.0%, and diluted earnings per ADS of "
+        "3.52 CNY, down 12.0% on a year earlier."
+    )

@@ -107,6 +107,11 @@ def test_a_segments_statement_alone_does_not_pass_for_the_company():
     assert "withheld revenue: its table gives $300 million, and its text $440 million" in shown()
 
 
+def test_a_margin_is_withheld_with_the_profit_that_it_was_worked_out_from():
+    release("Gross profit for the quarter was $120 million.", TITLE, QUARTERS, ROWS)
+    assert [key[0] for key in results()] == ["revenue", "eps", "net_income"]
+
+
 def test_another_quarters_eps_is_withheld():
     release("Diluted EPS for the second quarter was $1.00.", TITLE, QUARTERS, ROWS)
     assert EPS not in results() and REVENUE in results()
