@@ -91,7 +91,9 @@ def _comparable_closes(figures: Figures, last: date) -> list[Bar]:
 
 def _as_each_was_filed(report: Report, since: date) -> Iterator[tuple[date, Report]]:
     """Yields the accounts as they stood after each filing, in today's shares."""
-    figures = report.filed.figures
+    figures = [
+        each for each in report.filed.figures if each.end >= since - OLDEST_PERIOD - _NEEDED_FOR_A_YEAR
+    ]
     for day in sorted({each.day for each in figures if each.day >= since - OLDEST_PERIOD}):
         earliest = day - _NEEDED_FOR_A_YEAR
         filed = FiledFigures(each for each in figures if each.day <= day and each.end >= earliest)

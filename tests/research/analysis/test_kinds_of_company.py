@@ -105,6 +105,24 @@ def test_a_landlord_is_valued_and_its_dividend_covered_by_ffo():
     assert "price to FFO was 8.00" in pool and "four times that of the quarter" in pool
 
 
+def test_the_record_on_guidance_counts_each_quarter_against_its_last_guidance():
+    company = filer(MAKER, OWES)
+    guided = {
+        "2025-01-29": ("December 31, 2024", 520),
+        "2025-04-29": ("March 31, 2025", 460),
+    }
+    for day, (ended, low) in guided.items():
+        text = (
+            f"Acme Reports Quarterly Results\nAcme today announced results for its quarter ended {ended}.\n"
+            "Revenue was $500 million.\n"
+            f"For the next quarter, the company expects revenue of ${low} million to ${low + 20} million."
+        )
+        publish(company, text, at(f"{day} 07:00"), "release")
+
+    assert "beat its own guidance on 1 of 2 figures for 2 periods" in pool_of(company)
+    assert "met it on 0 and missed it on 1" in " ".join(run_text("valuation", "ACME").split())
+
+
 @pytest.mark.parametrize(
     "details", [{"currency": "EUR"}, {"form": "20-F"}, {"name": "Acme Ltd American Depositary Shares"}]
 )
