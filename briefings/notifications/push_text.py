@@ -3,7 +3,7 @@
 from audit.base.text import printable
 from briefings.models import Briefing
 from briefings.push.message import cut
-from briefings.writing.composition import READER, Composition, Line, Section
+from briefings.writing.composition import ABOUT_THE_EVENT, READER, Composition, Line, Section
 from briefings.writing.lead import HEADLINE, RESULTS_EVENTS
 from debate.claim_check.words import without_citations
 from research.documents.similarity import gist
@@ -13,7 +13,6 @@ LONGEST_LINE = 280
 LABELS = {"neutral": "Also", "happened": "Follow-up", "for": "For", "against": "Against", "watch": "Watch"}
 """Shorter names for these sections."""
 UNLABELLED = ("price", "offer")
-ABOUT_THE_EVENT = ("terms", "offer", "meaning")
 MOST_TERMS = 3
 ON_THE_PAGE_ONLY = ("old_veto", "still_watched")
 """A warning that was pushed once is not pushed again, nor is a watched condition that has not happened."""

@@ -13,7 +13,7 @@ from briefings.views.charts import Mark
 from briefings.views.prices import reports, stored_prices
 from briefings.vote import PASS_MARK
 from briefings.writing.case import latest_day
-from briefings.writing.composition import LEADING, Composition, Line, Section
+from briefings.writing.composition import ABOUT_THE_EVENT, LEADING, Composition, Line, Section
 from briefings.writing.lead import HEADLINE
 from debate.models import Opinion
 from research.text.dates import with_plain_dates
@@ -31,14 +31,15 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
     shows_card = any(
         each.item.fact.topic == HEADLINE for line in news for each in cited(line.evidence, known)
     )
-    drawn = (*LEADING, "results") if shows_card else LEADING  # The card holds all that section's figures.
+    first = (*LEADING, *ABOUT_THE_EVENT)
+    drawn = (*first, "results") if shows_card else first  # The card holds all that section's figures.
     context = {
         "briefing": briefing,
         "debate": debate,
         "company": debate.company,
         "composition": composition,
         "lead_citations": cited(composition.lead.evidence, known) if composition.lead else [],
-        "news": _with_citations([section for section in composition.facts if section.name in LEADING], known),
+        "news": _with_citations([section for section in composition.facts if section.name in first], known),
         "figures": _with_citations(
             [section for section in composition.facts if section.name not in drawn], known
         ),

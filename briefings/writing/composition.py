@@ -8,7 +8,8 @@ from research.text.wording import counted
 
 LEADING = ("tripwire", "new")
 """The sections whose first line can lead the briefing."""
-BEFORE_THE_CALL = (*LEADING, "terms", "offer", "meaning", "results", "guidance", "price", "neutral")
+ABOUT_THE_EVENT = ("terms", "offer", "meaning")
+BEFORE_THE_CALL = (*LEADING, *ABOUT_THE_EVENT, "results", "guidance", "price", "neutral")
 """The sections that state facts, and carry no stance."""
 READER = "reader"
 """In a persona's place, for the plain sentence that the reader wrote."""
@@ -84,6 +85,8 @@ class Composition:
         sections = [section for section in self.sections if section.name in BEFORE_THE_CALL]
         if self.lead:
             sections[0] = replace(sections[0], lines=sections[0].lines[1:])
+        if self.lead and self.lead.persona == READER:  # Its card follows it, ahead of any other news.
+            sections.sort(key=lambda section: section.name not in ABOUT_THE_EVENT)
         return [section for section in sections if section.lines]
 
     @property

@@ -12,6 +12,7 @@ from briefings.writing.composition import Line, Section
 from briefings.writing.points import measure_in
 from debate.decisions.evidence import Item
 from debate.decisions.offers import OFFER_KINDS
+from research.events.event import Event
 from research.financials.readers.prose.passages import figures_in_text
 from research.financials.results import HEADLINE_MEASURES
 from research.financials.wording import headline, statement
@@ -176,7 +177,15 @@ class News:
         """Returns new guidance: code's reading of it if there is one, or else the company's own words."""
         read = [item for item in self._about("results.guidance") if item.new]
         said = filter(_is_the_companys_figure, self._about("signal.guidance"))
-        quoted = [item for item in said if item.new and item.has_figures]
+        # What a prospectus or a deal's release "expects" is no guidance on the business.
+        deals = {
+            item.fact.document_id for item in self.events if item.fact.event and _is_a_deal(item.fact.event)
+        }
+        quoted = [
+            item
+            for item in said
+            if item.new and item.has_figures and (self.results_event or item.fact.document_id not in deals)
+        ]
         read.sort(key=lambda item: (item.fact.topic != GUIDANCE_CHANGE, -item.fact.materiality))
         if not any(item.has_figures for item in read):
             read += sorted(quoted, key=lambda item: (not measure_in(item.fact.text), -item.fact.materiality))[
@@ -249,6 +258,10 @@ def _measure(item: Item) -> str:
 
 def _may_pass_for_the_total(quote: Item) -> bool:
     return not quote.fact.segment and any(each.measure.key == "revenue" for each in mentions(quote.fact.text))
+
+
+def _is_a_deal(event: Event) -> bool:
+    return event.kind in (*OFFER_KINDS, "offering", "convertible")
 
 
 def _outranks_results(event: Item) -> bool:

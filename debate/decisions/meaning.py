@@ -18,6 +18,7 @@ _SUSPENDED = re.compile(
     r"\b(?:suspen|eliminat|discontinu|omit)\w*(?: \S+){0,7} (?:dividend|distribution)", re.I
 )
 _YEARLY = re.compile(r"\bannual|\bper (?:year|annum)", re.I)
+_WARRANTS = re.compile(r"\bwarrants?\b", re.I)
 _BY_HOLDERS = re.compile(r"\bselling (?:stock|share|security) ?holder|\bsecondary\b", re.I)
 
 
@@ -61,9 +62,14 @@ def _dilution(event: Event, stake: Stake) -> str:
     if event.published_at:
         stake.check_no_split_since(last_closed_day(event.published_at))
     old = stake.outstanding()
+    said = [quote.words for quote in event.quotes]
+    said += [
+        fact.text for fact in stake.findings.facts if fact.is_quote and fact.document_id == event.document_id
+    ]
+    caveat = " That leaves out any warrants." if any(_WARRANTS.search(words) for words in said) else ""
     return (
         f"{subject} would add {wording.percent(100 * new / old)} to the {wording.count(old, 1)} outstanding, "
-        f"so each share would own {wording.percent(100 * new / (old + new))} less of the company."
+        f"so each share would own {wording.percent(100 * new / (old + new))} less of the company.{caveat}"
     )
 
 

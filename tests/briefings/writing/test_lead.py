@@ -175,3 +175,10 @@ def test_a_takeover_comes_before_the_results_that_came_with_it():
         fact("results.headline", HEADLINE, figures=FIGURES),
     )
     assert [line[:21] for line in lines_of(briefing, "new")] == [bought[:21], "Acme Sensors reported"]
+
+
+def test_an_offerings_expected_proceeds_are_no_guidance():
+    sale = fact("event.offering", "Acme is selling shares.", event=event("offering", shares=5e6))
+    assert not lines_of(
+        briefing_of(sale, quote("We expect net proceeds of $40 million.", "guidance")), "guidance"
+    )

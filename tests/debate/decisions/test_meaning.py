@@ -128,6 +128,8 @@ def test_dilution_and_discount():
     assert converted.startswith("If converted, about 2 million new shares would add 10.0%")
     assert premium.startswith("The conversion price of $60.00 is 33.3% above")
     assert "about 1 million new shares" in said(meaning_of(event("offering", amount=45e6), held))[0]
+    with_warrants = event("offering", shares=5e6, quote="It sells shares and warrants.")
+    assert said(meaning_of(with_warrants, held))[0].endswith("That leaves out any warrants.")
 
 
 def test_dilution_is_withheld_without_a_count_or_for_shares_that_are_not_new():
