@@ -6,6 +6,7 @@ background event loop, where they can be cancelled and share connections, while 
 
 import asyncio
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Coroutine
@@ -41,6 +42,8 @@ def client_for(model: PricedModel) -> Client:
 @cache
 def _load(sdk: str) -> Client:
     os.environ.update(NO_CALLING_OUT)
+    # The SDK loads aiohttp wherever it finds it, 7 MB for an optional transport that we do not use.
+    sys.modules.setdefault("anthropic._vendor.httpx_aiohttp", None)  # type: ignore[arg-type]
     return import_module(f"audit.providers.{sdk}_client").complete
 
 

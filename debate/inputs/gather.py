@@ -115,7 +115,8 @@ def look_at(
     events = store_new_events(
         company, reach, evidence.findings, crossings, as_of, documents_read=documents_read
     )
-    if events or even_if_quiet:
+    may_be_debated = events or even_if_quiet
+    if may_be_debated:
         evidence.build("Fundamentals", "Documents", "Portfolio")
     elif _has_fresh_figures(company, as_of):  # The analysts' conditions are run over each check's figures.
         evidence.build("Fundamentals")
@@ -136,7 +137,8 @@ def look_at(
     )
     unavailable = tuple(source for each in found.values() for source in each.unavailable)
     unsafe_cause, unsafe = safety.failures[0] if safety.failures else ("", "")
-    return Look(company, as_of, findings, situation, unsafe, unsafe_cause, unavailable)
+    figures = evidence.figures if may_be_debated else None
+    return Look(company, as_of, findings, situation, unsafe, unsafe_cause, unavailable, figures)
 
 
 def _fetch_all(
@@ -164,12 +166,13 @@ class _Evidence:
         self, company: Company, as_of: datetime, horizon: datetime, found: dict[str, Fetched]
     ) -> None:
         self.found, self._company = {**found, "Ratios": Fetched()}, company
+        self.figures = figures_as_of(company, horizon)
         prices, errors = found["Prices"], found["Fundamentals"].errors
         self.found["Prices"] = replace(prices, findings=add_news(prices.findings, company, as_of))
         self.found["Fundamentals"] += Fetched(Findings(gaps=fetch_gaps(errors)))
         self._unbuilt: dict[str, Callable[[], Fetched]] = {
-            "Fundamentals": lambda: Fetched(figure_findings(figures_as_of(company, horizon), errors)),
-            "Ratios": lambda: Fetched(ratio_findings(figures_as_of(company, horizon))),
+            "Fundamentals": lambda: Fetched(figure_findings(self.figures, errors)),
+            "Ratios": lambda: Fetched(ratio_findings(self.figures)),
             "Documents": lambda: Fetched(signal_findings(company, horizon)),
             "Portfolio": lambda: Fetched(portfolio_findings(company, horizon) + thesis_findings(company)),
         }
@@ -202,7 +205,7 @@ def _failures(found: Mapping[str, Fetched], as_of: datetime) -> list[tuple[NotCh
 
 def freeze_look(look: Look) -> FrozenPool:
     # Added only now: they are dear, and another company's items must start no debate and fire no tripwire.
-    company, figures = look.company, figures_as_of(look.company, look.as_of)
+    company, figures = look.company, look.figures or figures_as_of(look.company, look.as_of)
     others = _or_gap("Other holdings", lambda: Fetched(read_across(company, look.as_of)), company)
     analysis = _or_gap("Valuation", lambda: Fetched(analysis_findings(figures)), company).findings
     fuller = {fact.topic for fact in analysis.facts}

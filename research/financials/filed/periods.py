@@ -56,6 +56,10 @@ class FiledFigures:
         self._versions: dict[str, dict[tuple[date, date], list[Figure]]] = defaultdict(dict)
         for figure in self.figures:
             self._versions[figure.measure].setdefault((figure.start, figure.end), []).append(figure)
+        self._ending: dict[tuple[str, date], list[Figure]] = {}
+        for measure, periods in self._versions.items():
+            for (_, end), versions in periods.items():
+                self._ending.setdefault((measure, end), []).append(versions[-1])
 
     def latest(self, *measures: str) -> Figure | None:
         figures = [figure for measure in measures for figure in self._standing(measure)]
@@ -124,7 +128,7 @@ class FiledFigures:
         return versions[-1].value if versions else None
 
     def _checked(self, measure: str, end: date, length: range) -> Figure | Fault | None:
-        ending = [figure for figure in self._standing(measure) if figure.end == end]
+        ending = self._ending.get((measure, end), [])
         if ending and (measure, end) in self._contradicted:
             return Fault.CONTRADICTED
         # The newest, since two filings may start one quarter on different days.
