@@ -289,7 +289,7 @@ def _deed(
 
 
 def _sentence(company: str, deed: str) -> str:
-    return f"{company} {deed}" if deed.endswith((".”", ".")) else f"{company} {deed}."
+    return f"{company} {deed}" if deed.rstrip("”’\"'").endswith((".", "?", "!")) else f"{company} {deed}."
 
 
 def _by_headline(

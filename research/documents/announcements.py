@@ -93,6 +93,8 @@ def opens_as_results(document: Document) -> bool:
 
 def headline_of(document: Document) -> str:
     """Returns the document's headline, whole. Where it has none, its lead sentence, or else nothing."""
+    if document.kind == Document.Kind.TRANSCRIPT:
+        return document.title  # Its first sentences are greetings.
     opening = document.text[:OPENING]
     if len(document.title) < LONGEST_TITLE and _stands_alone(document.title, opening):
         return document.title

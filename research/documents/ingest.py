@@ -15,9 +15,10 @@ from research.documents import parsers
 from research.documents.attribution import companies_of
 from research.documents.bundles import file_name, parse_all, parse_url
 from research.documents.dates import public_if_past
+from research.documents.parsers import release
 from research.documents.store import store_document
 from research.models import Company, Document
-from research.parsed import ParsedDocument
+from research.parsed import Arrival, ParsedDocument
 from research.sandbox import read_file
 from research.text.dates import first_date
 
@@ -37,6 +38,8 @@ def ingest_parsed(
     The company and date are those given, else the document's own, else those in the file's name.
     """
     in_name = public_if_past(first_date(PurePath(name).name))
+    if company:
+        parsed = _as_its_release(parsed, name, company)
     parsed = parsed.within_its_authority()
     dated = replace(parsed, published_at=published_at or parsed.published_at or in_name)
     with transaction.atomic():
@@ -44,6 +47,19 @@ def ingest_parsed(
         if published_at and not new:
             _correct_date(document, published_at)
     return document, new
+
+
+def _as_its_release(parsed: ParsedDocument, name: str, company: Company) -> ParsedDocument:
+    """A release with no legal notice is the company's if the owner names it and so does its lead."""
+    if parsed.kind != Document.Kind.OTHER or parsed.arrival != Arrival.OWNER:
+        return parsed
+    lines = parsed.text.split("\n")
+    if not release.is_issued_by(company.ticker, lines):
+        return parsed
+    own = release.from_lines(lines, name)
+    return replace(
+        own, url=parsed.url, publisher=parsed.publisher, published_at=own.published_at or parsed.published_at
+    )
 
 
 def parse_files(typed: Sequence[str]) -> list[tuple[ParsedDocument, str]]:

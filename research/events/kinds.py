@@ -53,6 +53,7 @@ class Kind:
     cue: str = ""
     says: Mapping[str, Sequence[str]] = field(default_factory=dict)
     decided_by: str = ""
+    minor_if: str = ""
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ class Guess:
     stage: str = Stage.REPORTED
     side: str = Side.NEITHER
     headline: bool = False
+    buried: bool = False
 
     def fits(self, passage: str) -> bool:
         found = all(pattern(words).search(passage) for words in self.words)

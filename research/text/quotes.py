@@ -12,7 +12,10 @@ MIN_CHARACTERS = 12
 
 _ALIKE = {mark: f"[{marks}]" for marks in ("'‘’`´\"“”„", "-‐‑‒–—−") for mark in marks}
 _BETWEEN = r"[\s®™\u00ad]*"
-_DATELINE = re.compile(r"(?:.{0,130}?(?:\b20\d\d\b|(?i:wire))|[A-Z]{4}).{0,40}?(?:--+|[—–]| - )\s*(?=[A-Z])")
+_DATELINE = re.compile(
+    r"(?:.{0,130}?(?:\b20\d\d\b|(?i:wire))|[A-Z]{4}).{0,40}?(?:--+|[—–]| - )\s*(?=[A-Z])|"
+    r".{0,130}?(?i:wire)[)/] ?--\s*"  # After a newswire's mark, a name may start small.
+)
 
 
 def find_quote(text: str, quote: str, start: int, end: int) -> Span | None:

@@ -224,6 +224,47 @@ def test_a_release_with_the_quarters_figures_is_results(acme, ingest):
     assert [event["kind"] for event in events(acme)] == ["earnings"]
 
 
+WIRED = "DAYTON, Ohio, March 2, 2026 (GLOBE NEWSWIRE) -- "
+OURS = "Acme Sensors Inc. (NYSE: ACME), a maker of sensors, today announced a new plant."
+
+
+@pytest.mark.parametrize(
+    ("headline", "lead", "more", "kind"),
+    [
+        ("Acme Opens a Plant in Ohio", OURS, "", "release"),
+        ("A New Plant Comes to Ohio", OURS, "About Acme Sensors", "release"),
+        ("Acme Opens a Plant in Ohio", OURS, "About Grey Heron Research", "other"),
+        ("Investors in Acme Should Call Us", OURS, "", "other"),
+        ("Acme Faces Questions", "Acme Sensors Inc. (NYSE: ACME) investors should call us.", "", "other"),
+        ("Acme Is Studied", "Grey Heron today announced a study of Acme Sensors (NYSE: ACME).", "", "other"),
+        ("Bolt Bids for Acme", "Bolt Inc. (NYSE: BOLT) today announced a bid for Acme.", "", "other"),
+    ],
+)
+def test_a_wired_release_needs_no_legal_notice_if_the_company_speaks(
+    acme, ingest, headline, lead, more, kind
+):
+    ingest("r.txt", f"{headline}\n{WIRED}{lead}\n{more}", "--ticker", "ACME")
+    assert Document.objects.latest("id").kind == kind
+
+
+def test_a_mailed_release_is_not_the_companys_even_with_its_ticker(acme, ingest):
+    ingest("r.eml", mail(f"Acme Opens a Plant in Ohio\n\n{WIRED}{OURS}"), "--ticker", "ACME")
+    assert Document.objects.latest("id").kind not in Document.OWN_KINDS
+
+
+def test_a_call_with_no_sales_figure_is_mentioned_by_its_title(acme, ingest):
+    turns = [
+        "Acme Sensors Inc. Earnings Call Transcript",
+        "Operator: Good afternoon, and welcome to the Acme Sensors earnings conference call.",
+        "Chief Executive Officer: Thank you. We opened a plant, and we are pleased with it.",
+        "Analyst: When will it be at full speed?",
+        "Chief Executive Officer: We will say more about that in the spring.",
+        "Operator: That concludes today's call.",
+    ]
+    ingest("c.txt", "\n\n".join(turns), "--ticker", "ACME", "--published", just_now())
+    assert [each["text"] for each in events(acme)] == ["Acme Sensors Inc.: “Acme Sensors earnings call”"]
+
+
 def test_a_prospectus_is_no_earnings_call(acme, ingest):
     prose = "We expect our revenue to vary by quarter, and our results and our business with it. " * 20
     text = (

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from research.documents.dates import public_if_past
 from research.parsed import CELL, ParsedDocument, parts_from
 from research.text.dates import dates_in, first_date
+from research.text.quotes import after_dateline
 
 OPENING_LINES = 40
 
@@ -36,6 +37,10 @@ _ONLY_IN_A_RELEASE = (
     r"forward.looking statements|for immediate release|source version on businesswire|market abuse regulation"
 )
 _ISSUER = re.compile(r"((?:[A-Z][\w.'’-]*,? |& )+)\((?i:nyse|nasdaq)[^)]*\)")
+_SPEAKS = re.compile(
+    r"(?: ?\([^()]*\))*,? (?:(?:an?|the|one of) .{0,300}?,? )?"
+    r"(?:today,? \w+ed|announce[sd]|(?:reported|provided) today|is pleased to)\b"
+)
 _NOT_A_HEADING = re.compile(
     r"EX-99|Exhibit 99|(?:for )?(?:immediate|more|further) |(?:news|press) release", re.I
 )
@@ -64,6 +69,21 @@ def is_release(lines: list[str]) -> bool:
     of_results = any(_OF_RESULTS.search(line) for line in (headline, *opening[:3]) if len(line) < 200)
     marks = (headline, of_results, _TODAY.search(start), _LISTING.search(start), is_marked_as_one(lines))
     return sum(map(bool, marks)) >= 2
+
+
+def is_issued_by(ticker: str, lines: list[str]) -> bool:
+    """Whether a newswire's lead opens with this company speaking, and its headline or its "About" agrees.
+
+    A bidder, a short seller or a law firm opens with its own name.
+    """
+    lead = next((line for line in lines[:OPENING_LINES] if _WIRE.search(line)), "")
+    issuer = _ISSUER.match(lead, after_dateline(lead, 0, len(lead)))
+    listing = issuer and _LISTING.search(issuer[0])
+    if not (issuer and listing and listing[1] == ticker and _SPEAKS.match(lead, issuer.end())):
+        return False
+    name = issuer[1].removeprefix("The ").split()[0].rstrip(",").casefold()
+    abouts = [line.casefold() for line in lines if line.lower().startswith("about ") and len(line) < 80]
+    return name in abouts[0] if abouts else lines[0].removeprefix("The ").casefold().startswith(name)
 
 
 def from_lines(lines: list[str], name: str) -> ParsedDocument:

@@ -12,6 +12,9 @@ from research.parsed import ParsedDocument, parts_from
 from research.text.amounts import Amount, Unit
 from research.text.sentences import sentences
 
+REPORTED_FROM = 5
+"""Percent. An amendment below it is the holder's last."""
+
 _FORM = re.compile(rb"submissionType>\s*SCHEDULE 13D")
 _ITEMS = {
     "Item 3. Source of Funds": "item3/fundsSource",
@@ -120,6 +123,9 @@ def _event(holder: Holder, stake: Quote, purpose: list[str], text: str, *, is_fi
     if chosen := pressing or said:
         quotes.append(_quote(chosen[0], text))
         terms.append(Term("purpose", quotes[-1], words=chosen[0]))
+    has_left = not is_first and holder.percent < REPORTED_FROM and not (is_activist and holder.shares)
+    if has_left:
+        return Event("stake", Stage.ENDED, Side.TARGET, tuple(quotes), tuple(terms), is_stated=True)
     kind = "activist" if is_activist else "stake"
     return Event(kind, Stage.DONE, Side.TARGET, tuple(quotes), tuple(terms), is_stated=True)
 

@@ -18,9 +18,11 @@ from research.text.quotes import after_dateline
 from research.text.ranges import has_amount
 from research.text.sentences import sentences
 
-VERSION = 1
+VERSION = 2
 """A higher one has the past year's documents read again."""
 OPENING_LINES, OPENING_SENTENCES, LONGEST_SENTENCE = 60, 14, 1500
+BURIED_WITHIN = 7
+"""Sentences. Further down are a company's history and its risks."""
 COVER = 4000
 PROSPECTUS = "424B"
 OFFICERS_ITEM = "5.02"
@@ -44,7 +46,8 @@ _DESCRIPTION = re.compile(
 _RECALLED = re.compile(r"\b(?:as )?previously (?:announced|disclosed|reported)\b", re.I)
 _DENIED = re.compile(
     r"\b(?:no|not|never|den(?:y|ies|ied))\b"
-    r"(?! return| longer| meet| achiev| be able| already| in compl| to stand|\. ?\d)",
+    r"(?! return| longer| mee?t| achiev| reach| show| demonstrate| be able| already| in compl| to stand|"
+    r"(?: to)? (?:make|pay|declare)\b|\. ?\d)",
     re.I,
 )
 _VAGUE = re.compile(
@@ -54,12 +57,24 @@ _VAGUE = re.compile(
 )
 _AMENDS = {
     Stage.PROPOSED: re.compile(
-        r"\b(?:(?:in|de)creas|rais|reduc|lower)\w+ .{0,60}\b(?:price|consideration)", re.I
+        r"\b(?:(?:in|de)creas|rais|reduc|lower)\w+ .{0,60}\b(?:price|consideration)|"
+        r"\b(?:price|consideration)\b.{0,60}\b(?:is|was|been|being|hereby) "
+        r"(?:(?:in|de)creas|rais|reduc|lower)ed",
+        re.I,
     ),
     Stage.ENDED: re.compile(r"\b(?:terminated|withdrew|withdrawn) (?:the|its) (?:tender )?offer\b", re.I),
     Stage.DONE: re.compile(r"(?<!be )\baccepted for (?:payment|purchase)\b", re.I),
 }
 _SUPPOSED = re.compile(r"\b(?:if|(?-i:may)|unless|would|right to|not)\b", re.I)
+_POSSIBLE = re.compile(r"\b(?:if|(?-i:may)|might|could|would|unless|whether|risks?|forward.looking)\b", re.I)
+_RATE = r"\$(?P<{}>\d*\.\d+)(?: per (?:\w+ )?(?:share|unit))?"
+_TWO_DIVIDENDS = (
+    re.compile(rf"dividend[^$]{{0,60}} from {_RATE.format('old')} to {_RATE.format('new')}"),
+    re.compile(
+        rf"dividend[^$]{{0,60}}{_RATE.format('new')},? (?:from|versus|compared (?:with|to)) "
+        rf"(?:(?:the|its|a|prior|previous|last|quarter\S*|dividend|rate|of) )*{_RATE.format('old')}"
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -140,10 +155,12 @@ def _on_the_cover(subject: Subject) -> Iterator[Event]:
 
 def _changes_to_an_offer(guess: Guess, prose: Sequence[Quote]) -> Iterator[Event]:
     """Most amendments add an exhibit. One that changes the price or ends the offer is news."""
-    for quote in prose if KINDS[guess.kind].has_stages else ():
+    for at, quote in enumerate(prose if KINDS[guess.kind].has_stages else ()):
         for stage, words in _AMENDS.items():
             if (found := words.search(quote.words)) and not _SUPPOSED.search(quote.words, 0, found.end()):
-                yield _guessed(replace(guess, stage=stage), [quote], ())
+                # The old price comes first, so only the next sentences may give the new one.
+                following = prose[at + 1 : at + 3] if stage == Stage.PROPOSED else ()
+                yield _guessed(replace(guess, stage=stage), [quote], following)
 
 
 def _openings(document: Document) -> Iterator[Opening]:
@@ -229,8 +246,14 @@ def _event(opening: Opening, subject: Subject) -> Event | None:
     guess = by_headline or next((guess for guess, _ in by_lead), None)
     if not guess and opening.headline and _VAGUE.search(opening.headline.words) and not opening.prose:
         guess = Guess("departure", ())
+    if (not guess or guess.kind == "update") and (buried := _buried(opening, name)):
+        return buried
     if not guess:
         return None
+    minor_if = KINDS[guess.kind].minor_if
+    is_sized = any(has_amount(quote.words) for quote in (opening.headline, *opening.prose[:2]) if quote)
+    if minor_if and not is_sized and any(pattern(minor_if).search(quote.words) for quote in opening.prose):
+        guess = Guess("routine", ())
     if guess.kind == "merger":  # A later sentence may say who is bought.
         later = (_guess(quote.words, name) for quote in opening.prose[:6])
         if any(each and each.kind == "takeover" for each in later):
@@ -243,6 +266,24 @@ def _event(opening: Opening, subject: Subject) -> Event | None:
     event = _guessed(guess, quotes, opening.prose if opening.leads or opening.names_officers else ())
     is_recalled = not by_headline and lead and _RECALLED.search(lead.words)
     return replace(event, is_news=not is_recalled or guess.stage in (Stage.DONE, Stage.ENDED))
+
+
+def _buried(opening: Opening, name: re.Pattern[str]) -> Event | None:
+    """Returns bad news that stands beneath a bland headline and lead."""
+    for quote in opening.prose[:BURIED_WITHIN] if opening.leads else ():
+        if _RECALLED.search(quote.words) or _POSSIBLE.search(quote.words):
+            continue
+        guess = Guess("dividend_cut", (), buried=True) if _lowers_dividend(quote.words) else None
+        if (guess := guess or _guess(quote.words, name)) and guess.buried:
+            return _guessed(guess, [each for each in (opening.headline, quote) if each], ())
+    return None
+
+
+def _lowers_dividend(sentence: str) -> bool:
+    """A cut may have no verb, only the two rates. They choose the quote, and are never stated."""
+    rates = next(filter(None, (each.search(sentence) for each in _TWO_DIVIDENDS)), None)
+    is_regular = not re.search(r"(?i)special|supplemental|variable|split|monthly|annual", sentence)
+    return rates is not None and is_regular and float(rates["new"]) < float(rates["old"])
 
 
 def _guess(words: str, name: re.Pattern[str], *, is_headline: bool = False) -> Guess | None:

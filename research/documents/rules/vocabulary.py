@@ -2,6 +2,7 @@
 
 import re
 
+from research.events import kinds
 from research.text.currencies import SIGN
 
 
@@ -70,7 +71,7 @@ APPOINTMENT = _words(
     rf"(?:appoint(?:s|ed)|name[sd]|promote[sd]|hire[sd])\b(?! executive).{{0,70}}\b(?:as|new|"
     rf"interim) (?:\w+ ){{0,5}}(?:{_OFFICER})"
 )
-TOP_OFFICER = _words(r"ceo|cfo|chief (?:executive|financial)|finance chief")
+TOP_OFFICER = kinds.pattern("{chief}")
 FORMER_OFFICER = _words(rf"former (?:\w+ ){{0,3}}(?:{_OFFICER})")
 NO_EVENT = _words(
     r"and restate[sd]|restated (?:cert|by|art)\w*|ignore .{0,20}instructions|"

@@ -106,6 +106,50 @@ def test_the_owner_is_interrupted_with_what_decides(
     assert words in event["text"]
 
 
+OLD_PRICE = "It amends the offer that was made at $46.00 per share in cash."
+NEW_PRICE = "All references to $46.00 per share now read $52.00 per share."
+
+
+@pytest.mark.parametrize(
+    ("form", "body", "level", "ending"),
+    [
+        (
+            "SC TO-T/A",
+            tender("Acme Tools Inc", OLD_PRICE, "The Offer Price has been increased to $52.00 per share."),
+            "interrupt",
+            "increased to $52.00 per share.”",
+        ),
+        (
+            "SC TO-T/A",
+            tender("Acme Tools Inc", OLD_PRICE, "This reflects an increase in the Offer Price.", NEW_PRICE),
+            "interrupt",
+            f"“{NEW_PRICE}”",
+        ),
+        (
+            "SCHEDULE 13D/A",
+            schedule13d(CIK, "", amendment="4", percent="0").replace("9800000.00", "0"),
+            "mention",
+            "no longer has Example Fund LP as a holder of over 5%: it now reports 0% of the shares.",
+        ),
+        ("SCHEDULE 13D", schedule13d(CIK, 'They sent a letter titled "Sell."'), "interrupt", '"Sell."”'),
+        ("DEFC14A", "Vote for our four nominees.", "interrupt", "filed by Bolt & Nut Corp)."),
+    ],
+    ids=["raised", "price in the next sentence", "sold out", "one full stop", "dissident"],
+)
+def test_the_line_ends_with_what_is_new(
+    sec_server, yahoo_server, clock, other, acme, form, body, level, ending
+):
+    for ticker in ("ACME", "SPY"):
+        yahoo_server.serve_prices(ticker, calm_closes(), "2026-03-09")
+    sec_server.file("ACME", form, body, AT, by=other)
+    clock("2026-03-10T09:10")
+
+    run_json("brief")
+
+    (event,) = run_json("events")
+    assert event["level"] == level and event["text"].endswith(ending)
+
+
 def test_a_holding_s_stake_in_another_or_bid_for_it_costs_no_request(poll, sec_server, acme, other):
     poll("09:00")
     sec_server.file("BOLT", "SCHEDULE 13D", schedule13d(other, DEMAND), AT, by=acme.cik)

@@ -59,8 +59,8 @@ _OF_THE_COMPANY = re.compile(
     r"guidance|outlook|forecast|\b(?:year|annual|fiscal|20\d\d|financial|profit)", re.I
 )
 _NOT_DONE = re.compile(
-    r"\b(?:not|never|without|if|whether|could|(?-i:may)|might|would|unless|should|no plans?)\b[^,;]*$|"
-    r"n['’]t [^,;]*$",
+    r"\b(?:not|never|without|if|whether|could|(?-i:may)|might|would|unless|should)\b[^,;]*$|"
+    r"\bno (?:plans?|duty|obligation|intention)\b[^,;]*$|n['’]t [^,;]*$",
     re.I,
 )
 _DONE_BEFORE = re.compile(
