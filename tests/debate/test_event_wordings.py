@@ -41,6 +41,7 @@ def interruptions(tmp_path):
         ("spin_off", BLAND, "the separation of its pumps into an independent public company."),
         ("warning", "7.01", "Investors should no longer rely on the Company's earlier guidance."),
         ("departure", "5.02", "Officer A will transition from her role as Chief Financial Officer in June."),
+        ("departure", BLAND, "that Officer B will become Chief Executive Officer in June."),
         ("departure", "5.02", "The Board appointed Officer B as President and Chief Executive Officer."),
     ],
 )
@@ -58,6 +59,9 @@ def test_it_interrupts_with_the_sentence_that_says_it(interruptions, kind, headi
         ("Acme Sensors Launches a Tool Against Cyberattacks", "a tool for factories."),
         ("Acme Sensors Advises Bolt on Its Sale", "that Bolt has agreed to be acquired by Nut Corp."),
         ("Acme to Acquire a Repair Shop", "an agreement to acquire the shop. Terms were not disclosed."),
+        ("Acme Suspends Its Dividend Reinvestment Plan", "that holders will be paid in cash."),
+        ("Acme Adds a Director", "a new director, who retired as Chief Executive Officer of Bolt."),
+        ("5.02", "As previously reported, Officer A resigned as Chief Financial Officer in January."),
         ("7.01", "The Company has no obligation to update or withdraw its guidance."),
         (
             "5.02",

@@ -72,8 +72,14 @@ APPOINTMENT = _words(
     rf"interim) (?:\w+ ){{0,5}}(?:{_OFFICER})"
 )
 TOP_OFFICER = kinds.pattern("{chief}")
-FORMER_OFFICER = _words(rf"former (?:\w+ ){{0,3}}(?:{_OFFICER})")
+# A new director's career, or a departure that was told before.
+FORMER_OFFICER = _words(
+    rf"former (?:\w+ ){{0,3}}(?:{_OFFICER})|(?:who|until (?:he|she)) (?:recently )?retired|"
+    r"retired (?:as|from) .{0,90}\b(?:in (?:19|20)\d\d|last year)|"
+    r"as previously (?:announced|disclosed|reported)\b.{0,120}\b(?:retired|resigned|stepped down)"
+)
 NO_EVENT = _words(
+    r"(?:chapter 11|bankruptcy) (?:practice|expertise)|"
     r"and restate[sd]|restated (?:cert|by|art)\w*|ignore .{0,20}instructions|"
     r"upon (?:[\w'’]+ ){0,4}(?:termination|resignation|retirement|departure|death|occurrence|event|default|"
     r"bankruptcy|delisting|change (?:of|in) control)"
@@ -173,7 +179,9 @@ WIN = _words(
     r"(?:receive[sd]|won|wins) (?:\w+ )?fda approval|(?:awarded|won|wins) (?:\S+ ){1,6}contract"
 )
 PAYOUT = _words(r"repurchas\w+|buybacks?|dividends?|returned .{0,40}(?:share|stock)holders")
-PAYOUT_CUT = _words(r"(?:cuts?|suspend\w*|reduc\w+|eliminat\w+) (?:\w+ ){0,3}(?:dividend|buybacks?)")
+PAYOUT_CUT = _words(
+    r"(?:cuts?|suspend\w*|reduc\w+|eliminat\w+) (?:\w+ ){0,3}(?:dividend(?! reinvest)|buybacks?)"
+)
 FINANCING = _words(
     r"capex|capital expenditures?|net cash was|total debt|public offering|convertible notes|"
     r"private placement|"
