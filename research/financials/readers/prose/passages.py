@@ -338,16 +338,14 @@ class _Reader:
     def _may_be_a_segments(self, figure: Figure, start: int, end: int) -> bool:
         """Whether a figure that names no segment follows one that does, with nothing to set it apart."""
         subject, sentence = (figure.is_guidance, family(figure.measure)), self.text[start:end]
-        if (
-            figure.segment
-            or figure.source.says_whole
-            or subject[1] not in BY_SEGMENT
-            or start >= self.segment_until.get(subject, 0)
-        ):
+        until = self.segment_until.get(subject)
+        if figure.segment or figure.source.says_whole or subject[1] not in BY_SEGMENT or not until:
             return False
-        starts_afresh = (
-            figure.is_guidance and figure.amount.unit == Unit.MONEY and _leads_with_a_period(sentence)
-        )
+        # A rate could be any part's, so a guided one is in doubt until the company's outlook is announced.
+        is_a_rate = figure.amount.unit == Unit.PERCENT
+        if start >= until and not (figure.is_guidance and is_a_rate):
+            return False
+        starts_afresh = figure.is_guidance and not is_a_rate and _leads_with_a_period(sentence)
         if starts_afresh or re.match(r"\W*The [Cc]ompany\b", sentence):
             return False
         self.segment_until[subject] = end + SEGMENT_CARRIES
@@ -365,7 +363,7 @@ class _Reader:
         introduces = on_outlook or (looks_ahead and _leads_with_a_period(sentence))
         # A sentence in the past only compares, and leaves the outlook's period as it is.
         counts = introduces or (self.outlook.at(end) and (looks_ahead or guides or not PAST.search(sentence)))
-        if counts and (named := period_in(sentence)):
+        if counts and (named := _one_period(sentence)):
             self.outlook.follow(named, end, introduces)
         elif counts and (looks_ahead or guides) and self.outlook.at(end):
             self.outlook.until = end + CARRIES
@@ -374,6 +372,12 @@ class _Reader:
 def _is_worth_quoting(sentence: str) -> bool:
     """ "Will" and "should" are said of much else, so they need a measure beside them."""
     return bool(mentions(sentence) or re.search(r"(?i)guid|outlook|forecast|expect|anticipat", sentence))
+
+
+def _one_period(sentence: str) -> Period:
+    """In "For 2026, after a good first quarter, we raise our guidance", the quarter is not the outlook's."""
+    named, clauses = period_in(sentence), map(period_in, re.split(r", (?!20\d\d)", sentence))
+    return OTHER if named.is_quarter and any(each.is_year for each in clauses) else named
 
 
 def _or_its_half(period: Period, words: str) -> Period:

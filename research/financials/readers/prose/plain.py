@@ -176,11 +176,11 @@ class _Item:
         if both := _BOTH_BASES.search(opening):
             opening, rest = opening[: both.start()], re.sub("respectively|plus or minus", "", rest)
         figure = self._figure(phrase, opening, link, tail, rest)
-        if not figure or (both and ("respectively" not in sentence or len(after) < 2)):
-            return [], self.start
         later = [each for each in after if each.start >= end]
-        if both:
+        if figure and both and "respectively" in sentence and later:
             return list(_for_each_basis(figure, later[0].amount, sentence)), later[0].end
+        if not figure or both or self._is_broken_off(phrase, link, later):
+            return [], self.start
         figure = replace(figure, action=self._action(figure, phrase, later))
         if later and re.fullmatch(r",? or ", sentence[end : later[0].start]):  # "Or $0.30 a share".
             rest = sentence[later[0].end : self.stop]
@@ -215,8 +215,6 @@ class _Item:
         # What follows "up 8%" or "which includes" is about that, and not about the amount.
         is_qualified = _QUALIFIES.search(re.split(r"\b(?:up|down|which includes)\b(?! from)", rest)[0])
         if lead is None or not is_plain or is_qualified or not self._is_the_new_level(phrase, link):
-            return None
-        if self._is_broken_off(phrase, link):
             return None
         if self.previous and self.previous.segment and not (segment or scope.says_whole(opening)):
             return None
@@ -268,9 +266,15 @@ class _Item:
             return bool(revisions_in(before))
         return bool(link.strip()) and not links.PAST.search(own)
 
-    def _is_broken_off(self, phrase: Phrase, link: str) -> bool:
+    def _is_broken_off(self, phrase: Phrase, link: str, later: list[Phrase]) -> bool:
         """Whether the words promise a range that was not read whole, as when a speaker stumbles."""
         amount, words = phrase.amount, self.sentence[phrase.start : phrase.end]
+        if "--" in self.sentence[phrase.start : phrase.end + 3]:
+            return True
+        if later and later[0].amount.unit == amount.unit:  # "EPS of $1 and $2", but not "and $2 of capex".
+            around = self.sentence[phrase.end : later[0].start], self.sentence[later[0].end :][:4]
+            if around[0] == " and " and around[1] not in (" of ", " in "):
+                return True
         if amount.is_range:
             ends = [float(each) for each in re.findall(r"[\d.]*\d", words)]
             descends = amount.unit == Unit.PERCENT and len(ends) == 2 and ends[0] > ends[1] and "to" in words

@@ -129,6 +129,7 @@ def test_what_is_not_plainly_the_companys_guidance_is_left(text):
         "We expect gross margin of 45% in the second half.",
         "We expect gross margin of 45% by 2030.",
         "Here is our Q3 outlook. We expect full-year EPS of $2.00. We expect gross margin of 45%.",
+        "For fiscal 2026, after a good first quarter, we have new guidance. We expect gross margin of 45%.",
     ],
 )
 def test_guidance_whose_period_is_in_doubt_is_only_quoted(text):
@@ -151,6 +152,8 @@ def test_guidance_whose_period_is_in_doubt_is_only_quoted(text):
         "We are lowering our revenue guidance for Gadgets.",
         "For Q3, we forecast EPS from $0.60 to $0.70.",
         "For Q3, we expect sales between $2.5 billion and $2.2 -- $2.6 billion.",
+        "For Q3, we expect EPS of $1.20 and $1.40.",
+        "For Q3, we expect sales of $2 million -- $2 billion.",
         "For Q3, we expect noninterest expense to be down 2%.",
         "Our Gadgets revenue forecast was raised.",
     ],
@@ -165,6 +168,13 @@ def test_a_period_is_not_carried_past_a_sentence_about_another():
         "Here is our full-year outlook. Now some details for the fourth quarter. We expect EPS of $1 to $2."
     )
     assert guidance(text) == []
+
+
+def test_a_rate_after_a_segment_is_quoted_until_the_companys_outlook_is_announced():
+    aside = "Turning to Gadgets, demand was good. " + "The team did good work. " * 30
+    said = "For the full year, we expect sales to grow 20%."
+    assert (guidance(aside + said), quotes(aside + said)) == ([], [said])
+    assert guidance(f"{aside}Now to our outlook. {said}") == [("revenue_growth", "full year", "about 20%")]
 
 
 def test_a_row_that_is_not_clear_is_quoted():
