@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import groupby
 
@@ -22,6 +22,7 @@ from research.text.periods import (
     NEXT_QUARTER,
     OTHER,
     THIS_QUARTER,
+    THIS_YEAR,
     UNNAMED,
     Period,
     lengths_in,
@@ -168,6 +169,8 @@ class _Outlook:
 
     period: Period = OTHER
     until: int = 0
+    years: set[int] = field(default_factory=set)
+    """Those that have had an outlook so far."""
 
     def at(self, offset: int) -> Period:
         return self.period if offset < self.until else UNNAMED
@@ -178,6 +181,7 @@ class _Outlook:
         is_unnumbered = {current, named} & {THIS_QUARTER, NEXT_QUARTER}
         if introduces and named != THIS_QUARTER:
             self.period, self.until = named, offset + CARRIES
+            self.years |= {named.year} if named.year else set()
         elif current.may_be(named) or (is_unnumbered and current.is_quarter and named.is_quarter):
             self.until = offset + CARRIES
         else:
@@ -185,6 +189,8 @@ class _Outlook:
 
     def period_of(self, named: Period, offset: int) -> Period:
         carried = self.at(offset)
+        if named == THIS_YEAR and carried.year and carried.year > min(self.years):
+            return OTHER  # In a first look at next year, "for the year" may mean either.
         return carried if named == THIS_QUARTER and carried.is_quarter else named or carried or OTHER
 
 

@@ -71,7 +71,6 @@ _QUALIFIES = re.compile(
 _THE_YEAR_BEFORE = re.compile(r"(?:last|prior|previous)[- ](?:fiscal )?year|year[- ](?:ago|earlier|over)")
 _A_NAME = re.compile(r"(?<=[a-z\d,] )(?:[A-Z][\w&-]* )+$")
 _A_STEP = re.compile(r"(?<!range )(?<!ranging )\b(?:from|by) (?:a range of |about |approximately )?$")
-_BOTH_BASES = re.compile(r"\bGAAP (?:[a-z]+ ){0,3}and (?:non-GAAP|adjusted) (?:diluted )?$", re.I)
 
 
 @dataclass(frozen=True)
@@ -173,7 +172,7 @@ class _Item:
             return [], self.start
         rest = sentence[end : self.stop]
         tail = _ENDS_A_CLAUSE.split(rest)[0]
-        if both := _BOTH_BASES.search(opening):
+        if both := links.BOTH_BASES.search(opening):
             opening, rest = opening[: both.start()], re.sub("respectively|plus or minus", "", rest)
         figure = self._figure(phrase, opening, link, tail, rest)
         later = [each for each in after if each.start >= end]

@@ -170,6 +170,15 @@ def test_a_period_is_not_carried_past_a_sentence_about_another():
     assert guidance(text) == []
 
 
+def test_the_year_is_in_doubt_in_a_first_look_at_the_next():
+    said = "We expect capex of $80 million for the year."
+    assert guidance(f"Here is our 2026 outlook. {said}") == [
+        ("capital_spending", "full year", "about $80 million")
+    ]
+    both = f"Our 2025 outlook stands. Here is our 2026 outlook. {said}"
+    assert (guidance(both), quotes(both)) == ([], [said])
+
+
 def test_a_rate_after_a_segment_is_quoted_until_the_companys_outlook_is_announced():
     aside = "Turning to Gadgets, demand was good. " + "The team did good work. " * 30
     said = "For the full year, we expect sales to grow 20%."
