@@ -26,7 +26,7 @@ from research.text.currencies import usual_currency
 from research.text.periods import QUARTER, UNNAMED, Period
 from research.text.ranges import amounts_in
 
-VERSION = 7
+VERSION = 8
 """Of the rules. Raise it when they find more, and stored documents are read again."""
 REPORTS, CURRENT_REPORTS = ("10-K", "10-Q"), ("8-K", "6-K")
 RECENT = timedelta(days=680)
