@@ -19,7 +19,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from audit.base import locks
+from audit.base import imports, locks
 from audit.base.days import day_start, new_york_day
 from audit.base.errors import UserError
 from audit.base.threads import within
@@ -159,7 +159,7 @@ def _connection() -> Iterator[Any]:
 
     Without it, two processes could send the same call, or read a total while it changes.
     """
-    import httpx
+    httpx = imports.load("httpx", without=imports.HTTPX_COMMAND)
     from langfuse.api import LangfuseAPI
 
     with (settings.FINAGENT_HOME / "langfuse.lock").open("w") as lock, httpx.Client() as http:

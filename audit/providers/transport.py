@@ -6,15 +6,14 @@ background event loop, where they can be cancelled and share connections, while 
 
 import asyncio
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import wait
 from functools import cache
-from importlib import import_module
 from typing import Any
 
+from audit.base import imports
 from audit.model_io import ModelRequest
 from audit.pricing import PricedModel
 from audit.providers.outcomes import Completion, Fault, fault_of, prompt_was_cut, timed_out
@@ -28,23 +27,14 @@ NO_CALLING_OUT = {
     "ANTHROPIC_OPEN_TELEMETRY": "false",
 }
 
-# These packages import themselves in circles, which is not safe from two threads at once.
-_importing = threading.Lock()
 _starting = threading.Lock()
 
 
 def client_for(model: PricedModel) -> Client:
     sdk = "anthropic" if model.provider == "anthropic" else "litellm"
-    with _importing:
-        return _load(sdk)
-
-
-@cache
-def _load(sdk: str) -> Client:
     os.environ.update(NO_CALLING_OUT)
-    # The SDK loads aiohttp wherever it finds it, 7 MB for an optional transport that we do not use.
-    sys.modules.setdefault("anthropic._vendor.httpx_aiohttp", None)  # type: ignore[arg-type]
-    return import_module(f"audit.providers.{sdk}_client").complete
+    # Anthropic's SDK would load aiohttp, 7 MB, for an optional transport.
+    return imports.load(f"audit.providers.{sdk}_client", without="anthropic._vendor.httpx_aiohttp").complete
 
 
 @cache

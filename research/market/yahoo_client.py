@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from audit.base import locks
+from audit.base import imports, locks
 from research.errors import RateLimited, SourceError, UnknownSymbol, Unresponsive
 
 MAX_BYTES = 20_000_000
@@ -36,8 +36,7 @@ def symbol(ticker: str) -> str:
 @contextmanager
 def asking_about(ticker: str) -> Iterator[Any]:
     """Yields a yfinance Ticker, and turns whatever goes wrong into a named error."""
-    import yfinance
-
+    yfinance = imports.load("yfinance", without="pyarrow")  # Which pandas would load, for 30 MB.
     with _setting_up:
         session = _session(settings.FINAGENT_HOME)
     _last_reply.status, _last_reply.has_errors, _last_reply.too_large = 0, False, False

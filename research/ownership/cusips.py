@@ -6,6 +6,8 @@ They are all that edgartools is installed for. It is never imported, since it wo
 from functools import cache
 from importlib.metadata import distribution
 
+from audit.base import imports
+
 
 def ticker_of(cusip: str) -> str:
     """Returns the CUSIP's ticker, or "" if it is unknown."""
@@ -33,8 +35,7 @@ def _share_classes() -> dict[str, str]:
 
 
 def _columns(file: str, *names: str) -> list[list[str]]:
-    from pyarrow.parquet import ParquetFile
-
-    with ParquetFile(str(distribution("edgartools").locate_file(f"edgar/reference/data/{file}"))) as stored:
+    path = distribution("edgartools").locate_file(f"edgar/reference/data/{file}")
+    with imports.load("pyarrow.parquet").ParquetFile(str(path)) as stored:
         table = stored.read(list(names), use_threads=False)
     return [table[name].to_pylist() for name in names]

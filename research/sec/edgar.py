@@ -15,7 +15,7 @@ from xml.etree.ElementTree import ParseError
 from django.conf import settings
 from django.utils import timezone
 
-from audit.base import locks
+from audit.base import imports, locks
 from audit.base.errors import UserError
 from audit.log import record
 from research.errors import RateLimited, SourceError
@@ -186,8 +186,7 @@ def _back_off() -> RateLimited:
 
 
 def _request(url: str, attempts: int = _ATTEMPTS) -> tuple[int, bytes]:
-    import httpx
-
+    httpx = imports.load("httpx", without=imports.HTTPX_COMMAND)
     locks.pace("sec", settings.FINAGENT_SEC_REQUESTS_PER_SECOND)
     try:
         status, body = _request_once(url)
