@@ -66,7 +66,7 @@ def test_a_note_fits_its_channel_with_failures_first_and_the_rest_is_told_next(c
     rest = [ticker for ticker in EIGHT if ticker not in first]
     assert len(json.loads(chat.requests[0].body)["text"]) <= 1000 and "…" not in note and first and rest
     assert note.splitlines()[1] == "Not checked: BARE (no current price)."
-    assert set(note.splitlines()[-2].removeprefix("More on Today: ")[:-1].split(", ")) == set(rest)
+    assert set(note.splitlines()[-1].removeprefix("More on Today: ")[:-1].split(", ")) == set(rest)
     assert told() == first
 
     for day in (3, 4):

@@ -18,7 +18,7 @@ from finagent.management.base import moment
 from tests.support.commands import run_json
 from tests.support.holdings import calm_closes, hold_with_results, publish, store_closes
 from tests.support.model_server import Answer
-from tests.support.panel import claim, in_turn, items_in, opinion
+from tests.support.panel import Panel, claim, in_turn, items_in, opinion
 
 WAREHOUSE = "The Rotterdam warehouse holds 14 weeks of spare parts."
 
@@ -154,12 +154,23 @@ def test_a_persona_with_no_money_for_a_tool_turn_answers_without_it(panel, setti
     assert [asked.may_call_tools for asked in panel.asked["bull"]] == [True, False]
 
 
+def test_a_local_persona_that_answers_in_prose_is_asked_again_under_the_schema(openai_server, settings):
+    openai_server.script = panel = Panel(
+        {"bull": lambda asked: opinion(asked) if asked.schema else "Buy it."}
+    )
+    settings.FINAGENT_LOCAL_MODELS = ["smol"]
+    hold_with_results()
+    assert bull("ACME")["stance"] == "bullish"
+    assert [asked.may_call_tools for asked in panel.asked["bull"]] == [True, False]
+
+
 @pytest.mark.parametrize(("local", "bound"), [([], None), (["smol"], 4)])
 def test_only_a_local_model_is_held_to_four_claims_by_its_schema(
     panel, openai_server, settings, local, bound
 ):
     openai_server.script = panel
     settings.FINAGENT_LOCAL_MODELS = settings.FINAGENT_MODEL = local
+    settings.FINAGENT_DRILL_IN = False  # A local model gets no schema beside the tool.
     hold_with_results()
     assert run_json("brief")[0]["outcome"] == "briefed"
     claims = panel.asked["bull"][0].schema["properties"]["claims"]
