@@ -83,7 +83,7 @@ def reaction(holding: HoldingStatus) -> str:
     }
     moves = {event.session for event in events if event.kind == "price_move"}
     prices = [section.lines[0] for section in briefing.composition().facts if section.name == "price"]
-    return prices[0].text if news - moves and prices and prices[0].evidence else ""
+    return prices[0].text if news and not news & moves and prices and prices[0].evidence else ""
 
 
 @register.filter

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 
 from audit.base.days import new_york_day
-from research.documents.announcements import reports_results
+from research.documents.announcements import opens_as_results, reports_results
 from research.models import Company, Document
 from research.models.documents import about
 
@@ -21,8 +21,12 @@ def results_without_call(company: Company, as_of: datetime) -> datetime | None:
     released: list[datetime] = []
     called: list[datetime] = []
     for document in own.defer("text", "parts"):
-        if document.published_at and reports_results(document):
-            (called if document.kind == Document.Kind.TRANSCRIPT else released).append(document.published_at)
+        assert document.published_at
+        if document.kind != Document.Kind.TRANSCRIPT:
+            if reports_results(document):
+                released.append(document.published_at)
+        elif opens_as_results(document) or reports_results(document):  # It need not repeat the figures.
+            called.append(document.published_at)
     if not released or (latest := max(released)) < as_of - TRANSCRIPT_WITHIN:
         return None
     return None if called and max(called) >= latest - SAME_RESULTS else latest

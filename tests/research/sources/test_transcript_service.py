@@ -190,6 +190,15 @@ def test_results_without_their_call_say_so_until_it_is_stored(replies, hold, set
     assert not call_gaps()
 
 
+def test_a_call_that_repeats_no_figure_is_not_missing(clock):
+    company = holdings.hold()
+    report_results(company)
+    words = "Operator: Welcome to the Acme earnings call.\nChief Executive Officer: Orders were slow."
+    holdings.publish(company, words, timezone.now(), "transcript")
+    (briefing,) = run_json("brief")
+    assert "Earnings call" not in " ".join(briefing["gaps"])
+
+
 def test_a_results_briefing_names_the_missing_call(clock):
     report_results(holdings.hold())
     (briefing,) = run_json("brief")
