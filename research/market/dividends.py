@@ -164,9 +164,15 @@ def _next_rate(rates: Sequence[Rate], bar: Bar, following: Bar | None, last_day:
     if gap < _period(usual) / 2:
         return None
     is_steady = _is_steady(_year_before(rates, rate))
+    may_be_quicker = paid < last.paid and may_change and is_steady
+    if may_be_quicker and (quicker := _more_often(rate, last, following, last_day)):
+        return quicker
+    # One that comes well before its time is an extra, unless no other follows when the regular one is due.
+    is_early = usual >= 4 and gap < 2 * _period(usual) / 3
+    if is_early and (following.date if following else last_day) - last.day < 1.4 * _period(usual):
+        return None
     if paid < last.paid:
-        quicker = _more_often(rate, last, following, last_day) if may_change and is_steady else None
-        return quicker or rate
+        return rate
     lasts = following is not None and _paid(following) >= (1 - ALIKE) * paid
     has_special = (returns and is_steady) or (not lasts and paid > JUMP * last.paid and _is_rich(bar, usual))
     return replace(rate, paid=last.paid) if has_special and usual >= 4 else rate
@@ -202,6 +208,9 @@ def _cut(rates: Sequence[Rate], rate: Rate) -> Cut | None:
     if not (earlier := _year_before(rates, rate)):
         return None
     is_fixed = any(one.paid == other.paid for one, other in pairwise(earlier))
+    had_jumped = rate.payments_a_year >= 4 and len(earlier) > 1 and earlier[-1].paid > JUMP * earlier[-2].paid
+    if had_jumped and rate.paid >= earlier[-2].paid:
+        return None  # The last payment held a special dividend.
     if rate.average is None:
         before, least = earlier[-1], ROUNDING if is_fixed else ALIKE
         is_sure = len(earlier) > 1 or rate.payments_a_year >= 4

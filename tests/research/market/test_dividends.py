@@ -35,6 +35,9 @@ def paying(amounts, gaps=91, *, then=10, price=100):
         pytest.param([0.5, 0.5, 0.8, 0.5], 91, 2, 4, id="back from a special on the regular day"),
         pytest.param([0.5, 0.5, 0.55, 0.5], 91, 2, 4, id="back from a small special"),
         pytest.param([0.5, 0.5, 0.5, 0.05], [91, 91, 20], 2, 4, id="a small extra"),
+        pytest.param([0.5, 0.5, 0.5, 0.1], [91, 91, 50], 2, 4, id="an extra in mid-quarter"),
+        pytest.param([0.5, 0.5, 0.5, 1, 0.6], [91, 91, 60, 31], 2.4, 4, id="an extra, then a raise"),
+        pytest.param([0.5, 0.5, 0.5, 1.1, 0.6], 91, 2.4, 4, id="a special on the regular day, then a raise"),
         pytest.param([0.6, 0.6, 0.6, 0.2], [91, 91, 30], 2.4, 12, id="now monthly"),
         pytest.param([0.6, 0.6, 0.6, 0.2, 0.2], [91, 91, 91, 30], 2.4, 12, id="monthly, a quarter on"),
         pytest.param([0.2, 0.2, 0.2, 0.6], [30, 30, 91], 2.4, 4, id="now quarterly"),
@@ -77,6 +80,12 @@ def test_a_third_of_a_quarterly_payment_is_a_cut_once_no_monthly_one_follows():
 
     assert (soon.rate.is_assumed, soon.cuts) == (True, [])
     assert (later.rate.yearly, len(later.cuts), later.missed_on) == (Decimal("0.8"), 1, None)
+
+
+def test_an_early_small_payment_is_a_cut_once_no_regular_one_follows():
+    (cut,) = dividends_in(paying([0.5, 0.5, 0.5, 0.25], [91, 91, 56], then=75)).cuts
+
+    assert (cut.before.paid, cut.after.paid) == (Decimal("0.5"), Decimal("0.25"))
 
 
 def test_a_payment_is_missed_only_when_well_overdue_by_a_source_that_lists_them():
