@@ -12,7 +12,7 @@ from research.financials.figure import Basis, split_value_name, value_name
 from research.findings import Fact
 from research.text import wording
 from research.text.amounts import Unit
-from research.text.measures import MEASURES, Measure
+from research.text.measures import MEASURES, REPORTED, Measure
 
 FROM_PRICES = ("close", "weight", "drawdown")
 OF_THE_DIVIDEND = ("dividend", "dividend_growth", "dividend_yield")
@@ -65,6 +65,10 @@ class Watched:
     @property
     def from_accounts(self) -> bool:
         return self.measure.key not in FROM_PRICES
+
+    @property
+    def moves_between_reports(self) -> bool:
+        return self.measure.key not in REPORTED or self.measure.key in OF_THE_DIVIDEND
 
     @property
     def fits_a_fund(self) -> bool:

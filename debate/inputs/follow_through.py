@@ -10,6 +10,7 @@ from audit.base.days import new_york_day
 from debate.decisions.tripwires import Condition, condition_in
 from debate.decisions.watchable import Watched, value_in
 from debate.models import Check, Debate, Tripwire
+from research.models import Company
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,20 @@ class WatchedCondition:
     happened_on: date | None = None
 
 
-def watches_of(debate: Debate, until: datetime) -> list[WatchedCondition]:
-    """Returns the debate's conditions with what became of each by `until`, those that happened first.
+def awaited_measures(company: Company, as_of: datetime, *, historical: bool) -> set[str]:
+    """Returns the figures that the last debate's conditions name."""
+    earlier = Debate.objects.filter(company=company, historical=historical, as_of__lt=as_of)
+    if not (last := earlier.select_related("company").order_by("as_of").last()):
+        return set()
+    return {condition.measure for condition in _conditions(last, _opening(last))}
 
-    One counts only if the debate's own look had its figure, and it did not hold already.
-    """
-    opening = debate.checks.order_by("as_of", "id").values_list("measures", flat=True).first() or {}
+
+def _opening(debate: Debate) -> dict[str, float]:
+    return debate.checks.order_by("as_of", "id").values_list("measures", flat=True).first() or {}
+
+
+def _conditions(debate: Debate, opening: dict[str, float]) -> dict[Condition, list[str]]:
+    """One counts only if the debate's own look had its figure, and it did not hold already."""
     named_by: dict[Condition, list[str]] = {}
     for persona, words in (
         debate.opinions.filter(abstention="").order_by("id").values_list("persona", "would_change_mind")
@@ -38,7 +47,13 @@ def watches_of(debate: Debate, until: datetime) -> list[WatchedCondition]:
             and not condition.holds(value)
         ):
             named_by.setdefault(condition, []).append(persona)
-    if not named_by:
+    return named_by
+
+
+def watches_of(debate: Debate, until: datetime) -> list[WatchedCondition]:
+    """Returns the debate's conditions with what became of each by `until`, those that happened first."""
+    opening = _opening(debate)
+    if not (named_by := _conditions(debate, opening)):
         return []
     checks = Check.objects.filter(
         company=debate.company, historical=debate.historical, as_of__gt=debate.as_of, as_of__lte=until

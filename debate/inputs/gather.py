@@ -27,6 +27,7 @@ from debate.decisions.watchable import Watched
 from debate.history import is_historical
 from debate.inputs.event_search import search_range, store_new_events
 from debate.inputs.event_terms import event_findings
+from debate.inputs.follow_through import awaited_measures
 from debate.inputs.price_events import reaction_findings
 from debate.inputs.publications import has_document, has_filing_record
 from debate.inputs.read_across import read_across
@@ -92,7 +93,7 @@ def look_at(
     """Fetches and reads all that is known of a holding.
 
     With no `as_of`, the look is as of the moment that its fetches end. `by_model=False` calls no model.
-    Without `even_if_quiet`, a look that finds nothing to debate builds only what its tripwires need.
+    Without `even_if_quiet`, a look that finds nothing to debate builds only what is being watched.
     """
     historical = is_historical(as_of)
     horizon = as_of or timezone.now() + FETCHING_TIME
@@ -102,12 +103,7 @@ def look_at(
     company.refresh_from_db()  # A first filing may have brought its name.
     evidence = _Evidence(company, as_of, horizon, found)
     tripwires = list(active_tripwires(company))
-    if any(Watched.of(each.measure).from_accounts for each in tripwires):
-        evidence.build("Fundamentals")
-    if any(each.measure in ON_DEMAND for each in tripwires):
-        evidence.build("Ratios")
-    if any(each.measure == "weight_pct" for each in tripwires):
-        evidence.build("Portfolio")
+    evidence.build_for({each.measure for each in tripwires})
     crossings, unevaluated = watch_tripwires(
         tripwires, evidence.findings, as_of, reach, historical=historical
     )
@@ -118,8 +114,11 @@ def look_at(
     may_be_debated = events or even_if_quiet
     if may_be_debated:
         evidence.build("Fundamentals", "Documents", "Portfolio")
-    elif _has_fresh_figures(company, as_of):  # The analysts' conditions are run over each check's figures.
+    elif _has_fresh_figures(company, as_of):
         evidence.build("Fundamentals")
+    # The analysts' conditions are run over each check's figures.
+    awaited = awaited_measures(company, as_of, historical=historical)
+    evidence.build_for({key for key in awaited if Watched.of(key).moves_between_reports})
     findings = evidence.findings + Findings(gaps=unevaluated)
     failures = _failures(evidence.found, as_of)
     failures += [(NotChecked.TRIPWIRE_FIGURE, gap) for gap in unevaluated]
@@ -181,6 +180,14 @@ class _Evidence:
         for name in names:
             if make := self._unbuilt.pop(name, None):
                 self.found[name] += _or_gap(name, make, self._company)
+
+    def build_for(self, measures: set[str]) -> None:
+        if any(Watched.of(key).from_accounts for key in measures):
+            self.build("Fundamentals")
+        if measures & ON_DEMAND:
+            self.build("Ratios")
+        if "weight_pct" in measures:
+            self.build("Portfolio")
 
     @property
     def findings(self) -> Findings:

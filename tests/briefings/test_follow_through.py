@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from briefings.models import Briefing
-from debate.models import Tripwire
+from debate.models import Debate, Tripwire
 from tests.support.commands import run_json
 from tests.support.holdings import hold
 from tests.support.pages import parsed, words
@@ -64,3 +64,17 @@ def test_the_command_lists_only_conditions_that_code_can_watch_and_that_do_not_h
         ("gross margin above 45%", "40.0%"),
         ("Cloud revenue growth below 10%", "20.0%"),
     ]
+
+
+def test_a_quiet_look_evaluates_a_condition_that_moves_between_reports(panel):
+    company = hold()
+    publish_results(company, ended=timezone.now().date() - timedelta(days=100))
+    panel.everyone(lambda asked: opinion(asked) | {"would_change_mind": "Weight below 60%"})
+    run_json("brief", "ACME")
+    hold("OTHER", "Other Inc.")
+
+    run_json("brief")
+
+    assert Debate.objects.count() == 1
+    (watched,) = run_json("thesis", "show", "ACME")["watched"]
+    assert (watched["condition"], watched["value"]) == ("weight below 60%", "50.0%")
