@@ -11,10 +11,13 @@ from functools import cached_property
 
 from audit.base.days import new_york_day
 from research.financials import fiscal
-from research.financials.figure import Figure, FoundIn, Guidance
+from research.financials.figure import Basis, Figure, FoundIn, Guidance
 from research.financials.filed.periods import as_first_filed
 from research.financials.filed.shares import ShareSplits, with_restated_splits
 from research.financials.filed.store import filed_figures
+from research.financials.guided_basis import adjusted_measures, with_known_basis
+from research.financials.readers.plain_results import is_from_a_row
+from research.financials.readers.prose.links import says_gaap
 from research.financials.releases import Release, quarter_of, releases_among
 from research.financials.store import REPORTS, ReadDocument, read_documents
 from research.market import snapshots
@@ -23,7 +26,7 @@ from research.market.prices import bars_as_of
 from research.market.types import Bar, Quote, Ratios
 from research.models import Company, Document, PriceBar
 from research.text.amounts import Unit
-from research.text.periods import A_QUARTER, OTHER, UNNAMED, Period
+from research.text.periods import A_QUARTER, OTHER, THIS_QUARTER, UNNAMED, Period
 from research.trading_days import last_closed_day
 
 OLDEST_SNAPSHOT = timedelta(days=45)
@@ -143,11 +146,16 @@ class Figures:
 
     @cached_property
     def _stated(self) -> list[Figure]:
-        return [figure for read in self._documents for figure in self._placed(read)]
+        adjusted = adjusted_measures(self._documents)
+        return [figure for read in self._documents for figure in self._placed(read, adjusted)]
 
-    def _placed(self, read: ReadDocument) -> Iterator[Figure]:
+    def _placed(self, read: ReadDocument, adjusted: set[str]) -> Iterator[Figure]:
         reported = self._quarters.get(read.document.pk) or self._last_reported(read.document)
-        for figure in _best_readings(read):
+        readings = _best_readings(read)
+        if reported and self._ends_a_longer_period(reported):
+            # A result that names no period is then the half's or the year's.
+            readings = [each for each in readings if each.is_guidance or each.period != THIS_QUARTER]
+        for figure in (with_known_basis(each, readings, adjusted) for each in readings):
             if not reported:
                 yield figure
             elif figure.is_guidance:
@@ -155,6 +163,9 @@ class Figures:
                 yield replace(figure, period=period or figure.period)
             elif read.reports_results and (period := fiscal.period_reported(figure.period, reported)):
                 yield replace(figure, period=period)
+
+    def _ends_a_longer_period(self, quarter: Period) -> bool:
+        return any(not each.period.is_quarter and each.covers(quarter.last_day) for each in self.published)
 
     def _last_reported(self, document: Document) -> Period | None:
         """Returns the last quarter reported before the document, for guidance given between two reports."""
@@ -183,12 +194,16 @@ def _best_readings(read: ReadDocument) -> list[Figure]:
         ends = (figure.amount.low, figure.amount.high) if figure.is_guidance else figure.bounds
         return figure.measure, *ends
 
-    by_model = {worth(figure): figure for figure in read.proposed}
+    by_model = {worth(figure): figure for figure in read.proposed if not is_from_a_row(figure)}
     by_rules = []
     for figure in read.reading.figures:
         if twin := by_model.get(worth(figure)):
             period = figure.period if twin.period == OTHER else twin.period
-            by_model[worth(figure)] = replace(twin, action=twin.action or figure.action, period=period)
+            is_unlabelled = twin.basis == Basis.GAAP and not says_gaap(twin.source.quote)
+            basis = figure.basis if is_unlabelled else twin.basis
+            by_model[worth(figure)] = replace(
+                twin, action=twin.action or figure.action, period=period, basis=basis
+            )
         elif figure.is_guidance:
             by_rules.append(figure)
         elif figure.source.found_in == FoundIn.PROSE:

@@ -1,5 +1,6 @@
 """What analysts expected of a quarter, and how a result compares with it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -17,13 +18,14 @@ from research.market import snapshots, yahoo
 from research.market.quotes import ASK_AGAIN as QUOTE_ASK_AGAIN
 from research.market.quotes import refresh_quote
 from research.market.types import Estimates, Quote
-from research.models import Company
+from research.models import Company, Document
 from research.trading_days import age_since_the_close
 
 ROUNDING = timedelta(days=30)
 """Yahoo rounds a fiscal quarter's end to a month's, which for quarters of 12 weeks is up to 25 days off."""
 ASK_YAHOO_AGAIN = timedelta(hours=24)
 IN_LINE = Decimal("0.01")
+_DEPOSITARY = re.compile(r"\bADSs?\b|\bper ADR\b|American [Dd]eposit[ao]ry")
 
 
 @dataclass(frozen=True)
@@ -72,9 +74,17 @@ def surprises(
         result = most_exact(
             each for each in results if each.key == key and each.currency == expected.currency
         )
-        if result and value is not None:
+        if result and value is not None and not _may_be_for_another_share(result, company):
             found.append(Surprise(result, value))
     return found
+
+
+def _may_be_for_another_share(result: Figure, company: Company) -> bool:
+    """Whether it is an ordinary share's EPS, where what is listed is a depositary share."""
+    if result.measure != "eps":
+        return False
+    texts = Document.objects.filter(pk=result.source.document_id or 0).values_list("text", flat=True)
+    return any(map(_DEPOSITARY.search, (company.name, *texts)))
 
 
 def consensus_for(company: Company, quarter_end: date, before: datetime) -> Estimates | None:

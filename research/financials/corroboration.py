@@ -85,7 +85,9 @@ def _with_its_witnesses(figure: Figure, readings: Sequence[Figure]) -> Figure:
 def _stands(figure: Figure, has_tables: bool) -> bool:
     """Whether it would be stated if no reading disagreed."""
     kinds = _kinds(figure)
-    if len(kinds) > 1 or kinds & {WitnessKind.XBRL, WitnessKind.READER}:
+    if kinds == {WitnessKind.READER}:
+        return figure.source.is_plain
+    if len(kinds) > 1 or WitnessKind.XBRL in kinds:
         return figure.source.is_plain or kinds != _OF_A_TABLE
     if WitnessKind.TABLE in kinds:
         return figure.source.is_plain

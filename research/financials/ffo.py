@@ -43,7 +43,7 @@ class YearsFfo:
 
 def reports_ffo(figures: Figures) -> bool:
     """Whether it states or guides to any kind of FFO, which makes it a landlord however it tags its rent."""
-    stated = (*(figure for release in figures.releases for figure in release.figures), *figures.guidance)
+    stated = (*(figure for release in figures.published for figure in release.figures), *figures.guidance)
     return any(figure.measure in ("ffo", "ffo_per_share", "affo_per_share") for figure in stated)
 
 

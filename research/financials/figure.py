@@ -62,6 +62,10 @@ class Action(StrEnum):
 Key = tuple[str, Basis, str]
 MARGINS = {"gross_margin": "gross_profit", "operating_margin": "operating_income"}
 EPS_MEASURES = ("eps", "eps_per_ads")
+HAVE_BASES = ("eps", "net_income", "gross", "operating_m", "operating_i", "operating_e", "tax_rate")
+"""The starts of the measures that companies adjust, often with no label."""
+NON_GAAP = "non_gaap"
+"""The basis shown for an unadjusted measure that accounting standards do not define, such as EBITDA."""
 _COMPARISONS = ("year_ago", "stated_growth")
 _DERIVATIONS = {
     Derived.LESS_COST: "revenue less its cost",
@@ -140,6 +144,10 @@ class Figure:
     @property
     def label(self) -> str:
         return label_of(*self.key)
+
+    @property
+    def shown_basis(self) -> str:
+        return NON_GAAP if self.basis == Basis.GAAP and not self.definition.in_gaap else self.basis
 
     @property
     def value(self) -> Decimal:

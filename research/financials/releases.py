@@ -10,7 +10,7 @@ from research.financials.corroboration import corroborated
 from research.financials.figure import Basis, Figure, FoundIn, WitnessKind
 from research.financials.fiscal import USUAL_DELAY
 from research.financials.readers.document import Reading
-from research.financials.readers.plain_results import may_be_per_ads
+from research.financials.readers.plain_results import is_from_a_row, may_be_per_ads
 from research.financials.results import HEADLINE_MEASURES, Results, with_stated_growth
 from research.financials.store import CURRENT_REPORTS, ReadDocument
 from research.models import Document
@@ -165,7 +165,7 @@ def _release(read: ReadDocument, as_of: datetime) -> Release | None:
 def _readings(read: ReadDocument) -> list[Figure]:
     """Returns what its tables, its plain sentences and a model give for the period that it reports."""
     proposed = (
-        each.witnessed_by(each.as_witness(WitnessKind.READER))
+        _as_a_reading(each)
         for each in read.proposed
         if not each.is_guidance
         and each.measure in REPORTED
@@ -185,6 +185,14 @@ def _readings(read: ReadDocument) -> list[Figure]:
         if (each.definition.growth_of, each.basis, each.segment) not in sums
         and (not each.segment or each.source.found_in == FoundIn.TABLE or _is_a_segment(each, read.reading))
     ]
+
+
+def _as_a_reading(proposed: Figure) -> Figure:
+    """Nothing has verified a row's columns, so it needs a second witness and gives no year before."""
+    figure = proposed.witnessed_by(proposed.as_witness(WitnessKind.READER))
+    if is_from_a_row(figure):
+        return replace(figure, year_ago=None)
+    return replace(figure, source=replace(figure.source, is_plain=True))
 
 
 def _is_a_segment(said: Figure, reading: Reading) -> bool:

@@ -8,7 +8,7 @@ from finagent.management import base
 from research.companies import stored_company
 from research.financials.as_of import figures_as_of
 from research.financials.consensus import Surprise
-from research.financials.figure import Basis, Figure, Guidance, Source
+from research.financials.figure import Figure, Guidance, Source
 from research.financials.guidance.outcomes import GuidanceOutcome
 from research.financials.guidance.track_record import track_record
 from research.terminal import show_track_record
@@ -77,7 +77,7 @@ def _row(
         # A program that picks rows by `measure` alone must not take a segment's revenue for the company's.
         "measure": f"segment_{subject.measure}" if subject.segment else subject.measure or None,
         "segment": subject.segment or None,
-        "basis": figure.basis if figure else Basis.GAAP,
+        "basis": figure and figure.shown_basis,
         "unit": figure and figure.amount.unit_name,
         "period": str(period),
         "period_in_doubt": False,

@@ -23,8 +23,6 @@ from research.financials.results import HEADLINE_MEASURES, Verdict
 from research.financials.wording import change_words, direction_of, short_label
 from research.text.amounts import Unit
 
-NON_GAAP = "non_gaap"
-"""The basis of an unadjusted measure that accounting standards do not define, such as EBITDA."""
 WITNESS_NAMES = {
     WitnessKind.TABLE: "table",
     WitnessKind.PROSE: "text",
@@ -64,8 +62,7 @@ class CardRow:
 
     @property
     def basis(self) -> str:
-        figure = self.figure
-        return NON_GAAP if figure.basis == Basis.GAAP and not figure.definition.in_gaap else figure.basis
+        return self.figure.shown_basis
 
     @property
     def group(self) -> str:

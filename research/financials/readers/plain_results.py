@@ -7,10 +7,11 @@ from dataclasses import replace
 from research.financials.figure import Basis, Figure, Witness, WitnessKind
 from research.financials.readers.echoes import lengths_at
 from research.financials.readers.prose import scope
-from research.financials.readers.tables.cells import number_in
+from research.financials.readers.tables.cells import number_in, split_row
 from research.financials.readers.tables.choice import SCALES
 from research.financials.readers.tables.labels import meaning_of, plain
 from research.financials.readers.tables.layout import Row, blocks_in
+from research.parsed import CELL
 from research.text.amounts import Amount, Unit
 from research.text.measures import REPORTED, mentions
 from research.text.periods import THIS_QUARTER, Period, lengths_in
@@ -82,6 +83,12 @@ def beside_the_tables(figures: Sequence[Figure], tabled: Sequence[Figure], text:
 def may_be_per_ads(figure: Figure) -> bool:
     """Whether an EPS was read in words that speak of depositary shares, each of which may be many shares."""
     return figure.measure == "eps" and bool(_PER_ADS.search(figure.source.quote))
+
+
+def is_from_a_row(proposed: Figure) -> bool:
+    """Whether a model took a result from a table's row, whose quote does not show the column."""
+    quote = proposed.source.quote
+    return not proposed.is_guidance and (CELL in quote or any(map(split_row, quote.splitlines())))
 
 
 def _is_a_plain_result(figure: Figure) -> bool:

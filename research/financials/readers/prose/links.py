@@ -204,10 +204,14 @@ def says_adjusted(words: str) -> bool:
     return bool(_NOT_GAAP.search(words))
 
 
+def says_gaap(words: str) -> bool:
+    return bool(re.search(r"(?<![Nn]on[- ])(?:GAAP|IFRS)|\breported (?:basis|dil|EPS)", words))
+
+
 def basis_in(words: str) -> Basis:
     if says_adjusted(words):
         return Basis.ADJUSTED
-    return Basis.GAAP if re.search(r"GAAP|\breported (?:basis|dil|EPS)", words) else Basis.UNSTATED
+    return Basis.GAAP if says_gaap(words) else Basis.UNSTATED
 
 
 def own_tail(rest: str) -> str:

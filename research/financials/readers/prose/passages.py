@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import groupby
 
-from research.financials.figure import Action, Basis, Figure, FoundIn, Guidance, Source
+from research.financials.figure import HAVE_BASES, Action, Basis, Figure, FoundIn, Guidance, Source
 from research.financials.readers import outlook
 from research.financials.readers.prose.links import PAST, SET_ASIDE, forward_cue
 from research.financials.readers.prose.plain import guidance_in_sentence, is_a_plain_revision
@@ -51,7 +51,6 @@ _SETS_THE_SCENE = re.compile(r"(?:And |So |Now )*,? ?(?:for|in|looking|turning|m
 _OUTLOOK_OR_FORECAST = re.compile(r"guid|outlook|forecast|target|expectation|projection", re.I)
 _OF_RESULTS = re.compile(r"\b(?:results|highlights|ended)\b", re.I)
 _BULLETS = "•●▪◦·■*-\uf0a7\uf0b7"
-_HAS_BASES = ("eps", "net_income", "gross", "operating_m", "operating_i", "operating_e", "tax_rate")
 
 
 def figures_in_text(text: str, parts: Sequence[Part] = (), names: Sequence[str] = ()) -> list[Figure]:
@@ -148,7 +147,7 @@ def _once_each(figures: Iterable[Figure]) -> list[Figure]:
 
 def _basis(figure: Figure, adjusted: set[tuple[object, ...]], all_adjusted: bool) -> Basis:
     """Returns the figure's accounting basis. A company that reports non-GAAP often omits the label."""
-    if figure.basis or not figure.measure.startswith(_HAS_BASES):
+    if figure.basis or not figure.measure.startswith(HAVE_BASES):
         return figure.basis or Basis.GAAP
     if _subject(replace(figure, basis=Basis.ADJUSTED)) in adjusted:
         return Basis.GAAP

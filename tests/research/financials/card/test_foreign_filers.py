@@ -1,10 +1,15 @@
 """Layouts of results from outside the United States, each with made-up figures."""
 
+from decimal import Decimal
+
 import pytest
 
 from research.financials.as_of import figures_as_of
 from research.financials.card.facts import results_findings
+from research.market import snapshots
+from research.market.types import Estimates
 from research.sec.filings import refresh_filings
+from tests.research.financials.card.test_card import JUNE
 from tests.research.financials.made_up import acme, at
 from tests.support.commands import run_json, run_text
 from tests.support.holdings import publish
@@ -179,3 +184,22 @@ def test_a_6_k_from_the_sec_has_a_card_and_leads_the_pool_with_earnings_per_ads(
         "ACME reported quarterly revenue of 440 million CNY, up 10.0%, and diluted earnings per ADS of "
         "3.52 CNY, down 12.0% on a year earlier."
     )
+
+
+def expect(revenue, eps, currency):
+    snapshots.save(acme(), Estimates(JUNE, currency, revenue, eps), at("2025-07-20"))
+
+
+def test_a_half_years_call_is_not_set_against_a_quarters_consensus():
+    expect(Decimal("220e6"), None, "GBP")
+    card(HALF_YEARLY, HALF_YEAR.format(""))
+    said = "Welcome to our earnings call on the results.\nRevenue was £440 million, up 10%."
+    publish(acme(), said, at("2025-07-25", 18), "transcript", title="Acme plc earnings call")
+    assert run_json("guidance", "ACME") == []
+
+
+@pytest.mark.parametrize(("note", "verdicts"), [("", ["below"]), ("Each ADS represents two shares.", [])])
+def test_an_ordinary_shares_eps_is_not_set_against_the_consensus_for_an_ads(note, verdicts):
+    expect(None, Decimal("1.76"), "USD")
+    card(QUARTERLY, f"The quarter ended June 30, 2025.\nDiluted EPS was $0.88.\n{note}")
+    assert [row["verdict"] for row in run_json("guidance", "ACME")] == verdicts

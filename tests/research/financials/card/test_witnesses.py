@@ -9,8 +9,8 @@ from research.documents.ingest import ingest
 from research.financials.readers.model import FigureNote, verified
 from research.models import FigureReading, StatedFigure
 from tests.research.financials.card.test_card import JUNE, file_quarter, results
-from tests.research.financials.made_up import acme, at, second_quarter
-from tests.support.commands import run_text
+from tests.research.financials.made_up import acme, at, first_quarter, second_quarter
+from tests.support.commands import run_json, run_text
 from tests.support.holdings import publish
 from tests.support.pages import parsed, words
 
@@ -211,3 +211,18 @@ def test_real_releases_whose_columns_mislead(name, samples):
     for key in (REVENUE, EPS):
         row = results()[key]
         assert Decimal(str(row["value"])) == Decimal(label[key[0]]) and {"table", "prose"} <= set(kinds(row))
+
+
+ROW = "Total revenue | $850 | $790 | $440 | $400"
+
+
+def test_a_models_reading_of_a_row_does_not_stand_alone_since_it_may_be_any_column():
+    first_quarter("For the second quarter, we expect revenue of $430 million to $450 million.")
+    model_reads(release("(In millions)", ROW), ROW, "revenue", "$850")
+    assert results() == {} and "nothing else bears that out" in shown()
+    assert [row["result"] for row in run_json("guidance", "ACME")] == [None]
+
+
+def test_a_models_reading_of_a_row_seconds_a_sentence():
+    model_reads(release(SAID, "(In millions)", ROW), ROW, "revenue", "$440")
+    assert {"reader", "prose"} <= set(kinds(results()[REVENUE]))

@@ -116,3 +116,26 @@ def test_the_size_of_a_cut_is_not_guidance(samples):
     call(samples, "ADSK_2023_Q3")
     rows = [row for row in run_json("guidance", "ACME") if row["measure"] == "billings"]
     assert [(row["change"], row["expected"]["low"]) for row in rows] == [("cut", None)]
+
+
+GUIDED_EPS = "For the second quarter, we expect EPS of $1.05 to $1.15."
+GUIDED_MARGIN = "For the second quarter, we expect operating margin of 20% to 21%."
+
+
+@pytest.mark.parametrize(
+    ("said", "basis", "verdict"),
+    [
+        ([GUIDED_EPS], "gaap", "below"),
+        (["Adjusted EPS was $1.02.", GUIDED_EPS], "unclear", None),
+        (["Adjusted EPS was $1.02.", GUIDED_EPS.replace("EPS", "GAAP EPS")], "gaap", "below"),
+        (["Adjusted EPS was $1.02.", GUIDED_MARGIN], "gaap", "below"),
+        (["Adjusted operating income was $80 million.", GUIDED_MARGIN], "unclear", None),
+        (["For the second quarter, we expect EBITDA of $90 million to $95 million."], "non_gaap", None),
+        ([NOT_PLAIN], None, None),
+    ],
+)
+def test_guidance_is_not_called_gaap_where_the_company_may_mean_adjusted(said, basis, verdict):
+    first_quarter(*said)
+    second_quarter("Diluted EPS was $0.88.", "Operating margin was 15.0%.")
+
+    assert [(row["basis"], row["verdict"]) for row in run_json("guidance", "ACME")] == [(basis, verdict)]
