@@ -67,10 +67,9 @@ def test_the_command_lists_only_conditions_that_code_can_watch_and_that_do_not_h
 
 
 def test_a_quiet_look_evaluates_a_condition_that_moves_between_reports(panel):
-    company = hold()
-    publish_results(company, ended=timezone.now().date() - timedelta(days=100))
+    hold()
     panel.everyone(lambda asked: opinion(asked) | {"would_change_mind": "Weight below 60%"})
-    run_json("brief", "ACME")
+    run_json("brief", "ACME", "--force")
     hold("OTHER", "Other Inc.")
 
     run_json("brief")

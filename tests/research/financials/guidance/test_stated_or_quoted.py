@@ -127,6 +127,7 @@ GUIDED_MARGIN = "For the second quarter, we expect operating margin of 20% to 21
     [
         ([GUIDED_EPS], "gaap", "below"),
         (["Adjusted EPS was $1.02.", GUIDED_EPS], "unclear", None),
+        (["Adjusted earnings are reconciled below.", GUIDED_EPS], "unclear", None),
         (["Adjusted EPS was $1.02.", GUIDED_EPS.replace("EPS", "GAAP EPS")], "gaap", "below"),
         (["Adjusted EPS was $1.02.", GUIDED_MARGIN], "gaap", "below"),
         (["Adjusted operating income was $80 million.", GUIDED_MARGIN], "unclear", None),
