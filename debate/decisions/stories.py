@@ -12,13 +12,12 @@ from itertools import groupby
 
 from debate.decisions import dividend_rules
 from debate.decisions.events import ALWAYS_THROUGH, PRICE_KINDS, Level, MaterialEvent
+from debate.decisions.offers import prices_in
 from research.documents.similarity import gist
 from research.events.event import Event, Stage
 from research.events.kinds import KINDS, OUTCOMES, is_same_kind
 from research.findings import Fact
 from research.parsed import Authority
-from research.text.amounts import Amount, Unit
-from research.text.ranges import amounts_in
 
 MEMORY = timedelta(days=100)
 """How far back `known` must reach: one quarter."""
@@ -37,8 +36,6 @@ REVISION = 0.9
 NEWS_CYCLE = timedelta(days=4)
 SHARED_IN_A_CYCLE, SHARED_LATER = 0.4, 0.8
 """The share of the shorter quote's words that the other must have."""
-LEAST_PRICE = 0.02
-"""A smaller sum a share is its par value."""
 SAME_AFFAIR = timedelta(days=21)
 """Within this time, reports of one kind are of one event even if one of them names no party."""
 
@@ -132,7 +129,7 @@ def _is_another_report(event: MaterialEvent, other: MaterialEvent) -> bool:
         return False
     if new.direction * old.direction < 0 and not kind.has_stages:
         return False
-    if kind.has_stages and _prices(old) and _prices(new) - _prices(old):
+    if kind.has_stages and prices_in(old) and prices_in(new) - prices_in(old):
         return False  # A raised offer.
     if new.kind == "departure" and _named(_OFFICER, event.fact) - _named(_OFFICER, other.fact):
         return False
@@ -153,14 +150,6 @@ def _party(event: Event) -> str:
         return person.partition(",")[0].split()[-1].casefold()
     name = (event.words("product") or event.words("party")).casefold().removeprefix("the ")
     return name.partition(" ")[0].rstrip(",.")
-
-
-def _prices(event: Event) -> set[Amount]:
-    """Returns what is offered a share: by its terms, or else by any such sum in its quotes."""
-    if stated := {amount for name in ("cash", "ratio") if (amount := event.amount(name))}:
-        return stated
-    sums = (phrase.amount for quote in event.quotes for phrase in amounts_in(quote.words, ranges=False))
-    return {amount for amount in sums if amount.unit == Unit.PER_SHARE and amount.low >= LEAST_PRICE}
 
 
 def _belongs(event: MaterialEvent, other: MaterialEvent) -> bool:

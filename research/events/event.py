@@ -120,6 +120,8 @@ class Event:
     """Structure or a verified reading gives its kind and stage. Otherwise it is a guess, and is quoted."""
     direction: int = 0
     """For a holder: 1 good, -1 bad, 0 neither."""
+    is_reread: bool = False
+    """Newer rules found it in a document that older ones had read."""
     document_id: int | None = None
     published_at: datetime | None = None
     is_own: bool = False

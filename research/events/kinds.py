@@ -12,6 +12,8 @@ from research.events.event import Side, Stage
 
 RESULTS_ITEM = "2.02"
 NEVER = "never"
+PAYMENT = ("cash", "ratio")
+"""The terms that together are what an offer pays for a share."""
 PERIODIC_REPORTS = {"10-K": "annual", "20-F": "annual", "40-F": "annual", "10-Q": "quarterly"}
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from research.events.event import DateStatus, Event, Quote, Side, Stage, Term
-from research.events.kinds import DATES, KINDS, OUTCOMES, TERMS, TermType
+from research.events.kinds import DATES, KINDS, OUTCOMES, PAYMENT, TERMS, TermType, pattern
 from research.events.notes import OFFERED, DateNote, EventNote, TermNote
 from research.text.amounts import AT_LEAST, AT_MOST, Amount, Unit
 from research.text.currencies import currency_of
@@ -43,6 +43,11 @@ _CALLED_OFF = {
     DateStatus.POSTPONED: re.compile(r"postpon|adjourn|reschedul|delay|extend|extension|defer|\bmoved", re.I),
     DateStatus.CANCELLED: re.compile(r"cancel|withdr[ae]w|vacat|called off|not be held|no longer", re.I),
 }
+_PER_ADS = re.compile(
+    r"(?: [a-z]+,?){0,6}? \(?(?:per|for each|an) (?:ADS|ADR|American [Dd]epositary)|"
+    r"\W{1,3}(?:ADS|American Dep)"
+)
+_IN_ADSS = re.compile(r"\bAD[SR]s?\b|American depositary", re.I)
 _BOUGHT = ("takeover", "tender_offer")
 
 
@@ -76,6 +81,8 @@ def verified(note: EventNote, excerpt: Excerpt) -> Event | None:
     values = [_term(each, excerpt) for each in note.terms if each.name in KINDS[kind].terms]
     dates = [_date(each, excerpt) for each in note.dates if each.name in DATES]
     terms = _consistent(kind, [term for term in values if term])
+    if kind in _BOUGHT and _lacks_a_part(terms, note, quote):
+        terms = [term for term in terms if term.name not in PAYMENT]
     first_dates: dict[tuple[str, bool], Term] = {}  # A second of one name is another matter's.
     for day in filter(None, dates):
         first_dates.setdefault((day.name, day.status in _CALLED_OFF), day)
@@ -90,6 +97,16 @@ def verified(note: EventNote, excerpt: Excerpt) -> Event | None:
         is_stated=_is_borne_out(kind, note.stage, [quote, *(term.quote for term in terms)]),
         direction=note.direction,
     )
+
+
+def _lacks_a_part(terms: list[Term], note: EventNote, announcement: Quote) -> bool:
+    """Whether a share is paid for in cash and shares, and only one of the two is known."""
+    paid = [term for term in terms if term.name in PAYMENT]
+    if len(paid) != 1:
+        return False
+    other = pattern("{in_shares}" if paid[0].name == "cash" else "{in_cash}")
+    was_proposed = set(PAYMENT) <= {each.name for each in note.terms if re.search("[1-9]", each.value)}
+    return was_proposed or any(other.search(quote.words) for quote in (announcement, paid[0].quote))
 
 
 def _is_borne_out(key: str, stage: Stage, quotes: list[Quote]) -> bool:
@@ -112,7 +129,23 @@ def _term(note: TermNote, excerpt: Excerpt) -> Term | None:
         words = _words(note, quote.words, excerpt)
         return Term(note.name, quote, words=words) if words else None
     amount = next(_amounts(note, quote.words, excerpt.currency), None)
-    return Term(note.name, quote, amount) if amount else None
+    if not amount or _is_of_another_share(amount, quote, excerpt):
+        return None
+    return Term(note.name, quote, amount)
+
+
+def _is_of_another_share(amount: Amount, quote: Quote, excerpt: Excerpt) -> bool:
+    """Whether it is for an ordinary share, where the listed one is an ADS with a figure of its own."""
+    if amount.unit not in (Unit.PER_SHARE, Unit.COUNT) or not _IN_ADSS.search(excerpt.text):
+        return False
+    words = quote.words if amount.unit == Unit.COUNT else excerpt.text[excerpt.start : excerpt.end]
+    kind = Kind.PLAIN if amount.unit == Unit.COUNT else Kind.MONEY
+    of_an_ads = {
+        abs(number.value)
+        for number in map(number_of, NUMBER.finditer(words))
+        if number.kind == kind and _PER_ADS.match(words, number.end)
+    }
+    return bool(of_an_ads) and amount.low not in of_an_ads
 
 
 def _words(note: TermNote, quoted: str, excerpt: Excerpt) -> str:
@@ -183,9 +216,9 @@ def _consistent(kind: str, proposed: list[Term]) -> list[Term]:
         first = terms.setdefault(term.name, term)
         if first.amount != term.amount:  # Two prices, as for two classes of share.
             doubtful.add(term.name)
-    paid_in = [terms[name] for name in ("cash", "ratio") if name in terms]
+    paid_in = [terms[name] for name in PAYMENT if name in terms]
     if any(_A_CHOICE.search(term.quote.words) for term in paid_in):
-        doubtful |= {"cash", "ratio"}  # One or the other, which our sentence would add up.
+        doubtful |= set(PAYMENT)  # One or the other, which our sentence would add up.
     rates = [terms[name] for name in ("new_rate", "old_rate") if name in terms]
     if yearly := [term.name for term in rates if _is_yearly(term)]:
         doubtful |= {"frequency", *(yearly if len(yearly) < len(rates) else ())}
