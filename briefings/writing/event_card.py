@@ -64,7 +64,7 @@ def card_sections(case: Case) -> list[Section]:
     news = [item for item in case.event_items if item.fact.event]
     events = [item.fact.event for item in news]
     state = _about(case, UNDER_OFFER)
-    is_about_the_offer = any(event and event.kind in OFFER_KINDS for event in events)
+    is_about_the_offer = any(event and event.is_own and event.kind in OFFER_KINDS for event in events)
     shown = [*events, *(item.fact.event for item in state)]
     meaning = [item for item in _about(case, MEANING) if item.fact.event in shown]
     meaning.sort(key=lambda item: shown.index(item.fact.event))

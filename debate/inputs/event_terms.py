@@ -13,6 +13,7 @@ from debate.decisions.offers import (
     Offer,
     is_offer,
     is_same_buyer,
+    is_same_offer,
     offer_in,
     standing_offer,
 )
@@ -37,7 +38,8 @@ def event_findings(look: Look) -> Findings:
     stake = stake_in(look.company, look.as_of, look.findings)
     found = Findings(tuple(quote for fact in facts for quote in _quotes(fact, look)))
     is_rivalled = False
-    for event in (fact.event for fact in facts if fact.event):
+    # Our sums would lend others' reports a certainty that they lack.
+    for event in (fact.event for fact in facts if fact.event and fact.event.is_own):
         if event.kind not in OFFER_KINDS:
             found += _about(event, meaning_of(event, stake))
         elif offer := _other_offer(event, state, look):
@@ -54,7 +56,7 @@ def _other_offer(event: Event, state: UnderOffer | None, look: Look) -> Offer | 
     """Returns the offer that an event is about, unless that is the one that stands."""
     if not (event.published_at and is_offer(event)):
         return None
-    if state and (event.stage in OVER or is_same_buyer(event, state.offer.event)):
+    if state and (event.stage in OVER or is_same_offer(event, state.offer)):
         return None
     earlier = deal_events(look.company, event.published_at - timedelta(seconds=1))
     before = standing_offer(earlier, event.published_at)

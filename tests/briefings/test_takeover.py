@@ -81,11 +81,13 @@ def test_a_false_sentence_gives_way_to_codes(bid, panel, ntfy, summary, reaches_
     assert run_json("replay", Briefing.objects.get().debate_id)["identical"]
 
 
-def test_the_readers_sentence_stays_off_the_phone_if_the_judge_fails(bid, panel, ntfy, clock):
+def test_the_readers_sentence_stays_off_the_phone_if_the_judge_fails(bid, panel, ntfy, clock, owner_client):
     panel.roles["judge"] = "No scores."
     bid()
     tick(clock, "2026-03-04T09:00")
     assert "$250.00" in ntfy.pushes[-1].body and not any(PLAINLY in push.body for push in ntfy.pushes)
+    assert PLAINLY not in run_json("morning")["text"] + owner_client.get("/").text
+    assert "the judge has not passed" in owner_client.get(Briefing.objects.get().get_absolute_url()).text
 
 
 def test_today_follows_the_offer_and_a_widening_spread_and_its_end_interrupt(bid, clock, ntfy, owner_client):
@@ -119,6 +121,7 @@ def test_the_press_is_credited_and_puts_no_holding_under_offer(panel, clock, ntf
     tick(clock, "2026-03-03T07:00")
     lead = ntfy.pushes[0].body.splitlines()[0]
     assert lead.startswith(PLAINLY) and "(from wire.example" in lead and "deals." not in lead
+    assert "you would get" not in Briefing.objects.get().text
     assert not parsed(owner_client.get("/")).css(".offer")
 
 
