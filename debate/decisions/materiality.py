@@ -144,7 +144,9 @@ def _distinct(found: list[MaterialEvent]) -> list[MaterialEvent]:
         restates_the_flag = main.kind == RED_FLAG and event.kind in ("risk", "distress")
         is_told = any(is_same_kind(event.kind, kind) for kind in (main.kind, "results", *extra))
         if is_grave and not is_told and not restates_the_flag:
-            extra[event.kind] = replace(event, key=f"{event.key}:{event.kind}")
+            adds_figures = event.kind == "guidance" and main.interrupts and is_same_kind(main.kind, "update")
+            level = Level.MENTION if adds_figures else event.level
+            extra[event.kind] = replace(event, key=f"{event.key}:{event.kind}", level=level)
     return [main, *extra.values()]
 
 

@@ -57,9 +57,10 @@ def store_new_events(
 ) -> tuple[MaterialEvent, ...]:
     """Stores what a look found, moves the holding's watch on, and returns the events for triage."""
     sensitivity = sensitivity_of(company)
+    documents = document_events(company, reach.documents, as_of, with_figures=True)
     found = [
         *crossings,
-        *document_events(company, reach.documents, as_of, with_figures=True),
+        *_with_rereadings_quiet(documents, reach.watch, as_of),
         *price_events(company, reach.prices, as_of, sensitivity),
         *(event for event in options_events(findings.facts, sensitivity) if event.day >= reach.prices),
     ]
@@ -92,7 +93,7 @@ def document_events(
 def waiting_events(company: Company, at: datetime, *, historical: bool) -> tuple[MaterialEvent, ...]:
     """Returns the interruptions that a look would start from, by what is stored. It changes nothing."""
     reach = search_range(company, at, historical=historical)
-    found = document_events(company, reach.documents, at)
+    found = _with_rereadings_quiet(document_events(company, reach.documents, at), reach.watch, at)
     # Only its text shows whether a routine item is the finance chief leaving, so an unread one gets a look.
     routine = (each for each in found if each.kind in ("filing", ANNOUNCEMENT) and not each.interrupts)
     filings = [each.fact.document_id or 0 for each in routine]
@@ -131,6 +132,22 @@ def take_in_portfolio_events(now: datetime) -> None:
         Watch.objects.update_or_create(
             holding=None, defaults={"since": watch.since, "documents_to": now, "prices_to": prices_to}
         )
+
+
+def _with_rereadings_quiet(
+    found: Sequence[MaterialEvent], watch: Watch | None, now: datetime
+) -> tuple[MaterialEvent, ...]:
+    """Makes a mention of what an upgrade's rules find in a document that an earlier look had."""
+
+    def was_looked_at(event: MaterialEvent) -> bool:
+        is_old_guidance = event.kind == "guidance" and event.time < fresh_since(now)
+        is_reread = is_old_guidance or (event.fact.event and event.fact.event.is_reread)
+        if not (watch and watch.pk and event.interrupts and is_reread):
+            return False
+        stored_by_then = Document.objects.filter(fetched_at__lte=watch.documents_to)
+        return stored_by_then.filter(pk=event.fact.document_id or 0).exists()
+
+    return tuple(replace(event, level=Level.MENTION) if was_looked_at(event) else event for event in found)
 
 
 def _new_watch(holding: Holding | None, added_at: datetime) -> Watch:

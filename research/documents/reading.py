@@ -5,6 +5,7 @@ by section, so a crash, an outage or the cap loses nothing and leaves no documen
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -112,14 +113,14 @@ def _read_by_rules(due: Q) -> None:
     links = Document.companies.through.objects.filter(due, document__needs_reading=True)
     for document_id in set(links.filter(~Exists(read) | is_outdated).values_list("document", flat=True)):
         for subject in subjects_of(Document.objects.get(pk=document_id)).values():
-            _read_signals(subject)
-            _guess_events(subject)
+            is_reread = Reading.objects.filter(document=subject.document, company=subject.company).exists()
+            if not is_reread:
+                _read_signals(subject)
+            _guess_events(subject, is_reread)
 
 
 def _read_signals(subject: Subject) -> None:
     document, company = subject.document, subject.company
-    if Reading.objects.filter(document=document, company=company).exists():
-        return
     signals = [found.as_signal(document, company, RULES) for found in read_by_rules(subject)]
     with transaction.atomic():
         if Reading.objects.get_or_create(document=document, company=company)[1]:
@@ -129,10 +130,10 @@ def _read_signals(subject: Subject) -> None:
             )
 
 
-def _guess_events(subject: Subject) -> None:
+def _guess_events(subject: Subject, is_reread: bool) -> None:
     """Replaces what older rules guessed, and leaves a model's events standing."""
     pair = {"document": subject.document, "company": subject.company}
-    events = events_by_rules(subject)
+    events = [replace(event, is_reread=is_reread) for event in events_by_rules(subject)]
     with transaction.atomic():
         is_due = Reading.objects.filter(**pair, events_version__lt=VERSION).update(events_version=VERSION)
         if is_due and not StatedEvent.objects.filter(**pair).exclude(reader=RULES).exists():

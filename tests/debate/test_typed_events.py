@@ -10,11 +10,11 @@ from debate.inputs.event_search import waiting_events
 from research.documents.stated_events import events_as_of
 from research.market import snapshots
 from research.market.types import Quote
-from research.models import Reading, StatedEvent
+from research.models import Holding, Reading, Signal, StatedEvent
 from research.parsed import Arrival
 from tests.debate.test_authority import events, release
 from tests.support.commands import run_json, run_text
-from tests.support.holdings import hold, publish
+from tests.support.holdings import RESULTS, hold, publish
 
 SIGNED = "On March 2, the Company entered into an Agreement and Plan of Merger with Bolt Holdings."
 PRICE = "Each share of the Company's common stock will be converted into the right to receive $56.00 in cash."
@@ -231,3 +231,48 @@ def test_a_document_that_older_rules_read_gains_its_events_once(acme):
     events(acme)
 
     assert [row.kind for row in StatedEvent.objects.all()] == ["takeover"]
+
+
+def test_what_newer_rules_find_in_a_document_that_was_looked_at_does_not_interrupt(acme, monkeypatch):
+    file(acme, "5.02", FIRED, CAUSE)
+    with monkeypatch.context() as older:
+        older.setattr("research.documents.reading.events_by_rules", lambda subject: [])
+        older.setattr("research.documents.reading.read_by_rules", lambda subject: [])
+        assert told(acme) == [("filing", "mention")]
+    Reading.objects.update(events_version=0)
+
+    assert told(acme) == [("filing", "mention")] and StatedEvent.objects.get().kind == "departure"
+
+
+def test_a_guidance_cut_interrupts_once(acme):
+    cut = "Acme Sensors today lowered its full-year 2027 revenue guidance to $1.2 billion from $1.4 billion."
+    publish(acme, f"Acme Sensors Updates Full-Year Outlook\n{cut}", ago(hours=1), "release")
+    run_json("brief")
+
+    [loud] = [each for each in events(acme) if each["level"] == "interrupt"]
+
+    assert "$1.2 billion" in loud["text"]
+
+
+def test_a_marked_lead_is_quoted_without_its_dateline(acme):
+    left = "Acme Sensors said that its chief financial officer resigned, effective immediately."
+    publish(acme, f"DAYTON, Ohio, March 2, 2026 (GLOBE NEWSWIRE) -- {left}", ago(hours=1), "news")
+    events(acme)
+
+    [signal] = Signal.objects.filter(material=True)
+
+    assert signal.quote == left == signal.document.text[signal.start : signal.end]
+
+
+def test_guidance_that_newer_rules_find_in_old_results_does_not_interrupt(monkeypatch):
+    acme = hold(at=ago(days=20))
+    Holding.objects.update(added_at=ago(days=20))
+    cut = "Acme Sensors today lowered its full-year 2027 revenue guidance to $1.2 billion from $1.4 billion."
+    publish(acme, f"Acme Sensors reports third quarter results.\n{RESULTS}\n{cut}", ago(days=15), "release")
+    with monkeypatch.context() as older:
+        older.setattr("debate.inputs.publications.all_guidance", lambda figures: [])
+        older.setattr("research.documents.reading.read_by_rules", lambda subject: [])
+        run_json("brief")
+        assert told(acme) == [("earnings", "interrupt")]
+
+    assert told(acme) == [("earnings", "interrupt"), ("guidance", "mention")]
