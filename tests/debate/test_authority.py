@@ -119,7 +119,7 @@ def test_a_rumour_does_not_silence_the_filing(acme, ingest, muted):
     AttentionSetting.objects.create(
         company=acme, muted_until=timezone.now().date() + timedelta(1) if muted else None
     )
-    ingest("a.eml", mail("Acme Sensors said the chief financial officer of its Peru unit resigned."))
+    ingest("a.eml", mail("Acme Sensors said the chief financial officer resigned, a supplier told us."))
     events(acme)
     AttentionSetting.objects.update(muted_until=None)
     file_the_departure(acme)
