@@ -19,7 +19,6 @@ _SUSPENDED = re.compile(
 )
 _YEARLY = re.compile(r"\bannual|\bper (?:year|annum)", re.I)
 _WARRANTS = re.compile(r"\bwarrants?\b", re.I)
-_BY_HOLDERS = re.compile(r"\bselling (?:stock|share|security) ?holder|\bsecondary\b", re.I)
 
 
 def meaning_of(event: Event, stake: Stake) -> Findings:
@@ -44,7 +43,7 @@ def _size(event: Event, stake: Stake) -> str:
 
 
 def _dilution(event: Event, stake: Stake) -> str:
-    if any(_BY_HOLDERS.search(quote.words) for quote in event.quotes):
+    if event.is_a_resale:
         raise Unsure("some of the shares are sold by holders, and are not new")
     is_convertible = event.kind == "convertible"
     amount, shares = event.amount("amount"), event.amount("shares")

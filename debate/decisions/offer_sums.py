@@ -102,7 +102,8 @@ def _spread(offer: Offer, stake: Stake) -> str:
     if last.close > worth:
         return f"{text}{stake.ticker} is {against(last.close, worth)} the offer."
     spread = wording.percent(100 * (worth / last.close - 1))
-    return f"{text}the spread left to gain is {stake.price(worth - last.close)} a share, or {spread}."
+    side = "lose" if stake.quantity and stake.quantity < 0 else "gain"
+    return f"{text}the spread left to {side} is {stake.price(worth - last.close)} a share, or {spread}."
 
 
 def _unaffected(offer: Offer, stake: Stake) -> Bar:

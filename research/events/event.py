@@ -1,5 +1,6 @@
 """An event as one document states it, whether its structure, the rules or a model gave it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -8,6 +9,8 @@ from enum import StrEnum
 from typing import Any
 
 from research.text.amounts import Amount, unit_named
+
+_BY_HOLDERS = re.compile(r"\bselling (?:stock|share|security) ?holder|\bsecondary\b", re.I)
 
 
 class Stage(StrEnum):
@@ -126,6 +129,12 @@ class Event:
     published_at: datetime | None = None
     is_own: bool = False
     """Its document came from the SEC, or as the company's own. These last three are set when it is loaded."""
+
+    @property
+    def is_a_resale(self) -> bool:
+        """Whether it is an offering in which holders sell, so that the company may be selling nothing."""
+        is_an_offering = self.kind in ("offering", "convertible")
+        return is_an_offering and any(_BY_HOLDERS.search(quote.words) for quote in self.quotes)
 
     def term(self, name: str) -> Term | None:
         """Returns the term of this name, passing over a date that no longer holds."""

@@ -20,7 +20,7 @@ _SAID_PLAINLY = ("role", "frequency", "what")
 def clause(event: Event) -> str:
     """Returns what follows the company's name in our own sentence, or nothing if we cannot state it."""
     kind = KINDS[event.kind]
-    if not event.is_stated or (kind.has_stages and not event.is_news):
+    if not event.is_stated or event.is_a_resale or (kind.has_stages and not event.is_news):
         return ""
     known = {term.name: _in_a_sentence(term) for term in event.terms if term is event.term(term.name)}
     if paid := consideration(event):

@@ -8,6 +8,7 @@ import pytest
 from debate.decisions.meaning import meaning_of
 from debate.decisions.offer_sums import offer_meaning
 from debate.decisions.offers import standing_offer
+from research.events.wording import clause
 from tests.debate.decisions.deals import at, event, stake
 
 QUARTERLY = {
@@ -138,6 +139,7 @@ def test_dilution_is_withheld_without_a_count_or_for_shares_that_are_not_new():
     ]
     resale = event("offering", shares=5e6, quote="An offering by selling stockholders.")
     assert not meaning_of(resale, stake(market_cap=900e6)).facts
+    assert (clause(resale), clause(event("offering", shares=5e6))) == ("", "is selling 5,000,000 shares")
 
 
 @pytest.mark.parametrize(
