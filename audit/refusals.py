@@ -10,7 +10,7 @@ from django.db.models import Max
 from audit.base.errors import UserError
 from audit.model_io import PERSONA_SLOTS, SLOTS, Refusal
 from audit.models import ModelCall
-from audit.routing import account, models_for, route
+from audit.routing import account, models_for, retired_models, route
 
 PROVIDER_NAMES = {
     "anthropic": "Anthropic",
@@ -39,7 +39,9 @@ def standing(now: datetime) -> list[Refused]:
     calls = ModelCall.objects.filter(refusal__in=list(Refusal), sent_at__lte=now)
     rows = calls.values_list("refusal", "provider", "model").annotate(at=Max("sent_at")).order_by("at")
     latest = {model: (Refused(Refusal(code), provider, model), at) for code, provider, model, at in rows}
-    in_use |= {spare for model in in_use & latest.keys() for spare in stand_ins(model)}
+    # A spare's own retirement is nothing that the owner could mend, but a fault of the account is.
+    spares = {spare for model in in_use & latest.keys() for spare in stand_ins(model)}
+    in_use |= {spare for spare in spares & latest.keys() if latest[spare][0].refusal in OF_THE_ACCOUNT}
     return [each for each, at in latest.values() if each.model in in_use and not _answered_since(each, at)]
 
 
@@ -76,7 +78,8 @@ def stand_ins(model: str) -> list[str]:
         first = [route(slot, temperature_zero=slot == "judge")[0].name for slot in slots]
     except UserError:  # A mistake in the settings, which has a warning of its own.
         return []
-    return [name for name in dict.fromkeys(first) if name != model]
+    gone = {model, *retired_models()}
+    return [name for name in dict.fromkeys(first) if name not in gone]
 
 
 def _settings_for(model: str) -> Collection[str]:

@@ -124,7 +124,7 @@ def route(slot: str, temperature_zero: bool = False) -> list[PricedModel]:
     """
     models = configured(slot)
     if slot not in (_chosen.get() or {}):  # A model that is on trial must answer for itself.
-        retired = _retired()
+        retired = retired_models(within=RETIRED_FOR)
         spares = [spare for model in models if model.name in retired for spare in _spares(slot, model)]
         in_service = [model for model in models if model.name not in retired]
         in_service += [spare for spare in spares if spare.name not in retired][:1]
@@ -141,13 +141,14 @@ def _spares(slot: str, model: PricedModel) -> list[PricedModel]:
     return [priced(name) for name in DEFAULTS[model.provider][_role(slot)]]
 
 
-def _retired() -> set[str]:
+def retired_models(within: timedelta | None = None) -> set[str]:
+    """Returns those that their provider did not know, and that have not answered since."""
     answered = ModelCall.objects.filter(
         model=OuterRef("model"), sent_at__gt=OuterRef("sent_at"), state=ModelCall.State.ANSWERED
     )
-    unknown = ModelCall.objects.filter(
-        ~Exists(answered), refusal=Refusal.UNKNOWN_MODEL, sent_at__gt=timezone.now() - RETIRED_FOR
-    )
+    unknown = ModelCall.objects.filter(~Exists(answered), refusal=Refusal.UNKNOWN_MODEL)
+    if within:
+        unknown = unknown.filter(sent_at__gt=timezone.now() - within)
     return set(unknown.values_list("model", flat=True))
 
 
