@@ -93,6 +93,10 @@ class SecServer(LoopbackServer):
         accepted = datetime.fromisoformat(str(accepted))
         accepted = accepted.astimezone(NEW_YORK) if accepted.tzinfo else accepted.replace(tzinfo=NEW_YORK)
         filed = sec_feed.filing_day(form, accepted) if held else accepted.date()
+        if not held and accepted.hour < 6:
+            # The SEC is shut then, so the list would pass for one in UTC. An older morning's row settles it.
+            older = f"{cik:010d}-19-{len(self._rows[cik]):06d}"
+            self._rows[cik].append((older, "2019-03-04", "", "2019-03-04T07:00:00.000Z", "S-8", "", "001-1"))
         accession = f"{cik:010d}-{accepted:%y}-{900_001 + len(self._rows[cik])}"
         # Despite the Z, as in some real lists, this is New York's clock.
         stamp = f"{accepted:%Y-%m-%dT%H:%M:%S}.000Z"
