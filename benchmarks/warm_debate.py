@@ -37,7 +37,7 @@ from tests.support.yahoo import YahooServer
 
 AS_OF = datetime(2025, 9, 2, 8, tzinfo=NEW_YORK)
 RUNS = 5
-MOST_CALLS_OF_TIME = 2.6
+MOST_CALLS_OF_TIME = 2.4
 LEAST_CACHED = 0.7
 MOST_USD = Decimal("0.06")
 NO_SAMPLES = "SAMPLE_DATA does not name a folder of real samples."

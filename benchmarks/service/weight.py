@@ -54,7 +54,7 @@ def quiet_look() -> Iterator[tuple[str, str]]:
         command = [sys.executable, str(Path(__file__).with_name("quiet_round.py"))]
         printed = subprocess.check_output(command, env=variables_for(home, **market.environment | rates))
     queries, seconds = json.loads(printed)
-    yield f"A quiet look, for each of {HOLDINGS} holdings", f"{queries:.0f} queries; {seconds:.2f} s"
+    yield f"A quiet look, for each of {HOLDINGS} holdings", f"{queries:.0f} queries; {seconds:.3f} s"
 
 
 def _run(home: Path, *arguments: object, **variables: str) -> tuple[float, float]:

@@ -151,11 +151,14 @@ def _fetch_all(
         "Documents": lambda: _documents(company, horizon, since, on_reading, by_model),
         "Portfolio": lambda: Fetched(Findings(gaps=refresh_position(company, horizon))),
     }
-    calls: list[Callable[[], Fetched]] = [
-        partial(_or_gap, name, fetch, company) for name, fetch in fetches.items()
-    ]
-    *results, safety = in_parallel([*calls, _safety_state])
-    return dict(zip(fetches, results, strict=True)), safety
+
+    def fetch(*names: str) -> dict[str, Fetched]:
+        return {name: _or_gap(name, fetches[name], company) for name in names}
+
+    # Few threads, since each opens the database anew. Those that share one wait on the same service anyway.
+    lanes = (("Prices",), ("Options", "Fundamentals"), ("Documents",))
+    prices, market, documents = in_parallel([partial(fetch, *lane) for lane in lanes])
+    return prices | market | documents | fetch("Portfolio"), _safety_state()
 
 
 class _Evidence:
