@@ -77,7 +77,7 @@ def _row(
         # A program that picks rows by `measure` alone must not take a segment's revenue for the company's.
         "measure": f"segment_{subject.measure}" if subject.segment else subject.measure or None,
         "segment": subject.segment or None,
-        "basis": figure and figure.shown_basis,
+        "basis": figure and figure.basis,
         "unit": figure and figure.amount.unit_name,
         "period": str(period),
         "period_in_doubt": False,

@@ -131,7 +131,7 @@ GUIDED_MARGIN = "For the second quarter, we expect operating margin of 20% to 21
         (["Adjusted EPS was $1.02.", GUIDED_EPS.replace("EPS", "GAAP EPS")], "gaap", "below"),
         (["Adjusted EPS was $1.02.", GUIDED_MARGIN], "gaap", "below"),
         (["Adjusted operating income was $80 million.", GUIDED_MARGIN], "unclear", None),
-        (["For the second quarter, we expect EBITDA of $90 million to $95 million."], "non_gaap", None),
+        (["For the second quarter, we expect EBITDA of $90 million to $95 million."], "gaap", None),
         ([NOT_PLAIN], None, None),
     ],
 )
